@@ -1,0 +1,117 @@
+//! Pairs the files of two lists whose paths start in different folders.
+//!
+//! Paths that end alike may be one file, and the parts before that ending are then the two folders.
+//! The pair of folders that explains the most files wins, which keeps `vendor/util.c` from passing for `util.c`.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
+
+use crate::index::File;
+use crate::model::{SourcePath, ends_with_components, trailing_runs};
+use crate::source::Source;
+
+/// A file's whole path, and the end of it that is known to be inside its project.
+#[derive(Clone, Copy)]
+struct Named<'a> {
+    path: &'a str,
+    name: &'a str,
+}
+
+impl<'a> From<&'a File> for Named<'a> {
+    fn from(file: &'a File) -> Self {
+        Self { path: file.path.without_parents(), name: file.name.trim_start_matches("../") }
+    }
+}
+
+/// The file for each path of a diff. `in_work_tree` says that a source found on disk has its repository path.
+pub fn diff_paths(paths: &[Option<&SourcePath>], files: &[File], in_work_tree: bool) -> Vec<Option<usize>> {
+    let mut exact: HashMap<&str, usize> = HashMap::default();
+    let mut right: Vec<Option<Named<'_>>> = Vec::new();
+    for (at, file) in files.iter().enumerate() {
+        if let (Source::Disk(located), true) = (&file.source, in_work_tree) {
+            exact.insert(&located.in_project, at);
+        }
+        right.push(Some(file.into()));
+    }
+    let left: Vec<_> =
+        paths.iter().map(|path| path.map(|path| Named { path: path.as_str(), name: path.as_str() })).collect();
+    let convincing = |diff: Named<'_>, file: Named<'_>, ending: &str| {
+        let (all_of_diff, all_of_name) = (ending == diff.path, ending.len() >= file.name.len());
+        all_of_diff && all_of_name || (all_of_diff || all_of_name) && ending.contains('/') || ending == file.path
+    };
+    let aligned = align(&left, &right, convincing);
+    let known: Vec<Option<usize>> = paths.iter().map(|path| exact.get((*path)?.as_str()).copied()).collect();
+    let is_known: foldhash::HashSet<usize> = known.iter().flatten().copied().collect();
+    // A guess must not contradict where the source really is.
+    let contradicts = |at: usize, path: &str| match &files[at].source {
+        Source::Disk(located) if in_work_tree => {
+            !ends_with_components(&located.in_project, path) && !ends_with_components(path, &located.in_project)
+        }
+        _ => false,
+    };
+    let guess = |at: Option<usize>, path: &Option<&SourcePath>| {
+        at.filter(|at| !is_known.contains(at) && path.is_some_and(|path| !contradicts(*at, path.as_str())))
+    };
+    known.into_iter().zip(aligned).zip(paths).map(|((known, aligned), path)| known.or(guess(aligned, path))).collect()
+}
+
+/// The present file for each earlier one, leaving out those that `taken` picks on each side.
+pub fn runs(before: &[File], now: &[File], taken: impl Fn(usize, bool) -> bool) -> Vec<Option<usize>> {
+    fn open<'a>(files: &'a [File], taken: impl Fn(usize) -> bool) -> Vec<Option<Named<'a>>> {
+        files.iter().enumerate().map(|(at, file)| (!taken(at)).then(|| file.into())).collect()
+    }
+    let convincing = |a: Named<'_>, b: Named<'_>, ending: &str| ending.len() >= a.name.len().min(b.name.len());
+    align(&open(before, |at| taken(at, false)), &open(now, |at| taken(at, true)), convincing)
+}
+
+struct Pair<'a> {
+    left: usize,
+    right: usize,
+    folders: (&'a str, &'a str),
+    is_convincing: bool,
+}
+
+fn align(
+    left: &[Option<Named<'_>>],
+    right: &[Option<Named<'_>>],
+    convincing: impl Fn(Named<'_>, Named<'_>, &str) -> bool,
+) -> Vec<Option<usize>> {
+    let mut by_ending: HashMap<&str, Vec<(usize, Named<'_>)>> = HashMap::default();
+    for (at, file) in right.iter().enumerate().filter_map(|(at, file)| Some((at, (*file)?))) {
+        trailing_runs(file.path).for_each(|ending| by_ending.entry(ending).or_default().push((at, file)));
+    }
+    let mut pairs = Vec::new();
+    for (at, file) in left.iter().enumerate().filter_map(|(at, file)| Some((at, (*file)?))) {
+        let Some((ending, others)) = trailing_runs(file.path).find_map(|ending| Some((ending, by_ending.get(ending)?)))
+        else {
+            continue;
+        };
+        pairs.extend(others.iter().map(|&(right, other)| {
+            let folders =
+                (&file.path[..file.path.len() - ending.len()], &other.path[..other.path.len() - ending.len()]);
+            Pair { left: at, right, folders, is_convincing: convincing(file, other, ending) }
+        }));
+    }
+    let mut votes: BTreeMap<(&str, &str), usize> = BTreeMap::new();
+    pairs.iter().filter(|pair| pair.is_convincing).for_each(|pair| *votes.entry(pair.folders).or_default() += 1);
+    let standing = |folders: (&str, &str)| (Reverse(votes.get(&folders).copied()), folders.0.len() + folders.1.len());
+    let Some(best) = votes.keys().copied().min_by_key(|&folders| standing(folders)) else {
+        return vec![None; left.len()];
+    };
+    // A second pair of folders is another project, unless it lies inside the first.
+    pairs.retain(|pair| {
+        pair.folders == best
+            || pair.is_convincing && !(pair.folders.0.starts_with(best.0) && pair.folders.1.starts_with(best.1))
+    });
+    pairs.sort_by_key(|pair| standing(pair.folders));
+
+    let (mut paired, mut is_taken) = (vec![None; left.len()], vec![false; right.len()]);
+    for pair in pairs {
+        if paired[pair.left].is_none() && !std::mem::replace(&mut is_taken[pair.right], true) {
+            paired[pair.left] = Some(pair.right);
+        }
+    }
+    paired
+}

@@ -1,0 +1,169 @@
+//! Compares this run with an earlier one.
+
+use foldhash::HashMap;
+
+use super::diff::FileDiff;
+use super::{Diff, align};
+use crate::index::{File, Function, Project, ROOT, State};
+use crate::model::Totals;
+
+/// The lists follow the project's; `None` means new since the baseline.
+pub struct Comparison {
+    pub before: Totals,
+    pub files: Vec<Option<FileChange>>,
+    pub folders: Vec<Option<Totals>>,
+    pub components: Vec<Option<Totals>>,
+    pub scopes: Vec<Option<Totals>>,
+    /// Files of the baseline that no report measures now.
+    pub gone: Vec<String>,
+}
+
+pub struct FileChange {
+    pub before: Totals,
+    pub lost: Shift,
+    pub gained: Shift,
+}
+
+/// Lines and functions, as they are now, that changed between running and not running.
+#[derive(Default)]
+pub struct Shift {
+    pub lines: Vec<u32>,
+    pub functions: Vec<usize>,
+}
+
+impl Comparison {
+    pub fn new(before: &Project, now: &Project, diff: Option<&Diff>, in_work_tree: bool) -> Self {
+        let pairs = pair_files(before, now, diff, in_work_tree);
+        let mut files: Vec<Option<FileChange>> = now.files.iter().map(|_| None).collect();
+        for (old, pair) in before.files.iter().zip(&pairs) {
+            if let Some((at, edit)) = *pair {
+                files[at] = Some(compare(old, &now.files[at], edit));
+            }
+        }
+        // A file that is gone counts towards the folder that its neighbours are in now.
+        let mut moved_to: Vec<Option<usize>> = vec![None; before.folders.len()];
+        for (old, (at, _)) in before.files.iter().zip(&pairs).filter_map(|(old, pair)| Some((old, (*pair)?))) {
+            let (mut from, mut to) = (old.folder, now.files[at].folder);
+            while moved_to[from].is_none() && before.folders[from].name == now.folders[to].name {
+                moved_to[from] = Some(to);
+                (from, to) = (before.folders[from].parent, now.folders[to].parent);
+            }
+        }
+        let successor = |mut folder: usize| loop {
+            match moved_to[folder] {
+                Some(to) => break to,
+                None if folder == ROOT => break ROOT,
+                None => folder = before.folders[folder].parent,
+            }
+        };
+        let gone: Vec<(&File, usize)> = before
+            .files
+            .iter()
+            .zip(&pairs)
+            .filter(|(_, pair)| pair.is_none())
+            .map(|(old, _)| (old, successor(old.folder)))
+            .collect();
+
+        // The earlier totals of the present `members`, and of gone files whose whole folder is among them.
+        let earlier = |members: &mut dyn Iterator<Item = usize>, holds: &dyn Fn(usize) -> bool| {
+            let kept = members.filter_map(|file| Some(&files[file].as_ref()?.before));
+            let mut all =
+                kept.chain(gone.iter().filter(|(_, folder)| holds(*folder)).map(|(old, _)| &old.totals)).peekable();
+            all.peek().is_some().then(|| all.sum())
+        };
+        let folders = now.folders.iter().map(|folder| {
+            earlier(&mut folder.all_files.clone(), &|inner| now.folders[inner].path.starts_with(&folder.path))
+        });
+        let components = now.components.iter().map(|component| {
+            let holds = |folder: usize| {
+                now.folders[folder].all_files.clone().all(|file| component.files.binary_search(&file).is_ok())
+            };
+            earlier(&mut component.files.iter().copied(), &holds)
+        });
+        let (folders, components) = (folders.collect(), components.collect());
+
+        fn key(project: &Project, at: usize) -> (&str, Option<&str>) {
+            (&project.scopes[at].name, project.scopes[at].unit.map(|file| project.files[file].file_name()))
+        }
+        let old_scopes: HashMap<_, _> =
+            before.scopes.iter().enumerate().map(|(at, scope)| (key(before, at), scope.totals)).collect();
+        let scopes = (0..now.scopes.len()).map(|at| old_scopes.get(&key(now, at)).copied()).collect();
+        Self {
+            before: before.totals,
+            files,
+            folders,
+            components,
+            scopes,
+            gone: gone.iter().map(|(old, _)| old.name.clone()).collect(),
+        }
+    }
+
+    /// Each file that was in the baseline, with its place in the project.
+    pub fn changes(&self) -> impl Iterator<Item = (usize, &FileChange)> {
+        self.files.iter().enumerate().filter_map(|(at, change)| Some((at, change.as_ref()?)))
+    }
+
+    pub fn lost_lines(&self) -> u64 {
+        self.changes().map(|(_, change)| change.lost.lines.len() as u64).sum()
+    }
+
+    pub fn gained_lines(&self) -> u64 {
+        self.changes().map(|(_, change)| change.gained.lines.len() as u64).sum()
+    }
+}
+
+/// For each earlier file, the present one and the edit between them.
+fn pair_files<'d>(
+    before: &Project,
+    now: &Project,
+    diff: Option<&'d Diff>,
+    in_work_tree: bool,
+) -> Vec<Option<(usize, Option<&'d FileDiff>)>> {
+    let edits = diff.map_or(&[][..], |diff| &diff.files);
+    let olds =
+        align::diff_paths(&edits.iter().map(|edit| edit.old.as_ref()).collect::<Vec<_>>(), &before.files, in_work_tree);
+    let news =
+        align::diff_paths(&edits.iter().map(|edit| edit.new.as_ref()).collect::<Vec<_>>(), &now.files, in_work_tree);
+    let mut pairs = vec![None; before.files.len()];
+    let mut edit_of = vec![None; now.files.len()];
+    let (mut old_taken, mut new_taken) = (vec![false; before.files.len()], vec![false; now.files.len()]);
+    for ((edit, old), new) in edits.iter().zip(olds).zip(news) {
+        new.inspect(|&new| edit_of[new] = Some(edit));
+        // Only renames, additions and deletions are taken from the diff; the paths pair the rest.
+        if edit.old != edit.new {
+            old.inspect(|&old| (old_taken[old], pairs[old]) = (true, new.map(|new| (new, Some(edit)))));
+            new.inspect(|&new| new_taken[new] = true);
+        }
+    }
+    let by_path =
+        align::runs(&before.files, &now.files, |at, is_new| if is_new { new_taken[at] } else { old_taken[at] });
+    pairs.into_iter().zip(by_path).map(|(pair, new)| pair.or(new.map(|new| (new, edit_of[new])))).collect()
+}
+
+fn compare(old: &File, new: &File, edit: Option<&FileDiff>) -> FileChange {
+    let mut change = FileChange { before: old.totals, lost: Shift::default(), gained: Shift::default() };
+    for was in &old.data.lines {
+        let number = edit.map_or(Some(was.number), |edit| edit.follow(was.number));
+        if let Some(is) = number.and_then(|number| new.data.line(number)).filter(|is| is.count.ran() != was.count.ran())
+        {
+            if is.count.ran() { &mut change.gained } else { &mut change.lost }.lines.push(is.number);
+        }
+    }
+    // A symbol in common is the surest sign; names serve when the instantiations or the tool changed.
+    let ran = |function: &Function| function.state != State::NeverRan;
+    let by_symbol: HashMap<&str, bool> = old
+        .functions
+        .iter()
+        .flat_map(|f| f.members.iter().map(move |member| (old.symbol(member).name(), ran(f))))
+        .collect();
+    let by_name: HashMap<_, bool> =
+        old.functions.iter().map(|f| ((old.qualified_name(f), &f.signature), ran(f))).collect();
+    for (at, function) in new.functions.iter().enumerate() {
+        let by_symbol = function.members.iter().find_map(|member| by_symbol.get(new.symbol(member).name()));
+        let was = by_symbol.or_else(|| by_name.get(&(new.qualified_name(function), &function.signature)));
+        if was.is_some_and(|was| *was != ran(function)) {
+            if ran(function) { &mut change.gained } else { &mut change.lost }.functions.push(at);
+        }
+    }
+    change
+}

@@ -1,0 +1,51 @@
+//! The coverage of the lines that a diff adds or changes.
+
+use std::collections::BTreeMap;
+
+use super::{Diff, align};
+use crate::index::Project;
+use crate::model::Ratio;
+
+pub struct Patch {
+    /// By the file's place in the project.
+    pub files: BTreeMap<usize, PatchedFile>,
+    /// Changed files that no report measures.
+    pub unmeasured: Vec<String>,
+    pub total: Ratio,
+}
+
+pub struct PatchedFile {
+    /// All its added lines, and those of them that are instrumented but never ran.
+    pub changed: Vec<u32>,
+    pub missed: Vec<u32>,
+    pub lines: Ratio,
+}
+
+impl Patch {
+    pub fn new(diff: &Diff, project: &Project, in_work_tree: bool) -> Self {
+        let paths: Vec<_> = diff.files.iter().map(|file| file.new.as_ref()).collect();
+        let mut patch = Self { files: BTreeMap::new(), unmeasured: Vec::new(), total: Ratio::default() };
+        let placed = diff.files.iter().zip(align::diff_paths(&paths, &project.files, in_work_tree));
+        for (change, at) in placed.filter(|(change, _)| !change.added.is_empty()) {
+            let Some((at, data)) =
+                at.map(|at| (at, &project.files[at].data)).filter(|(_, data)| !data.lines.is_empty())
+            else {
+                patch.unmeasured.extend(change.new.as_ref().map(ToString::to_string));
+                continue;
+            };
+            let instrumented = || change.added.iter().filter_map(|&number| data.line(number));
+            let lines = Ratio::count(instrumented().map(|line| line.count.ran()));
+            let missed = instrumented().filter(|line| !line.count.ran()).map(|line| line.number).collect();
+            patch.total += lines;
+            patch.files.insert(at, PatchedFile { changed: change.added.clone(), missed, lines });
+        }
+        patch
+    }
+
+    /// The figure for some of the project's files.
+    pub fn of(&self, files: &[usize]) -> Ratio {
+        let mut sum = Ratio::default();
+        files.iter().filter_map(|file| self.files.get(file)).for_each(|file| sum += file.lines);
+        sum
+    }
+}

@@ -1,0 +1,282 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
+use covsite::{ExportFormat, Options, Percent, SummaryFormat};
+
+use super::genhtml::GenhtmlArgs;
+
+pub const DEFAULT_SITE: &str = "coverage-site";
+
+const EXAMPLES: &str = "\
+Examples:
+  covsite build ./reports --open
+  covsite build coverage.info -o public --diff change.diff --fail-under-patch 80
+  covsite summary ./reports --baseline main.info --format markdown
+  covsite export shards/ --format lcov -o merged.info
+
+Exit status: 0 done, 1 error, 2 wrong usage, 3 a gate failed.";
+
+const BUILD_EXAMPLES: &str = "\
+Examples:
+  covsite build ./reports --open
+  covsite build coverage.info --source-root ~/src/llvm --exclude 'third_party/**'
+  git diff main... | covsite build ./reports --diff - --baseline main.info";
+
+const SUMMARY_EXAMPLES: &str = "\
+Examples:
+  covsite summary ./reports --fail-under-lines 80
+  covsite summary ./reports --diff change.diff --format markdown >> \"$GITHUB_STEP_SUMMARY\"";
+
+const EXPORT_EXAMPLES: &str = "\
+Examples:
+  covsite export shards/ --format json -o merged.json
+  llvm-cov export ./tests -instr-profile=all.profdata | covsite export - --format cobertura";
+
+/// A static HTML coverage explorer that groups functions by demangled class and by file.
+#[derive(Parser)]
+#[command(name = "covsite", version, after_help = EXAMPLES, max_term_width = 110)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Write a browsable site
+    #[command(after_help = BUILD_EXAMPLES)]
+    Build {
+        /// The site's folder
+        #[arg(short, long, value_name = "DIR", default_value = DEFAULT_SITE, value_hint = ValueHint::DirPath)]
+        output: PathBuf,
+        /// Open the site in a browser
+        #[arg(long)]
+        open: bool,
+        #[command(flatten)]
+        common: Common,
+    },
+    /// Print the totals
+    #[command(after_help = SUMMARY_EXAMPLES)]
+    Summary {
+        /// The form of the totals
+        #[arg(long, value_enum, default_value_t = Summary::Text)]
+        format: Summary,
+        #[command(flatten)]
+        common: Common,
+    },
+    /// Write the merged data in another format
+    #[command(after_help = EXPORT_EXAMPLES)]
+    Export {
+        /// The format to write
+        #[arg(long, value_enum)]
+        format: Export,
+        /// The file to write, in place of standard output
+        #[arg(short, long, value_name = "FILE")]
+        output: Option<PathBuf>,
+        #[command(flatten)]
+        common: Common,
+    },
+    /// Write a site from an existing genhtml command line
+    #[command(
+        after_help = "Example:\n  covsite genhtml coverage.info --branch-coverage --title 'My project' -o public"
+    )]
+    Genhtml(Box<GenhtmlArgs>),
+    /// Print a shell's completion script
+    #[command(after_help = "Example:\n  covsite completions bash > ~/.local/share/bash-completion/completions/covsite")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+    /// Print the man page, or write one for every command
+    #[command(after_help = "Examples:\n  covsite man | man -l -\n  covsite man -o ~/.local/share/man/man1")]
+    Man {
+        /// The folder for all the pages
+        #[arg(short, long, value_name = "DIR")]
+        output: Option<PathBuf>,
+    },
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Summary {
+    Text,
+    Markdown,
+    Json,
+}
+
+impl From<Summary> for SummaryFormat {
+    fn from(format: Summary) -> Self {
+        match format {
+            Summary::Text => Self::Text,
+            Summary::Markdown => Self::Markdown,
+            Summary::Json => Self::Json,
+        }
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Export {
+    Json,
+    Lcov,
+    Cobertura,
+    Csv,
+}
+
+impl From<Export> for ExportFormat {
+    fn from(format: Export) -> Self {
+        match format {
+            Export::Json => Self::Json,
+            Export::Lcov => Self::Lcov,
+            Export::Cobertura => Self::Cobertura,
+            Export::Csv => Self::Csv,
+        }
+    }
+}
+
+/// What `build`, `summary` and `export` share.
+#[derive(Args)]
+pub struct Common {
+    /// Folders to walk, report files, or - for standard input
+    #[arg(required = true, value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
+    /// The settings file [default: covsite.toml in an input folder]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Threads [default: one for each core]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<usize>,
+    #[command(flatten)]
+    pub manner: Manner,
+
+    /// Where sources are; a path from another machine is found by its trailing components
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, help_heading = "Sources")]
+    source_root: Vec<PathBuf>,
+    /// Publish no source code
+    #[arg(long, help_heading = "Sources")]
+    no_source: bool,
+    /// Take this folder off the front of recorded paths, before merging
+    #[arg(long, value_name = "DIR", help_heading = "Sources")]
+    strip_prefix: Vec<String>,
+
+    /// Count only source files that match
+    #[arg(long, value_name = "GLOB", help_heading = "Filters")]
+    include: Vec<String>,
+    /// Leave out source files that match
+    #[arg(long, value_name = "GLOB", help_heading = "Filters")]
+    exclude: Vec<String>,
+    /// Leave out functions whose demangled name matches, with their lines
+    #[arg(long, value_name = "REGEX", help_heading = "Filters")]
+    exclude_function: Vec<String>,
+    /// Count compiler, SDK and /usr/include headers
+    #[arg(long, help_heading = "Filters")]
+    keep_system_headers: bool,
+    /// Leave out branches that only an exception takes
+    #[arg(long, help_heading = "Filters")]
+    no_exception_branches: bool,
+    /// Honour LCOV_EXCL_* markers in the sources
+    #[arg(long, help_heading = "Filters")]
+    exclusion_markers: bool,
+    /// Leave out all branch data
+    #[arg(long, help_heading = "Filters")]
+    no_branches: bool,
+    /// Leave out all function data
+    #[arg(long, help_heading = "Filters")]
+    no_functions: bool,
+    /// Do not track which test runs each line
+    #[arg(long, help_heading = "Filters")]
+    no_tests: bool,
+
+    /// A unified diff that ends at the measured code, or - for standard input
+    #[arg(long, value_name = "FILE", help_heading = "Changes")]
+    diff: Option<PathBuf>,
+    /// An earlier run's reports
+    #[arg(long, value_name = "INPUT", help_heading = "Changes")]
+    baseline: Vec<PathBuf>,
+    /// Add this run to a history file, and draw its trend
+    #[arg(long, value_name = "FILE", help_heading = "Changes")]
+    history: Option<PathBuf>,
+    /// This run's name in the history [default: the commit]
+    #[arg(long, visible_alias = "commit", value_name = "TEXT", requires = "history", help_heading = "Changes")]
+    label: Option<String>,
+    /// This run's date in the history [default: SOURCE_DATE_EPOCH, or now]
+    #[arg(long, value_name = "DATE", requires = "history", help_heading = "Changes")]
+    date: Option<String>,
+
+    /// Exit with 3 if less than N percent of lines ran
+    #[arg(long, value_name = "N", help_heading = "Gates")]
+    fail_under_lines: Option<Percent>,
+    /// The same for functions
+    #[arg(long, value_name = "N", help_heading = "Gates")]
+    fail_under_functions: Option<Percent>,
+    /// The same for branches
+    #[arg(long, value_name = "N", help_heading = "Gates")]
+    fail_under_branches: Option<Percent>,
+    /// The same for the lines that --diff adds or changes
+    #[arg(long, value_name = "N", help_heading = "Gates")]
+    fail_under_patch: Option<Percent>,
+
+    /// The title of the site and the Markdown summary
+    #[arg(long, value_name = "TEXT", help_heading = "Appearance")]
+    title: Option<String>,
+    /// Link lines to a repository: https://github.com/OWNER/REPO/blob/main/{path}#L{line}
+    #[arg(long, value_name = "URL", help_heading = "Appearance")]
+    source_url: Option<String>,
+    /// Show coverage from N percent as high [default: 90]
+    #[arg(long, value_name = "N", help_heading = "Appearance")]
+    high: Option<Percent>,
+    /// Show coverage from N percent as medium [default: 75]
+    #[arg(long, value_name = "N", help_heading = "Appearance")]
+    medium: Option<Percent>,
+    /// Columns for a tab, 1 to 8 [default: 8]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=8), help_heading = "Appearance")]
+    tab_width: Option<u8>,
+}
+
+/// How a run talks and ends.
+#[derive(Args, Clone, Copy, Default)]
+pub struct Manner {
+    /// Exit with 1 if there is any warning
+    #[arg(long)]
+    pub strict: bool,
+    /// Print only warnings, errors and the data asked for
+    #[arg(short, long)]
+    pub quiet: bool,
+    /// Print the time of each stage
+    #[arg(long)]
+    pub timings: bool,
+}
+
+impl Common {
+    pub fn into_options(self) -> Options {
+        let mut options = Options::new(self.inputs);
+        options.config = self.config;
+        options.threads = self.jobs;
+        options.source_roots = self.source_root;
+        options.no_source = self.no_source;
+        options.strip_prefixes = self.strip_prefix;
+        options.include = self.include;
+        options.exclude = self.exclude;
+        options.exclude_functions = self.exclude_function;
+        options.keep_system_headers = self.keep_system_headers;
+        options.no_exception_branches = self.no_exception_branches;
+        options.exclusion_markers = self.exclusion_markers;
+        options.no_branches = self.no_branches;
+        options.no_functions = self.no_functions;
+        options.no_tests = self.no_tests;
+        options.diff = self.diff;
+        options.baseline = self.baseline;
+        options.history = self.history;
+        options.label = self.label;
+        options.date = self.date;
+        options.fail_under.lines = self.fail_under_lines;
+        options.fail_under.functions = self.fail_under_functions;
+        options.fail_under.branches = self.fail_under_branches;
+        options.fail_under.patch = self.fail_under_patch;
+        options.title = self.title;
+        options.source_url = self.source_url;
+        options.high = self.high;
+        options.medium = self.medium;
+        options.tab_width = self.tab_width;
+        options
+    }
+}

@@ -1,0 +1,197 @@
+//! Flags, messages and exit codes. This is the only code that prints.
+
+mod args;
+mod genhtml;
+mod terminal;
+
+use std::error::Error;
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::Instant;
+
+use clap::{CommandFactory, Parser};
+use covsite::{Coverage, Diagnostic, ExportFormat, Options, SummaryFormat, Verdict};
+
+use args::{Cli, Command, Manner};
+use terminal::{ERROR, Terminal, WARNING};
+
+const FAILED: u8 = 1;
+const GATE_FAILED: u8 = 3;
+
+type Fallible<T> = Result<T, Box<dyn Error>>;
+
+enum Task {
+    Build { folder: PathBuf, open: bool },
+    Summary(SummaryFormat),
+    Export(ExportFormat, Option<PathBuf>),
+}
+
+pub fn main() -> ExitCode {
+    let mut arguments: Vec<_> = std::env::args_os().collect();
+    if let [_, command, rest @ ..] = &mut arguments[..]
+        && command == "genhtml"
+    {
+        genhtml::respell(rest);
+    }
+    ExitCode::from(dispatch(Cli::parse_from(arguments).command).unwrap_or_else(|error| {
+        Terminal::new(true).error(&error.to_string());
+        FAILED
+    }))
+}
+
+fn dispatch(command: Command) -> Fallible<u8> {
+    let (task, common) = match command {
+        Command::Build { output, open, common } => (Task::Build { folder: output, open }, common),
+        Command::Summary { format, common } => (Task::Summary(format.into()), common),
+        Command::Export { format, output, common } => {
+            (Task::Export(format.into(), output.filter(|path| path != Path::new("-"))), common)
+        }
+        Command::Genhtml(args) => {
+            let task = Task::Build { folder: args.output_directory.clone(), open: false };
+            let manner = Manner { quiet: args.quiet > 0, ..Manner::default() };
+            let (options, warnings) = args.into_options()?;
+            warnings.iter().for_each(|warning| Terminal::new(true).say(WARNING, "warning:", warning));
+            return run(&task, options, manner);
+        }
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "covsite", &mut script);
+            return print(|out| out.write_all(&script)).map(|()| 0);
+        }
+        Command::Man { output: None } => {
+            return print(|out| clap_mangen::Man::new(Cli::command()).render(out)).map(|()| 0);
+        }
+        Command::Man { output: Some(folder) } => {
+            let written =
+                std::fs::create_dir_all(&folder).and_then(|()| clap_mangen::generate_to(Cli::command(), &folder));
+            return Ok(written
+                .map(|()| 0)
+                .map_err(|error| format!("cannot write to {}: {error}", folder.display()))?);
+        }
+    };
+    let manner = common.manner;
+    run(&task, common.into_options(), manner)
+}
+
+fn run(task: &Task, mut options: Options, manner: Manner) -> Fallible<u8> {
+    let (terminal, started) = (Terminal::new(manner.quiet), Instant::now());
+    let from_stdin = |paths: &[PathBuf]| paths.iter().any(|path| path == Path::new("-"));
+    if [&options.inputs[..], &options.baseline, options.diff.as_slice()]
+        .into_iter()
+        .filter(|paths| from_stdin(paths))
+        .count()
+        > 1
+    {
+        Cli::command()
+            .error(
+                clap::error::ErrorKind::ArgumentConflict,
+                "only one of INPUT, --baseline and --diff can be standard input",
+            )
+            .exit();
+    }
+    options.on_progress = terminal.observer();
+    if let Task::Export(_, Some(file)) = task {
+        // Its earlier version may be in an input folder, and would be counted again.
+        options.ignore.push(file.clone());
+    }
+    let coverage = covsite::load(&options).inspect_err(|_| terminal.end_progress())?;
+    let outcome =
+        perform(task, &coverage, &terminal).and_then(|outcome| Ok(coverage.save_history().map(|()| outcome)?));
+    let nothing = Outcome::default();
+    let Outcome { notes, warnings, index } = outcome.as_ref().unwrap_or(&nothing);
+
+    coverage.notes().iter().chain(notes).for_each(|note| terminal.note(note));
+    let warnings = [coverage.warnings(), warnings].concat();
+    terminal.faults(WARNING, "warning:", &warnings);
+    terminal.faults(ERROR, "error:", coverage.errors());
+    if let Some(index) = index {
+        if !manner.quiet {
+            print(|out| {
+                coverage
+                    .write_summary(SummaryFormat::Text, &mut *out)
+                    .and_then(|()| writeln!(out, "Open {}", index.display()))
+            })?;
+        }
+        if let (Task::Build { open: true, .. }, Ok(index)) = (task, std::path::absolute(index))
+            && let Err(error) = open::that_detached(index)
+        {
+            terminal.note(&format!("cannot start a browser ({error}); open the page yourself"));
+        }
+    }
+    if manner.timings {
+        for (stage, time) in coverage.timings().into_iter().chain([("total", started.elapsed())]) {
+            terminal.say(
+                anstyle::Style::new(),
+                "time:",
+                &format!("{stage:<10}{:>9.1} ms", time.as_secs_f64() * 1000.0),
+            );
+        }
+    }
+    let status = judge(&coverage, manner.strict.then_some(warnings.len()), &terminal);
+    // The process is ending; freeing millions of small records first would only take time.
+    std::mem::forget(coverage);
+    outcome.map(|_| status)
+}
+
+/// What a task adds to the messages of loading.
+#[derive(Default)]
+struct Outcome {
+    notes: Vec<String>,
+    warnings: Vec<Diagnostic>,
+    index: Option<PathBuf>,
+}
+
+fn perform(task: &Task, coverage: &Coverage, terminal: &Terminal) -> Fallible<Outcome> {
+    if let Task::Build { folder, .. } = task {
+        let site = coverage.build_site(folder).inspect(|_| terminal.end_progress())?;
+        return Ok(Outcome { notes: site.notes, warnings: site.warnings, index: Some(site.index) });
+    }
+    terminal.end_progress();
+    let notes = match task {
+        Task::Export(format, Some(path)) => {
+            let folder = path.parent().map_or(Ok(()), std::fs::create_dir_all);
+            let written = folder.and_then(|()| File::create(path)).and_then(|file| coverage.export(*format, file));
+            written.map_err(|error| format!("cannot write {}: {error}", path.display()))?
+        }
+        Task::Export(format, None) => print(|out| coverage.export(*format, out))?,
+        Task::Summary(format) => print(|out| coverage.write_summary(*format, out).map(|()| Vec::new()))?,
+        Task::Build { .. } => Vec::new(),
+    };
+    Ok(Outcome { notes, ..Outcome::default() })
+}
+
+/// Reports the gates and returns the exit status. An error outranks a failed gate.
+fn judge(coverage: &Coverage, strict_warnings: Option<usize>, terminal: &Terminal) -> u8 {
+    let mut has_error = !coverage.errors().is_empty();
+    let mut gate_failed = false;
+    for gate in coverage.gates() {
+        match gate.verdict() {
+            Verdict::Passed => terminal.unless_quiet("gate passed:", &gate.to_string()),
+            Verdict::Failed => terminal.say(ERROR, "gate failed:", &gate.to_string()),
+            _ => terminal.say(ERROR, "error:", &gate.to_string()),
+        }
+        gate_failed |= gate.verdict() == Verdict::Failed;
+        has_error |= gate.verdict() == Verdict::Unmeasured;
+    }
+    if strict_warnings.is_some_and(|count| count > 0) {
+        terminal.error("there were warnings, and --strict makes them fail the run");
+        has_error = true;
+    }
+    if has_error {
+        FAILED
+    } else if gate_failed {
+        GATE_FAILED
+    } else {
+        0
+    }
+}
+
+/// Writes to standard output. A reader that stops early, such as `head`, is no error.
+fn print<T: Default>(write: impl FnOnce(&mut dyn Write) -> io::Result<T>) -> Fallible<T> {
+    match write(&mut io::stdout().lock()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(T::default()),
+        result => Ok(result.map_err(|error| format!("cannot write to standard output: {error}"))?),
+    }
+}

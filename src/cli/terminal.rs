@@ -1,0 +1,96 @@
+//! Messages and the progress bar, on standard error.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anstyle::{AnsiColor, Style};
+use covsite::{Diagnostic, Observer};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+
+/// A run shorter than this shows no bar.
+const PATIENCE: Duration = Duration::from_millis(400);
+/// Of each kind of fault, this many are printed and the rest are counted.
+const SHOWN_OF_A_KIND: usize = 5;
+
+pub const ERROR: Style = AnsiColor::Red.on_default().bold();
+pub const WARNING: Style = AnsiColor::Yellow.on_default().bold();
+const NOTE: Style = AnsiColor::Cyan.on_default().bold();
+
+pub struct Terminal {
+    quiet: bool,
+    bar: ProgressBar,
+}
+
+impl Terminal {
+    pub fn new(quiet: bool) -> Self {
+        // indicatif draws nothing unless standard error is a terminal.
+        let target = if quiet { ProgressDrawTarget::hidden() } else { ProgressDrawTarget::stderr() };
+        let style = ProgressStyle::with_template("{msg:>10} [{bar:32}] {human_pos}/{human_len}")
+            .unwrap_or_else(|_| ProgressStyle::default_bar());
+        Self { quiet, bar: ProgressBar::with_draw_target(None, target).with_style(style.progress_chars("=> ")) }
+    }
+
+    pub fn observer(&self) -> Option<Observer> {
+        let (bar, started) = (self.bar.clone(), Instant::now());
+        let show = move |progress: covsite::Progress| {
+            if started.elapsed() > PATIENCE {
+                if bar.length() != Some(progress.total) || bar.message() != progress.stage {
+                    bar.set_length(progress.total);
+                    bar.set_message(progress.stage);
+                }
+                bar.set_position(progress.done);
+            }
+        };
+        (!self.bar.is_hidden()).then(|| Arc::new(show) as Observer)
+    }
+
+    pub fn end_progress(&self) {
+        self.bar.finish_and_clear();
+    }
+
+    /// One line, with `label` in colour where the terminal and `NO_COLOR` allow.
+    pub fn say(&self, style: Style, label: &str, message: &str) {
+        self.end_progress();
+        // Messages quote reports, which must not steer the terminal.
+        let steers = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        let _ = writeln!(anstream::stderr(), "{style}{label}{style:#} {}", message.replace(steers, "\u{fffd}"));
+    }
+
+    pub fn error(&self, message: &str) {
+        for (at, line) in message.lines().enumerate() {
+            self.say(ERROR, if at == 0 { "error:" } else { "      " }, line);
+        }
+    }
+
+    pub fn note(&self, message: &str) {
+        self.unless_quiet("note:", message);
+    }
+
+    pub fn unless_quiet(&self, label: &str, message: &str) {
+        if !self.quiet {
+            self.say(NOTE, label, message);
+        }
+    }
+
+    pub fn faults(&self, style: Style, label: &str, faults: &[Diagnostic]) {
+        let mut by_code: BTreeMap<&str, usize> = BTreeMap::new();
+        // Each unreadable report is missing data, so more of those are named.
+        let shown = if style == ERROR { 10 * SHOWN_OF_A_KIND } else { SHOWN_OF_A_KIND };
+        for fault in faults {
+            let seen = by_code.entry(fault.code).or_default();
+            *seen += 1;
+            if *seen <= shown {
+                self.say(style, label, &fault.to_string());
+            }
+        }
+        for (code, seen) in by_code.into_iter().filter(|(_, seen)| *seen > shown) {
+            self.say(
+                style,
+                label,
+                &format!("and {} more like that; the site's Reports page lists them [{code}]", seen - shown),
+            );
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! The public face of a run.
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::time::Duration;
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::analysis::Analysis;
+use crate::error::Error;
+use crate::gates::Gate;
+use crate::model::{Diagnostic, Ratio, Totals};
+use crate::options::Options;
+use crate::site::{self, BuiltSite};
+use crate::{export, text};
+
+/// The demanglers recurse deeply, most of all in a debug build.
+const STACK_BYTES: usize = 32 << 20;
+const MOST_THREADS: usize = 512;
+
+/// A form of the totals.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SummaryFormat {
+    /// A table for a terminal.
+    Text,
+    /// For a pull request or a job summary.
+    Markdown,
+    /// The same as a site's `summary.json`.
+    Json,
+}
+
+/// A form of the merged data.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ExportFormat {
+    /// covsite's own format, which loses nothing.
+    Json,
+    /// A tracefile that lcov 1.x and 2.x both read.
+    Lcov,
+    /// Cobertura XML.
+    Cobertura,
+    /// A row for each source file.
+    Csv,
+}
+
+/// Merged and indexed coverage, from [`load`].
+pub struct Coverage {
+    analysis: Analysis,
+    threads: ThreadPool,
+}
+
+/// Reads and merges the reports that `options` names. It writes nothing.
+///
+/// An unreadable report among readable ones is not an `Err`: see [`Coverage::errors`].
+pub fn load(options: &Options) -> Result<Coverage, Error> {
+    let builder =
+        ThreadPoolBuilder::new().num_threads(options.threads.unwrap_or(0).min(MOST_THREADS)).stack_size(STACK_BYTES);
+    let threads =
+        builder.build().map_err(|error| Error::new(format!("cannot start threads: {error}; try fewer with -j")))?;
+    Ok(Coverage { analysis: threads.install(|| Analysis::new(options))?, threads })
+}
+
+impl Coverage {
+    /// The project's totals.
+    pub fn totals(&self) -> Totals {
+        self.analysis.project.totals
+    }
+
+    /// How many source files count.
+    pub fn file_count(&self) -> usize {
+        self.analysis.project.files.len()
+    }
+
+    /// The instrumented lines that the diff adds or changes; `None` without a diff.
+    pub fn patch(&self) -> Option<Ratio> {
+        self.analysis.patch.as_ref().map(|patch| patch.total)
+    }
+
+    /// How many lines ran in the baseline and no longer do; `None` without a baseline.
+    pub fn lost_lines(&self) -> Option<u64> {
+        self.analysis.comparison.as_ref().map(|comparison| comparison.lost_lines())
+    }
+
+    /// Every gate that was set, passed or not.
+    pub fn gates(&self) -> &[Gate] {
+        &self.analysis.gates
+    }
+
+    /// Reports that could not be read, or not to their end.
+    pub fn errors(&self) -> &[Diagnostic] {
+        &self.analysis.log.errors
+    }
+
+    /// Faults in the reports' content.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.analysis.log.warnings
+    }
+
+    /// What was left out or decided along the way, in words.
+    pub fn notes(&self) -> Vec<String> {
+        let log = &self.analysis.log;
+        let removals = log.removals.iter().map(|removal| format!("left out {} ({})", removal.amount, removal.filter));
+        removals.chain(log.notes.iter().cloned()).collect()
+    }
+
+    /// The time of each stage so far. The names are for people, and may change.
+    pub fn timings(&self) -> Vec<(&'static str, Duration)> {
+        self.analysis.stages.timings()
+    }
+
+    /// Writes the totals.
+    pub fn write_summary(&self, format: SummaryFormat, out: impl Write) -> io::Result<()> {
+        buffered(out, |out| match format {
+            SummaryFormat::Text => export::summary::text(&self.analysis, out),
+            SummaryFormat::Markdown => export::markdown::write(&self.analysis, out),
+            SummaryFormat::Json => export::summary::json(&self.analysis, out),
+        })
+    }
+
+    /// Writes the merged data, and returns notes on anything that the format cannot hold.
+    pub fn export(&self, format: ExportFormat, out: impl Write) -> io::Result<Vec<String>> {
+        let project = &self.analysis.project;
+        self.analysis.stages.time("export", || {
+            buffered(out, |out| match format {
+                ExportFormat::Json => export::json::write(project, out),
+                ExportFormat::Lcov => export::lcov::write(project, out),
+                ExportFormat::Cobertura => export::cobertura::write(project, out),
+                ExportFormat::Csv => export::csv::write(project, out),
+            })
+        })?;
+        let lineless =
+            project.files.iter().filter(|file| file.data.lines.is_empty() && file.totals.lines.total > 0).count();
+        let loses_totals = lineless > 0 && matches!(format, ExportFormat::Lcov | ExportFormat::Cobertura);
+        let note = || {
+            format!(
+                "other tools will see no lines for {} whose pages give only totals",
+                text::counted(lineless, "file")
+            )
+        };
+        Ok(loses_totals.then(note).into_iter().collect())
+    }
+
+    /// Writes the site into `folder`, replacing an earlier one and leaving all else alone.
+    pub fn build_site(&self, folder: impl AsRef<Path>) -> Result<BuiltSite, Error> {
+        let folder = folder.as_ref();
+        self.threads.install(|| site::build(&self.analysis, folder))
+    }
+
+    /// Writes the history file with this run in it. Does nothing if the options named none.
+    pub fn save_history(&self) -> Result<(), Error> {
+        self.analysis.history.as_ref().filter(|_| self.errors().is_empty()).map_or(Ok(()), |history| history.save())
+    }
+}
+
+fn buffered(mut out: impl Write, write: impl FnOnce(&mut export::Out<'_>) -> io::Result<()>) -> io::Result<()> {
+    let mut out: export::Out<'_> = io::BufWriter::with_capacity(1 << 16, &mut out);
+    write(&mut out)?;
+    out.flush()
+}

@@ -1,0 +1,109 @@
+//! Cobertura XML, with a package for each folder and a class for each file.
+
+use std::io::{self, Write};
+
+use quick_xml::Writer;
+use quick_xml::events::{BytesDecl, BytesText, Event};
+
+use super::Out;
+use crate::index::{File, Function, Project};
+use crate::model::{Line, Ratio, Totals, common_folder};
+use crate::text::printable;
+
+type Xml<'w, 'o> = Writer<&'w mut Out<'o>>;
+
+pub fn write(project: &Project, out: &mut Out<'_>) -> io::Result<()> {
+    let all_absolute = project.files.iter().all(|file| file.path.as_str().starts_with('/'));
+    let root = if all_absolute { common_folder(project.files.iter().map(|file| file.path.as_str())) } else { "" };
+    // Only what is listed below counts here: the format cannot hold totals without their lines.
+    let listed: Vec<Totals> = project.files.iter().map(listed_totals).collect();
+    let totals: Totals = listed.iter().sum();
+
+    let mut xml = Writer::new_with_indent(&mut *out, ' ', 1);
+    xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
+    let counts = [
+        ("lines-covered", totals.lines.hit),
+        ("lines-valid", totals.lines.total),
+        ("branches-covered", totals.branches.hit),
+        ("branches-valid", totals.branches.total),
+        ("timestamp", 0),
+    ];
+    let mut attributes = with_rates([("version", concat!("covsite ", env!("CARGO_PKG_VERSION")))], &totals);
+    attributes.extend(counts.map(|(name, count)| (name, count.to_string())));
+    element(&mut xml, "coverage", &attributes, |xml| {
+        element(xml, "sources", &[], |xml| {
+            let source = printable(if root.is_empty() { "." } else { root });
+            xml.create_element("source").write_text_content(BytesText::new(&source)).map(drop)
+        })?;
+        element(xml, "packages", &[], |xml| {
+            project.folders.iter().filter(|folder| !folder.files.is_empty()).try_for_each(|folder| {
+                let totals = folder.files.iter().map(|&file| &listed[file]).sum();
+                let name = folder.path.trim_matches('/').replace('/', ".");
+                element(xml, "package", &with_rates([("name", &name)], &totals), |xml| {
+                    element(xml, "classes", &[], |xml| {
+                        folder.files.iter().try_for_each(|&at| class(xml, &project.files[at], root, &listed[at]))
+                    })
+                })
+            })
+        })
+    })?;
+    writeln!(out)
+}
+
+fn listed_totals(file: &File) -> Totals {
+    let of_lines: Vec<Totals> =
+        file.data.lines.iter().map(|line| file.data.totals_in(&(line.number..=line.number))).collect();
+    of_lines.iter().sum()
+}
+
+fn class(xml: &mut Xml<'_, '_>, file: &File, root: &str, totals: &Totals) -> io::Result<()> {
+    let attributes = with_rates([("name", &file.name), ("filename", &file.path.as_str()[root.len()..])], totals);
+    element(xml, "class", &attributes, |xml| {
+        element(xml, "methods", &[], |xml| file.functions.iter().try_for_each(|function| method(xml, file, function)))?;
+        lines(xml, file, &file.data.lines)
+    })
+}
+
+fn method(xml: &mut Xml<'_, '_>, file: &File, function: &Function) -> io::Result<()> {
+    // The format tells whether a method ran only through its lines.
+    let Some(span) = function.span() else { return Ok(()) };
+    let totals = Totals { lines: function.lines, branches: function.branches, ..Totals::default() };
+    let attributes =
+        with_rates([("name", &file.qualified_name(function)), ("signature", &function.signature)], &totals);
+    element(xml, "method", &attributes, |xml| lines(xml, file, file.data.lines_in(&span)))
+}
+
+fn lines(xml: &mut Xml<'_, '_>, file: &File, lines: &[Line]) -> io::Result<()> {
+    element(xml, "lines", &[], |xml| {
+        lines.iter().try_for_each(|line| {
+            let (number, hits) = (line.number.to_string(), line.count.0.to_string());
+            let branches = file.data.totals_in(&(line.number..=line.number)).branches;
+            let stated =
+                branches.in_steps(100).map(|percent| format!("{percent}% ({}/{})", branches.hit, branches.total));
+            let is_branch = if stated.is_some() { "true" } else { "false" };
+            let tag = xml.create_element("line").with_attributes([
+                ("number", &*number),
+                ("hits", &*hits),
+                ("branch", is_branch),
+            ]);
+            tag.with_attributes(stated.as_deref().map(|stated| ("condition-coverage", stated))).write_empty().map(drop)
+        })
+    })
+}
+
+fn with_rates<const N: usize>(named: [(&'static str, &str); N], totals: &Totals) -> Vec<(&'static str, String)> {
+    // The format has no way to say "nothing to measure", and its own tool writes 1 then.
+    let rate = |ratio: Ratio| (ratio.in_steps(10_000).unwrap_or(10_000) as f64 / 10_000.0).to_string();
+    let rates = [("line-rate", rate(totals.lines)), ("branch-rate", rate(totals.branches)), ("complexity", "0".into())];
+    named.into_iter().map(|(name, text)| (name, printable(text).into())).chain(rates).collect()
+}
+
+fn element<'w, 'o>(
+    xml: &mut Xml<'w, 'o>,
+    name: &str,
+    attributes: &[(&str, String)],
+    content: impl FnOnce(&mut Xml<'w, 'o>) -> io::Result<()>,
+) -> io::Result<()> {
+    let attributes = attributes.iter().map(|(name, value)| (*name, value.as_str()));
+    xml.create_element(name).with_attributes(attributes).write_inner_content(content).map(drop)
+}

@@ -1,0 +1,327 @@
+//! Parses the records of one piece of a tracefile.
+
+use std::collections::BTreeMap;
+
+use super::ANNOTATION;
+use super::pieces::Piece;
+use crate::formats::Reading;
+use crate::model::{Branch, Code, Condition, Count, FileCoverage, Line, SourcePath, Symbol, TestId};
+use crate::text::{decode, shorten};
+
+pub fn parse(piece: &Piece, reading: &mut Reading<'_>) {
+    let mut parser = Parser {
+        reading,
+        line: piece.first_line,
+        test_name: None,
+        test: None,
+        section: Section::Closed,
+        data: FileCoverage::default(),
+        places: BTreeMap::new(),
+    };
+    parser.records(&piece.context, false);
+    parser.line = piece.first_line;
+    parser.records(&piece.bytes, piece.last);
+    if piece.last {
+        parser.line -= 1;
+        parser.close_unterminated();
+    }
+    parser.close();
+}
+
+enum Section {
+    Closed,
+    Open(SourcePath),
+    /// Its path is unusable, which has been reported.
+    Skipped,
+}
+
+struct Parser<'r, 'a> {
+    reading: &'r mut Reading<'a>,
+    line: u64,
+    test_name: Option<String>,
+    /// Looked up on first use, so that a name without data makes no test.
+    test: Option<Option<TestId>>,
+    section: Section,
+    data: FileCoverage,
+    /// The start and end line of each `FNL:` index.
+    places: BTreeMap<u32, (u32, Option<u32>)>,
+}
+
+impl Parser<'_, '_> {
+    fn records(&mut self, mut bytes: &[u8], ends_file: bool) {
+        while !bytes.is_empty() {
+            if let Some(rest) = self.plain_record(bytes) {
+                bytes = rest;
+            } else {
+                let end = memchr::memchr2(b'\n', b'\r', bytes).unwrap_or(bytes.len());
+                let (record, rest) = bytes.split_at(end);
+                // A name with nothing after it may have lost its end, and would count as another function.
+                let name_is_cut = ends_file && rest.is_empty() && record.starts_with(b"FN") && record.contains(&b',');
+                if !name_is_cut {
+                    self.record(&decode(record));
+                }
+                bytes = rest.strip_prefix(b"\r\n").or(rest.get(1..)).unwrap_or_default();
+            }
+            self.line += 1;
+        }
+    }
+
+    /// Takes a `DA:` or `BRDA:` of plain digits, which nine records in ten are, straight from the bytes.
+    fn plain_record<'b>(&mut self, bytes: &'b [u8]) -> Option<&'b [u8]> {
+        if !matches!(self.section, Section::Open(_)) {
+            return None;
+        }
+        let small = |bytes| digits(bytes, b',').and_then(|(number, rest)| Some((u32::try_from(number).ok()?, rest)));
+        if let Some(fields) = bytes.strip_prefix(b"DA:") {
+            let (number, fields) = small(fields).filter(|(number, _)| *number > 0)?;
+            let (count, rest) = digits(fields, b'\n')?;
+            self.data.lines.push(Line::new(number, Count(count)));
+            return Some(rest);
+        }
+        let (line, fields) = small(bytes.strip_prefix(b"BRDA:")?)?;
+        let (block, fields) = small(fields)?;
+        let (index, fields) = small(fields)?;
+        let unreached = fields.strip_prefix(b"-\n");
+        let (taken, rest) = unreached.map(|rest| (0, rest)).or_else(|| digits(fields, b'\n'))?;
+        let (taken, evaluated) = (Count(taken), unreached.is_none());
+        self.data.branches.push(Branch { line, block, index, taken, evaluated, ..Branch::default() });
+        Some(rest)
+    }
+
+    fn record(&mut self, record: &str) {
+        let mut record = record.trim();
+        // `cat` glues the next file to a last line that has no line end.
+        while let Some(rest) = record.strip_prefix("end_of_record") {
+            self.close();
+            record = rest.trim_start_matches('\u{feff}').trim_start();
+        }
+        if let Some(annotation) = record.strip_prefix(ANNOTATION) {
+            return self.annotate(annotation);
+        }
+        if record.is_empty() || record.starts_with('#') || record == "\u{1a}" {
+            return;
+        }
+        let (tag, fields) = record.split_once(':').unwrap_or((record, ""));
+        let opens_next = |at: usize| &record[at..];
+        let glued = || ["TN:", "SF:"].iter().filter_map(|tag| record.rfind(tag)).min().map(opens_next);
+        let has_name = matches!(tag, "FN" | "FNDA" | "FNA");
+        // After a cut, the next file's records must not land in the open section.
+        let next_file = match tag {
+            "TN" | "KF" | "SF" => None,
+            _ if has_name => memchr::memchr(b':', fields.as_bytes())
+                .and_then(|_| glued())
+                .filter(|next| !next[3..].contains([':', ';', '(']) || next[3..].starts_with('/')),
+            _ => glued(),
+        };
+        if let Some(next) = next_file {
+            self.close_unterminated();
+            return self.open(&next[..2], &next[3..]);
+        }
+        let understood = match tag {
+            "TN" | "SF" | "KF" => return self.open(tag, fields),
+            "FNF" | "FNH" | "BRF" | "BRH" | "MCF" | "MCH" | "LF" | "LH" => return,
+            "DA" => self.in_section(fields, Self::line_count),
+            "FN" => self.in_section(fields, Self::function),
+            "FNDA" => self.in_section(fields, Self::calls),
+            "FNL" => self.in_section(fields, Self::place),
+            "FNA" => self.in_section(fields, Self::alias),
+            "BRDA" => self.in_section(fields, Self::branch),
+            "BA" => self.in_section(fields, Self::bazel_branch),
+            "MCDC" => self.in_section(fields, Self::condition),
+            "VER" => self.in_section(fields, Self::version),
+            _ => return self.warn(Code::UnknownRecord, record, "is no LCOV record and is skipped"),
+        };
+        if understood.is_none() {
+            self.warn(
+                Code::MalformedRecord,
+                record,
+                "lacks a field or has a bad one, and is skipped; make the report again",
+            );
+        }
+    }
+
+    fn warn(&mut self, code: Code, record: &str, fault: &str) {
+        self.reading.warn(code, Some(self.line), || format!("`{}` {fault}", shorten(record, 60)));
+    }
+
+    fn open(&mut self, tag: &str, name: &str) {
+        if tag == "TN" {
+            let name = name.trim().trim_end_matches(",diff");
+            // Some tools put the name after the path; anywhere later, it starts the next section.
+            if !self.data.is_empty() {
+                self.close_unterminated();
+            }
+            (self.test_name, self.test) = ((!name.is_empty()).then(|| name.to_owned()), None);
+        } else {
+            self.close_unterminated();
+            self.section = self.reading.path("", name, Some(self.line)).map_or(Section::Skipped, Section::Open);
+        }
+    }
+
+    fn close_unterminated(&mut self) {
+        if let Section::Open(path) = &self.section {
+            self.reading.warn(Code::UnterminatedSection, Some(self.line), || {
+                format!("the section for {path} has no end_of_record; it is kept, but the report may be cut short")
+            });
+            self.close();
+        }
+    }
+
+    fn close(&mut self) {
+        self.places.clear();
+        let data = std::mem::take(&mut self.data);
+        if let Section::Open(path) = std::mem::replace(&mut self.section, Section::Closed) {
+            let measures = data.page.is_none() && !data.is_empty();
+            let look_up = || self.reading.test(self.test_name.as_deref());
+            let test = if measures { *self.test.get_or_insert_with(look_up) } else { None };
+            self.reading.measurement(path, data, test);
+        }
+    }
+
+    fn in_section(&mut self, fields: &str, parse: impl Fn(&mut Self, &str) -> Option<()>) -> Option<()> {
+        match self.section {
+            Section::Open(_) => return parse(self, fields),
+            Section::Skipped => {}
+            Section::Closed => self.reading.warn(Code::OutsideSection, Some(self.line), || {
+                "this record has no SF: line before it to name its file, and is skipped".into()
+            }),
+        }
+        Some(())
+    }
+
+    fn count(&mut self, text: &str) -> Option<Count> {
+        Some(text.trim()).filter(|text| !text.is_empty()).map(|text| self.reading.count(text, Some(self.line)))
+    }
+
+    fn line_count(&mut self, fields: &str) -> Option<()> {
+        let mut fields = fields.split(',');
+        let (number, count) = (fields.next()?.trim().parse().ok()?, self.count(fields.next()?)?);
+        let number = self.reading.line_number(number, Some(self.line));
+        self.data.lines.extend(number.map(|number| Line::new(number, count)));
+        Some(())
+    }
+
+    fn function(&mut self, fields: &str) -> Option<()> {
+        let (start, rest) = fields.split_once(',')?;
+        let with_end = rest.split_once(',').and_then(|(end, name)| Some((Some(small(end)?), name)));
+        let (end, name) = with_end.unwrap_or((None, rest));
+        // A function is a symbol even where its line is of no use.
+        let start = start.trim().parse::<i128>().ok()?.try_into().ok();
+        self.add_symbol(name, start, end, Count(0))
+    }
+
+    fn calls(&mut self, fields: &str) -> Option<()> {
+        let (calls, name) = fields.split_once(',')?;
+        let calls = self.count(calls)?;
+        match self.data.symbols.last_mut() {
+            Some(declared) if declared.name() == name => declared.calls += calls,
+            _ => self.add_symbol(name, None, None, calls)?,
+        }
+        Some(())
+    }
+
+    fn place(&mut self, fields: &str) -> Option<()> {
+        let mut fields = fields.split(',').map(small);
+        self.places.insert(fields.next()??, (fields.next()??, fields.next().flatten()));
+        Some(())
+    }
+
+    fn alias(&mut self, fields: &str) -> Option<()> {
+        let (index, rest) = fields.split_once(',')?;
+        let (calls, name) = rest.split_once(',')?;
+        let (place, calls) = (self.places.get(&small(index)?).copied(), self.count(calls)?);
+        self.add_symbol(name, place.map(|place| place.0), place.and_then(|place| place.1), calls)
+    }
+
+    fn add_symbol(&mut self, name: &str, start: Option<u32>, end: Option<u32>, calls: Count) -> Option<()> {
+        (!name.is_empty()).then(|| self.data.symbols.push(Symbol::new(name, start, end, calls)))
+    }
+
+    fn branch(&mut self, fields: &str) -> Option<()> {
+        let (line, rest) = fields.split_once(',')?;
+        let (block, rest) = rest.split_once(',')?;
+        let (name, taken) = rest.rsplit_once(',')?;
+        let number = block.trim().trim_start_matches(['e', 'f', 'U']);
+        let marks = block.trim().strip_suffix(number)?;
+        let (line, block) = (small(line)?, if number == "None" { 0 } else { small(number)? });
+        let evaluated = taken.trim() != "-";
+        let taken = if evaluated { self.count(taken)? } else { Count(0) };
+        let (index, label) = small(name).map_or_else(|| (0, Some(Box::new(name.into()))), |index| (index, None));
+        if self.is_reachable(marks) {
+            self.data.branches.push(Branch {
+                line,
+                block,
+                index,
+                label,
+                taken,
+                evaluated,
+                exception: marks.contains('e'),
+            });
+        }
+        Some(())
+    }
+
+    /// `BA:line,state`, where 0 is not reached, 1 is not taken and 2 is taken.
+    fn bazel_branch(&mut self, fields: &str) -> Option<()> {
+        let (line, state) = fields.split_once(',')?;
+        let (line, state) = (small(line)?, small(state).filter(|state| *state <= 2)?);
+        let before = self.data.branches.last().filter(|before| before.line == line);
+        let index = before.map_or(0, |before| before.index.saturating_add(1));
+        let taken = Count(u64::from(state == 2));
+        self.data.branches.push(Branch { line, index, taken, evaluated: state > 0, ..Branch::default() });
+        Some(())
+    }
+
+    fn condition(&mut self, fields: &str) -> Option<()> {
+        let mut fields = fields.splitn(6, ',');
+        let (line, size) = (small(fields.next()?)?, fields.next()?);
+        let group = small(size.trim_start_matches('U'))?;
+        let sense = ["f", "t"].iter().position(|sense| Some(*sense) == fields.clone().next())? == 1;
+        let (count, index) = (self.count(fields.nth(1)?)?, small(fields.next()?)?);
+        if self.is_reachable(size) {
+            let text = fields.next().unwrap_or_default().into();
+            self.data.conditions.push(Condition { line, group, index, sense, count, text });
+        }
+        Some(())
+    }
+
+    fn is_reachable(&mut self, marks: &str) -> bool {
+        let unreachable = marks.contains('U');
+        self.reading.leave_uncounted("marked unreachable", usize::from(unreachable));
+        !unreachable
+    }
+
+    fn version(&mut self, version: &str) -> Option<()> {
+        let Section::Open(path) = &self.section else { return None };
+        self.reading.version(path, version);
+        Some(())
+    }
+
+    fn annotate(&mut self, annotation: &str) {
+        let (key, value) = annotation.split_once('=').unwrap_or((annotation, ""));
+        match (key, self.data.symbols.last_mut(), self.data.branches.last_mut()) {
+            ("end", Some(symbol), _) => {
+                symbol.end = small(value).filter(|&end| symbol.start.is_some_and(|start| start <= end))
+            }
+            ("exception", _, Some(branch)) => branch.exception = true,
+            ("page", ..) => self.data.page = serde_json::from_str(value).ok(),
+            _ => {}
+        }
+    }
+}
+
+fn small(field: &str) -> Option<u32> {
+    field.trim().parse().ok()
+}
+
+/// Up to 18 digits, which cannot overflow, and what follows their `terminator`.
+fn digits(bytes: &[u8], terminator: u8) -> Option<(u64, &[u8])> {
+    let mut number = 0;
+    for (at, &byte) in bytes.iter().enumerate().take(19) {
+        if !byte.is_ascii_digit() {
+            return (byte == terminator && at > 0).then(|| (number, &bytes[at + 1..]));
+        }
+        number = number * 10 + u64::from(byte - b'0');
+    }
+    None
+}

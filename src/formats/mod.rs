@@ -1,0 +1,75 @@
+//! A reader for each kind of report.
+//!
+//! Readers hand what they find to a [`Reading`], file by file, so that nothing needs a whole report's
+//! data at once. They keep what is usable and warn about the rest; only a report that cannot be
+//! understood at all is [`Unreadable`].
+
+mod cobertura;
+mod gcov;
+mod json;
+pub mod lcov;
+mod llvm;
+mod native;
+mod pages;
+mod reading;
+mod sniff;
+
+pub use native::SCHEMA;
+pub use reading::{Findings, Page, Reading, Sink, Unreadable};
+pub use sniff::{HEAD_BYTES, Kind, sniff};
+
+/// What covsite looks for, for messages.
+pub const KNOWN: &str = "LCOV tracefiles, genhtml pages and function tables, llvm-cov JSON, gcov JSON, \
+                         gcovr JSON, Cobertura XML and covsite's JSON export, each plain or gzipped";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Lcov,
+    FunctionTable,
+    Genhtml,
+    LlvmJson,
+    GcovJson,
+    GcovrJson,
+    Cobertura,
+    Native,
+}
+
+impl Format {
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Lcov => "LCOV tracefile",
+            Self::FunctionTable => "Function table",
+            Self::Genhtml => "genhtml page",
+            Self::LlvmJson => "llvm-cov JSON",
+            Self::GcovJson => "gcov JSON",
+            Self::GcovrJson => "gcovr JSON",
+            Self::Cobertura => "Cobertura XML",
+            Self::Native => "covsite JSON",
+        }
+    }
+}
+
+/// Reads a report that is held whole. If it is no report after all, the reading is left with no format.
+pub fn read_document(kind: Kind, text: &str, reading: &mut Reading<'_>) -> Result<(), Unreadable> {
+    reading.format = match kind {
+        Kind::Lcov => Some(Format::Lcov),
+        Kind::Table => Some(Format::FunctionTable),
+        Kind::Html => Some(Format::Genhtml),
+        Kind::Xml => Some(Format::Cobertura),
+        Kind::Json => sniff::json_format(text),
+        Kind::Raw(_) | Kind::Other => None,
+    };
+    match reading.format {
+        Some(Format::Lcov) => lcov::read(text.as_bytes(), reading),
+        Some(Format::FunctionTable) => pages::read_text(text, reading),
+        Some(Format::Genhtml) => {
+            reading.format = pages::read_html(text, reading).then_some(Format::Genhtml);
+            Ok(())
+        }
+        Some(Format::Cobertura) => cobertura::read(text, reading),
+        Some(Format::LlvmJson) => llvm::read(text, reading),
+        Some(Format::GcovJson | Format::GcovrJson) => gcov::read(text, reading),
+        Some(Format::Native) => native::read(text, reading),
+        None => Ok(()),
+    }
+}

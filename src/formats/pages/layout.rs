@@ -1,0 +1,81 @@
+//! Finds a function table's heading, and with it the way its rows are written.
+
+use super::cells::plain_name;
+
+const NAME_TITLES: [&str; 9] = [
+    "function name",
+    "function",
+    "functions",
+    "symbol name",
+    "symbol",
+    "mangled name",
+    "demangled name",
+    "method",
+    "name",
+];
+const COUNT_TITLES: [&str; 9] =
+    ["hit count", "hits", "hit", "call count", "calls", "execution count", "executions", "times called", "count"];
+
+/// What separates cells. Spaces are the fallback, so they have no entry.
+pub const DELIMITERS: [u8; 4] = [b'\t', b'|', b';', b','];
+
+#[derive(Clone, Copy, Debug)]
+pub struct Layout {
+    pub delimiter: Option<u8>,
+    pub name: usize,
+    pub count: usize,
+    /// Cells up to the last one with a title.
+    pub width: usize,
+    /// Whether the name and the count are the only columns.
+    pub bare: bool,
+    /// Whether the titles could not belong to some other table.
+    pub certain: bool,
+}
+
+impl Layout {
+    pub fn of_two(name_first: bool) -> Self {
+        let (name, count) = if name_first { (0, 1) } else { (1, 0) };
+        Self { delimiter: None, name, count, width: 2, bare: true, certain: false }
+    }
+
+    pub fn of_cells<T: AsRef<str>>(cells: &[T], delimiter: Option<u8>) -> Option<Self> {
+        let titles: Vec<String> = cells.iter().map(|cell| title(cell.as_ref())).collect();
+        let find = |known: &[&str]| known.iter().find_map(|known| titles.iter().position(|title| title == known));
+        let (name, count) = (find(&NAME_TITLES)?, find(&COUNT_TITLES)?);
+        let width = titles.iter().rposition(|title| !title.is_empty())? + 1;
+        let bare = titles.iter().filter(|title| !title.is_empty()).count() == 2;
+        let certain = titles[name].starts_with("function") && titles[count].starts_with("hit");
+        // A heading that also has a total belongs to a table of files or to the page's header.
+        let is_summary = titles.iter().any(|title| title == "total" || title == "coverage") && titles[count] == "hit";
+        (!is_summary).then_some(Self { delimiter, name, count, width, bare, certain })
+    }
+
+    /// The layout whose heading is `line`, or `line` and the `next`, with the number of lines that it takes.
+    pub fn of_heading(line: &str, next: &str) -> Option<(Self, usize)> {
+        if line.len() > 1000 || !line.contains(|c: char| c.is_ascii_alphabetic()) {
+            return None;
+        }
+        let delimited =
+            DELIMITERS.iter().filter(|&&delimiter| line.contains(char::from(delimiter))).find_map(|&delimiter| {
+                Self::of_cells(&line.split(char::from(delimiter)).collect::<Vec<_>>(), Some(delimiter))
+            });
+        let words = title(line);
+        let spaced = || {
+            let mut cuts = words.match_indices(' ').take(2);
+            cuts.find_map(|(at, _)| Self::of_cells(&[&words[..at], &words[at + 1..]], None))
+        };
+        let stacked = || Self::of_cells(&[&words, next.get(..next.len().min(1000))?], None);
+        delimited.or_else(spaced).map(|layout| (layout, 1)).or_else(|| Some((stacked()?, 2)))
+    }
+}
+
+/// A cell's words in lower case, less the text of genhtml's sorting icons.
+pub fn title(cell: &str) -> String {
+    let cell = plain_name(cell).to_lowercase();
+    // An icon saved as Markdown is a link or an image that runs to the end of the cell.
+    let cell = ["[![", "!["].iter().find_map(|icon| cell.split_once(icon)).map_or(&*cell, |(title, _)| title);
+    let words: Vec<&str> = cell.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let words = words.join(" ").replace("sort by function name", "").replace("sort by function hit count", "");
+    let words = words.replace("sort by hit count", "");
+    words.split_whitespace().take_while(|word| *word != "sort").collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,208 @@
+//! What a reader writes to.
+
+use std::collections::BTreeMap;
+
+use super::Format;
+use crate::limits;
+use crate::model::{Code, Count, FileCoverage, SourcePath, TestId, Warnings};
+use crate::text::{Grouped, shorten};
+
+/// Takes the data of all reports, from many threads.
+pub trait Sink: Sync {
+    /// Data that adds up with other data for the same file.
+    fn measurement(&self, path: SourcePath, data: FileCoverage, test: Option<TestId>);
+    /// The version of the source that a report measured.
+    fn version(&self, path: &SourcePath, version: &str, report: &str);
+    fn page(&self, page: Page);
+    /// The test of this name, or `None` if tests are not tracked.
+    fn test(&self, name: &str) -> Option<TestId>;
+}
+
+/// A view of data that is already merged.
+#[derive(Clone, Debug)]
+pub struct Page {
+    pub path: SourcePath,
+    pub data: FileCoverage,
+    pub source: Option<String>,
+    pub report: String,
+}
+
+/// Why a report cannot be used, or not to its end.
+#[derive(Debug)]
+pub struct Unreadable {
+    pub line: Option<u64>,
+    pub message: String,
+}
+
+impl Unreadable {
+    pub fn new(line: Option<u64>, message: impl Into<String>) -> Self {
+        Self { line, message: message.into() }
+    }
+}
+
+/// What reading a report showed about the report itself.
+#[derive(Debug, Default)]
+pub struct Findings {
+    pub warnings: Warnings,
+    /// Sections or pages that held data.
+    pub sections: u64,
+    pub date: Option<String>,
+    /// The line total of each file that a page describes.
+    pub page_lines: Vec<(SourcePath, u64)>,
+    /// The line total that the top index of a genhtml site states.
+    pub index_lines: Option<u64>,
+    /// Records that the report's own tool does not count, by their description.
+    pub uncounted: BTreeMap<&'static str, u64>,
+}
+
+impl Findings {
+    /// Joins the findings of another part of the same report.
+    pub fn join(&mut self, part: Self) {
+        self.warnings.join(part.warnings);
+        self.sections += part.sections;
+        self.date = self.date.take().max(part.date);
+        self.page_lines.extend(part.page_lines);
+        for (what, count) in part.uncounted {
+            *self.uncounted.entry(what).or_default() += count;
+        }
+    }
+}
+
+/// One report on its way into a [`Sink`].
+pub struct Reading<'a> {
+    sink: &'a dyn Sink,
+    /// The report's name in messages.
+    report: &'a str,
+    /// Its path below its input folder.
+    own_path: &'a str,
+    implied_records: usize,
+    pub format: Option<Format>,
+    pub findings: Findings,
+}
+
+impl<'a> Reading<'a> {
+    pub fn new(sink: &'a dyn Sink, report: &'a str, own_path: &'a str) -> Self {
+        Self { sink, report, own_path, implied_records: 0, format: None, findings: Findings::default() }
+    }
+
+    /// A reading of another part of the same report, for another thread.
+    pub fn part(&self) -> Self {
+        Self::new(self.sink, self.report, self.own_path)
+    }
+
+    pub fn warn(&mut self, code: Code, line: Option<u64>, message: impl FnOnce() -> String) {
+        self.findings.warnings.add(code, line, message);
+    }
+
+    pub fn leave_uncounted(&mut self, what: &'static str, count: usize) {
+        if count > 0 {
+            *self.findings.uncounted.entry(what).or_default() += count as u64;
+        }
+    }
+
+    /// Accounts for records that a few bytes stand for, so that a small file cannot fill the memory.
+    pub fn imply(&mut self, records: usize, report_bytes: usize) -> Result<(), Unreadable> {
+        self.implied_records = self.implied_records.saturating_add(records);
+        if self.implied_records <= limits::IMPLIED_RECORDS + report_bytes {
+            return Ok(());
+        }
+        let limit = Grouped(limits::IMPLIED_RECORDS as u64);
+        Err(Unreadable::new(None, format!("its ranges pass the limit of {limit} implied records; make it again")))
+    }
+
+    /// The test of this name; a report that names none is its own test.
+    pub fn test(&self, name: Option<&str>) -> Option<TestId> {
+        self.sink.test(name.unwrap_or_else(|| without_extension(self.report)))
+    }
+
+    /// The source file that a page with no header is about.
+    pub fn headerless_name(&self) -> &'a str {
+        let path = self.own_path.trim_end_matches(".gz");
+        let table = [".func", ".func-sort-c", ".func-c"];
+        let stem = without_extension(path);
+        table.iter().find_map(|suffix| stem.strip_suffix(suffix)).unwrap_or(stem)
+    }
+
+    pub fn path(&mut self, folder: &str, recorded: &str, line: Option<u64>) -> Option<SourcePath> {
+        let within_limit = folder.len() + recorded.len() <= limits::PATH_BYTES;
+        let path = within_limit.then(|| SourcePath::below(folder, recorded)).flatten();
+        if path.is_none() {
+            self.warn(Code::InvalidPath, line, || {
+                let (path, limit) = (shorten(recorded, 60), limits::PATH_BYTES);
+                format!("the path `{path}` is empty or past the limit of {limit} bytes; its data is left out")
+            });
+        }
+        path
+    }
+
+    /// A count as tools write it: an integer, or a number in exponent form.
+    pub fn count(&mut self, text: &str, line: Option<u64>) -> Count {
+        if let Ok(exact) = text.parse::<u64>() {
+            return self.plausible(exact, line);
+        }
+        let numeric = text.bytes().any(|byte| byte.is_ascii_digit());
+        match text.parse::<f64>() {
+            Ok(number) if numeric && number >= 0.0 => return self.plausible(number.ceil() as u64, line),
+            Ok(_) if numeric => self.warn(Code::NegativeCount, line, || {
+                let text = shorten(text, 30);
+                format!("the count {text} is taken as 0; in threaded code, compile with -fprofile-update=atomic")
+            }),
+            _ => self.warn(Code::InvalidCount, line, || {
+                format!("the count `{}` is not a number and is taken as 0; make the report again", shorten(text, 30))
+            }),
+        }
+        Count(0)
+    }
+
+    pub fn plausible(&mut self, count: u64, line: Option<u64>) -> Count {
+        if count >= i64::MAX as u64 {
+            self.warn(Code::SuspiciousCount, line, || {
+                format!("the count {count} is kept, but is probably a counter that went below zero")
+            });
+        }
+        Count(count)
+    }
+
+    /// A line number, if it is one that a file can have.
+    pub fn line_number(&mut self, number: i128, line: Option<u64>) -> Option<u32> {
+        let valid = u32::try_from(number).ok().filter(|&number| number > 0);
+        if valid.is_none() {
+            self.warn(Code::InvalidLine, line, || {
+                format!("line number {number} is outside the limits of 1 to {}; the record is left out", u32::MAX)
+            });
+        }
+        valid
+    }
+
+    pub fn version(&self, path: &SourcePath, version: &str) {
+        self.sink.version(path, version, self.report);
+    }
+
+    pub fn measurement(&mut self, path: SourcePath, mut data: FileCoverage, test: Option<TestId>) {
+        if data.page.is_some() {
+            return self.page(path, data, None);
+        }
+        if !data.is_empty() {
+            data.normalise();
+            self.findings.sections += 1;
+            self.sink.measurement(path, data, test);
+        }
+    }
+
+    pub fn page(&mut self, path: SourcePath, mut data: FileCoverage, source: Option<String>) {
+        data.normalise();
+        let date = data.page.get_or_insert_default().date.clone();
+        self.findings.date = self.findings.date.take().max(date);
+        self.findings.sections += 1;
+        self.findings.page_lines.push((path.clone(), data.totals().lines.total));
+        self.sink.page(Page { path, data, source, report: self.report.into() });
+    }
+}
+
+fn without_extension(path: &str) -> &str {
+    let path = path.trim_end_matches(".gz");
+    match path.rsplit_once('.') {
+        Some((stem, extension)) if !extension.contains('/') && !stem.is_empty() && !stem.ends_with('/') => stem,
+        _ => path,
+    }
+}

@@ -1,0 +1,49 @@
+//! Named parts of the project: those of `covsite.toml`, or else the top-level folders.
+
+use super::{File, Folder, ROOT};
+use crate::config::ComponentSettings;
+use crate::error::Result;
+use crate::globs;
+use crate::model::Totals;
+use crate::options::Gates;
+
+/// Holds the files that no other component does, so that every file is in one.
+const REST: &str = "Other files";
+
+pub struct Component {
+    pub name: String,
+    /// Sorted. A file may be in several components.
+    pub files: Vec<usize>,
+    pub totals: Totals,
+    /// Markdown.
+    pub notes: Option<String>,
+    pub fail_under: Gates,
+}
+
+pub fn build(settings: &[ComponentSettings], files: &[File], folders: &[Folder]) -> Result<Vec<Component>> {
+    let component = |name: &str, members: Vec<usize>| {
+        let totals = members.iter().map(|&file| &files[file].totals).sum();
+        Component { name: name.into(), files: members, totals, notes: None, fail_under: Gates::default() }
+    };
+    let mut components = Vec::new();
+    let names: Vec<_> = files.iter().map(|file| (file.name.as_str(), &file.path)).collect();
+    for ComponentSettings { name, paths, notes, fail_under } in settings {
+        let selected = globs::select(paths, &names)?;
+        let members = (0..files.len()).filter(|&file| selected[file]).collect();
+        components.push(Component { notes: notes.clone(), fail_under: *fail_under, ..component(name, members) });
+    }
+    if settings.is_empty() {
+        let top_level = folders[ROOT].folders.iter().map(|&folder| &folders[folder]);
+        components.extend(top_level.map(|folder| component(&folder.name, folder.all_files.clone().collect())));
+    }
+    let mut is_placed = vec![false; files.len()];
+    components.iter().flat_map(|component| &component.files).for_each(|&file| is_placed[file] = true);
+    if !components.is_empty() && is_placed.contains(&false) {
+        let mut name = REST.to_owned();
+        while components.iter().any(|component| component.name == name) {
+            name.push('*');
+        }
+        components.push(component(&name, (0..files.len()).filter(|&file| !is_placed[file]).collect()));
+    }
+    Ok(components)
+}

@@ -1,0 +1,168 @@
+//! A source file with its symbols folded into functions.
+
+use std::ops::RangeInclusive;
+
+use super::{extent, fold};
+use crate::model::{Count, FileCoverage, Ratio, SourcePath, Symbol, TestSet, Totals};
+use crate::source::Source;
+use crate::symbol::{Evidence, Part, Role};
+
+pub struct File {
+    pub path: SourcePath,
+    /// Its path in the project, which no other file has.
+    pub name: String,
+    pub data: FileCoverage,
+    pub source: Source,
+    /// In source order; where there are no lines, in name order.
+    pub functions: Vec<Function>,
+    /// The distinct scopes that the functions are in.
+    pub homes: Vec<Home>,
+    /// Symbols that belong to no function.
+    pub generated: Vec<Member>,
+    /// Hashes of the types that the functions mention, which shows that they are no namespaces.
+    pub(super) types: Vec<u64>,
+    pub totals: Totals,
+    pub folder: usize,
+}
+
+/// The scope of some functions in one file.
+pub struct Home {
+    pub parts: Vec<Part>,
+    /// The class or namespace that lists them.
+    pub scope: usize,
+}
+
+impl Home {
+    /// The parts that name the class or namespace, and then the functions around a lambda.
+    pub fn split(&self) -> (&[Part], &[Part]) {
+        let enclosing = self.parts.iter().rev().take_while(|part| part.evidence == Evidence::Function).count();
+        self.parts.split_at(self.parts.len() - enclosing)
+    }
+
+    pub fn is_local(&self) -> bool {
+        self.parts.iter().any(|part| part.evidence == Evidence::Function)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum State {
+    NeverRan,
+    /// It ran, but some instantiation never did.
+    Partly,
+    Ran,
+}
+
+/// What the programmer wrote.
+pub struct Function {
+    pub home: usize,
+    pub name: Box<str>,
+    /// Template arguments, parameters and qualifiers, made readable.
+    pub signature: Box<str>,
+    pub line: Option<u32>,
+    /// The last line; `None` if the function has no place among the file's lines.
+    pub end: Option<u32>,
+    pub end_is_estimated: bool,
+    pub calls: Count,
+    pub state: State,
+    pub members: Box<[Member]>,
+    pub lines: Ratio,
+    pub branches: Ratio,
+}
+
+/// A symbol of a function.
+pub struct Member {
+    pub symbol: u32,
+    pub role: Role,
+    /// Whether this is an instantiation that never ran, of a function that did.
+    pub is_gap: bool,
+    /// The demangled name, if it is not the raw one.
+    pub demangled: Option<Box<str>>,
+}
+
+impl Function {
+    pub fn span(&self) -> Option<RangeInclusive<u32>> {
+        Some(self.line?..=self.end?)
+    }
+}
+
+impl File {
+    pub fn new(path: SourcePath, name: String, data: FileCoverage, source: Source) -> Self {
+        let (functions, homes, generated, types, totals) = Default::default();
+        let mut file = Self { path, name, data, source, functions, homes, generated, types, totals, folder: 0 };
+        file.fold();
+        file
+    }
+
+    fn fold(&mut self) {
+        fold::Folded { functions: self.functions, homes: self.homes, generated: self.generated, types: self.types } =
+            fold::fold(&self.data.symbols);
+        extent::measure(&mut self.functions, &self.homes, &self.data);
+        let functions = Ratio::count(self.functions.iter().map(|function| function.state != State::NeverRan));
+        self.totals = Totals { functions, ..self.data.totals() };
+    }
+
+    pub fn file_name(&self) -> &str {
+        self.path.file_name()
+    }
+
+    pub fn home(&self, function: &Function) -> &Home {
+        &self.homes[function.home]
+    }
+
+    pub fn symbol(&self, member: &Member) -> &Symbol {
+        &self.data.symbols[member.symbol as usize]
+    }
+
+    /// `ns::Class::method`.
+    pub fn qualified_name(&self, function: &Function) -> String {
+        let scope = self.home(function).parts.iter().flat_map(|part| [part.name.as_str(), "::"]);
+        scope.chain([&*function.name]).collect()
+    }
+
+    pub fn tests_of(&self, function: &Function) -> TestSet {
+        let mut tests = TestSet::default();
+        function.members.iter().for_each(|member| tests.add_all(&self.symbol(member).tests));
+        tests
+    }
+
+    /// The innermost function whose text holds `line`.
+    pub fn function_at(&self, line: u32) -> Option<usize> {
+        let started = self.functions.partition_point(|function| function.line.is_some_and(|start| start <= line));
+        self.functions[..started].iter().rposition(|function| function.end.is_some_and(|end| line <= end))
+    }
+
+    /// Drops the symbols whose demangled or qualified name is `unwanted`, and the lines of each function
+    /// that is left with none.
+    pub fn remove_functions(&mut self, unwanted: impl Fn(&str) -> bool) {
+        let mut dropped = vec![false; self.data.symbols.len()];
+        let mut is_gone = Vec::new();
+        let text = |member: &'_ Member| member.demangled.clone().unwrap_or_else(|| self.symbol(member).name().into());
+        self.generated.iter().for_each(|member| dropped[member.symbol as usize] = unwanted(&text(member)));
+        for function in &self.functions {
+            let whole = unwanted(&self.qualified_name(function));
+            function
+                .members
+                .iter()
+                .for_each(|member| dropped[member.symbol as usize] = whole || unwanted(&text(member)));
+            let mut bodies = function.members.iter().filter(|member| member.role == function.members[0].role);
+            is_gone.push(bodies.all(|member| dropped[member.symbol as usize]));
+            if is_gone[is_gone.len() - 1] {
+                function.members.iter().for_each(|member| dropped[member.symbol as usize] = true);
+            }
+        }
+        if !dropped.contains(&true) {
+            return;
+        }
+        // A line goes with the innermost function that holds it, unless one that stays starts there too.
+        let stays: foldhash::HashSet<u32> =
+            self.functions.iter().zip(&is_gone).filter(|(_, gone)| !**gone).filter_map(|(f, _)| f.line).collect();
+        let numbers =
+            self.data.lines.iter().map(|line| line.number).chain(self.data.branches.iter().map(|branch| branch.line));
+        let goes = |line: &u32| !stays.contains(line) && self.function_at(*line).is_some_and(|at| is_gone[at]);
+        let gone_lines: foldhash::HashSet<u32> = numbers.filter(goes).collect();
+        self.data.remove_lines(|line| gone_lines.contains(&line));
+        let mut dropped = dropped.into_iter();
+        self.data.symbols.retain(|_| dropped.next() == Some(false));
+        self.fold();
+    }
+}

@@ -1,0 +1,207 @@
+//! The tree of namespaces and classes, across files.
+
+use std::ops::RangeInclusive;
+
+use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
+
+use super::file::{File, State};
+use super::fold::type_hash;
+use super::{FunctionId, ROOT};
+use crate::model::{Ratio, Totals};
+use crate::symbol::{ANONYMOUS, Evidence, Part};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    /// A mangled name does not say what a scope is, and nothing else showed it.
+    #[default]
+    Unknown,
+    Namespace,
+    Class,
+}
+
+impl Kind {
+    pub fn key(self) -> &'static str {
+        ["unknown", "namespace", "class"][self as usize]
+    }
+}
+
+#[derive(Default)]
+pub struct Scope {
+    /// Qualified; empty for the global scope.
+    pub name: String,
+    /// Where its own name starts in that. A local class's includes its function.
+    own_name: usize,
+    pub kind: Kind,
+    pub parent: usize,
+    /// Sorted by name.
+    pub children: Vec<usize>,
+    /// Its own functions, by file and line.
+    pub functions: Vec<FunctionId>,
+    /// What each file adds to the totals.
+    pub files: Vec<(usize, Totals)>,
+    /// With those of the scopes inside it. A line counts once, however many functions share it.
+    pub totals: Totals,
+    pub is_estimated: bool,
+    /// The source file that it is private to, if another one has a scope of the same name.
+    pub unit: Option<usize>,
+}
+
+impl Scope {
+    pub fn own_name(&self) -> &str {
+        &self.name[self.own_name..]
+    }
+
+    /// The scopes around it, with the final `::`.
+    pub fn qualifier(&self) -> &str {
+        &self.name[..self.own_name]
+    }
+
+    pub fn is_unrun_class(&self) -> bool {
+        self.kind == Kind::Class && self.totals.functions.hit == 0
+    }
+}
+
+/// A parent always comes before its children.
+pub fn build(files: &mut [File]) -> Vec<Scope> {
+    let mut scopes = tree(files);
+    let shares: Vec<_> = files.par_iter().map(|file| shares(file, &scopes)).collect();
+    for (at, (file, shares)) in files.iter().zip(shares).enumerate() {
+        for (function, index) in file.functions.iter().zip(0..) {
+            scopes[file.home(function).scope].functions.push(FunctionId { file: at as u32, index });
+        }
+        for (scope, totals, is_estimated) in shares {
+            scopes[scope].files.push((at, totals));
+            scopes[scope].totals += &totals;
+            scopes[scope].is_estimated |= is_estimated;
+        }
+    }
+    let types: HashSet<u64> = files.iter_mut().flat_map(|file| std::mem::take(&mut file.types)).collect();
+    infer_kinds(&mut scopes, &types);
+    let mut by_name: Vec<usize> = (1..scopes.len()).collect();
+    by_name.par_sort_unstable_by_key(|&scope| (scopes[scope].parent, scopes[scope].own_name(), scopes[scope].unit));
+    for scope in by_name {
+        let parent = scopes[scope].parent;
+        scopes[parent].children.push(scope);
+    }
+    scopes
+}
+
+fn tree(files: &mut [File]) -> Vec<Scope> {
+    let mut scopes = vec![Scope { kind: Kind::Namespace, ..Scope::default() }];
+    let shared_names = names_in_several_units(files);
+    let mut known: HashMap<(String, Option<usize>), usize> = HashMap::default();
+    for (at, file) in files.iter_mut().enumerate() {
+        let is_unit = is_translation_unit(file);
+        // In the order of the functions, so that the numbering does not depend on any hash.
+        for home in file.functions.iter().map(|function| function.home) {
+            let home = &mut file.homes[home];
+            if home.scope != ROOT {
+                continue;
+            }
+            let unit = private_name(&home.parts).filter(|(name, _)| is_unit && shared_names.contains(name));
+            let mut key = (String::new(), None);
+            let mut scope = ROOT;
+            for (depth, part) in home.split().0.iter().enumerate() {
+                key.0.extend([if depth > 0 { "::" } else { "" }, &part.name]);
+                key.1 = unit.as_ref().filter(|(_, parts)| depth + 1 >= *parts).map(|_| at);
+                if part.evidence == Evidence::Function {
+                    continue;
+                }
+                scope = known.get(&key).copied().unwrap_or_else(|| {
+                    let own_name = if scope == ROOT { 0 } else { scopes[scope].name.len() + "::".len() };
+                    scopes.push(Scope {
+                        name: key.0.clone(),
+                        own_name,
+                        parent: scope,
+                        unit: key.1,
+                        ..Scope::default()
+                    });
+                    *known.entry(key.clone()).or_insert(scopes.len() - 1)
+                });
+                let is_local = scopes[scope].own_name().len() > part.name.len();
+                scopes[scope].kind = scopes[scope].kind.max(match part.evidence {
+                    Evidence::Class => Kind::Class,
+                    Evidence::Namespace => Kind::Namespace,
+                    _ if is_local => Kind::Class,
+                    _ => Kind::Unknown,
+                });
+            }
+            home.scope = scope;
+        }
+    }
+    scopes
+}
+
+fn is_translation_unit(file: &File) -> bool {
+    [".cpp", ".cc", ".cxx", ".C", ".c++", ".mm", ".cu"].iter().any(|end| file.name.ends_with(end))
+}
+
+/// The outermost scope inside an anonymous namespace, and how many parts name it.
+fn private_name(parts: &[Part]) -> Option<(String, usize)> {
+    let length = parts.iter().position(|part| part.name == ANONYMOUS)? + 2;
+    Some((parts.get(..length)?.iter().map(|part| part.name.as_str()).collect::<Vec<_>>().join("::"), length))
+}
+
+/// Classes of one name in the anonymous namespaces of two source files are two classes.
+fn names_in_several_units(files: &[File]) -> HashSet<String> {
+    let mut first_unit: HashMap<String, usize> = HashMap::default();
+    let mut shared = HashSet::default();
+    for (at, file) in files.iter().enumerate().filter(|(_, file)| is_translation_unit(file)) {
+        for (name, _) in file.homes.iter().filter_map(|home| private_name(&home.parts)) {
+            if *first_unit.entry(name.clone()).or_insert(at) != at {
+                shared.insert(name);
+            }
+        }
+    }
+    shared
+}
+
+/// What `file` adds to each scope that it has a function in.
+fn shares(file: &File, scopes: &[Scope]) -> Vec<(usize, Totals, bool)> {
+    let mut memberships = Vec::with_capacity(file.functions.len() * 3);
+    for (index, function) in file.functions.iter().enumerate() {
+        let outwards = std::iter::successors(Some(file.home(function).scope), |&scope| {
+            (scope != ROOT).then(|| scopes[scope].parent)
+        });
+        memberships.extend(outwards.map(|scope| (scope, index)));
+    }
+    memberships.sort_unstable();
+    let share = |members: &[(usize, usize)]| {
+        let functions = members.iter().map(|&(_, index)| &file.functions[index]);
+        let mut totals = Totals {
+            functions: Ratio::count(functions.clone().map(|function| function.state != State::NeverRan)),
+            symbols: Ratio::count(
+                functions.clone().flat_map(|f| &f.members).map(|member| file.symbol(member).calls.ran()),
+            ),
+            ..Totals::default()
+        };
+        let mut spans: Vec<RangeInclusive<u32>> = functions.clone().filter_map(|function| function.span()).collect();
+        spans.dedup_by(|next, joined| {
+            let overlaps = *next.start() <= joined.end().saturating_add(1);
+            if overlaps {
+                *joined = *joined.start()..=*joined.end().max(next.end());
+            }
+            overlaps
+        });
+        spans.iter().for_each(|span| totals += &file.data.totals_in(span));
+        (members[0].0, totals, functions.clone().any(|function| function.end_is_estimated))
+    };
+    memberships.chunk_by(|a, b| a.0 == b.0).map(share).collect()
+}
+
+/// A type is a class, and so is all that is inside one. Only a namespace can hold a namespace.
+fn infer_kinds(scopes: &mut [Scope], types: &HashSet<u64>) {
+    for at in 1..scopes.len() {
+        let is_type = scopes[at].kind == Kind::Unknown && types.contains(&type_hash(&scopes[at].name));
+        if is_type || scopes[scopes[at].parent].kind == Kind::Class {
+            scopes[at].kind = Kind::Class;
+        }
+    }
+    for at in (1..scopes.len()).rev() {
+        let parent = scopes[at].parent;
+        if scopes[at].kind == Kind::Namespace {
+            scopes[parent].kind = Kind::Namespace;
+        }
+    }
+}

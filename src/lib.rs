@@ -1,0 +1,45 @@
+//! covsite reads coverage reports and writes a static site that groups them by class and by file.
+//!
+//! ```
+//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! # let reports = concat!(env!("CARGO_MANIFEST_DIR"), "/sample-reports");
+//! # let folder = tempfile::tempdir()?;
+//! let coverage = covsite::load(&covsite::Options::new([reports]))?;
+//! assert!(coverage.totals().lines.hit > 0);
+//!
+//! let site = coverage.build_site(folder.path())?;
+//! assert!(site.index.is_file());
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! The library never prints. `docs/architecture.md` maps the modules.
+
+mod analysis;
+mod change;
+mod config;
+mod coverage;
+mod error;
+mod export;
+mod formats;
+mod gates;
+mod globs;
+mod index;
+mod limits;
+mod load;
+mod model;
+mod options;
+mod output;
+mod site;
+mod source;
+mod stages;
+mod symbol;
+mod text;
+
+pub use coverage::{Coverage, ExportFormat, SummaryFormat, load};
+pub use error::Error;
+pub use gates::{Gate, Verdict};
+pub use model::{Diagnostic, Percent, Ratio, Totals};
+pub use options::{Gates, Options};
+pub use site::BuiltSite;
+pub use stages::{Observer, Progress};

@@ -1,0 +1,29 @@
+//! Bounds on untrusted input. Each is far above real use; `docs/formats.md` lists them.
+
+const MIB: usize = 1 << 20;
+
+/// Bytes in one record of a tracefile.
+pub const RECORD_BYTES: usize = 4 * MIB;
+/// Bytes of a plain report that must be held whole: any format but LCOV.
+pub const DOCUMENT_BYTES: u64 = 8 << 30;
+/// The same when the size is not known beforehand: gzip and standard input.
+pub const STREAMED_DOCUMENT_BYTES: usize = 512 * MIB;
+/// A gzip report may unpack to this many bytes, whatever its own size.
+pub const UNPACKED_BYTES: u64 = 128 * MIB as u64;
+/// Past [`UNPACKED_BYTES`], it may unpack to this multiple of its size. Real reports reach about 30.
+pub const UNPACKED_RATIO: u64 = 200;
+/// Depth of XML elements. JSON has the same bound, from its parser.
+pub const NESTING: usize = 128;
+/// Bytes in a source file or a Markdown note.
+pub const SOURCE_BYTES: u64 = 32 * MIB as u64;
+/// Bytes in a source path.
+pub const PATH_BYTES: usize = 4096;
+/// Branches or conditions on one line, in formats that give a number instead of a list.
+pub const OUTCOMES_PER_LINE: u64 = 65_536;
+/// Records that one report may imply through ranges and numbers, beyond one for each of its bytes.
+pub const IMPLIED_RECORDS: usize = 4_000_000;
+
+/// A byte count as messages give it.
+pub fn in_mib(bytes: u64) -> String {
+    format!("{} MiB", bytes / MIB as u64)
+}

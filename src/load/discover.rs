@@ -1,0 +1,120 @@
+//! Walks the inputs and lists the files that may be reports.
+
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use super::Log;
+use crate::error::{Error, Result};
+use crate::model::{Code, Diagnostic, common_folder};
+use crate::source::slashed;
+use crate::text::counted;
+use crate::{config, output};
+
+pub struct Input {
+    /// With links resolved; `None` is standard input.
+    pub path: Option<PathBuf>,
+    /// Its path below the folder that all inputs share, so that a site shows nothing of this machine.
+    pub label: String,
+    /// Its path below its own input folder.
+    pub own_path: String,
+    /// Whether the user named this very file.
+    pub named: bool,
+}
+
+const STANDARD_INPUT: &str = "stdin";
+
+/// The files under `inputs`, each once, sorted by label.
+pub fn walk(inputs: &[PathBuf], ignore: &[PathBuf], log: &mut Log) -> Result<Vec<Input>> {
+    let mut found = Vec::new();
+    let mut tops = Vec::new();
+    for input in inputs {
+        if input == Path::new("-") {
+            found.push(Input {
+                path: None,
+                label: STANDARD_INPUT.into(),
+                own_path: STANDARD_INPUT.into(),
+                named: true,
+            });
+            continue;
+        }
+        match input.metadata().and_then(|metadata| Ok((std::path::absolute(input)?, metadata.is_dir()))) {
+            // A shell's `<(command)` is a link to a pipe, which has no real path.
+            Ok((absolute, is_folder)) => tops.push((if is_folder { real(input) } else { absolute }, is_folder)),
+            Err(error) if inputs.len() == 1 => return Err(Error::io("read", input, error)),
+            Err(error) => log.errors.push(Diagnostic::new(Code::Unreadable, &name_of(input), None, error.to_string())),
+        }
+    }
+    let spelled: Vec<String> =
+        tops.iter().map(|(top, is_folder)| slashed(top) + if *is_folder { "/" } else { "" }).collect();
+    let shared = common_folder(spelled.iter().map(String::as_str));
+    let label = |path: &Path| {
+        slashed(path).get(shared.len()..).filter(|label| !label.is_empty()).map_or_else(|| name_of(path), Into::into)
+    };
+    let ignored: Vec<PathBuf> = ignore.iter().map(|path| real(path)).collect();
+
+    for (top, is_folder) in &tops {
+        if !is_folder {
+            found.push(Input { path: Some(real(top)), label: label(top), own_path: name_of(top), named: true });
+            continue;
+        }
+        // Links to folders are followed once each, so that neither a loop nor a web of them multiplies the walk.
+        let mut linked = foldhash::HashSet::default();
+        let mut enters = |entry: &walkdir::DirEntry| {
+            let is_folder = entry.file_type().is_dir();
+            let is_own = [".git", ".hg", ".svn", config::FILE_NAME, config::NOTES_NAME]
+                .iter()
+                .any(|name| entry.file_name() == *name);
+            entry.depth() == 0
+                || !(is_own
+                    || ignored.iter().any(|path| path == entry.path())
+                    || is_folder && output::is_site(entry.path())
+                    || is_folder
+                        && entry.path_is_symlink()
+                        && (real(entry.path()).starts_with(top) || !linked.insert(real(entry.path()))))
+        };
+        for entry in WalkDir::new(top).follow_links(true).sort_by_file_name().into_iter().filter_entry(&mut enters) {
+            match entry {
+                Ok(entry) if entry.file_type().is_file() => {
+                    let path = if entry.path_is_symlink() { real(entry.path()) } else { entry.path().into() };
+                    found.push(Input {
+                        path: Some(path),
+                        label: label(entry.path()),
+                        own_path: slashed(entry.relative_path()),
+                        named: false,
+                    });
+                }
+                Ok(_) => {}
+                Err(error) => {
+                    let path = error.path().unwrap_or(top);
+                    let cause = error.io_error().map_or_else(String::new, ToString::to_string);
+                    if error.loop_ancestor().is_some() || path.is_symlink() && !path.exists() {
+                        log.notes.push(format!("skipped {}: the link loops or leads nowhere", label(path)));
+                    } else {
+                        log.errors.push(Diagnostic::new(Code::Unreadable, &label(path), None, cause));
+                    }
+                }
+            }
+        }
+    }
+
+    let given = found.len();
+    found.sort_by(|a, b| (&a.path, !a.named, &a.label).cmp(&(&b.path, !b.named, &b.label)));
+    found.dedup_by(|a, b| a.path == b.path);
+    if given > found.len() {
+        log.notes.push(format!(
+            "the inputs lead to the same file {} more; each is read once",
+            counted(given - found.len(), "time")
+        ));
+    }
+    found.sort_by(|a, b| a.label.cmp(&b.label));
+    Ok(found)
+}
+
+fn real(path: &Path) -> PathBuf {
+    dunce::canonicalize(path).unwrap_or_else(|_| path.into())
+}
+
+fn name_of(path: &Path) -> String {
+    path.file_name().map_or_else(|| slashed(path), |name| name.to_string_lossy().into())
+}

@@ -1,0 +1,119 @@
+//! Leaves out what the user does not want counted, and records how much that was.
+
+use rayon::prelude::*;
+use regex::RegexSet;
+
+use super::{Entry, Log};
+use crate::error::{Error, Result};
+use crate::globs;
+use crate::index::File;
+use crate::model::{Metric, Ratio, Totals};
+use crate::options::Options;
+use crate::source::markers;
+use crate::text::{counted, some_of};
+
+/// What one filter took out.
+pub struct Removal {
+    pub filter: String,
+    /// In words: `3 files, 120 lines`.
+    pub amount: String,
+}
+
+impl Removal {
+    pub fn of_system_headers(files: usize) -> Self {
+        Self {
+            filter: "the default; --keep-system-headers counts them".into(),
+            amount: counted(files, "system header"),
+        }
+    }
+
+    fn new(filter: impl Into<String>, files: usize, before: Totals, after: Totals) -> Self {
+        let lost = |metric: Metric| {
+            Some(before.get(metric).total.saturating_sub(after.get(metric).total)).filter(|lost| *lost > 0)
+        };
+        let mut amounts: Vec<String> = (files > 0).then(|| counted(files, "file")).into_iter().collect();
+        amounts.extend(Metric::ALL.into_iter().filter_map(|metric| Some(counted(lost(metric)?, metric.noun()))));
+        Self { filter: filter.into(), amount: if amounts.is_empty() { "nothing".into() } else { amounts.join(", ") } }
+    }
+}
+
+fn totals(entries: &[Entry]) -> Totals {
+    entries.par_iter().map(|entry| entry.data.totals()).collect::<Vec<_>>().iter().sum()
+}
+
+pub fn choose_files(entries: &mut Vec<Entry>, options: &Options, log: &mut Log) -> Result<()> {
+    let mut apply = |flag: &str, patterns: &[String], keeps_matches: bool| {
+        let files: Vec<_> = entries.iter().map(|entry| (entry.name.as_str(), &entry.path)).collect();
+        let mut matches = globs::select(patterns, &files)?.into_iter();
+        let (count, before) = (entries.len(), totals(entries));
+        entries.retain(|_| matches.next() == Some(keeps_matches));
+        let filter = format!("{flag} {}", patterns.join(" "));
+        if entries.is_empty() && count > 0 {
+            return Err(Error::new(format!(
+                "`{filter}` leaves none of the {}; `covsite export --format csv` lists their paths",
+                counted(count, "file")
+            )));
+        }
+        log.removals.push(Removal::new(filter, count - entries.len(), before, totals(entries)));
+        Ok(())
+    };
+    if !options.include.is_empty() {
+        apply("--include", &options.include, true)?;
+    }
+    options.exclude.iter().try_for_each(|pattern| apply("--exclude", std::slice::from_ref(pattern), false))
+}
+
+pub fn thin_records(entries: &mut [Entry], options: &Options, log: &mut Log) {
+    let mut notes = Vec::new();
+    if options.no_exception_branches
+        && !entries.iter().any(|entry| entry.data.branches.iter().any(|branch| branch.exception))
+    {
+        notes.push("no report marks its exception branches; lcov 2, gcov JSON and gcovr do".into());
+    }
+    let mut apply = |wanted: bool, filter: &str, thin: &(dyn Fn(&mut Entry) -> Option<String> + Sync)| {
+        let Some(before) = wanted.then(|| totals(entries)) else { return Vec::new() };
+        let remarks = entries.par_iter_mut().filter_map(thin).collect();
+        log.removals.push(Removal::new(filter, 0, before, totals(entries)));
+        remarks
+    };
+    apply(options.no_branches, "--no-branches", &|entry| {
+        entry.data.branches.clear();
+        entry.data.page.as_mut()?.stated.branches = Ratio::default();
+        None
+    });
+    apply(options.no_functions, "--no-functions", &|entry| {
+        entry.data.symbols.clear();
+        None
+    });
+    apply(options.no_exception_branches, "--no-exception-branches", &|entry| {
+        entry.data.branches.retain(|branch| !branch.exception);
+        None
+    });
+    let unmarked = apply(options.exclusion_markers, "--exclusion-markers", &|entry| match entry.source.text() {
+        _ if entry.data.lines.is_empty() => None,
+        Ok(Some(text)) => {
+            // The header's totals must not stand in for records that the markers remove.
+            entry.data.page.iter_mut().for_each(|page| page.stated = Totals::default());
+            markers::apply(&text, &mut entry.data).map(|line| format!("{}:{line} (START without STOP)", entry.name))
+        }
+        _ => Some(format!("{} (no source)", entry.name)),
+    });
+    if !unmarked.is_empty() {
+        notes.push(format!("exclusion markers could not be fully read in {}", some_of(&unmarked)));
+    }
+    log.notes.extend(notes);
+}
+
+pub fn exclude_functions(files: &mut [File], options: &Options, log: &mut Log) -> Result<()> {
+    if options.exclude_functions.is_empty() {
+        return Ok(());
+    }
+    let patterns = RegexSet::new(&options.exclude_functions);
+    let patterns =
+        patterns.map_err(|error| Error::new(format!("--exclude-function needs a regular expression: {error}")))?;
+    let before = files.iter().map(|file| &file.totals).sum();
+    files.par_iter_mut().for_each(|file| file.remove_functions(|name| patterns.is_match(name)));
+    let filter = format!("--exclude-function {}", options.exclude_functions.join(" "));
+    log.removals.push(Removal::new(filter, 0, before, files.iter().map(|file| &file.totals).sum()));
+    Ok(())
+}

@@ -1,0 +1,179 @@
+//! Chooses among genhtml pages. They show data that is already merged, so they never add up.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use foldhash::HashMap;
+
+use super::{Entry, Log};
+use crate::formats::Page;
+use crate::model::{Code, Diagnostic, FileCoverage, SourcePath, trailing_runs};
+use crate::source::Source;
+use crate::text::{Grouped, counted, some_of};
+
+/// The best pages seen so far for each file.
+#[derive(Default)]
+pub struct Views(BTreeMap<SourcePath, View>);
+
+#[derive(Default)]
+struct View {
+    date: Option<String>,
+    /// The page with the functions, and the one with the lines; one page may be both.
+    table: Option<Page>,
+    listing: Option<Page>,
+    has_older: bool,
+    has_rival: bool,
+}
+
+impl Views {
+    pub fn offer(&mut self, page: Page) {
+        let date = page.data.page.as_ref().and_then(|facts| facts.date.clone());
+        let view = self.0.entry(page.path.clone()).or_insert_with(|| View { date: date.clone(), ..View::default() });
+        if date < view.date {
+            view.has_older = true;
+            return;
+        } else if date > view.date {
+            *view = View { date, has_older: true, ..View::default() };
+        }
+        let (has_lines, has_symbols) = (!page.data.lines.is_empty(), !page.data.symbols.is_empty());
+        if has_lines && has_symbols {
+            view.has_rival |= keep_better(&mut view.table, page.clone());
+        }
+        view.has_rival |= keep_better(if has_lines { &mut view.listing } else { &mut view.table }, page);
+    }
+}
+
+/// Keeps the fuller of two pages of one date, whichever came first. Returns whether their counts differ.
+fn keep_better(kept: &mut Option<Page>, page: Page) -> bool {
+    let counts = |data: &FileCoverage| -> Vec<u64> {
+        data.symbols.iter().map(|symbol| symbol.calls.0).chain(data.lines.iter().map(|line| line.count.0)).collect()
+    };
+    let rank = |page: &Page| {
+        let (totals, has_places) = (page.data.totals(), page.data.symbols.iter().any(|symbol| symbol.start.is_some()));
+        let is_mangled = page.data.symbols.iter().any(|symbol| symbol.name().starts_with("_Z"));
+        (
+            totals.symbols,
+            totals.lines,
+            has_places,
+            page.source.is_some(),
+            is_mangled,
+            counts(&page.data),
+            page.report.clone(),
+        )
+    };
+    let Some(earlier) = kept.take() else {
+        *kept = Some(page);
+        return false;
+    };
+    let sorted = |page: &Page| {
+        let mut counts = counts(&page.data);
+        counts.sort_unstable();
+        counts
+    };
+    let differ = sorted(&earlier) != sorted(&page);
+    *kept = Some(std::cmp::max_by_key(earlier, page, rank));
+    differ
+}
+
+impl View {
+    fn into_entry(self, path: SourcePath) -> Option<Entry> {
+        let (mut data, source) = match (self.listing, self.table) {
+            (Some(listing), Some(table)) => {
+                (FileCoverage { symbols: table.data.symbols, ..listing.data }, listing.source)
+            }
+            (Some(page), None) | (None, Some(page)) => (page.data, page.source),
+            (None, None) => return None,
+        };
+        // A link to line 1 stands for any of the first three lines.
+        for symbol in data.symbols.iter_mut().filter(|symbol| symbol.start == Some(1) && symbol.end.is_none()) {
+            let early = || data.lines.iter().take_while(|line| line.number <= 3);
+            let likely = early().find(|line| line.count == symbol.calls).or(early().next());
+            symbol.start = likely.map(|line| line.number).or(symbol.start);
+        }
+        let entry = Entry { source: source.map_or(Source::Missing, Source::Embedded), ..Entry::new(path, data) };
+        (!entry.data.is_empty()).then_some(entry)
+    }
+}
+
+/// The text of pages that lost to a measurement of the same lines, by that measurement's index.
+pub struct Embedded(Vec<(usize, String)>);
+
+impl Embedded {
+    pub fn lend_to(self, entries: &mut [Entry]) {
+        for (at, text) in self.0 {
+            if matches!(entries[at].source, Source::Missing) {
+                entries[at].source = Source::Embedded(text);
+            }
+        }
+    }
+}
+
+/// Appends the files that only pages describe to the measured `entries`.
+pub fn add(views: Views, entries: &mut Vec<Entry>, log: &mut Log) -> Embedded {
+    let mut embedded = Vec::new();
+    let (mut older, mut rivalled, mut outranked, mut added) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    // genhtml drops the folder that all its files share, so a page has only the end of the path.
+    let mut by_ending: HashMap<&str, usize> = HashMap::default();
+    let mut by_path: HashMap<&str, usize> = HashMap::default();
+    for (at, entry) in entries.iter().enumerate().filter(|_| !views.0.is_empty()) {
+        by_path.insert(entry.path.without_parents(), at);
+        for ending in trailing_runs(entry.path.as_str()) {
+            let shortest = by_ending.entry(ending).or_insert(at);
+            if entry.path.as_str().len() < entries[*shortest].path.as_str().len() {
+                *shortest = at;
+            }
+        }
+    }
+    for (path, view) in views.0 {
+        older.extend(view.has_older.then(|| path.to_string()));
+        rivalled.extend(view.has_rival.then(|| path.to_string()));
+        let Some(entry) = view.into_entry(path) else { continue };
+        // It also puts relative paths below the folder that it ran in.
+        let longer =
+            || trailing_runs(entry.path.as_str()).filter(|run| run.contains('/')).find_map(|run| by_path.get(run));
+        let Some(&at) = by_ending.get(entry.path.as_str()).or_else(longer) else {
+            added.push(entry);
+            continue;
+        };
+        outranked.push(entry.path.to_string());
+        let numbers = |data: &FileCoverage| data.lines.iter().map(|line| line.number).collect::<Vec<_>>();
+        if let Source::Embedded(text) = entry.source
+            && numbers(&entry.data) == numbers(&entries[at].data)
+        {
+            embedded.push((at, text));
+        }
+    }
+    for (files, outcome) in [
+        (older, "pages of several dates; the newest is used"),
+        (rivalled, "different pages of one date; pages never add up, so the fullest is used"),
+        (outranked, "both pages and a tracefile or other measurement; the pages are not counted"),
+    ] {
+        if !files.is_empty() {
+            let verb = if files.len() == 1 { "has" } else { "have" };
+            log.notes.push(format!("{} ({}) {verb} {outcome}", counted(files.len(), "file"), some_of(&files)));
+        }
+    }
+    entries.extend(added);
+    Embedded(embedded)
+}
+
+/// Warns where the index of a site states more lines than the pages beside it hold.
+pub fn check_indexes(log: &mut Log) {
+    let mut checked = BTreeSet::new();
+    for (index, stated) in log.reports.iter().filter_map(|report| Some((report, report.index_lines?))) {
+        let folder = index.label.rfind('/').map_or("", |slash| &index.label[..=slash]);
+        if !checked.insert(folder) {
+            continue;
+        }
+        let in_site = log.reports.iter().filter(|report| report.label.starts_with(folder));
+        let by_file: BTreeMap<_, _> =
+            in_site.flat_map(|report| &report.page_lines).map(|(path, lines)| (path, *lines)).collect();
+        let held = by_file.values().fold(0u64, |sum, lines| sum.saturating_add(*lines));
+        if stated > held {
+            let (stated, held) = (Grouped(stated), Grouped(held));
+            let message = format!(
+                "the index states {stated} lines, but the site's pages hold {held}; give the whole site, or its tracefile"
+            );
+            log.warnings.push(Diagnostic::new(Code::MissingPages, &format!("{folder}index.html"), None, message));
+        }
+    }
+}

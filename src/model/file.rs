@@ -1,0 +1,318 @@
+//! One source file's records, and how two measurements of it add up.
+
+use std::cmp::Ordering;
+use std::ops::{AddAssign, Range, RangeInclusive};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Ratio, TestId, TestSet, Totals};
+
+/// How often something ran. Sums saturate.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Count(pub u64);
+
+impl Count {
+    pub fn ran(self) -> bool {
+        self.0 > 0
+    }
+}
+
+impl AddAssign for Count {
+    fn add_assign(&mut self, other: Self) {
+        self.0 = self.0.saturating_add(other.0);
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Line {
+    pub number: u32,
+    pub count: Count,
+    pub tests: TestSet,
+}
+
+impl Line {
+    pub fn new(number: u32, count: Count) -> Self {
+        Self { number, count, tests: TestSet::default() }
+    }
+}
+
+/// One outcome of a jump. Its line, block, index and label identify it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Branch {
+    pub line: u32,
+    pub block: u32,
+    pub index: u32,
+    /// What some tools give instead of an index. It is rare, so the pointer is thin.
+    pub label: Option<Box<Box<str>>>,
+    pub taken: Count,
+    /// False if the jump was never reached.
+    pub evaluated: bool,
+    pub exception: bool,
+}
+
+/// One MC/DC outcome: a condition shown, or not, to decide a result by itself.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Condition {
+    pub line: u32,
+    /// The number of conditions in its decision.
+    pub group: u32,
+    pub index: u32,
+    /// The value under test. Tools that judge a condition as a whole give only `true`.
+    pub sense: bool,
+    pub count: Count,
+    pub text: Box<str>,
+}
+
+/// A raw function name in one file.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Symbol {
+    name: Box<str>,
+    /// Symbols sort by this first: mangled names share long prefixes and compare slowly.
+    hash: u64,
+    pub start: Option<u32>,
+    pub end: Option<u32>,
+    pub calls: Count,
+    pub tests: TestSet,
+}
+
+impl Symbol {
+    /// A start of 0 is unknown, and so is an end before the start.
+    pub fn new(name: &str, start: Option<u32>, end: Option<u32>, calls: Count) -> Self {
+        let start = start.filter(|&start| start > 0);
+        let end = end.filter(|&end| start.is_some_and(|start| start <= end));
+        let hash = xxhash_rust::xxh3::xxh3_64(name.as_bytes());
+        Self { name: name.into(), hash, start, end, calls, tests: TestSet::default() }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+}
+
+/// What the header of a genhtml page says of its file.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct PageFacts {
+    /// In ISO order, so that text comparison finds the newest.
+    pub date: Option<String>,
+    pub test: Option<String>,
+    /// Line, branch and MC/DC totals. They count only where the records themselves are missing.
+    pub stated: Totals,
+}
+
+/// The records of one source file. After [`FileCoverage::normalise`], each list is sorted and has no repeats.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct FileCoverage {
+    pub lines: Vec<Line>,
+    pub branches: Vec<Branch>,
+    pub conditions: Vec<Condition>,
+    pub symbols: Vec<Symbol>,
+    /// Set when the data is a view of results already merged, and so never adds up.
+    pub page: Option<Box<PageFacts>>,
+}
+
+impl FileCoverage {
+    /// Sorts the records and adds up repeats.
+    pub fn normalise(&mut self) {
+        normalise(&mut self.lines);
+        normalise(&mut self.branches);
+        normalise(&mut self.conditions);
+        normalise(&mut self.symbols);
+    }
+
+    /// Adds a normalised measurement, crediting what ran in it to `test`.
+    pub fn merge(&mut self, other: Self, test: Option<TestId>) {
+        merge(&mut self.lines, other.lines, test);
+        merge(&mut self.branches, other.branches, test);
+        merge(&mut self.conditions, other.conditions, test);
+        merge(&mut self.symbols, other.symbols, test);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        let stated = self.page.as_ref().is_some_and(|page| page.stated.measured().next().is_some());
+        self.lines.is_empty()
+            && self.branches.is_empty()
+            && self.conditions.is_empty()
+            && self.symbols.is_empty()
+            && !stated
+    }
+
+    /// Every metric but functions, which need their symbols folded.
+    pub fn totals(&self) -> Totals {
+        let stated = self.page.as_ref().map(|page| page.stated).unwrap_or_default();
+        let or_stated = |counted: Ratio, stated: Ratio| counted.measured().unwrap_or(stated);
+        Totals {
+            lines: or_stated(Ratio::count(self.lines.iter().map(Record::ran)), stated.lines),
+            functions: Ratio::default(),
+            symbols: Ratio::count(self.symbols.iter().map(Record::ran)),
+            branches: or_stated(Ratio::count(self.branches.iter().map(Record::ran)), stated.branches),
+            mcdc: or_stated(Ratio::count(self.conditions.iter().map(Record::ran)), stated.mcdc),
+        }
+    }
+
+    pub fn line(&self, number: u32) -> Option<&Line> {
+        self.lines.get(self.lines.binary_search_by_key(&number, |line| line.number).ok()?)
+    }
+
+    pub fn lines_in(&self, span: &RangeInclusive<u32>) -> &[Line] {
+        &self.lines[within(&self.lines, span, |line| line.number)]
+    }
+
+    /// Lines, branches and MC/DC in `span`.
+    pub fn totals_in(&self, span: &RangeInclusive<u32>) -> Totals {
+        let branches = &self.branches[within(&self.branches, span, |branch| branch.line)];
+        let conditions = &self.conditions[within(&self.conditions, span, |condition| condition.line)];
+        Totals {
+            lines: Ratio::count(self.lines_in(span).iter().map(Record::ran)),
+            branches: Ratio::count(branches.iter().map(Record::ran)),
+            mcdc: Ratio::count(conditions.iter().map(Record::ran)),
+            ..Totals::default()
+        }
+    }
+
+    /// Drops the lines that `unwanted` picks, with their branches and conditions.
+    pub fn remove_lines(&mut self, unwanted: impl Fn(u32) -> bool) {
+        self.lines.retain(|line| !unwanted(line.number));
+        self.branches.retain(|branch| !unwanted(branch.line));
+        self.conditions.retain(|condition| !unwanted(condition.line));
+    }
+
+    pub fn test_sets_mut(&mut self) -> impl Iterator<Item = &mut TestSet> {
+        let of_lines = self.lines.iter_mut().map(|line| &mut line.tests);
+        of_lines.chain(self.symbols.iter_mut().map(|symbol| &mut symbol.tests))
+    }
+}
+
+fn within<T>(records: &[T], span: &RangeInclusive<u32>, line: impl Fn(&T) -> u32) -> Range<usize> {
+    let start = records.partition_point(|record| line(record) < *span.start());
+    start..start + records[start..].partition_point(|record| line(record) <= *span.end())
+}
+
+trait Record {
+    /// Records that compare equal measure the same thing.
+    fn order(&self, other: &Self) -> Ordering;
+    fn add(&mut self, other: &Self);
+    fn ran(&self) -> bool;
+    fn credit(&mut self, _test: TestId) {}
+}
+
+impl Record for Line {
+    fn order(&self, other: &Self) -> Ordering {
+        self.number.cmp(&other.number)
+    }
+
+    fn add(&mut self, other: &Self) {
+        self.count += other.count;
+        self.tests.add_all(&other.tests);
+    }
+
+    fn ran(&self) -> bool {
+        self.count.ran()
+    }
+
+    fn credit(&mut self, test: TestId) {
+        self.tests.insert(test);
+    }
+}
+
+impl Record for Branch {
+    fn order(&self, other: &Self) -> Ordering {
+        (self.line, self.block, self.index, &self.label).cmp(&(other.line, other.block, other.index, &other.label))
+    }
+
+    fn add(&mut self, other: &Self) {
+        self.taken += other.taken;
+        self.evaluated |= other.evaluated;
+        self.exception |= other.exception;
+    }
+
+    fn ran(&self) -> bool {
+        self.taken.ran()
+    }
+}
+
+impl Record for Condition {
+    fn order(&self, other: &Self) -> Ordering {
+        (self.line, self.group, self.index, !self.sense).cmp(&(other.line, other.group, other.index, !other.sense))
+    }
+
+    fn add(&mut self, other: &Self) {
+        self.count += other.count;
+        if other.text > self.text {
+            self.text.clone_from(&other.text);
+        }
+    }
+
+    fn ran(&self) -> bool {
+        self.count.ran()
+    }
+}
+
+impl Record for Symbol {
+    fn order(&self, other: &Self) -> Ordering {
+        self.hash.cmp(&other.hash).then_with(|| self.name.cmp(&other.name))
+    }
+
+    fn add(&mut self, other: &Self) {
+        self.calls += other.calls;
+        self.tests.add_all(&other.tests);
+        // The lowest start wins, with the highest end that was given for it.
+        if self.start == other.start {
+            self.end = self.end.max(other.end);
+        } else if self.start.is_none() || other.start.is_some_and(|start| Some(start) < self.start) {
+            (self.start, self.end) = (other.start, other.end);
+        }
+    }
+
+    fn ran(&self) -> bool {
+        self.calls.ran()
+    }
+
+    fn credit(&mut self, test: TestId) {
+        self.tests.insert(test);
+    }
+}
+
+fn normalise<R: Record>(records: &mut Vec<R>) {
+    if records.is_sorted_by(|a, b| a.order(b).is_lt()) {
+        return;
+    }
+    records.sort_unstable_by(R::order);
+    records.dedup_by(|repeat, first| {
+        let same = first.order(repeat).is_eq();
+        if same {
+            first.add(repeat);
+        }
+        same
+    });
+}
+
+fn merge<R: Record>(merged: &mut Vec<R>, mut new: Vec<R>, test: Option<TestId>) {
+    let mut at = 0;
+    new.retain_mut(|record| {
+        let test = test.filter(|_| record.ran());
+        while let Some(known) = merged.get_mut(at) {
+            match known.order(record) {
+                Ordering::Less => at += 1,
+                Ordering::Greater => break,
+                Ordering::Equal => {
+                    known.add(record);
+                    test.inspect(|&test| known.credit(test));
+                    at += 1;
+                    return false;
+                }
+            }
+        }
+        test.inspect(|&test| record.credit(test));
+        true
+    });
+    if merged.is_empty() {
+        new.shrink_to_fit();
+        *merged = new;
+    } else if !new.is_empty() {
+        merged.reserve_exact(new.len());
+        merged.append(&mut new);
+        // Two sorted runs: the stable sort joins them in one pass.
+        merged.sort_by(R::order);
+    }
+}

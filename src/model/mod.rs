@@ -1,0 +1,16 @@
+//! Coverage data, whatever format it came in.
+//!
+//! Merging obeys three laws, which make a result independent of report order and thread count:
+//! it is commutative, it is associative, and counts saturate at 2^64-1.
+
+mod diagnostic;
+mod file;
+mod path;
+mod ratio;
+mod test_set;
+
+pub use diagnostic::{Code, Diagnostic, Warnings};
+pub use file::{Branch, Condition, Count, FileCoverage, Line, PageFacts, Symbol};
+pub use path::{SourcePath, common_folder, ends_with_components, trailing_runs};
+pub use ratio::{Metric, Percent, Ratio, Totals};
+pub use test_set::{TestId, TestSet};

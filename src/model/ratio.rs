@@ -1,0 +1,226 @@
+//! Hit counts over totals, and the rules for showing and judging them.
+
+use std::fmt;
+use std::iter::Sum;
+use std::ops::AddAssign;
+use std::str::FromStr;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use crate::text::Grouped;
+
+/// How many items ran, out of how many.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Ratio {
+    /// Items that ran.
+    pub hit: u64,
+    /// All items; 0 when nothing was measured.
+    pub total: u64,
+}
+
+impl Ratio {
+    pub(crate) fn new(hit: u64, total: u64) -> Self {
+        Self { hit, total }
+    }
+
+    /// Counts one item for each element, hit where it is true.
+    pub(crate) fn count(hits: impl IntoIterator<Item = bool>) -> Self {
+        hits.into_iter().fold(Self::default(), |sum, hit| Self::new(sum.hit + u64::from(hit), sum.total + 1))
+    }
+
+    /// The share that ran, from 0 to 100, or `None` for 0/0.
+    pub fn percent(self) -> Option<f64> {
+        self.measured().map(|_| 100.0 * self.hit as f64 / self.total as f64)
+    }
+
+    pub(crate) fn measured(self) -> Option<Self> {
+        (self.total > 0).then_some(self)
+    }
+
+    pub(crate) fn missed(self) -> u64 {
+        self.total.saturating_sub(self.hit)
+    }
+
+    /// The share in `steps` equal steps, rounded to an end of the scale only when it is exactly there.
+    pub(crate) fn in_steps(self, steps: u64) -> Option<u64> {
+        self.measured()?;
+        Some(match self.hit {
+            0 => 0,
+            hit if hit >= self.total => steps,
+            hit => ((hit as f64 * steps as f64 / self.total as f64).round() as u64).clamp(1, steps - 1),
+        })
+    }
+
+    /// `74.2%`, or a dash for 0/0.
+    pub(crate) fn rate(self) -> String {
+        self.in_steps(1000).map_or_else(|| "–".into(), |tenths| format!("{}.{}%", tenths / 10, tenths % 10))
+    }
+
+    /// The change of the shown rate since `before`, in percentage points: `+1.2`, `−0.3` or `±0.0`.
+    pub(crate) fn change_since(self, before: Self) -> Option<String> {
+        let (now, before) = (self.in_steps(1000)?, before.in_steps(1000)?);
+        let sign = ["−", "±", "+"][(now.cmp(&before) as i8 + 1) as usize];
+        let tenths = now.abs_diff(before);
+        Some(format!("{sign}{}.{}", tenths / 10, tenths % 10))
+    }
+
+    /// How many more items must run to reach `least`, judged on the exact ratio.
+    pub(crate) fn short_of(self, least: Percent) -> u64 {
+        let needed = (u128::from(self.total) * u128::from(least.units)).div_ceil(u128::from(100 * Percent::ONE));
+        (needed as u64).saturating_sub(self.hit)
+    }
+}
+
+impl fmt::Display for Ratio {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}/{}", Grouped(self.hit), Grouped(self.total))
+    }
+}
+
+impl AddAssign for Ratio {
+    fn add_assign(&mut self, other: Self) {
+        *self = Self::new(self.hit.saturating_add(other.hit), self.total.saturating_add(other.total));
+    }
+}
+
+/// A percentage from 0 to 100, held as an exact decimal. Parse it from text: `"87.5".parse()`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Percent {
+    units: u64,
+}
+
+impl Percent {
+    const DECIMALS: usize = 16;
+    const ONE: u64 = 10u64.pow(Self::DECIMALS as u32);
+
+    pub(crate) const fn whole(percent: u64) -> Self {
+        Self { units: percent * Self::ONE }
+    }
+}
+
+impl FromStr for Percent {
+    type Err = crate::Error;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let number = text.trim().trim_end_matches('%');
+        let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
+        let well_formed = number.contains(|c: char| c.is_ascii_digit()) && fraction.len() <= Self::DECIMALS;
+        match format!("{whole}{fraction:0<width$}", width = Self::DECIMALS).parse() {
+            Ok(units) if well_formed && units <= 100 * Self::ONE => Ok(Self { units }),
+            _ => Err(crate::Error::new(format!("`{text}` is not a percentage; give a number from 0 to 100"))),
+        }
+    }
+}
+
+impl fmt::Display for Percent {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let exact = format!("{}.{:0width$}", self.units / Self::ONE, self.units % Self::ONE, width = Self::DECIMALS);
+        write!(out, "{}%", exact.trim_end_matches('0').trim_end_matches('.'))
+    }
+}
+
+impl<'de> Deserialize<'de> for Percent {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        // A float prints as the shortest decimal that reads back the same, which is what the user wrote.
+        f64::deserialize(input)?.to_string().parse().map_err(serde::de::Error::custom)
+    }
+}
+
+/// One of the things that covsite counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Metric {
+    Lines,
+    Functions,
+    Symbols,
+    Branches,
+    Mcdc,
+}
+
+impl Metric {
+    pub const ALL: [Self; 5] = [Self::Lines, Self::Functions, Self::Symbols, Self::Branches, Self::Mcdc];
+
+    pub fn title(self) -> &'static str {
+        ["Lines", "Functions", "Symbols", "Branches", "MC/DC"][self as usize]
+    }
+
+    /// The name in JSON, CSV and file names.
+    pub fn key(self) -> &'static str {
+        ["lines", "functions", "symbols", "branches", "mcdc"][self as usize]
+    }
+
+    pub fn noun(self) -> &'static str {
+        ["line", "function", "symbol", "branch", "MC/DC outcome"][self as usize]
+    }
+}
+
+/// Every metric of a file, a scope or a project. One that no report measured is 0/0, and `null` in JSON.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Totals {
+    /// Instrumented lines.
+    #[serde(with = "null_if_unmeasured")]
+    pub lines: Ratio,
+    /// Functions as the programmer wrote them.
+    #[serde(with = "null_if_unmeasured")]
+    pub functions: Ratio,
+    /// Distinct raw names: what lcov counts as functions.
+    #[serde(with = "null_if_unmeasured")]
+    pub symbols: Ratio,
+    /// Branch outcomes.
+    #[serde(with = "null_if_unmeasured")]
+    pub branches: Ratio,
+    /// MC/DC outcomes.
+    #[serde(with = "null_if_unmeasured")]
+    pub mcdc: Ratio,
+}
+
+impl Totals {
+    pub(crate) fn get(&self, metric: Metric) -> Ratio {
+        [self.lines, self.functions, self.symbols, self.branches, self.mcdc][metric as usize]
+    }
+
+    /// The metrics that have anything to count.
+    pub(crate) fn measured(&self) -> impl Iterator<Item = (Metric, Ratio)> + '_ {
+        Metric::ALL.into_iter().filter_map(|metric| Some((metric, self.get(metric).measured()?)))
+    }
+
+    /// The metric that stands for the whole: lines where there are any.
+    pub(crate) fn leading(&self) -> (Metric, Ratio) {
+        self.measured().next().unwrap_or((Metric::Lines, Ratio::default()))
+    }
+}
+
+impl AddAssign<&Totals> for Totals {
+    fn add_assign(&mut self, other: &Totals) {
+        self.lines += other.lines;
+        self.functions += other.functions;
+        self.symbols += other.symbols;
+        self.branches += other.branches;
+        self.mcdc += other.mcdc;
+    }
+}
+
+impl<'a> Sum<&'a Totals> for Totals {
+    fn sum<I: Iterator<Item = &'a Totals>>(all: I) -> Self {
+        let mut sum = Self::default();
+        all.for_each(|totals| sum += totals);
+        sum
+    }
+}
+
+mod null_if_unmeasured {
+    use super::{Deserialize, Deserializer, Ratio, Serialize, Serializer};
+
+    pub fn serialize<S: Serializer>(ratio: &Ratio, out: S) -> Result<S::Ok, S::Error> {
+        ratio.measured().serialize(out)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(input: D) -> Result<Ratio, D::Error> {
+        match Option::<Ratio>::deserialize(input)?.unwrap_or_default() {
+            ratio if ratio.hit <= ratio.total => Ok(ratio),
+            ratio => Err(serde::de::Error::custom(format!("{ratio} has more hits than its total"))),
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! What a caller can ask for.
+
+use std::path::PathBuf;
+
+use serde::Deserialize;
+
+use crate::model::Percent;
+use crate::stages::Observer;
+
+/// The least coverage that passes.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Gates {
+    /// Of all lines.
+    pub lines: Option<Percent>,
+    /// Of all functions.
+    pub functions: Option<Percent>,
+    /// Of all branches.
+    pub branches: Option<Percent>,
+    /// Of the lines that the diff adds or changes.
+    pub patch: Option<Percent>,
+}
+
+/// What to read and how. Start from [`Options::new`]; what is left unset comes from `covsite.toml`.
+#[derive(Clone, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// Folders to walk and files to read; `-` is standard input.
+    pub inputs: Vec<PathBuf>,
+    /// Files and folders that the walk passes over.
+    pub ignore: Vec<PathBuf>,
+    /// The settings file, if it is not `covsite.toml` in an input folder.
+    pub config: Option<PathBuf>,
+    /// More folders that hold sources.
+    pub source_roots: Vec<PathBuf>,
+    /// Publish no source text.
+    pub no_source: bool,
+    /// Folders to take off the front of recorded paths, before merging.
+    pub strip_prefixes: Vec<String>,
+    /// If any are given, only source files that match one of these globs count.
+    pub include: Vec<String>,
+    /// Source files that match one of these globs do not count.
+    pub exclude: Vec<String>,
+    /// Functions whose demangled name matches one of these regular expressions do not count.
+    pub exclude_functions: Vec<String>,
+    /// Count compiler, SDK and `/usr/include` headers.
+    pub keep_system_headers: bool,
+    /// Leave out branches that only an exception takes.
+    pub no_exception_branches: bool,
+    /// Honour `LCOV_EXCL_*` markers in the sources.
+    pub exclusion_markers: bool,
+    /// Leave out all branch data.
+    pub no_branches: bool,
+    /// Leave out all function data.
+    pub no_functions: bool,
+    /// Do not track which test runs each line.
+    pub no_tests: bool,
+    /// A unified diff whose new side is the code that was measured.
+    pub diff: Option<PathBuf>,
+    /// The reports of an earlier run.
+    pub baseline: Vec<PathBuf>,
+    /// A history file to add this run to.
+    pub history: Option<PathBuf>,
+    /// This run's name in the history; by default, the commit.
+    pub label: Option<String>,
+    /// This run's date in the history; by default, `SOURCE_DATE_EPOCH` or the present.
+    pub date: Option<String>,
+    /// The project's gates.
+    pub fail_under: Gates,
+    /// The site's title.
+    pub title: Option<String>,
+    /// A link to a line in the repository, with `{path}` and `{line}`.
+    pub source_url: Option<String>,
+    /// Coverage from here up is shown as high.
+    pub high: Option<Percent>,
+    /// Coverage from here up to `high` is shown as medium.
+    pub medium: Option<Percent>,
+    /// Columns for a tab in source text.
+    pub tab_width: Option<u8>,
+    /// Threads to use; by default, one for each core.
+    pub threads: Option<usize>,
+    /// Called as the work goes on.
+    pub on_progress: Option<Observer>,
+}
+
+impl Options {
+    /// Options that read `inputs` with every default.
+    pub fn new(inputs: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
+        Self { inputs: inputs.into_iter().map(Into::into).collect(), ..Self::default() }
+    }
+}

@@ -1,0 +1,181 @@
+//! Writes a site over an earlier one without touching anything that covsite did not write.
+//!
+//! A file is only replaced or deleted if the manifest lists it, and never through a link. One that
+//! already has the right content is left alone, so that `rsync` and git see only real changes.
+
+mod manifest;
+
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use foldhash::HashSet;
+
+use crate::error::{Error, Result};
+use crate::stages::locked;
+
+/// GitHub Pages wants this file. It is never replaced, so builds also take turns by locking it.
+const LOCK_NAME: &str = ".nojekyll";
+/// Besides hidden files, what a folder may hold and still count as empty.
+const HARMLESS: [&str; 5] = ["CNAME", "lost+found", "Thumbs.db", "desktop.ini", manifest::DRAFT_NAME];
+
+pub fn is_site(folder: &Path) -> bool {
+    folder.join(manifest::NAME).is_file()
+}
+
+pub struct SiteWriter {
+    root: PathBuf,
+    earlier: HashSet<String>,
+    /// Whether anything but harmless files may be in the way.
+    has_content: bool,
+    claims: Mutex<Claims>,
+    bytes: AtomicU64,
+    _lock: File,
+}
+
+struct Claims {
+    paths: HashSet<String>,
+    folders: HashSet<String>,
+    manifest: File,
+}
+
+pub struct Written {
+    pub files: usize,
+    pub bytes: u64,
+}
+
+impl SiteWriter {
+    /// Waits for any other build into `root` to end.
+    pub fn open(root: &Path) -> Result<Self> {
+        fs::create_dir_all(root).map_err(|error| Error::io("make the folder", root, error))?;
+        refuse_foreign(root)?;
+        let lock_path = root.join(LOCK_NAME);
+        let lock = match OpenOptions::new().write(true).create_new(true).open(&lock_path) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => {
+                OpenOptions::new().write(true).open(&lock_path).or_else(|_| File::open(&lock_path))
+            }
+            made => made,
+        };
+        let lock = lock.map_err(|error| Error::io("write", &lock_path, error))?;
+        // Some network file systems have no locks; a build there is still right if it is alone.
+        let _ = lock.lock();
+
+        let earlier = manifest::read(root)?;
+        let has_content = earlier.is_some();
+        let earlier: HashSet<String> = earlier.into_iter().flatten().collect();
+        let manifest = manifest::replace(root, earlier.iter().map(String::as_str))?;
+        let claims = Mutex::new(Claims { paths: HashSet::default(), folders: HashSet::default(), manifest });
+        Ok(Self { root: root.into(), earlier, has_content, claims, bytes: AtomicU64::new(0), _lock: lock })
+    }
+
+    /// Lists `paths` as covsite's and makes their folders. Claiming many at once saves a write for each.
+    pub fn claim<'p>(&self, paths: impl IntoIterator<Item = &'p str>) -> Result<()> {
+        let mut claims = locked(&self.claims);
+        let mut lines = String::new();
+        for path in paths {
+            if claims.paths.contains(path) {
+                continue;
+            }
+            for folder in folders_of(path) {
+                if !claims.folders.contains(folder) {
+                    self.make_folder(folder)?;
+                    claims.folders.insert(folder.into());
+                }
+            }
+            if !self.earlier.contains(path) {
+                if self.has_content && self.root.join(path).symlink_metadata().is_ok() {
+                    return Err(self.in_the_way(path));
+                }
+                lines.extend([path, "\n"]);
+            }
+            claims.paths.insert(path.into());
+        }
+        claims
+            .manifest
+            .write_all(lines.as_bytes())
+            .map_err(|error| Error::io("write", &self.root.join(manifest::NAME), error))
+    }
+
+    fn make_folder(&self, folder: &str) -> Result<()> {
+        let path = self.root.join(folder);
+        match fs::create_dir(&path) {
+            Err(error) if error.kind() != ErrorKind::AlreadyExists => Err(Error::io("make the folder", &path, error)),
+            Err(_) if !is_real_folder(&path) => Err(self.in_the_way(folder)),
+            _ => Ok(()),
+        }
+    }
+
+    fn in_the_way(&self, path: &str) -> Error {
+        Error::new(format!(
+            "{} is in the way, and covsite did not write it; move it, or choose another folder with -o",
+            self.root.join(path).display()
+        ))
+    }
+
+    /// `path` is relative, with `/` between plain names.
+    pub fn write(&self, path: &str, content: &[u8]) -> Result<()> {
+        self.claim([path])?;
+        self.bytes.fetch_add(content.len() as u64, Ordering::Relaxed);
+        let target = self.root.join(path);
+        let write = || {
+            if self.earlier.contains(path) {
+                if already_holds(&target, content) {
+                    return Ok(());
+                }
+                // Writing into the old file could reach another one through a link.
+                remove_if_there(&target)?;
+            }
+            File::create_new(&target)?.write_all(content)
+        };
+        write().map_err(|error| Error::io("write", &target, error))
+    }
+
+    /// Deletes what is left of the earlier site.
+    pub fn finish(self) -> Result<Written> {
+        let claims = locked(&self.claims);
+        for stale in self.earlier.iter().filter(|path| !claims.paths.contains(*path)) {
+            let target = self.root.join(stale);
+            if folders_of(stale).all(|folder| is_real_folder(&self.root.join(folder))) && !is_real_folder(&target) {
+                remove_if_there(&target).map_err(|error| Error::io("delete", &target, error))?;
+                // This only succeeds once a folder is empty.
+                let _ = folders_of(stale).rev().try_for_each(|folder| fs::remove_dir(self.root.join(folder)));
+            }
+        }
+        manifest::replace(&self.root, claims.paths.iter().map(String::as_str))?;
+        Ok(Written { files: claims.paths.len(), bytes: self.bytes.load(Ordering::Relaxed) })
+    }
+}
+
+fn refuse_foreign(root: &Path) -> Result<()> {
+    let entries = fs::read_dir(root).map_err(|error| Error::io("read", root, error))?;
+    let names = entries.flatten().map(|entry| entry.file_name().to_string_lossy().into_owned());
+    // The manifest is looked for last: another build makes it before anything else.
+    match names.filter(|name| !name.starts_with('.') && !HARMLESS.contains(&name.as_str())).min() {
+        Some(name) if !is_site(root) => Err(Error::new(format!(
+            "{} holds `{name}` and is not a covsite site, so it is left alone; empty it, or choose another folder with -o",
+            root.display()
+        ))),
+        _ => Ok(()),
+    }
+}
+
+/// `a` and `a/b` for `a/b/c.html`.
+fn folders_of(path: &str) -> impl DoubleEndedIterator<Item = &str> {
+    path.match_indices('/').map(|(slash, _)| &path[..slash])
+}
+
+fn is_real_folder(path: &Path) -> bool {
+    path.symlink_metadata().is_ok_and(|metadata| metadata.is_dir())
+}
+
+fn already_holds(path: &Path, content: &[u8]) -> bool {
+    let same_size =
+        path.symlink_metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() == content.len() as u64);
+    same_size && fs::read(path).is_ok_and(|existing| existing == content)
+}
+
+fn remove_if_there(path: &Path) -> io::Result<()> {
+    fs::remove_file(path).or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) })
+}

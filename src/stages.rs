@@ -1,0 +1,57 @@
+//! Progress and timing of the stages of a run.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+/// How far a stage of the work has come.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Progress {
+    /// What is being done, for display.
+    pub stage: &'static str,
+    /// Items done.
+    pub done: u64,
+    /// Items in all.
+    pub total: u64,
+}
+
+/// Told of [`Progress`], from any thread.
+pub type Observer = Arc<dyn Fn(Progress) + Send + Sync>;
+
+#[derive(Default)]
+pub(crate) struct Stages {
+    observer: Option<Observer>,
+    timings: Mutex<Vec<(&'static str, Duration)>>,
+}
+
+impl Stages {
+    pub fn new(observer: Option<Observer>) -> Self {
+        Self { observer, ..Self::default() }
+    }
+
+    /// Times `work`, which calls its argument each time that one of `total` items is done.
+    pub fn run<T>(&self, stage: &'static str, total: usize, work: impl FnOnce(&(dyn Fn() + Sync)) -> T) -> T {
+        let (started, done) = (Instant::now(), AtomicU64::new(0));
+        let result = work(&|| {
+            if let Some(observer) = &self.observer {
+                observer(Progress { stage, done: done.fetch_add(1, Ordering::Relaxed) + 1, total: total as u64 });
+            }
+        });
+        locked(&self.timings).push((stage, started.elapsed()));
+        result
+    }
+
+    pub fn time<T>(&self, stage: &'static str, work: impl FnOnce() -> T) -> T {
+        self.run(stage, 0, |_| work())
+    }
+
+    pub fn timings(&self) -> Vec<(&'static str, Duration)> {
+        locked(&self.timings).clone()
+    }
+}
+
+/// A lock is only poisoned by a panic, which is already ending the run.
+pub(crate) fn locked<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

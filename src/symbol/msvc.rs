@@ -1,0 +1,90 @@
+//! Microsoft's mangling.
+
+use msvc_demangler::DemangleFlags;
+
+use super::{ANONYMOUS, Evidence, Name, Role, cxx};
+
+/// The compiler replaces longer names with a hash.
+const MANGLED_BYTES: usize = 4096;
+/// The demangler has no output limit, and each back-reference can copy all that came before it.
+const WORST_CASE_BYTES: f64 = 64.0 * 1024.0 * 1024.0;
+
+pub fn parse(mangled: &str) -> Option<Name> {
+    if mangled.starts_with("??__E") || mangled.starts_with("??__F") {
+        return Some(Name { role: Role::Generated, ..Name::verbatim(mangled) });
+    }
+    if mangled.len() > MANGLED_BYTES || !mangled.is_ascii() || worst_case_bytes(mangled) > WORST_CASE_BYTES {
+        return None;
+    }
+    let flags = DemangleFlags::llvm() | DemangleFlags::NO_MS_KEYWORDS | DemangleFlags::NO_CLASS_TYPE;
+    parse_text(&msvc_demangler::demangle(mangled, flags).ok()?)
+}
+
+/// Back-references are digits, and reach only what their own template holds: so each template
+/// multiplies the size by at most the number of digits up to the next one.
+fn worst_case_bytes(mangled: &str) -> f64 {
+    let digits = |part: &str| part.bytes().filter(u8::is_ascii_digit).count();
+    let references = mangled.split("?$").map(|part| part.split_once('@').map_or(0, |(_, arguments)| digits(arguments)));
+    references.fold(mangled.len() as f64, |bytes, references| bytes * (1.0 + references as f64).sqrt())
+}
+
+pub fn is_demangled(text: &str) -> bool {
+    ["public: ", "private: ", "protected: ", "[thunk]:"].iter().any(|start| text.starts_with(start))
+        || text.contains('`')
+}
+
+/// Brings MSVC's spelling to the one that the C++ splitter reads.
+pub fn parse_text(text: &str) -> Option<Name> {
+    let is_thunk = text.starts_with("[thunk]:");
+    let deleting = [
+        "`scalar deleting destructor'",
+        "`vector deleting destructor'",
+        "`scalar deleting dtor'",
+        "`vector deleting dtor'",
+    ];
+    let is_deleting = deleting.iter().any(|name| text.contains(name));
+    let is_member = ["public: ", "private: ", "protected: "].iter().any(|access| text.contains(access));
+    let mut text = deleting.iter().fold(text.to_owned(), |text, name| text.replace(name, "~"));
+    for (theirs, ours) in [("`anonymous namespace'", ANONYMOUS), ("`anonymous-namespace'", ANONYMOUS), ("(void)", "()")]
+    {
+        text = text.replace(theirs, ours);
+    }
+    for noise in [
+        "[thunk]:",
+        "public: ",
+        "private: ",
+        "protected: ",
+        "virtual ",
+        "static ",
+        " __ptr64",
+        "__cdecl ",
+        "__thiscall ",
+    ] {
+        text = text.replace(noise, "");
+    }
+    // Quoted numbers are block scopes, and quoted offsets belong to thunks.
+    let is_noise = |quoted: &str| {
+        quoted.bytes().all(|byte| byte.is_ascii_digit())
+            || quoted.starts_with("adjustor")
+            || quoted.starts_with("vtordisp")
+    };
+    let pieces = text.split('`').map(|piece| match piece.split_once('\'') {
+        Some((quoted, rest)) if is_noise(quoted) => rest.trim_start_matches("::").trim_start(),
+        _ => piece,
+    });
+    let mut name = cxx::parse(pieces.collect::<String>().replace('\'', "").trim().into())?;
+    if let Some(owner) = name
+        .scope
+        .last_mut()
+        .filter(|owner| is_member && owner.evidence < Evidence::Class && !name.name.starts_with('{'))
+    {
+        owner.evidence = Evidence::Class;
+    }
+    if is_deleting && name.name == "~" {
+        (name.name, name.role) = (format!("~{}", name.scope.last()?.name), Role::DeletingDestructor);
+    }
+    if is_thunk {
+        name.role = Role::Thunk;
+    }
+    Some(name)
+}

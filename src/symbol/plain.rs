@@ -1,0 +1,96 @@
+//! Names that are not mangled: C, text that is already demangled, and other languages' dotted names.
+
+use super::segments::is_word_char;
+use super::{Evidence, Name, Part, Role, cxx, msvc, rust};
+
+/// What compilers append to copies and pieces of a function.
+const CLONES: [&str; 9] =
+    ["isra", "constprop", "lto_priv", "localalias", "llvm", "__uniq", "clone", "specialized", "simdclone"];
+const PIECES: [&str; 8] = ["part", "cold", "actor", "destroy", "resume", "cleanup", "_omp_fn", "omp_outlined"];
+const LONGEST_TEXT: usize = 64 * 1024;
+
+/// llvm-cov puts `file.cpp:` or `file.cpp;` before a name with internal linkage.
+pub fn without_file_prefix(raw: &str) -> &str {
+    if raw.starts_with("_Z") && memchr::memchr2(b':', b';', raw.as_bytes()).is_none() {
+        return raw;
+    }
+    let Some((file, name)) = raw.rsplit_once([':', ';']) else { return raw };
+    let has_extension = file.rsplit_once('.').is_some_and(|(_, extension)| {
+        (1..=4).contains(&extension.len()) && extension.chars().all(|c| c.is_ascii_alphanumeric() || c == '+')
+    });
+    let is_symbol = !name.is_empty() && !name.contains([' ', '(']) && !name.starts_with(|c: char| c.is_ascii_digit());
+    if (has_extension || file == "<unknown>") && is_symbol { name } else { raw }
+}
+
+/// Whether a clone suffix, from just after its dot, marks a piece.
+pub fn is_piece(suffix: &str) -> bool {
+    PIECES.contains(&suffix.split(['.', ']']).next().unwrap_or_default())
+}
+
+pub fn is_generated(name: &str) -> bool {
+    const STARTS: [&str; 10] = [
+        "_GLOBAL__sub_",
+        "_GLOBAL__I_",
+        "_GLOBAL__D_",
+        "__static_initialization_and_destruction_",
+        "__cxx_global_",
+        "__tls_init",
+        "__tcf_",
+        "__clang_call_terminate",
+        "global constructors keyed to",
+        "<unknown function",
+    ];
+    name.starts_with(['_', 'g', '<']) && STARTS.iter().any(|start| name.starts_with(start))
+}
+
+pub fn parse(text: &str) -> Option<Name> {
+    if text.len() > LONGEST_TEXT || is_generated(text) {
+        None
+    } else if text.starts_with("-[") || text.starts_with("+[") {
+        let (class, selector) = text[2..].strip_suffix(']')?.split_once(' ')?;
+        Some(Name { scope: vec![Part::new(class, Evidence::Class)], name: selector.into(), ..Name::verbatim(text) })
+    } else if msvc::is_demangled(text) && !text.contains('.') {
+        msvc::parse_text(text)
+    } else if rust::is_demangled(text) {
+        rust::parse_text(text.into())
+    } else if text.contains("::") || text.contains(" [clone .") || text.contains('(') && !is_dotted(text) {
+        cxx::parse(text.into())
+    } else {
+        dotted(text)
+    }
+}
+
+/// Whether a dot comes before any parameters, as in `pkg.Class.method(int)`.
+fn is_dotted(text: &str) -> bool {
+    text.split('(').next().is_some_and(|name| name.contains('.') && !name.contains(' '))
+}
+
+fn dotted(text: &str) -> Option<Name> {
+    let path = text.split('(').next().filter(|path| !path.contains([' ', '/']))?;
+    let mut parts: Vec<&str> = path.split('.').filter(|part| *part != "<locals>").collect();
+    let mut name = Name::verbatim(text);
+    // `resume` is a method in `Task.resume`; only what GCC alone writes is a suffix in C.
+    let numbered = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
+    let is_suffix = |at: usize| {
+        let known = CLONES.contains(&parts[at]) || PIECES.contains(&parts[at]);
+        numbered(parts[at])
+            || known
+                && (parts.get(at + 1).is_some_and(|next| numbered(next)) || ["cold", "localalias"].contains(&parts[at]))
+    };
+    if let Some(first) = (1..parts.len()).find(|&at| is_suffix(at)) {
+        name.role = if parts[first..].iter().any(|suffix| is_piece(suffix)) { Role::Piece } else { Role::Body };
+        parts.truncate(first);
+        name.instance = 0..parts[0].len();
+    }
+    let own = parts.pop().filter(|own| own.starts_with(|c| is_word_char(c) || c == '<'))?;
+    if parts.len() > 64 || parts.iter().any(|part| part.is_empty()) {
+        return None;
+    }
+    name.name = own.into();
+    name.scope = parts.into_iter().map(|part| Part::new(part, Evidence::None)).collect();
+    if let Some(owner) = name.scope.last_mut().filter(|_| ["__init__", "<init>", "constructor"].contains(&own)) {
+        owner.evidence = Evidence::Class;
+    }
+    name.parameters = text.rfind(')').filter(|&close| close > path.len()).map(|close| path.len() + 1..close);
+    Some(name)
+}

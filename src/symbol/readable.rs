@@ -1,0 +1,129 @@
+//! Types as a programmer would write them.
+
+use super::segments::{closing, split_list};
+use super::{ANONYMOUS, ELIDED, Part};
+
+/// Lists of template arguments inside this many others are collapsed.
+const DEPTH: usize = 2;
+pub const LONGEST_ARGUMENTS: usize = 60;
+const INLINE_NAMESPACES: [&str; 6] = ["__cxx11", "__1", "__2", "__ndk1", "__Cr", "_V2"];
+const DEFAULT_ARGUMENTS: [&str; 7] =
+    ["allocator<", "char_traits<", "default_delete<", "less<", "hash<", "equal_to<", "deque<"];
+
+pub fn is_inline_namespace(name: &str) -> bool {
+    INLINE_NAMESPACES.contains(&name)
+}
+
+/// Appends `text`, a type or a list of types, as it would be written inside `scope`.
+pub fn write_types(text: &str, scope: &[Part], out: &mut String) {
+    write(text, scope, 0, out);
+}
+
+fn write(mut text: &str, scope: &[Part], depth: usize, out: &mut String) {
+    let in_name = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b':' | b'$') || !byte.is_ascii();
+    while !text.is_empty() {
+        let start = out.len();
+        let length = qualified_name_length(text, in_name);
+        if length == 0 {
+            let tag = text.strip_prefix("[abi:").and_then(|tag| tag.split_once(']'));
+            out.extend(tag.is_none().then(|| &text[..1]));
+            text = tag.map_or(&text[1..], |(_, rest)| rest);
+            continue;
+        }
+        write_name(&text[..length], scope, out);
+        text = &text[length..];
+        while let Some((_, rest)) = text.strip_prefix("[abi:").and_then(|tag| tag.split_once(']')) {
+            text = rest;
+        }
+        if text.starts_with('<') {
+            let Some(end) = closing(text) else { return out.push_str(text) };
+            write_arguments(&text[1..end], start, scope, depth, out);
+            text = &text[end + 1..];
+        }
+    }
+}
+
+fn qualified_name_length(text: &str, in_name: impl Fn(u8) -> bool) -> usize {
+    let mut length = 0;
+    loop {
+        length += text.as_bytes()[length..].iter().take_while(|&&byte| in_name(byte)).count();
+        if !text[length..].starts_with(ANONYMOUS) {
+            return length;
+        }
+        length += ANONYMOUS.len();
+    }
+}
+
+/// Drops the scopes that a reader inside `scope` would not write.
+fn write_name(mut name: &str, scope: &[Part], out: &mut String) {
+    let is_std = name.starts_with("std::");
+    for part in scope.iter().filter(|_| !is_std) {
+        match name.strip_prefix(&part.name).and_then(|rest| rest.strip_prefix("::")) {
+            Some(rest) => name = rest,
+            None => break,
+        }
+    }
+    while let Some(colon) = name.bytes().position(|byte| byte == b':').filter(|&at| name[at..].starts_with("::")) {
+        let (outer, rest) = name.split_at(colon + 2);
+        if !is_inline_namespace(&outer[..colon]) && &outer[..colon] != ANONYMOUS {
+            out.push_str(outer);
+        }
+        name = rest;
+    }
+    out.push_str(name);
+}
+
+/// Appends `<arguments>` to the template whose name is `out[name_start..]`.
+fn write_arguments(list: &str, name_start: usize, scope: &[Part], depth: usize, out: &mut String) {
+    let standard = out[name_start..].strip_prefix("std::");
+    let has_defaults = standard.is_some_and(|name| !["pair", "tuple", "variant"].contains(&name));
+    if let Some(plain) = standard.and_then(|name| name.strip_prefix("basic_")).map(str::len) {
+        let width = match split_list(list).next() {
+            Some("char") => Some(""),
+            Some("wchar_t") => Some("w"),
+            Some("char16_t") => Some("u16"),
+            Some("char32_t") => Some("u32"),
+            _ => None,
+        };
+        if let Some(width) = width.filter(|_| split_list(list).skip(1).all(is_default)) {
+            return out.replace_range(name_start + "std::".len()..out.len() - plain, width);
+        }
+    }
+    out.push('<');
+    let start = out.len();
+    if depth < DEPTH {
+        let mut arguments: Vec<&str> = split_list(list).collect();
+        while has_defaults && arguments.len() > 1 && arguments.pop_if(|last| is_default(last)).is_some() {}
+        for argument in arguments {
+            if out.len() - start > LONGEST_ARGUMENTS {
+                break;
+            }
+            out.push_str(if out.len() > start { ", " } else { "" });
+            write(argument, scope, depth + 1, out);
+        }
+    }
+    if depth >= DEPTH || out.len() - start > LONGEST_ARGUMENTS {
+        out.truncate(start);
+        out.push_str(ELIDED);
+    }
+    out.push('>');
+}
+
+fn is_default(argument: &str) -> bool {
+    argument.strip_prefix("std::").is_some_and(|name| {
+        let name = name.split_once("::").filter(|(outer, _)| is_inline_namespace(outer)).map_or(name, |(_, name)| name);
+        DEFAULT_ARGUMENTS.iter().any(|start| name.starts_with(start)) && !name.ends_with("<void>")
+    })
+}
+
+/// `text` without its template arguments and ABI tags.
+pub fn without_arguments(mut text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    while let Some(open) = text.find(['<', '[']) {
+        let drops = text[open..].starts_with('<') || text[open..].starts_with("[abi:");
+        let Some(length) = closing(&text[open..]) else { break };
+        out.push_str(&text[..if drops { open } else { open + length + 1 }]);
+        text = &text[open + length + 1..];
+    }
+    out + text
+}

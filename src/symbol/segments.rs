@@ -1,0 +1,283 @@
+//! Cuts demangled C++ into the segments between its `::`.
+
+use std::ops::Range;
+
+use super::ANONYMOUS;
+
+/// `name<arguments>(parameters) qualifiers`, as ranges without the brackets.
+#[derive(Clone, Debug, Default)]
+pub struct Segment {
+    pub name: Range<usize>,
+    pub arguments: Option<Range<usize>>,
+    pub parameters: Option<Range<usize>>,
+    pub qualifiers: Range<usize>,
+}
+
+/// Longer chains are not real code, and each segment becomes a page.
+const MOST_SEGMENTS: usize = 64;
+
+/// The segments of the declared name in `text[from..]`, after any return type.
+///
+/// `known` are template argument lists whose ends the demangler gave; a `<` inside an expression cannot
+/// mislead there.
+pub fn split(text: &str, from: usize, known: &[Range<usize>]) -> Option<Vec<Segment>> {
+    let mut cursor = Cursor { text, at: from, known };
+    let mut segments = Vec::with_capacity(4);
+    loop {
+        let segment = cursor.segment()?;
+        let is_function = segment.parameters.is_some();
+        segments.push(segment);
+        if segments.len() > MOST_SEGMENTS {
+            return None;
+        } else if cursor.eat("::") {
+            continue;
+        } else if is_function || cursor.rest().is_empty() || cursor.rest().starts_with(" [clone") {
+            return Some(segments);
+        }
+        // So far it was the return type, which may wrap the name: `int (*f())[3]`.
+        let name_start = cursor.rest().trim_start_matches([' ', '*', '&', '(']);
+        if name_start.len() == cursor.rest().len() {
+            return None;
+        }
+        cursor.at = text.len() - name_start.len();
+        if text[..cursor.at].ends_with('(') && name_start.starts_with(&ANONYMOUS[1..]) {
+            cursor.at -= 1;
+        }
+        segments.clear();
+    }
+}
+
+struct Cursor<'t> {
+    text: &'t str,
+    at: usize,
+    known: &'t [Range<usize>],
+}
+
+impl<'t> Cursor<'t> {
+    fn rest(&self) -> &'t str {
+        &self.text[self.at..]
+    }
+
+    fn eat(&mut self, token: &str) -> bool {
+        let found = self.rest().starts_with(token);
+        self.at += if found { token.len() } else { 0 };
+        found
+    }
+
+    /// Steps over the bracketed group that starts here, and returns its inside.
+    fn group(&mut self) -> Option<Range<usize>> {
+        let start = self.at + 1;
+        let known = self.known.iter().find(|list| list.start == start && self.rest().starts_with('<'));
+        let end = match known {
+            Some(list) => list.end + self.text.get(list.end..)?.find('>')?,
+            None => self.at + closing(self.rest())?,
+        };
+        self.at = end + 1;
+        Some(start..start + self.text[start..end].trim_end().len())
+    }
+
+    fn segment(&mut self) -> Option<Segment> {
+        let mut segment = Segment::default();
+        self.eat("friend ");
+        let start = self.at;
+        if self.eat("decltype (") || self.eat("decltype(") {
+            self.at -= 1;
+            self.group()?;
+            return Some(Segment { name: start..self.at, ..segment });
+        }
+        self.name()?;
+        segment.name = start..self.at;
+        while self.rest().starts_with("[abi:") {
+            self.group()?;
+        }
+        if self.text[start..].starts_with("operator") && self.rest().starts_with(" <") {
+            self.at += 1;
+        }
+        if self.rest().starts_with('<') {
+            segment.arguments = Some(self.group()?);
+        }
+        if self.rest().starts_with('(') && !self.rest().starts_with("(*") && !self.rest().starts_with("(&") {
+            segment.parameters = Some(self.group()?);
+            let qualifiers = self.at;
+            while [" const", " volatile", " restrict", " &&", " &", "const", " noexcept"]
+                .iter()
+                .any(|word| self.eat(word))
+            {}
+            segment.qualifiers = qualifiers..self.at;
+        }
+        Some(segment)
+    }
+
+    fn name(&mut self) -> Option<()> {
+        let rest = self.rest();
+        match *rest.as_bytes().first()? {
+            b'(' => self.eat(ANONYMOUS).then_some(()),
+            b'{' | b'<' => self.group().map(drop),
+            b'\'' => {
+                self.at += rest[1..].find('\'')? + 2;
+                // LLVM puts a lambda's parameters after its quoted name.
+                if rest.starts_with("'lambda") {
+                    while self.rest().starts_with(['<', '(']) {
+                        self.group()?;
+                    }
+                }
+                Some(())
+            }
+            _ if rest.strip_prefix("operator").is_some_and(|after| !after.starts_with(is_word_char)) => self.operator(),
+            b'~' if rest[1..].starts_with(['{', '<', '\'']) => {
+                self.at += 1;
+                self.name()
+            }
+            _ => {
+                let length = rest.bytes().position(|byte| b"<>()[]:*&, ".contains(&byte)).unwrap_or(rest.len());
+                self.at += length;
+                (length > 0).then_some(())
+            }
+        }
+    }
+
+    fn operator(&mut self) -> Option<()> {
+        const SIGNS: [&str; 45] = [
+            " new[]",
+            " delete[]",
+            " new",
+            " delete",
+            " co_await",
+            "<=>",
+            "<<=",
+            ">>=",
+            "->*",
+            "()",
+            "[]",
+            "->",
+            "++",
+            "--",
+            "<<",
+            ">>",
+            "<=",
+            ">=",
+            "==",
+            "!=",
+            "&&",
+            "||",
+            "+=",
+            "-=",
+            "*=",
+            "/=",
+            "%=",
+            "&=",
+            "|=",
+            "^=",
+            "+",
+            "-",
+            "*",
+            "/",
+            "%",
+            "&",
+            "|",
+            "^",
+            "~",
+            "!",
+            "=",
+            "<",
+            ">",
+            ",",
+            "?",
+        ];
+        self.at += "operator".len();
+        let rest = self.rest();
+        let fits = |sign: &&&str| {
+            let Some(after) = rest.strip_prefix(**sign) else { return false };
+            // In `operator<<int>(…)`, the second `<` opens the template arguments.
+            let ends_here = after.starts_with(['(', '<', '[']) || after.starts_with(" <") || after.is_empty();
+            ends_here || !sign.starts_with([' ', '<'])
+        };
+        if let Some(sign) = SIGNS.iter().find(fits) {
+            self.at += sign.len();
+            return Some(());
+        }
+        // A conversion or a literal: the name runs up to the parameters. `void (*)(int)` is one type.
+        while let Some(next) = self.rest().find(['(', '<', '[']) {
+            self.at += next;
+            let (opens, before) = (self.rest(), self.at);
+            let in_type = opens.starts_with(ANONYMOUS) || self.text[..before].ends_with([' ', ')']);
+            if opens.starts_with("[abi:") || opens.starts_with('(') && !in_type {
+                return Some(());
+            }
+            let is_empty = self.group()?.is_empty();
+            let ends_pointer_type = is_empty && opens.starts_with('(') && !self.rest().starts_with('(');
+            // Template arguments are the operator's own when its type is complete without them.
+            let own = opens.starts_with('<')
+                && self.rest().starts_with('(')
+                && self.text[..before].ends_with(['>', '*', '&']);
+            if own || ends_pointer_type {
+                self.at = before;
+                return Some(());
+            }
+        }
+        self.at = self.text.len();
+        Some(())
+    }
+}
+
+pub fn is_word_char(c: char) -> bool {
+    c.is_alphanumeric() || c == '_' || c == '$'
+}
+
+/// Where the bracket that starts `text` closes.
+pub fn closing(text: &str) -> Option<usize> {
+    let bytes = text.as_bytes();
+    let counts_angles = bytes.first() == Some(&b'<');
+    let (mut brackets, mut angles) = (0usize, 0usize);
+    for (at, &byte) in bytes.iter().enumerate() {
+        match byte {
+            b'(' | b'[' | b'{' => brackets += 1,
+            b')' | b']' | b'}' => brackets = brackets.checked_sub(1)?,
+            b'<' | b'>' if !counts_angles || brackets > 0 || is_sign(bytes, at) => continue,
+            b'<' => angles += 1,
+            b'>' => angles = angles.checked_sub(1)?,
+            _ => continue,
+        }
+        if brackets == 0 && angles == 0 {
+            return Some(at);
+        }
+    }
+    None
+}
+
+/// Whether the `<` or `>` at `at` is an operator and not a bracket.
+fn is_sign(bytes: &[u8], at: usize) -> bool {
+    let (before, after) = (&bytes[..at], &bytes[at + 1..]);
+    let named = [&b"operator"[..], b"operator<", b"operator<="].iter().any(|name| before.ends_with(name));
+    match bytes[at] {
+        b'<' => {
+            named
+                || before.ends_with(b")")
+                || before.ends_with(b")<")
+                || matches!(after, [b' ' | b'=', ..] | [b'<', b' ', ..])
+        }
+        _ => named || before.ends_with(b"-") || after.starts_with(b"="),
+    }
+}
+
+/// The items of a list of parameters or template arguments.
+pub fn split_list(list: &str) -> impl Iterator<Item = &str> {
+    let mut rest = list.trim();
+    std::iter::from_fn(move || {
+        if rest.is_empty() {
+            return None;
+        }
+        let mut at = 0;
+        while let Some(next) = rest.as_bytes()[at..].iter().position(|byte| b",<({".contains(byte)) {
+            at += next;
+            if rest.as_bytes()[at] == b',' {
+                let item = rest[..at].trim_end();
+                rest = rest[at + 1..].trim_start();
+                return Some(item);
+            }
+            let Some(length) = closing(&rest[at..]) else { break };
+            at += length + 1;
+        }
+        Some(std::mem::take(&mut rest))
+    })
+}

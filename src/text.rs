@@ -1,0 +1,98 @@
+//! Small text conversions that every layer needs.
+
+use std::borrow::Cow;
+use std::fmt;
+
+/// Bytes as text: UTF-8 or, with a byte order mark, UTF-16; anything else is taken as Latin-1.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    if let Some((encoding, mark)) = encoding_rs::Encoding::for_bom(bytes) {
+        return encoding.decode_without_bom_handling(&bytes[mark..]).0;
+    }
+    match encoding_rs::UTF_8.decode_without_bom_handling_and_without_replacement(bytes) {
+        Some(text) => text,
+        None => encoding_rs::WINDOWS_1252.decode_without_bom_handling(bytes).0,
+    }
+}
+
+/// [`decode`], without a copy when the bytes are already UTF-8.
+pub fn decode_owned(bytes: Vec<u8>) -> String {
+    match String::from_utf8(bytes) {
+        Ok(text) if !text.starts_with('\u{feff}') => text,
+        Ok(text) => decode(text.as_bytes()).into_owned(),
+        Err(error) => decode(error.as_bytes()).into_owned(),
+    }
+}
+
+/// Text with every line end as `\n`, for line-based formats.
+pub fn unix_line_ends(text: &str) -> Cow<'_, str> {
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text.into() }
+}
+
+/// Text that cannot steer a terminal or break a line: control codes become U+FFFD.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    let steers = |c: char| {
+        c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+    };
+    if text.contains(steers) { text.replace(steers, "\u{fffd}").into() } else { text.into() }
+}
+
+/// At most `limit` bytes of `text`, with an ellipsis where it was cut.
+pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
+    if text.len() <= limit {
+        return text.into();
+    }
+    let end = (0..=limit).rev().find(|&end| text.is_char_boundary(end)).unwrap_or(0);
+    format!("{}…", &text[..end]).into()
+}
+
+/// The 1-based line that holds byte `offset`.
+pub fn line_at(text: &str, offset: usize) -> u64 {
+    memchr::memchr_iter(b'\n', &text.as_bytes()[..offset.min(text.len())]).count() as u64 + 1
+}
+
+/// A number with its digits grouped: `19,331,078,621`.
+#[derive(Clone, Copy, Debug)]
+pub struct Grouped(pub u64);
+
+impl Grouped {
+    /// Writes the number without the cost of `format_args!`; pages hold millions of them.
+    pub fn write(self, out: &mut (impl fmt::Write + ?Sized)) -> fmt::Result {
+        let mut buffer = itoa::Buffer::new();
+        let digits = buffer.format(self.0);
+        let (head, mut rest) = digits.split_at((digits.len() - 1) % 3 + 1);
+        out.write_str(head)?;
+        while let Some((group, after)) = rest.split_at_checked(3) {
+            out.write_char(',')?;
+            out.write_str(group)?;
+            rest = after;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Grouped {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write(out)
+    }
+}
+
+/// `1 file`, `2 files`, `2 branches`.
+pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
+    let count = count.try_into().unwrap_or(u64::MAX);
+    let ending = match count {
+        1 => "",
+        _ if noun.ends_with("ch") || noun.ends_with('s') => "es",
+        _ => "s",
+    };
+    format!("{} {noun}{ending}", Grouped(count))
+}
+
+/// The first few of `names`, for a message: `a, b, c and 4 more`.
+pub fn some_of<T: AsRef<str>>(names: &[T]) -> String {
+    const SHOWN: usize = 3;
+    let shown: Vec<&str> = names.iter().take(SHOWN).map(AsRef::as_ref).collect();
+    match names.len() - shown.len() {
+        0 => shown.join(", "),
+        more => format!("{} and {} more", shown.join(", "), Grouped(more as u64)),
+    }
+}
