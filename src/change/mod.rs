@@ -6,10 +6,10 @@ mod diff;
 mod history;
 mod patch;
 
-pub use baseline::Comparison;
+pub use baseline::{Comparison, FileChange, Shift};
 pub use diff::Diff;
 pub use history::{History, Run};
-pub use patch::Patch;
+pub use patch::{Patch, PatchedFile};
 
 use std::fmt::Write;
 use std::ops::RangeInclusive;

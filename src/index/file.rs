@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use super::{extent, fold};
 use crate::model::{Count, FileCoverage, Ratio, SourcePath, Symbol, TestSet, Totals};
 use crate::source::Source;
+use crate::symbol::readable::is_inline_namespace;
 use crate::symbol::{Evidence, Part, Role};
 
 pub struct File {
@@ -37,6 +38,15 @@ impl Home {
     pub fn split(&self) -> (&[Part], &[Part]) {
         let enclosing = self.parts.iter().rev().take_while(|part| part.evidence == Evidence::Function).count();
         self.parts.split_at(self.parts.len() - enclosing)
+    }
+
+    /// `ns::Class::`, without the library's inline namespaces.
+    pub fn qualifier(&self) -> String {
+        self.parts
+            .iter()
+            .filter(|part| !is_inline_namespace(&part.name))
+            .flat_map(|part| [part.name.as_str(), "::"])
+            .collect()
     }
 
     pub fn is_local(&self) -> bool {
@@ -115,8 +125,7 @@ impl File {
 
     /// `ns::Class::method`.
     pub fn qualified_name(&self, function: &Function) -> String {
-        let scope = self.home(function).parts.iter().flat_map(|part| [part.name.as_str(), "::"]);
-        scope.chain([&*function.name]).collect()
+        self.home(function).qualifier() + &function.name
     }
 
     pub fn tests_of(&self, function: &Function) -> TestSet {

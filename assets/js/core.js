@@ -1,0 +1,103 @@
+// What the other scripts share. They are joined into one classic script, because a page that is
+// opened from a file can neither import modules nor fetch.
+"use strict";
+
+/** The address of the site's top folder, with its final slash. */
+const siteRoot = new URL(".", /** @type {HTMLScriptElement} */ (document.currentScript).src).href;
+
+/** @type {Map<string, Promise<any>>} */
+const dataLoads = new Map();
+/** @type {Map<string, (data: unknown) => void>} */
+const dataReceivers = new Map();
+
+/**
+ * Called by each data script.
+ * @param {string} path
+ * @param {unknown} data
+ */
+function covsiteData(path, data) {
+  dataReceivers.get(path)?.(data);
+}
+
+/**
+ * Loads a data script once.
+ * @template T
+ * @param {string} path Its path in the site.
+ * @returns {Promise<T>}
+ */
+function loadData(path) {
+  const load = dataLoads.get(path) ?? new Promise((resolve, reject) => {
+    dataReceivers.set(path, resolve);
+    const script = element("script", { src: siteRoot + path });
+    script.addEventListener("error", () => {
+      dataLoads.delete(path);
+      reject(new Error(`Cannot load ${path}`));
+    });
+    document.head.append(script);
+  });
+  dataLoads.set(path, load);
+  return load;
+}
+
+/**
+ * Makes an element. Strings become text, never markup.
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Record<string, string>} attributes
+ * @param {...(Node | string)} children
+ * @returns {HTMLElementTagNameMap[Tag]}
+ */
+function element(tag, attributes = {}, ...children) {
+  const made = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+  made.append(...children);
+  return made;
+}
+
+/**
+ * @param {Record<string, string>} attributes
+ * @param {() => void} action
+ * @param {...(Node | string)} children
+ * @returns {HTMLButtonElement}
+ */
+function button(attributes, action, ...children) {
+  const made = element("button", { type: "button", class: "button", ...attributes }, ...children);
+  made.addEventListener("click", action);
+  return made;
+}
+
+/**
+ * A modal dialog that a click outside it closes.
+ * @param {string} className
+ * @param {string} label
+ * @param {...Node} children
+ * @returns {HTMLDialogElement}
+ */
+function dialog(className, label, ...children) {
+  const made = element("dialog", { class: className, "aria-label": label }, ...children);
+  made.addEventListener("click", (event) => event.target === made && made.close());
+  document.body.append(made);
+  return made;
+}
+
+/**
+ * @param {Event} event
+ * @param {string} selector
+ * @returns {HTMLElement | null} The nearest match around the event's target.
+ */
+function eventElement(event, selector) {
+  return event.target instanceof Element ? event.target.closest(selector) : null;
+}
+
+/** @returns {URLSearchParams} The `key=value` pairs of the URL's hash; none if it is an anchor. */
+function hashState() {
+  return new URLSearchParams(location.hash.includes("=") ? location.hash.slice(1) : "");
+}
+
+/**
+ * @param {number} number
+ * @returns {string}
+ */
+function grouped(number) {
+  return number.toLocaleString("en-US");
+}

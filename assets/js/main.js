@@ -1,0 +1,36 @@
+// Starts the others. Every page is complete without them.
+
+function addTools() {
+  const header = document.querySelector("body > header");
+  const main = document.querySelector("main");
+  main?.setAttribute("tabindex", "-1");
+  header?.prepend(button({ class: "button skip" }, () => main?.focus(), "Skip to the content"));
+  header?.append(element(
+    "div",
+    { class: "tools" },
+    button({ class: "button find" }, openSearch, "Search", element("kbd", { "aria-hidden": "true" }, "/")),
+    button({ "aria-label": "Switch between light and dark", title: "Light or dark" }, switchTheme, "◐"),
+    button({ class: "button help", "aria-label": "Keyboard shortcuts", title: "Keyboard shortcuts" }, openHelp, "?"),
+  ));
+}
+
+function start() {
+  addTools();
+  // The outline is made from the table, before paging takes rows out of it.
+  startSidebar();
+  const refreshTables = startTables();
+  startSymbols();
+  startSource();
+  startTests();
+  startKeys();
+  const followHash = () => {
+    refreshTables();
+    if (document.body.matches(".is-file")) followFileHash();
+  };
+  addEventListener("hashchange", followHash);
+  followHash();
+}
+
+document.documentElement.classList.add("js");
+restoreTheme();
+document.addEventListener("DOMContentLoaded", start);

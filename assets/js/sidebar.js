@@ -1,0 +1,97 @@
+// The sidebar: a file's outline, and the tree of folders or of scopes around the page.
+
+/** @typedef {[number, string, string, number | null, string]} TreeNode Its parent, name, page, percent and level. */
+
+/** A branch shows this many entries, around the current page; its own page lists them all. */
+const MOST_BRANCH_ENTRIES = 200;
+
+/** @returns {HTMLElement[]} A heading and a list made from the file's table of functions, if it has one. */
+function outline() {
+  const list = element("ul", { class: "outline" });
+  let group = element("ul");
+  for (const row of /** @type {NodeListOf<HTMLTableRowElement>} */ (document.querySelectorAll("#functions tbody tr"))) {
+    const name = row.cells[0].querySelector("a, b");
+    const [text, href] = [name?.textContent ?? "", name?.getAttribute("href")];
+    if (row.id) {
+      const link = element("a", { href: href ?? `#${row.id}`, title: text + (row.querySelector("i")?.textContent ?? "") }, text);
+      group.append(element("li", { class: row.className }, element("div", {}, link)));
+    } else if (row.nextElementSibling) {
+      group = element("ul");
+      // The end of a qualified name says the most.
+      const label = text.includes(" of ") ? text : text.slice(text.lastIndexOf(":") + 1);
+      list.append(element("li", {}, element("div", {}, href ? element("a", { href, title: text }, label) : element("b", { title: text }, label)), group));
+    }
+  }
+  return list.childElementCount ? [element("h2", {}, "Outline"), list] : [];
+}
+
+/**
+ * @param {TreeNode[]} nodes The first is the root.
+ * @param {HTMLElement} list
+ * @param {boolean} sortsByName
+ */
+function fillTree(nodes, list, sortsByName) {
+  /** @type {Map<number, number[]>} */
+  const children = new Map();
+  nodes.forEach(([parent], at) => at > 0 && (children.get(parent)?.push(at) ?? children.set(parent, [at])));
+  // A further page of a long table has the same start as its first. Some hosts drop `.html`.
+  const here = location.pathname.split("/").slice(-2).join("/");
+  const current = nodes.findIndex((node) => here.startsWith(node[2].slice(0, -".html".length)));
+  const way = new Set([0]);
+  for (let at = current; at > 0; at = nodes[at][0]) way.add(at);
+
+  /**
+   * @param {number} parent
+   * @returns {HTMLLIElement[]}
+   */
+  function entries(parent) {
+    const all = children.get(parent) ?? [];
+    if (sortsByName) all.sort((a, b) => Number(children.has(b)) - Number(children.has(a)) || (nodes[a][1] < nodes[b][1] ? -1 : 1));
+    const first = Math.max(0, Math.min(all.findIndex((at) => way.has(at)) - MOST_BRANCH_ENTRIES / 2, all.length - MOST_BRANCH_ENTRIES));
+    const shown = all.slice(first, first + MOST_BRANCH_ENTRIES).map(entry);
+    const rest = element("a", { href: siteRoot + nodes[parent][2] }, `All ${grouped(all.length)}…`);
+    return shown.length < all.length ? [...shown, element("li", {}, element("div", {}, rest))] : shown;
+  }
+
+  /**
+   * @param {number} at
+   * @returns {HTMLLIElement}
+   */
+  function entry(at) {
+    const [, name, url, percent, level] = nodes[at];
+    const link = element("a", { href: siteRoot + url, title: name, ...(at === current && { "aria-current": "page" }) }, name);
+    const line = element("div", {}, link, element("small", { class: level }, percent === null ? "–" : `${percent}%`));
+    const item = element("li", {}, line);
+    if (!children.has(at)) return item;
+    const toggle = button({ class: "toggle", "aria-label": `Inside ${name}`, "aria-expanded": "false" }, () => {
+      const isOpen = item.childElementCount > 1;
+      if (isOpen) item.lastElementChild?.remove();
+      else item.append(element("ul", {}, ...entries(at)));
+      toggle.setAttribute("aria-expanded", String(!isOpen));
+    });
+    line.prepend(toggle);
+    if (way.has(at)) toggle.click();
+    return item;
+  }
+
+  list.append(...entries(0));
+  const marked = list.querySelector("[aria-current]");
+  if (marked) list.scrollTop = marked.getBoundingClientRect().top - list.getBoundingClientRect().top - list.clientHeight / 2;
+}
+
+function startSidebar() {
+  const showsFiles = document.body.matches(".is-file, .is-folder");
+  if (!showsFiles && !document.body.matches(".is-class, .is-namespace, .is-scope")) return;
+  const tree = element("ul");
+  const parts = [...(document.body.matches(".is-file") ? outline() : []), element("h2", {}, showsFiles ? "Files" : "Classes and namespaces"), tree];
+  document.body.append(element("nav", { class: "sidebar", "aria-label": "Sidebar" }, ...parts));
+
+  // A narrow screen has no sidebar, and need not load its data.
+  const isWide = matchMedia("(min-width: 1100px)");
+  const load = () => {
+    const fill = (/** @type {unknown} */ nodes) => fillTree(/** @type {TreeNode[]} */ (nodes), tree, !showsFiles);
+    loadData(showsFiles ? "tree/files.js" : "tree/scopes.js").then(fill, () => tree.append(element("li", {}, "The tree could not be loaded.")));
+  };
+  if (isWide.matches) load();
+  else isWide.addEventListener("change", load, { once: true });
+}

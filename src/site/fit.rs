@@ -1,0 +1,44 @@
+//! Notices when a source file is no longer the one that was measured.
+
+use crate::index::{File, Function};
+
+/// Enough functions to notice that code has moved.
+const SAMPLES: usize = 24;
+/// clang starts a function at its brace, which a long list of parameters puts well below its name.
+const NAME_ABOVE_LINES: usize = 12;
+
+/// How `text` contradicts the report, if it does.
+pub fn misfit(file: &File, text: &str) -> Option<String> {
+    let ends: Vec<usize> =
+        memchr::memchr_iter(b'\n', text.as_bytes()).chain((!text.ends_with('\n')).then_some(text.len())).collect();
+    let last = file.data.lines.last()?.number as usize;
+    if last > ends.len() {
+        return Some(format!("the report has line {last}, but the file ends at line {}", ends.len()));
+    }
+    let lines =
+        |first: usize, last: usize| &text[first.checked_sub(2).map_or(0, |above| ends[above] + 1)..ends[last - 1]];
+
+    let start =
+        |function: &Function| function.line.map(|line| line as usize).filter(|line| (2..=ends.len()).contains(line));
+    let placed = file.functions.iter().filter_map(|function| Some((function, start(function)?)));
+    let (mut judged, mut moved, mut example) = (0, 0, None);
+    for (function, line) in placed.step_by(file.functions.len().div_ceil(SAMPLES).max(1)) {
+        let (own_line, name) = (lines(line, line).trim_start(), function.name.trim_start_matches('~'));
+        let is_no_code = own_line.is_empty() || own_line.starts_with("//");
+        // Macros and the compiler make functions whose names the text does not have.
+        let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        let is_near = lines(line.saturating_sub(NAME_ABOVE_LINES).max(1), (line + 2).min(ends.len())).contains(name);
+        if is_no_code || is_plain && !is_near && !starts_with_macro(own_line) && text.contains(&format!("{name}(")) {
+            moved += 1;
+            example = example.or(Some((&function.name, line)));
+        }
+        judged += 1;
+    }
+    let (name, line) = example.filter(|_| moved * 3 > judged)?;
+    Some(format!("the report puts `{name}` on line {line}, where the file has something else"))
+}
+
+fn starts_with_macro(line: &str) -> bool {
+    let word = line.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next().unwrap_or_default();
+    line.starts_with('#') || word.len() > 2 && !word.contains(char::is_lowercase)
+}

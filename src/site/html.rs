@@ -1,0 +1,160 @@
+//! Values that templates print millions of times, and the escaping of text.
+
+use std::borrow::Cow;
+use std::fmt::{self, Write};
+
+use askama::filters::HtmlSafe;
+use askama::{FastWritable, Values};
+
+use super::url::Href;
+use crate::model::Ratio;
+use crate::text::Grouped;
+
+/// Bars have this many steps, each a CSS class, because inline styles are not allowed.
+pub const BAR_STEPS: u64 = 20;
+
+/// Escapes text for an element's content, where only `<` and `&` mean anything. Control codes are shown as symbols.
+pub fn escape(mut text: &str, out: &mut (impl Write + ?Sized)) -> fmt::Result {
+    while let Some(at) = first_special(text.as_bytes()) {
+        out.write_str(&text[..at])?;
+        match text.as_bytes()[at] {
+            b'<' => out.write_str("&lt;")?,
+            b'&' => out.write_str("&amp;")?,
+            code => out.write_char(char::from_u32(0x2400 + u32::from(code)).unwrap_or('?'))?,
+        }
+        text = &text[at + 1..];
+    }
+    out.write_str(text)
+}
+
+fn first_special(bytes: &[u8]) -> Option<usize> {
+    let is_special = |byte: u8| (byte == b'<') | (byte == b'&') | (byte < b' ') & (byte != b'\t');
+    // Whole blocks are tested without a branch for each byte, which lets the compiler use vectors.
+    let (blocks, _) = bytes.as_chunks::<16>();
+    let clean = 16
+        * blocks.iter().take_while(|block| !block.iter().fold(false, |found, &byte| found | is_special(byte))).count();
+    bytes[clean..].iter().position(|&byte| is_special(byte)).map(|at| clean + at)
+}
+
+/// Lets a template print a type through its `write` method, with no further escaping.
+macro_rules! printed_by_write {
+    ($($view:ty),*) => {$(
+        impl FastWritable for $view {
+            fn write_into(&self, out: &mut dyn Write, _: &dyn Values) -> askama::Result<()> {
+                Ok(self.write(out)?)
+            }
+        }
+
+        impl fmt::Display for $view {
+            fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+                self.write(out)
+            }
+        }
+
+        impl HtmlSafe for $view {}
+    )*};
+}
+
+printed_by_write!(Text<'_>, Number, Bar, Rate, Fraction);
+
+/// Text for an element's content; never for an attribute.
+#[derive(Clone, Default)]
+pub struct Text<'a>(pub Cow<'a, str>);
+
+impl Text<'_> {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    fn write(&self, out: &mut dyn Write) -> fmt::Result {
+        escape(&self.0, out)
+    }
+}
+
+impl<'a> From<&'a str> for Text<'a> {
+    fn from(text: &'a str) -> Self {
+        Self(text.into())
+    }
+}
+
+impl From<String> for Text<'_> {
+    fn from(text: String) -> Self {
+        Self(text.into())
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Number(pub u64);
+
+impl Number {
+    fn write(&self, out: &mut dyn Write) -> fmt::Result {
+        Grouped(self.0).write(out)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Level {
+    Low,
+    Medium,
+    High,
+    /// For bars that pass no judgement.
+    Neutral,
+}
+
+impl Level {
+    pub fn class(self) -> &'static str {
+        ["lo", "mid", "hi", "k"][self as usize]
+    }
+}
+
+/// The CSS classes for a bar's colour and length.
+#[derive(Clone, Copy)]
+pub struct Bar {
+    pub level: Level,
+    pub steps: u64,
+}
+
+impl Bar {
+    fn write(&self, out: &mut dyn Write) -> fmt::Result {
+        [self.level.class(), " w", itoa::Buffer::new().format(self.steps)]
+            .into_iter()
+            .try_for_each(|part| out.write_str(part))
+    }
+}
+
+/// `74.2%`
+#[derive(Clone, Copy)]
+pub struct Rate(pub Ratio);
+
+impl Rate {
+    fn write(&self, out: &mut dyn Write) -> fmt::Result {
+        let Some(tenths) = self.0.in_steps(1000) else { return out.write_str("–") };
+        out.write_str(itoa::Buffer::new().format(tenths / 10))?;
+        ['.', char::from(b'0' + (tenths % 10) as u8), '%'].into_iter().try_for_each(|c| out.write_char(c))
+    }
+}
+
+/// `1,643/2,215`
+#[derive(Clone, Copy)]
+pub struct Fraction(pub Ratio);
+
+impl Fraction {
+    fn write(&self, out: &mut dyn Write) -> fmt::Result {
+        Grouped(self.0.hit).write(out)?;
+        out.write_char('/')?;
+        Grouped(self.0.total).write(out)
+    }
+}
+
+#[derive(Clone)]
+pub struct Link<'a> {
+    pub href: Href<'a>,
+    pub text: Text<'a>,
+    pub is_current: bool,
+}
+
+impl<'a> Link<'a> {
+    pub fn new(href: Href<'a>, text: impl Into<Text<'a>>) -> Self {
+        Self { href, text: text.into(), is_current: false }
+    }
+}

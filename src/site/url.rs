@@ -1,0 +1,168 @@
+//! The one place that makes file names and links. Users keep links, so these names never change.
+
+use std::fmt;
+
+use askama::filters::HtmlSafe;
+use askama::{FastWritable, Values};
+use rayon::prelude::*;
+
+use crate::index::Project;
+
+pub const OVERVIEW: &str = "index.html";
+pub const FILES: &str = "files.html";
+pub const FOLDERS: &str = "folders.html";
+pub const CLASSES: &str = "classes.html";
+pub const NAMESPACES: &str = "namespaces.html";
+pub const NEXT: &str = "next.html";
+pub const TESTS: &str = "tests.html";
+pub const CHANGES: &str = "changes.html";
+pub const REPORTS: &str = "reports.html";
+
+const SLUG_BYTES: usize = 32;
+
+/// A page's path in the site. It holds only lower-case letters, digits, `-`, `.` and at most one `/`.
+pub struct Url(String);
+
+impl Url {
+    /// A readable slug, and a hash of the whole identity: names differ by case alone, or run to hundreds of bytes.
+    fn new(folder: &str, name: &str, identity: &str) -> Self {
+        let mut url = format!("{folder}/");
+        let words = name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+        url.extend(words.flat_map(|word| word.chars().chain(['-'])).take(SLUG_BYTES).map(|c| c.to_ascii_lowercase()));
+        url.extend((!url.ends_with(['-', '/'])).then_some('-'));
+        let hash = xxhash_rust::xxh3::xxh3_64(identity.as_bytes());
+        url.extend((0..8).filter_map(|digit| char::from_digit((hash >> (5 * digit)) as u32 % 32, 32)));
+        Self(url + ".html")
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+/// A page for each item of the project's lists.
+pub struct Urls {
+    pub files: Vec<Url>,
+    pub folders: Vec<Url>,
+    pub scopes: Vec<Url>,
+    pub components: Vec<Url>,
+    pub tests: Vec<Url>,
+}
+
+impl Urls {
+    pub fn new(project: &Project) -> Self {
+        let scope = |scope: &crate::index::Scope| match scope.unit {
+            Some(file) => Url::new("scope", scope.own_name(), &format!("{}\n{}", scope.name, project.files[file].name)),
+            None => Url::new("scope", scope.own_name(), &scope.name),
+        };
+        let last_name = |path: &'_ str| path.rsplit('/').find(|name| !name.is_empty()).unwrap_or_default().to_owned();
+        Self {
+            files: project.files.par_iter().map(|file| Url::new("file", file.file_name(), &file.name)).collect(),
+            folders: project
+                .folders
+                .iter()
+                .map(|folder| Url::new("folder", &last_name(&folder.path), &folder.path))
+                .collect(),
+            scopes: project.scopes.par_iter().map(scope).collect(),
+            components: project
+                .components
+                .iter()
+                .map(|component| Url::new("component", &component.name, &component.name))
+                .collect(),
+            tests: project
+                .tests
+                .iter()
+                .filter(|_| project.has_tests())
+                .map(|test| Url::new("test", &last_name(test), test))
+                .collect(),
+        }
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Url> {
+        [&self.files, &self.folders, &self.scopes, &self.components, &self.tests].into_iter().flatten()
+    }
+}
+
+/// A file that goes with a page: `files.html` has `files-all-2.html`.
+pub fn companion(page: &str, suffix: &str) -> String {
+    format!("{}-{suffix}", page.trim_end_matches(".html"))
+}
+
+/// The way from `page` up to the top of the site.
+pub fn root_of(page: &str) -> &'static str {
+    if page.contains('/') { "../" } else { "" }
+}
+
+/// A place on a page.
+#[derive(Clone, Copy)]
+pub enum Anchor {
+    Top,
+    Named(&'static str),
+    Line(u32),
+    /// A row of a file's function table.
+    Function(u32),
+    /// A set of tests, on a file's page.
+    Tests(u32),
+}
+
+impl fmt::Display for Anchor {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write(out)
+    }
+}
+
+impl Anchor {
+    pub fn write(self, out: &mut (impl fmt::Write + ?Sized)) -> fmt::Result {
+        let (prefix, number) = match self {
+            Self::Top => return Ok(()),
+            Self::Named(name) => return out.write_str(name),
+            Self::Line(number) => ("L", number),
+            Self::Function(number) => ("f", number),
+            Self::Tests(number) => ("t", number),
+        };
+        out.write_str(prefix)?;
+        out.write_str(itoa::Buffer::new().format(number))
+    }
+}
+
+/// A relative link. It needs neither quotes nor escaping.
+#[derive(Clone, Copy)]
+pub struct Href<'a> {
+    root: &'static str,
+    page: &'a str,
+    anchor: Anchor,
+}
+
+impl<'a> Href<'a> {
+    pub fn new(from: &str, page: &'a str, anchor: Anchor) -> Self {
+        match (from.split_once('/'), page.split_once('/')) {
+            _ if from == page && !matches!(anchor, Anchor::Top) => Self { root: "", page: "", anchor },
+            (Some((here, _)), Some((there, name))) if here == there => Self { root: "", page: name, anchor },
+            _ => Self { root: root_of(from), page, anchor },
+        }
+    }
+
+    fn write(&self, out: &mut (impl fmt::Write + ?Sized)) -> fmt::Result {
+        out.write_str(self.root)?;
+        out.write_str(self.page)?;
+        if !matches!(self.anchor, Anchor::Top) {
+            out.write_char('#')?;
+        }
+        self.anchor.write(out)
+    }
+}
+
+impl fmt::Display for Href<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write(out)
+    }
+}
+
+impl FastWritable for Href<'_> {
+    fn write_into(&self, out: &mut dyn fmt::Write, _: &dyn Values) -> askama::Result<()> {
+        Ok(self.write(out)?)
+    }
+}
+
+impl HtmlSafe for Href<'_> {}
+impl HtmlSafe for Anchor {}
