@@ -32,5 +32,6 @@ function start() {
 }
 
 document.documentElement.classList.add("js");
+document.head.append(element("link", { rel: "icon", href: `${siteRoot}icon.svg` }));
 restoreTheme();
 document.addEventListener("DOMContentLoaded", start);

@@ -2,7 +2,6 @@
 
 /** @typedef {{ files: string[], nameShards: number, symbolShards: number, entriesPerShard: number }} IndexHead */
 /** @typedef {IndexHead & { names: string[], lower: string[], firsts: number[] }} SearchIndex `firsts` has each name's first entry, and then the end. */
-/** @typedef {[string, string, string, number | string, string, string, string]} RawEntry */
 /** @typedef {{ kind: string, qualifier: string, name: string, signature: string, url: string, coverage: string, level: string }} SearchResult */
 
 const MOST_RESULTS = 50;
@@ -49,26 +48,28 @@ function matchingNames(index, term) {
 /**
  * @param {SearchIndex} index
  * @param {number} name
- * @param {RawEntry} entry
+ * @param {string} entry
  * @returns {SearchResult}
  */
-function searchResult(index, name, [kind, qualifier, signature, page, anchor, coverage, level]) {
-  const url = typeof page === "number" ? index.files[page] : page;
-  return { kind, qualifier, name: index.names[name], signature, url: anchor ? `${url}#${anchor}` : url, coverage, level };
+function searchResult(index, name, entry) {
+  const [kind, page, anchor, state, level, signature, ...qualifier] = entry.split("|");
+  const url = (index.files[Number(page)] ?? page) + (anchor && `#${anchor}`);
+  const coverage = { n: "never ran", p: "partly ran", r: "ran" }[state] ?? `${(Number(state) / 10).toFixed(1)}%`;
+  return { kind, qualifier: qualifier.join("|"), name: index.names[name], signature, url, coverage, level };
 }
 
 /**
  * Loads the given entries' shards a few at a time, until enough entries are accepted.
  * @param {SearchIndex} index
  * @param {Iterable<[number, number]>} wanted Each a name and one of its entries.
- * @param {(result: RawEntry) => boolean} accepts
+ * @param {(result: SearchResult) => boolean} accepts
  * @param {(results: SearchResult[]) => boolean} report Gets the results so far, and says whether to go on.
  * @returns {Promise<SearchResult[]>}
  */
 async function collectResults(index, wanted, accepts, report) {
   /** @type {SearchResult[]} */
   const results = [];
-  /** @type {Map<number, Promise<RawEntry[]>>} */
+  /** @type {Map<number, Promise<string[]>>} */
   const shards = new Map();
   /** @type {[number, number][]} */
   let batch = [];
@@ -76,7 +77,8 @@ async function collectResults(index, wanted, accepts, report) {
     const loaded = new Map(await Promise.all(Array.from(shards, async ([shard, load]) => /** @type {const} */ ([shard, await load]))));
     for (const [name, at] of batch) {
       const entry = loaded.get(Math.floor(at / index.entriesPerShard))?.[at % index.entriesPerShard];
-      if (entry && results.length < MOST_RESULTS && accepts(entry)) results.push(searchResult(index, name, entry));
+      const result = entry && results.length < MOST_RESULTS && searchResult(index, name, entry);
+      if (result && accepts(result)) results.push(result);
     }
     batch = [];
     shards.clear();
@@ -104,8 +106,14 @@ async function collectResults(index, wanted, accepts, report) {
  * @returns {Promise<[number, number][]>}
  */
 async function symbolEntries(index, symbol) {
-  let hash = 0x811c9dc5;
-  for (const byte of new TextEncoder().encode(symbol)) hash = Math.imul(hash ^ byte, 0x01000193) >>> 0;
+  const bytes = new DataView(new TextEncoder().encode(symbol).buffer);
+  let hash = 0;
+  for (let at = 0; at < bytes.byteLength;) {
+    const isWord = at + 4 <= bytes.byteLength;
+    hash = Math.imul(hash ^ (isWord ? bytes.getUint32(at, true) : bytes.getUint8(at)), 0x9e3779b1);
+    hash = (hash << 13 | hash >>> 19) >>> 0;
+    at += isWord ? 4 : 1;
+  }
   /** @type {number[]} */
   const pairs = index.symbolShards ? await loadData(`search/symbols-${hash % index.symbolShards}.js`) : [];
   const entries = new Set(pairs.filter((_, at) => at % 2 === 1 && pairs[at - 1] === hash));
@@ -143,7 +151,7 @@ async function search(query, report) {
         for (let at = index.firsts[name]; at < index.firsts[name + 1]; at++) yield /** @type {[number, number]} */ ([name, at]);
       }
     }
-    return collectResults(index, entries(), (entry) => qualifiers.every((term) => entry[1].toLowerCase().includes(term)), report);
+    return collectResults(index, entries(), (result) => qualifiers.every((term) => result.qualifier.toLowerCase().includes(term)), report);
   };
   // A dot is part of a file's name, but in `Class.method` it separates. A pasted declaration starts with a type.
   const terms = searchTerms(query);

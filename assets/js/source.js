@@ -67,6 +67,13 @@ function startSource() {
   const lines = document.querySelector(".lines");
   const strip = document.querySelector(".strip");
   if (!lines || !strip) return;
+  // Blank lines and comments come without anchors, to keep pages small.
+  for (const block of lines.querySelectorAll("ol")) {
+    let number = block.start;
+    for (let line = block.firstElementChild; line; line = line.nextElementSibling, number++) line.id ||= `L${number}`;
+  }
+  // The browser looked for such an anchor too early.
+  if (/^#L\d+$/.test(location.hash) && !lines.querySelector(":target")) location.replace(location.hash);
   if (lines.querySelector(".m, .p")) {
     const step = (/** @type {string} */ text, /** @type {string} */ key, /** @type {1 | -1} */ direction) => (
       button({}, () => goToGap(direction), `${text} `, element("kbd", {}, key))

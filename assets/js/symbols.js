@@ -20,7 +20,17 @@ function copyButton(label, source) {
   return made;
 }
 
+/**
+ * Links a function on a class's page or in a ranking to its row on its file's page, which has its symbols and tests.
+ * @param {HTMLTableRowElement} row
+ */
+function linkToSymbols(row) {
+  const page = row.dataset.f && !row.querySelector(".s") && row.querySelector("a")?.href.split("#")[0];
+  if (page) row.cells[0].append(" ", element("a", { class: "s", href: `${page}#f${row.dataset.f}` }, "symbols"));
+}
+
 function startSymbols() {
+  /** @type {NodeListOf<HTMLTableRowElement>} */ (document.querySelectorAll("tr[data-f]")).forEach(linkToSymbols);
   const addButtons = (/** @type {Event} */ event) => {
     const details = eventElement(event, ".data details");
     if (!details || details.querySelector("button")) return;

@@ -26,7 +26,7 @@ class TableRow {
     const source = this.source;
     this.cachedCells ??= typeof source === "string"
       ? source.split(/<t[dh]\b[^>]*>/).slice(1).map(plainText)
-      : Array.from(source.cells, (cell) => cell.textContent ?? "");
+      : Array.from(source.cells, (cell) => plainText(cell.innerHTML.replace(/<(summary|button|a class="s").*?<\/(summary|button|a)>/g, "")));
     return this.cachedCells;
   }
 
@@ -43,6 +43,7 @@ class TableRow {
       const body = element("tbody");
       body.innerHTML = this.source;
       this.source = body.rows[0];
+      linkToSymbols(this.source);
     }
     return this.source;
   }
@@ -53,7 +54,7 @@ class TableRow {
  * @returns {string}
  */
 function plainText(markup) {
-  return markup.replace(/<[^>]*>/g, "").replaceAll("&lt;", "<").replaceAll("&amp;", "&");
+  return markup.replace(/<[^>]*>/g, "").replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&");
 }
 
 /**

@@ -36,7 +36,7 @@ class DataTable {
     this.gaps.addEventListener("change", () => this.change({ gaps: this.gaps.checked ? "1" : "" }));
     // The top of a ranking, with a link to the rest, has nothing to filter.
     if (this.rows.length < 2 || this.table.parentElement?.querySelector("h2 a")) return;
-    const hasCoverage = this.table.querySelector("td.hi, td.mid, td.lo, tr.r, tr.n");
+    const hasCoverage = this.table.querySelector("tr.r, tr.p, tr.n, td:not(:first-child) small");
     const gaps = hasCoverage ? [element("label", {}, this.gaps, "Not fully covered")] : [];
     this.table.before(element("div", { class: "toolbar" }, this.filter, ...gaps, this.count));
   }

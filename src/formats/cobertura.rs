@@ -185,7 +185,7 @@ impl Walk<'_, '_> {
                 (data.lines, data.branches) = (in_methods.lines, in_methods.branches);
             }
             let test = self.reading.test(None);
-            self.reading.measurement(path, data, test);
+            self.reading.measurement(path, &mut data, test);
         }
     }
 }

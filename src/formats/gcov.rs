@@ -89,7 +89,7 @@ pub fn read(text: &str, reading: &mut Reading<'_>) -> Result<(), Unreadable> {
                 add_line(entry, &mut data, reading);
             }
             data.symbols.extend(file.functions.iter().filter_map(|entry| symbol(entry, reading)));
-            reading.measurement(path, data, test);
+            reading.measurement(path, &mut data, test);
         }
         Ok(())
     })

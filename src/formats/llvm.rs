@@ -124,7 +124,7 @@ fn read_export(export: &Export, report_bytes: usize, reading: &mut Reading<'_>) 
         placed.sort_by_key(|(place, branch)| (place.0, branch.start().1));
         data.branches = branches(&placed, reading);
         data.conditions = conditions(file, &functions, reading);
-        reading.measurement(path, data, test);
+        reading.measurement(path, &mut data, test);
     }
     Ok(())
 }

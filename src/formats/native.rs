@@ -98,8 +98,8 @@ pub fn read(text: &str, reading: &mut Reading<'_>) -> Result<(), Unreadable> {
         let tests: Vec<_> = document.tests.iter().map(|name| reading.test(Some(name))).collect();
         for file in document.files {
             if let Some(path) = reading.path("", &file.path, None) {
-                let data = coverage(file, &tests, reading);
-                reading.measurement(path, data, None);
+                let mut data = coverage(file, &tests, reading);
+                reading.measurement(path, &mut data, None);
             }
         }
         Ok(())

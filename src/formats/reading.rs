@@ -10,7 +10,7 @@ use crate::text::{Grouped, shorten};
 /// Takes the data of all reports, from many threads.
 pub trait Sink: Sync {
     /// Data that adds up with other data for the same file.
-    fn measurement(&self, path: SourcePath, data: FileCoverage, test: Option<TestId>);
+    fn measurement(&self, path: SourcePath, data: &mut FileCoverage, test: Option<TestId>);
     /// The version of the source that a report measured.
     fn version(&self, path: &SourcePath, version: &str, report: &str);
     fn page(&self, page: Page);
@@ -178,9 +178,10 @@ impl<'a> Reading<'a> {
         self.sink.version(path, version, self.report);
     }
 
-    pub fn measurement(&mut self, path: SourcePath, mut data: FileCoverage, test: Option<TestId>) {
+    /// Takes what it needs out of `data`, whose room a reader can use again.
+    pub fn measurement(&mut self, path: SourcePath, data: &mut FileCoverage, test: Option<TestId>) {
         if data.page.is_some() {
-            return self.page(path, data, None);
+            return self.page(path, std::mem::take(data), None);
         }
         if !data.is_empty() {
             data.normalise();

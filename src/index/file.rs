@@ -42,11 +42,16 @@ impl Home {
 
     /// `ns::Class::`, without the library's inline namespaces.
     pub fn qualifier(&self) -> String {
+        let mut qualifier = String::with_capacity(64);
+        self.write_qualifier(&mut qualifier);
+        qualifier
+    }
+
+    pub fn write_qualifier(&self, out: &mut String) {
         self.parts
             .iter()
             .filter(|part| !is_inline_namespace(&part.name))
-            .flat_map(|part| [part.name.as_str(), "::"])
-            .collect()
+            .for_each(|part| out.extend([&part.name, "::"]));
     }
 
     pub fn is_local(&self) -> bool {
@@ -113,6 +118,11 @@ impl File {
 
     pub fn file_name(&self) -> &str {
         self.path.file_name()
+    }
+
+    /// Its folder in the project, with the final slash.
+    pub fn folder_path(&self) -> &str {
+        &self.name[..self.name.len() - self.file_name().len()]
     }
 
     pub fn home(&self, function: &Function) -> &Home {

@@ -96,7 +96,7 @@ fn parse((index, symbol): (usize, &Symbol)) -> Parsed<'_> {
 
 fn member(parsed: &mut Parsed<'_>, is_gap: bool) -> Member {
     let full = std::mem::take(&mut parsed.name.full);
-    let demangled = (full != parsed.symbol.name()).then(|| full.as_str().into());
+    let demangled = (full != parsed.symbol.name()).then(|| full.into_boxed_str());
     Member { symbol: parsed.index, role: parsed.name.role, is_gap, demangled }
 }
 

@@ -1,7 +1,5 @@
 //! The tree of namespaces and classes, across files.
 
-use std::ops::RangeInclusive;
-
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
@@ -176,15 +174,17 @@ fn shares(file: &File, scopes: &[Scope]) -> Vec<(usize, Totals, bool)> {
             ),
             ..Totals::default()
         };
-        let mut spans: Vec<RangeInclusive<u32>> = functions.clone().filter_map(|function| function.span()).collect();
-        spans.dedup_by(|next, joined| {
-            let overlaps = *next.start() <= joined.end().saturating_add(1);
-            if overlaps {
-                *joined = *joined.start()..=*joined.end().max(next.end());
+        // Functions come in source order, so each adds only its lines past the furthest end so far.
+        let mut counted_to = 0;
+        for (function, span) in functions.clone().filter_map(|function| Some((function, function.span()?))) {
+            if *span.start() > counted_to && file.data.conditions.is_empty() {
+                totals.lines += function.lines;
+                totals.branches += function.branches;
+            } else if *span.end() > counted_to {
+                totals += &file.data.totals_in(&(*span.start().max(&(counted_to + 1))..=*span.end()));
             }
-            overlaps
-        });
-        spans.iter().for_each(|span| totals += &file.data.totals_in(span));
+            counted_to = counted_to.max(*span.end());
+        }
         (members[0].0, totals, functions.clone().any(|function| function.end_is_estimated))
     };
     memberships.chunk_by(|a, b| a.0 == b.0).map(share).collect()

@@ -1,7 +1,7 @@
 //! Joins one file that the reports record under two paths.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::ffi::OsStr;
 
 use foldhash::{HashMap, HashSet};
 
@@ -32,8 +32,9 @@ pub fn unify(entries: &mut Vec<Entry>, log: &mut Log) -> Option<String> {
         if spare != kept {
             joined_to[spare] = kept;
             examples.push(format!("{} with {}", entries[spare].path, entries[kept].path));
-            let (data, source) = (std::mem::take(&mut entries[spare].data), std::mem::take(&mut entries[spare].source));
-            entries[kept].data.merge(data, None);
+            let (mut data, source) =
+                (std::mem::take(&mut entries[spare].data), std::mem::take(&mut entries[spare].source));
+            entries[kept].data.merge(&mut data, None);
             if matches!(entries[kept].source, Source::Missing) {
                 entries[kept].source = source;
             }
@@ -64,7 +65,7 @@ fn by_ending(entries: &[Entry]) -> (Vec<(usize, usize)>, Option<String>) {
         },
     );
     let absolute = measured(entries)
-        .filter(|(_, entry)| entry.path.is_absolute() && !entry.path.is_system_header() && !relative.is_empty());
+        .filter(|(_, entry)| !relative.is_empty() && entry.path.is_absolute() && !entry.path.is_system_header());
     let project = common_folder(absolute.clone().map(|(_, entry)| entry.path.as_str()));
     let mut matches: BTreeMap<usize, Vec<(usize, &str)>> = BTreeMap::new();
     for (long, entry) in absolute {
@@ -89,10 +90,10 @@ fn by_ending(entries: &[Entry]) -> (Vec<(usize, usize)>, Option<String>) {
 
 /// Pairs paths that lead to one file on disk, and lists those that only seemed to lead there.
 fn by_source(entries: &[Entry]) -> (Vec<(usize, usize)>, Vec<usize>) {
-    let mut claims: BTreeMap<&Path, Vec<(usize, usize)>> = BTreeMap::new();
+    let mut claims: BTreeMap<&OsStr, Vec<(usize, usize)>> = BTreeMap::new();
     for (at, entry) in measured(entries) {
         if let Source::Disk(located) = &entry.source {
-            claims.entry(&located.file).or_default().push((located.by_trailing.unwrap_or(usize::MAX), at));
+            claims.entry(located.file.as_os_str()).or_default().push((located.by_trailing.unwrap_or(usize::MAX), at));
         }
     }
     let (mut pairs, mut mislaid) = (Vec::new(), Vec::new());

@@ -95,7 +95,7 @@ fn unlocked<T>(mutex: Mutex<T>) -> T {
 }
 
 impl Sink for Store {
-    fn measurement(&self, path: SourcePath, data: FileCoverage, test: Option<TestId>) {
+    fn measurement(&self, path: SourcePath, data: &mut FileCoverage, test: Option<TestId>) {
         if let Some(path) = self.admit(path) {
             let file = Arc::clone(locked(&self.files).entry(path).or_default());
             locked(&file).merge(data, test);

@@ -120,12 +120,19 @@ impl FileCoverage {
         normalise(&mut self.symbols);
     }
 
-    /// Adds a normalised measurement, crediting what ran in it to `test`.
-    pub fn merge(&mut self, other: Self, test: Option<TestId>) {
-        merge(&mut self.lines, other.lines, test);
-        merge(&mut self.branches, other.branches, test);
-        merge(&mut self.conditions, other.conditions, test);
-        merge(&mut self.symbols, other.symbols, test);
+    /// Moves a normalised measurement into this one, crediting what ran in it to `test`.
+    pub fn merge(&mut self, other: &mut Self, test: Option<TestId>) {
+        merge(&mut self.lines, &mut other.lines, test);
+        merge(&mut self.branches, &mut other.branches, test);
+        merge(&mut self.conditions, &mut other.conditions, test);
+        merge(&mut self.symbols, &mut other.symbols, test);
+    }
+
+    /// Empties it, but keeps its room.
+    pub fn clear(&mut self) {
+        self.remove_lines(|_| true);
+        self.symbols.clear();
+        self.page = None;
     }
 
     pub fn is_empty(&self) -> bool {
@@ -287,7 +294,7 @@ fn normalise<R: Record>(records: &mut Vec<R>) {
     });
 }
 
-fn merge<R: Record>(merged: &mut Vec<R>, mut new: Vec<R>, test: Option<TestId>) {
+fn merge<R: Record>(merged: &mut Vec<R>, new: &mut Vec<R>, test: Option<TestId>) {
     let mut at = 0;
     new.retain_mut(|record| {
         let test = test.filter(|_| record.ran());
@@ -306,13 +313,13 @@ fn merge<R: Record>(merged: &mut Vec<R>, mut new: Vec<R>, test: Option<TestId>) 
         test.inspect(|&test| record.credit(test));
         true
     });
-    if merged.is_empty() {
-        new.shrink_to_fit();
-        *merged = new;
-    } else if !new.is_empty() {
+    let is_first = merged.is_empty();
+    if !new.is_empty() {
         merged.reserve_exact(new.len());
-        merged.append(&mut new);
-        // Two sorted runs: the stable sort joins them in one pass.
-        merged.sort_by(R::order);
+        merged.append(new);
+        if !is_first {
+            // Two sorted runs: the stable sort joins them in one pass.
+            merged.sort_by(R::order);
+        }
     }
 }

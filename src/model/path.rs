@@ -1,6 +1,9 @@
 //! The path of a source file, as a report records it.
 
 use std::fmt;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 /// A recorded path with `/` between its components, and `.` and `..` folded.
 ///
@@ -46,6 +49,11 @@ impl SourcePath {
         self.0.rsplit('/').next().unwrap_or_default()
     }
 
+    /// With its final slash; empty for a bare name.
+    pub fn folder(&self) -> &str {
+        &self.0[..self.0.len() - self.file_name().len()]
+    }
+
     /// The path less any leading `../`, which says nothing about where the file is in its project.
     pub fn without_parents(&self) -> &str {
         self.0.trim_start_matches("../")
@@ -53,33 +61,20 @@ impl SourcePath {
 
     /// Whether this belongs to a compiler, an SDK or the system rather than to the project.
     pub fn is_system_header(&self) -> bool {
-        const STARTS: [&str; 3] = ["/usr/include/", "/usr/lib/llvm-", "/rustc/"];
-        const WITHIN: [&str; 12] = [
-            "/include/c++/",
-            "/lib/gcc/",
-            "/lib64/gcc/",
-            "/lib/gcc-cross/",
-            "/lib/rustlib/",
-            "/sysroot/usr/include/",
-            ".sdk/usr/include/",
-            ".sdk/System/Library/",
-            ".xctoolchain/",
-            "/Developer/CommandLineTools/",
-            "/Windows Kits/",
-            "/VC/Tools/MSVC/",
-        ];
-        // Tools that write paths relative to the project reach the system's through `../`.
-        let path = match self.0.rsplit_once("../") {
-            Some((_, below)) => &format!("/{below}"),
-            None if self.is_absolute() => &self.0,
-            None => return false,
-        };
-        let clang_resource = path.split_once("/lib/clang/").is_some_and(|(_, version)| {
-            version.starts_with(|c: char| c.is_ascii_digit()) && version.contains("/include/")
+        static SYSTEM: LazyLock<Regex> = LazyLock::new(|| {
+            let places = [
+                r"^/usr/include/|^/usr/lib/llvm-|^/rustc/|/sysroot/usr/include/",
+                r"/include/c\+\+/|/lib(64)?/gcc(-cross)?/|/lib/clang/[0-9.]+/include/|/lib/rustlib/",
+                r"\.sdk/usr/include/|\.sdk/System/Library/|\.xctoolchain/|/Developer/CommandLineTools/",
+                r"/Windows Kits/|/VC/Tools/MSVC/",
+            ];
+            Regex::new(&places.join("|")).expect("the pattern is valid")
         });
-        STARTS.iter().any(|start| path.starts_with(start))
-            || WITHIN.iter().any(|part| path.contains(part))
-            || clang_resource
+        // Tools that write paths relative to the project reach the system's through `../`.
+        if self.0.starts_with("../") {
+            return SYSTEM.is_match(&format!("/{}", self.without_parents()));
+        }
+        self.is_absolute() && SYSTEM.is_match(&self.0)
     }
 }
 

@@ -3,14 +3,12 @@
 use crate::index::{File, Function};
 
 /// Enough functions to notice that code has moved.
-const SAMPLES: usize = 24;
+const SAMPLES: usize = 12;
 /// clang starts a function at its brace, which a long list of parameters puts well below its name.
 const NAME_ABOVE_LINES: usize = 12;
 
-/// How `text` contradicts the report, if it does.
-pub fn misfit(file: &File, text: &str) -> Option<String> {
-    let ends: Vec<usize> =
-        memchr::memchr_iter(b'\n', text.as_bytes()).chain((!text.ends_with('\n')).then_some(text.len())).collect();
+/// How `text`, whose lines end at `ends`, contradicts the report, if it does.
+pub fn misfit(file: &File, text: &str, ends: &[usize]) -> Option<String> {
     let last = file.data.lines.last()?.number as usize;
     if last > ends.len() {
         return Some(format!("the report has line {last}, but the file ends at line {}", ends.len()));
@@ -27,7 +25,8 @@ pub fn misfit(file: &File, text: &str) -> Option<String> {
         let is_no_code = own_line.is_empty() || own_line.starts_with("//");
         // Macros and the compiler make functions whose names the text does not have.
         let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-        let is_near = lines(line.saturating_sub(NAME_ABOVE_LINES).max(1), (line + 2).min(ends.len())).contains(name);
+        let is_near = own_line.contains(name)
+            || lines(line.saturating_sub(NAME_ABOVE_LINES).max(1), (line + 2).min(ends.len())).contains(name);
         if is_no_code || is_plain && !is_near && !starts_with_macro(own_line) && text.contains(&format!("{name}(")) {
             moved += 1;
             example = example.or(Some((&function.name, line)));

@@ -5,7 +5,7 @@ use std::ops::Range;
 use logos::{Lexer, Logos};
 
 /// A kind of token that has a colour.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Colour {
     Comment,
     Keyword,
@@ -16,8 +16,8 @@ pub enum Colour {
 
 impl Colour {
     /// One-letter elements: a class on each token would make a site a fifth larger.
-    pub fn tags(self) -> (&'static str, &'static str) {
-        [("<i>", "</i>"), ("<b>", "</b>"), ("<q>", "</q>"), ("<u>", "</u>"), ("<em>", "</em>")][self as usize]
+    pub fn tag(self) -> char {
+        ['i', 'b', 'q', 'u', 'b'][self as usize]
     }
 }
 
@@ -163,5 +163,11 @@ pub fn tokens(file_name: &str, text: &str) -> Vec<(Range<usize>, Colour)> {
         }
         _ => {}
     }
+    // `const unsigned int` needs one element, not three.
+    tokens.dedup_by(|(next, colour), (joined, first_colour)| {
+        let joins = colour == first_colour && next.start == joined.end + 1 && text.as_bytes()[joined.end] == b' ';
+        joined.end = if joins { next.end } else { joined.end };
+        joins
+    });
     tokens
 }

@@ -17,22 +17,33 @@ pub const BAR_STEPS: u64 = 20;
 pub fn escape(mut text: &str, out: &mut (impl Write + ?Sized)) -> fmt::Result {
     while let Some(at) = first_special(text.as_bytes()) {
         out.write_str(&text[..at])?;
-        match text.as_bytes()[at] {
-            b'<' => out.write_str("&lt;")?,
-            b'&' => out.write_str("&amp;")?,
-            code => out.write_char(char::from_u32(0x2400 + u32::from(code)).unwrap_or('?'))?,
-        }
+        write_special(&text.as_bytes()[at..], out)?;
         text = &text[at + 1..];
     }
     out.write_str(text)
 }
 
-fn first_special(bytes: &[u8]) -> Option<usize> {
-    let is_special = |byte: u8| (byte == b'<') | (byte == b'&') | (byte < b' ') & (byte != b'\t');
+/// Writes the first of `bytes`, which [`first_special`] found.
+pub fn write_special(bytes: &[u8], out: &mut (impl Write + ?Sized)) -> fmt::Result {
+    match *bytes {
+        [b'<', ..] => out.write_str("&lt;"),
+        // As in `a && b` and `T const&)`: no character reference starts so.
+        [b'&', b' ' | b'&' | b')' | b',', ..] => out.write_char('&'),
+        [b'&', ..] => out.write_str("&amp;"),
+        [code, ..] => out.write_char(char::from_u32(0x2400 + u32::from(code)).unwrap_or('?')),
+        [] => Ok(()),
+    }
+}
+
+/// The first byte that cannot be written as it is.
+pub fn first_special(bytes: &[u8]) -> Option<usize> {
+    let is_special = |byte: u8| (byte == b'<') | (byte == b'&') | (byte < b' ') & (byte != b'\t') & (byte != b'\n');
     // Whole blocks are tested without a branch for each byte, which lets the compiler use vectors.
-    let (blocks, _) = bytes.as_chunks::<16>();
-    let clean = 16
-        * blocks.iter().take_while(|block| !block.iter().fold(false, |found, &byte| found | is_special(byte))).count();
+    let is_clean = |block: &[u8; 16]| block.iter().fold(0, |found, &byte| found | u8::from(is_special(byte))) == 0;
+    let clean = 16 * bytes.as_chunks().0.iter().take_while(|block| is_clean(block)).count();
+    if bytes.len() - clean < 16 && bytes.last_chunk().is_some_and(is_clean) {
+        return None;
+    }
     bytes[clean..].iter().position(|&byte| is_special(byte)).map(|at| clean + at)
 }
 
@@ -103,11 +114,11 @@ pub enum Level {
 
 impl Level {
     pub fn class(self) -> &'static str {
-        ["lo", "mid", "hi", "k"][self as usize]
+        ["lo", "mid", "hi", "use"][self as usize]
     }
 }
 
-/// The CSS classes for a bar's colour and length.
+/// The CSS class for a bar's colour and length, such as `hi19`.
 #[derive(Clone, Copy)]
 pub struct Bar {
     pub level: Level,

@@ -4,9 +4,9 @@
 //! that works: the browser numbers the list, and CSS draws the counts from attributes.
 
 use std::fmt::{self, Write};
-use std::ops::Range;
 
-use super::highlight::{self, Colour};
+use super::code::Code;
+use super::highlight;
 use super::html::escape;
 use super::url::Anchor;
 use crate::index::File;
@@ -57,6 +57,9 @@ pub struct Writer<'a> {
 
 /// Takes the records for `number` off the front of a sorted list.
 fn take<'r, T>(records: &mut &'r [T], number: u32, line: impl Fn(&T) -> u32) -> &'r [T] {
+    if records.first().is_none_or(|first| line(first) > number) {
+        return &[];
+    }
     let skipped = records.iter().take_while(|record| line(record) < number).count();
     let length = records[skipped..].iter().take_while(|record| line(record) == number).count();
     let (taken, rest) = records[skipped..].split_at(length);
@@ -68,7 +71,7 @@ impl<'a> Writer<'a> {
     /// Lists `text` and then every line that has data but no text, which is all of them if there is no source.
     pub fn list(
         file: &'a File,
-        text: &str,
+        (text, ends): (&str, &[usize]),
         changed: &'a [u32],
         tests: Option<&'a mut TestSets>,
     ) -> Result<Listing, fmt::Error> {
@@ -88,11 +91,13 @@ impl<'a> Writer<'a> {
         };
 
         let tokens = highlight::tokens(file.file_name(), text);
-        let (mut tokens, mut start) = (&tokens[..], 0);
-        let unended = (!text.is_empty() && !text.ends_with('\n')).then_some(text.len());
-        for (end, number) in memchr::memchr_iter(b'\n', text.as_bytes()).chain(unended).zip(1..) {
+        let mut code = Code::new(text, &tokens);
+        let mut starts = &file.functions[..];
+        let mut start = 0;
+        for (&end, number) in ends.iter().zip(1..) {
             let line = start..end - usize::from(text.as_bytes()[start..end].ends_with(b"\r"));
-            writer.line(number, |out| write_code(text, line, &mut tokens, out))?;
+            let is_linked = !take(&mut starts, number, |function| function.line.unwrap_or(u32::MAX)).is_empty();
+            writer.line(number, is_linked || code.has_code(&line), |out| code.write(line, out))?;
             start = end + 1;
         }
         let starts = file.functions.iter().filter_map(|function| function.line);
@@ -105,7 +110,7 @@ impl<'a> Writer<'a> {
             // With no text, the names of the functions say where the reader is.
             let first = file.functions.partition_point(|function| function.line.is_some_and(|line| line < number));
             let function = file.functions.get(first).filter(|function| function.line == Some(number));
-            writer.line(number, |out| {
+            writer.line(number, true, |out| {
                 escape(&function.map(|f| file.qualified_name(f) + &f.signature).unwrap_or_default(), out)
             })?;
         }
@@ -114,20 +119,33 @@ impl<'a> Writer<'a> {
         Ok(Listing { html: writer.out, length: writer.written, missed_path, partial_path })
     }
 
-    fn line(&mut self, number: u32, write_text: impl FnOnce(&mut String) -> fmt::Result) -> fmt::Result {
+    /// Half of all lines are blank or comments. Those get their anchors from a script, which saves a twentieth of a site.
+    fn line(
+        &mut self,
+        number: u32,
+        needs_anchor: bool,
+        write_text: impl FnOnce(&mut String) -> fmt::Result,
+    ) -> fmt::Result {
         let (mut digits, out) = (itoa::Buffer::new(), &mut self.out);
-        let digits = digits.format(number);
         if self.written.is_multiple_of(BLOCK_LINES) {
-            out.extend([if self.written > 0 { "</ol></div>" } else { "" }, "<div><ol start=", digits, ">"]);
-        }
-        out.push_str("<li id=L");
-        out.push_str(digits);
-        if std::mem::replace(&mut self.last_number, number) + 1 != number {
-            out.extend([" value=", digits]);
+            out.extend([
+                if self.written > 0 { "</ol></div>" } else { "" },
+                "<div><ol start=",
+                digits.format(number),
+                ">",
+            ]);
         }
         let line = take(&mut self.lines, number, |line| line.number).first();
         let branches = take(&mut self.branches, number, |branch| branch.line);
         let conditions = take(&mut self.conditions, number, |condition| condition.line);
+        out.push_str("<li");
+        if needs_anchor || line.is_some() || !branches.is_empty() || !conditions.is_empty() {
+            out.push_str(" id=L");
+            out.push_str(digits.format(number));
+        }
+        if std::mem::replace(&mut self.last_number, number) + 1 != number {
+            out.extend([" value=", digits.format(number)]);
+        }
         if !take(&mut self.changed, number, |line| *line).is_empty() {
             out.push_str(" data-new");
         }
@@ -194,55 +212,31 @@ fn write_count(count: u64, before: &str, out: &mut String) -> fmt::Result {
     )
 }
 
-fn write_code(text: &str, line: Range<usize>, tokens: &mut &[(Range<usize>, Colour)], out: &mut String) -> fmt::Result {
-    let mut at = line.start;
-    while let Some(((span, colour), rest)) = tokens.split_first().filter(|((span, _), _)| span.start < line.end) {
-        let shown = span.start.max(at)..span.end.min(line.end);
-        if !shown.is_empty() {
-            let (open, close) = colour.tags();
-            escape(&text[at..shown.start], out)?;
-            out.push_str(open);
-            escape(&text[shown.clone()], out)?;
-            out.push_str(close);
-            at = shown.end;
-        }
-        if span.end > line.end {
-            break;
-        }
-        *tokens = rest;
-    }
-    escape(&text[at..line.end], out)
-}
-
 fn write_outcomes(branches: &[Branch], conditions: &[Condition], out: &mut String) -> fmt::Result {
     let taken = Ratio::count(branches.iter().map(|branch| branch.taken.ran()));
     let shown = Ratio::count(conditions.iter().map(|condition| condition.count.ran()));
     let summary = taken.measured().unwrap_or(shown);
-    out.extend([
-        "<details><summary>",
-        itoa::Buffer::new().format(summary.hit),
-        "/",
-        itoa::Buffer::new().format(summary.total),
-        "</summary>",
-    ]);
-    if !branches.is_empty() && branches.iter().all(|branch| !branch.evaluated && !branch.taken.ran()) {
-        out.push_str("Not reached\n");
-    } else {
-        for (branch, position) in branches.iter().zip(1u32..) {
-            match &branch.label {
-                Some(label) => escape(label, out)?,
-                None => out.push_str(itoa::Buffer::new().format(position)),
-            }
-            out.push_str(if branch.exception { " (exception): " } else { ": " });
-            match branch.taken.0 {
-                0 => out.push_str(if branch.evaluated { "never taken" } else { "not reached" }),
-                count => {
-                    out.push_str("taken ");
-                    Grouped(count).write(out)?;
-                    out.push('×');
-                }
-            }
-            out.push('\n');
+    // Branches that were never reached have no more to tell.
+    let has_detail = !conditions.is_empty() || branches.iter().any(|branch| branch.evaluated || branch.taken.ran());
+    out.push_str(if has_detail { "<details><summary>" } else { "<s>" });
+    out.push_str(itoa::Buffer::new().format(summary.hit));
+    out.push('/');
+    out.push_str(itoa::Buffer::new().format(summary.total));
+    if !has_detail {
+        return out.write_str("</s>");
+    }
+    out.push_str("</summary>");
+    for (branch, position) in branches.iter().zip(1u32..) {
+        match &branch.label {
+            Some(label) => escape(label, out)?,
+            None => out.push_str(itoa::Buffer::new().format(position)),
+        }
+        out.push_str(if branch.exception { " (exception): " } else { ": " });
+        if branch.taken.ran() {
+            Grouped(branch.taken.0).write(out)?;
+            out.push_str("×\n");
+        } else {
+            out.push_str(if branch.evaluated { "never\n" } else { "not reached\n" });
         }
     }
     if !conditions.is_empty() {

@@ -4,6 +4,7 @@
 //! the same data gives the same bytes and a small change rewrites few files.
 
 mod assets;
+mod code;
 mod fit;
 mod highlight;
 mod html;

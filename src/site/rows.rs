@@ -141,9 +141,8 @@ impl<'a> Page<'a> {
 
     pub fn named_as_file(self, at: usize, skipped: usize, row: Row<'a>) -> Row<'a> {
         let file = &self.site.project.files[at];
-        let folder = &file.name[..file.name.len() - file.file_name().len()];
         Row {
-            qualifier: folder.get(skipped..).unwrap_or_default().into(),
+            qualifier: file.folder_path().get(skipped..).unwrap_or_default().into(),
             name: file.file_name().into(),
             href: Some(self.file_href(at, Anchor::Top)),
             ..row
@@ -217,7 +216,11 @@ impl<'a> Page<'a> {
         Row {
             class,
             tag,
-            qualifier: enclosing.collect::<String>().into(),
+            qualifier: if file.home(function).split().1.is_empty() {
+                Text::default()
+            } else {
+                enclosing.collect::<String>().into()
+            },
             name: (&*function.name).into(),
             href: Some(self.function_href(id)),
             suffix: (&*function.signature).into(),
@@ -226,18 +229,11 @@ impl<'a> Page<'a> {
         }
     }
 
-    /// A function on a page other than its file's, with a link to its symbols there.
-    pub fn distant_function_row(self, layout: FunctionLayout, id: FunctionId) -> Row<'a> {
-        let function = self.site.project.function(id).1;
-        let link = (self.file_href(id.file as usize, Anchor::Function(id.index)), function.members.len());
-        let has_more_to_show = function.members.len() > 1 || function.members[0].demangled.is_some();
-        Row { symbols_link: has_more_to_show.then_some(link), ..self.function_row(layout, id) }
-    }
-
     /// A function among others from anywhere in the project.
     pub fn qualified_function_row(self, layout: FunctionLayout, id: FunctionId) -> Row<'a> {
         let (file, function) = self.site.project.function(id);
         Row {
+            listed_as: Some(id.index),
             qualifier: file.home(function).qualifier().into(),
             place: place(file, function),
             ..self.function_row(layout, id)

@@ -4,6 +4,8 @@
 //! each name stands for is in shards, of which a search loads only those with its results. Mangled
 //! names are found by their hash. `assets/js/search-index.js` reads all this.
 
+use std::fmt;
+
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -12,15 +14,14 @@ use super::rows::plain_scope;
 use super::url::Anchor;
 use crate::error::{Error, Result};
 use crate::index::{FunctionId, Kind, State};
-use crate::model::Ratio;
 use crate::text::shorten;
 
 const ENTRIES_PER_SHARD: usize = 600;
 const NAMES_PER_SHARD: usize = 20_000;
 const SYMBOLS_PER_SHARD: usize = 6000;
-const LONGEST_SIGNATURE: usize = 40;
+const LONGEST_SIGNATURE: usize = 28;
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy)]
 enum Target {
     Scope(usize),
     File(usize),
@@ -46,20 +47,28 @@ pub fn write(site: &Site<'_>) -> Result<()> {
     let functions = (0..project.files.len())
         .flat_map(|file| project.functions_of(file))
         .map(|id| (&*project.function(id).1.name, Target::Function(id)));
-    let mut entries: Vec<(&str, Target)> = scopes.chain(files).chain(functions).collect();
-    entries.par_sort_unstable();
+    // Far fewer names than entries need sorting, and names are slow to compare.
+    let mut by_name: foldhash::HashMap<&str, Vec<Target>> = foldhash::HashMap::default();
+    scopes.chain(files).chain(functions).for_each(|(name, target)| by_name.entry(name).or_default().push(target));
+    let mut by_name: Vec<_> = by_name.into_iter().collect();
+    by_name.par_sort_unstable_by_key(|(name, _)| *name);
+    let entries: Vec<Target> = by_name.iter().flat_map(|(_, targets)| targets).copied().collect();
 
     // Entries are in the order of their names, so each name only needs how many it has.
-    let names: Vec<(&str, usize)> = entries.chunk_by(|a, b| a.0 == b.0).map(|same| (same[0].0, same.len())).collect();
+    let names: Vec<(&str, usize)> = by_name.iter().map(|(name, targets)| (*name, targets.len())).collect();
     for (shard, names) in names.chunks(NAMES_PER_SHARD).enumerate() {
         site.write_data(&format!("search/names-{shard}.js"), &names.iter().copied().unzip::<_, _, Vec<_>, Vec<_>>())?;
     }
     entries.par_chunks(ENTRIES_PER_SHARD).enumerate().try_for_each(|(shard, entries)| {
-        let described: Vec<_> = entries.iter().map(|(_, target)| describe(site, *target)).collect();
+        let line = |target: &Target| {
+            let mut line = String::with_capacity(128);
+            describe(site, *target, &mut line).map(|()| line)
+        };
+        let described: Vec<String> = entries.iter().flat_map(line).collect();
         site.write_data(&format!("search/entries-{shard}.js"), &described)
     })?;
 
-    let symbols_of = |(entry, (_, target)): (usize, &(&str, Target))| {
+    let symbols_of = |(entry, target): (usize, &Target)| {
         let function = if let Target::Function(id) = *target { Some(project.function(id)) } else { None };
         let mangled = function.into_iter().flat_map(|(file, f)| {
             f.members.iter().filter(|member| member.demangled.is_some()).map(|member| file.symbol(member))
@@ -81,55 +90,53 @@ pub fn write(site: &Site<'_>) -> Result<()> {
     )
 }
 
-/// Kind, qualifier, signature, page, anchor, coverage and its level. The page of a file is its number.
-type Entry = (&'static str, String, String, serde_json::Value, String, String, &'static str);
-
-fn describe(site: &Site<'_>, target: Target) -> Entry {
-    let project = site.project;
-    let rated = |ratio: Ratio| (ratio.rate(), site.level(ratio).class());
-    let (kind, qualifier, signature, page, anchor, (coverage, level)) = match target {
+/// Appends a line of fields with `|` between them: kind, page, anchor, coverage, level, signature and, last
+/// because it may hold anything, qualifier. A file's page is its number.
+fn describe(site: &Site<'_>, target: Target, out: &mut String) -> fmt::Result {
+    let (project, mut digits) = (site.project, itoa::Buffer::new());
+    let (kind, page, anchor, ratio, state) = match target {
         Target::Scope(at) => {
             let scope = &project.scopes[at];
             let kind = if scope.kind == Kind::Unknown { "scope" } else { scope.kind.key() };
-            (
-                kind,
-                plain_scope(scope.qualifier()).into(),
-                String::new(),
-                site.urls.scopes[at].as_str().into(),
-                Anchor::Top,
-                rated(scope.totals.leading().1),
-            )
+            (kind, site.urls.scopes[at].as_str(), Anchor::Top, scope.totals.leading().1, State::Ran)
         }
-        Target::File(at) => {
-            let file = &project.files[at];
-            (
-                "file",
-                file.name[..file.name.len() - file.file_name().len()].into(),
-                String::new(),
-                at.into(),
-                Anchor::Top,
-                rated(file.totals.leading().1),
-            )
-        }
+        Target::File(at) => ("file", digits.format(at), Anchor::Top, project.files[at].totals.leading().1, State::Ran),
         Target::Function(id) => {
-            let (file, function) = project.function(id);
-            let coverage = match (function.state, function.lines.measured()) {
-                (State::NeverRan, _) => ("never ran".into(), "lo"),
-                (State::Partly, _) => ("partly ran".into(), "mid"),
-                (State::Ran, None) => ("ran".into(), "hi"),
-                (State::Ran, Some(lines)) => rated(lines),
-            };
-            let signature = shorten(&function.signature, LONGEST_SIGNATURE).into();
-            ("", file.home(function).qualifier(), signature, id.file.into(), site.function_anchor(id), coverage)
+            let function = project.function(id).1;
+            ("", digits.format(id.file), site.function_anchor(id), function.lines, function.state)
         }
     };
-    (kind, qualifier, signature, page, anchor.to_string(), coverage, level)
+    out.extend([kind, "|", page, "|"]);
+    anchor.write(out)?;
+    match (state, ratio.in_steps(1000)) {
+        (State::NeverRan, _) => out.push_str("|n|lo|"),
+        (State::Partly, _) => out.push_str("|p|mid|"),
+        (State::Ran, None) => out.push_str("|r|hi|"),
+        (State::Ran, Some(tenths)) => {
+            out.extend(["|", itoa::Buffer::new().format(tenths), "|", site.level(ratio).class(), "|"])
+        }
+    }
+    match target {
+        Target::Scope(at) => out.extend(["|", &plain_scope(project.scopes[at].qualifier())]),
+        Target::File(at) => out.extend(["|", project.files[at].folder_path()]),
+        Target::Function(id) => {
+            let (file, function) = project.function(id);
+            out.extend([
+                shorten(function.signature.split('|').next().unwrap_or_default(), LONGEST_SIGNATURE).as_ref(),
+                "|",
+            ]);
+            file.home(function).write_qualifier(out);
+        }
+    }
+    Ok(())
 }
 
-/// FNV-1a, which is as short in JavaScript, of the name without llvm-cov's file prefix.
+/// A hash that is as short in JavaScript: of the name without llvm-cov's file prefix, four bytes at a time.
 fn symbol_hash(name: &str) -> u32 {
-    let bare = &name.as_bytes()[memchr::memrchr2(b':', b';', name.as_bytes()).map_or(0, |at| at + 1)..];
-    bare.iter().fold(0x811c_9dc5, |hash, &byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
+    let prefix = if name.starts_with("_Z") { None } else { name.rfind([':', ';']) };
+    let (words, rest) = name.as_bytes()[prefix.map_or(0, |at| at + 1)..].as_chunks();
+    let words = words.iter().map(|word| u32::from_le_bytes(*word)).chain(rest.iter().map(|&byte| byte.into()));
+    words.fold(0u32, |hash, word| (hash ^ word).wrapping_mul(0x9e37_79b1).rotate_left(13))
 }
 
 impl Site<'_> {

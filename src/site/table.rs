@@ -90,9 +90,9 @@ pub struct Row<'a> {
     pub suffix: Text<'a>,
     pub tag: &'static str,
     pub place: Text<'a>,
-    /// A function's symbols are listed once, on its file's page; other pages link there.
     pub symbols: Vec<SymbolLine<'a>>,
-    pub symbols_link: Option<(Href<'a>, usize)>,
+    /// A function's symbols are listed once, on its file's page. On other pages, this is its row there.
+    pub listed_as: Option<u32>,
     pub cells: Vec<Cell<'a>>,
 }
 

@@ -1,8 +1,9 @@
 //! Finds the file on this machine for each recorded path.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
+use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::{Roots, slashed};
@@ -28,18 +29,24 @@ struct Candidate<'p> {
     depth: usize,
 }
 
-/// A wrong source is worse than none, so a match by trailing components must agree with the others.
-pub fn locate(paths: &[&SourcePath], roots: &Roots) -> Vec<Option<Located>> {
-    let folder_of = |path: &'_ SourcePath| path.as_str().len() - path.file_name().len();
-    let mut folders: BTreeMap<&str, (bool, Vec<Candidate<'_>>)> = BTreeMap::new();
-    folders.extend(paths.iter().map(|path| (&path.as_str()[..folder_of(path)], (path.is_absolute(), Vec::new()))));
-    folders.par_iter_mut().for_each(|(folder, (absolute, found))| *found = candidates(folder, *absolute, roots));
+/// Looked up once for all the files of a recorded folder, and only when needed.
+#[derive(Default)]
+struct Candidates<'p> {
+    itself: OnceLock<Option<Candidate<'p>>>,
+    others: OnceLock<Vec<Candidate<'p>>>,
+}
 
-    let find = |path: &&SourcePath| {
-        let (_, candidates) = folders.get(&path.as_str()[..folder_of(path)])?;
-        candidates
-            .iter()
-            .find_map(|candidate| Some((candidate, real_file(&candidate.real.join(path.file_name()), roots)?)))
+/// A wrong source is worse than none, so a match by trailing components must agree with the others.
+pub fn locate<'p>(paths: &[&'p SourcePath], roots: &Roots) -> Vec<Option<Located>> {
+    let folders: HashMap<&str, Candidates<'p>> =
+        paths.iter().map(|path| (path.folder(), Candidates::default())).collect();
+    let find = |&path: &&'p SourcePath| {
+        let candidates = folders.get(path.folder())?;
+        let holding = |candidate: &Candidate<'_>| real_file(&candidate.real.join(path.file_name()), roots);
+        let itself = candidates.itself.get_or_init(|| as_recorded(path.folder(), roots)).iter();
+        let others = std::iter::once(())
+            .flat_map(|()| candidates.others.get_or_init(|| by_trailing(path.folder(), path.is_absolute(), roots)));
+        itself.chain(others).find_map(|candidate| Some((candidate, holding(candidate)?)))
     };
     let found: Vec<_> = paths.par_iter().map(find).collect();
 
@@ -66,28 +73,33 @@ pub fn locate(paths: &[&SourcePath], roots: &Roots) -> Vec<Option<Located>> {
             homes.into_iter().find_map(|home| file.strip_prefix(home).ok()).map_or(path.file_name().into(), slashed);
         Some(Located { file, in_project, by_trailing: (!candidate.is_exact).then_some(candidate.depth + 1) })
     };
-    found.into_iter().zip(paths).map(located).collect()
+    found.into_par_iter().zip(paths).map(located).collect()
 }
 
-/// The folders that `folder` may be, best first.
-fn candidates<'p>(folder: &'p str, absolute: bool, roots: &Roots) -> Vec<Candidate<'p>> {
-    let real = |path: &Path| dunce::canonicalize(path).ok().filter(|real| roots.allows(real));
-    let mut found = Vec::new();
+/// An absolute `folder`, if this machine has it inside a root.
+fn as_recorded<'p>(folder: &'p str, roots: &Roots) -> Option<Candidate<'p>> {
     // `//host/share` would make Windows contact that host; recorded paths never start so.
-    if let Some(real) = Path::new(folder).is_absolute().then(|| real(Path::new(folder))).flatten() {
-        let base = roots.bases.iter().position(|base| real.starts_with(base)).unwrap_or(0);
-        let below =
-            roots.bases.get(base).and_then(|base| real.strip_prefix(base).ok()).map(slashed).unwrap_or_default();
-        let prefix = folder.trim_end_matches('/').strip_suffix(&below).filter(|_| !below.is_empty()).unwrap_or(folder);
-        found.push(Candidate { real, base, prefix, is_exact: true, depth: 0 });
-    }
+    let real = Path::new(folder).is_absolute().then(|| real_folder(Path::new(folder), roots))??;
+    let base = roots.bases.iter().position(|base| real.starts_with(base)).unwrap_or(0);
+    let below = roots.bases.get(base).and_then(|base| real.strip_prefix(base).ok()).map(slashed).unwrap_or_default();
+    let prefix = folder.trim_end_matches('/').strip_suffix(&below).filter(|_| !below.is_empty()).unwrap_or(folder);
+    Some(Candidate { real, base, prefix, is_exact: true, depth: 0 })
+}
+
+fn real_folder(path: &Path, roots: &Roots) -> Option<PathBuf> {
+    dunce::canonicalize(path).ok().filter(|real| roots.allows(real))
+}
+
+/// The folders below the bases that `folder` may be, best first.
+fn by_trailing<'p>(folder: &'p str, absolute: bool, roots: &Roots) -> Vec<Candidate<'p>> {
+    let mut found = Vec::new();
     for run in trailing_runs(folder).skip(usize::from(absolute)).filter(|run| !run.starts_with('/')) {
         let prefix = &folder[..folder.len() - run.len()];
         for (base, path) in roots.bases.iter().enumerate().map(|(index, base)| (index, base.join(run))) {
             // `../src/a.c` was written from a build folder inside the project.
             let is_exact = !absolute && prefix.trim_start_matches("../").is_empty();
             let prefix = if is_exact { "" } else { prefix };
-            let real = path.is_dir().then(|| real(&path)).flatten();
+            let real = path.is_dir().then(|| real_folder(&path, roots)).flatten();
             found.extend(real.map(|real| Candidate { real, base, prefix, is_exact, depth: run.matches('/').count() }));
         }
     }

@@ -10,6 +10,7 @@ mod plain;
 pub mod readable;
 mod rust;
 mod segments;
+mod shapes;
 mod simplify;
 
 use std::ops::Range;
@@ -91,8 +92,8 @@ impl Name {
         let symbol = plain::without_file_prefix(raw);
         let parsed = match symbol.as_bytes() {
             [b'_', b'R', ..] | [b'_', b'_', b'R', ..] => rust::parse_mangled(symbol),
-            [b'_', b'Z', ..] => rust::parse_mangled(symbol).or_else(|| itanium::parse(symbol)),
-            [b'_', b'_', b'Z', ..] => rust::parse_mangled(symbol).or_else(|| itanium::parse(&symbol[1..])),
+            [b'_', b'Z', ..] => rust::parse_mangled(symbol).or_else(|| shapes::parse(symbol)),
+            [b'_', b'_', b'Z', ..] => rust::parse_mangled(symbol).or_else(|| shapes::parse(&symbol[1..])),
             [b'?', ..] => msvc::parse(symbol),
             _ => plain::parse(symbol),
         };

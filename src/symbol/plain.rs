@@ -11,7 +11,7 @@ const LONGEST_TEXT: usize = 64 * 1024;
 
 /// llvm-cov puts `file.cpp:` or `file.cpp;` before a name with internal linkage.
 pub fn without_file_prefix(raw: &str) -> &str {
-    if raw.starts_with("_Z") && memchr::memchr2(b':', b';', raw.as_bytes()).is_none() {
+    if raw.starts_with("_Z") {
         return raw;
     }
     let Some((file, name)) = raw.rsplit_once([':', ';']) else { return raw };

@@ -11,7 +11,7 @@ const DEFAULT_ARGUMENTS: [&str; 7] =
     ["allocator<", "char_traits<", "default_delete<", "less<", "hash<", "equal_to<", "deque<"];
 
 pub fn is_inline_namespace(name: &str) -> bool {
-    INLINE_NAMESPACES.contains(&name)
+    name.starts_with('_') && INLINE_NAMESPACES.contains(&name)
 }
 
 /// Appends `text`, a type or a list of types, as it would be written inside `scope`.

@@ -10,7 +10,8 @@ const MOST_PARTS: usize = 64;
 pub fn parse_mangled(mangled: &str) -> Option<Name> {
     // The older mangling is a subset of C++'s; its hash tells it apart.
     let ends_with_hash = |name: &str| name.len() > 20 && name.as_bytes()[name.len() - 20..].starts_with(b"17h");
-    let unsuffixed = mangled.split(".llvm.").next()?;
+    let unsuffixed =
+        mangled.trim_end_matches(|c: char| c.is_ascii_hexdigit()).strip_suffix(".llvm.").unwrap_or(mangled);
     if mangled.trim_start_matches('_').starts_with('Z') && !(unsuffixed.ends_with('E') && ends_with_hash(unsuffixed)) {
         return None;
     }

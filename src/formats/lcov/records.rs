@@ -50,7 +50,7 @@ struct Parser<'r, 'a> {
 impl Parser<'_, '_> {
     fn records(&mut self, mut bytes: &[u8], ends_file: bool) {
         while !bytes.is_empty() {
-            if let Some(rest) = self.plain_record(bytes) {
+            if let Some(rest) = self.plain_record(bytes).or_else(|| self.plain_function(bytes)) {
                 bytes = rest;
             } else {
                 let end = memchr::memchr2(b'\n', b'\r', bytes).unwrap_or(bytes.len());
@@ -86,6 +86,25 @@ impl Parser<'_, '_> {
         let (taken, evaluated) = (Count(taken), unreached.is_none());
         self.data.branches.push(Branch { line, block, index, taken, evaluated, ..Branch::default() });
         Some(rest)
+    }
+
+    /// The same for an `FN:` or `FNDA:` with a mangled name, which has no comma, colon or space to look into.
+    fn plain_function<'b>(&mut self, bytes: &'b [u8]) -> Option<&'b [u8]> {
+        let (tag, fields) =
+            [&b"FN:"[..], b"FNDA:"].into_iter().find_map(|tag| Some((tag, bytes.strip_prefix(tag)?)))?;
+        let (number, rest) = digits(fields, b',')
+            .filter(|(_, rest)| rest.starts_with(b"_Z") && matches!(self.section, Section::Open(_)))?;
+        let end = memchr::memchr3(b'\n', b'\r', b':', rest)
+            .filter(|&end| rest[end] == b'\n' && !rest[end - 1].is_ascii_whitespace())?;
+        let (name, calls) = (&rest[..end], Count(number));
+        match self.data.symbols.last_mut() {
+            _ if tag == b"FN:" => {
+                self.add_symbol(str::from_utf8(name).ok()?, number.try_into().ok(), None, Count(0))?
+            }
+            Some(declared) if declared.name().as_bytes() == name => declared.calls += calls,
+            _ => self.add_symbol(str::from_utf8(name).ok()?, None, None, calls)?,
+        }
+        Some(&rest[end + 1..])
     }
 
     fn record(&mut self, record: &str) {
@@ -169,13 +188,13 @@ impl Parser<'_, '_> {
 
     fn close(&mut self) {
         self.places.clear();
-        let data = std::mem::take(&mut self.data);
         if let Section::Open(path) = std::mem::replace(&mut self.section, Section::Closed) {
-            let measures = data.page.is_none() && !data.is_empty();
+            let measures = self.data.page.is_none() && !self.data.is_empty();
             let look_up = || self.reading.test(self.test_name.as_deref());
             let test = if measures { *self.test.get_or_insert_with(look_up) } else { None };
-            self.reading.measurement(path, data, test);
+            self.reading.measurement(path, &mut self.data, test);
         }
+        self.data.clear();
     }
 
     fn in_section(&mut self, fields: &str, parse: impl Fn(&mut Self, &str) -> Option<()>) -> Option<()> {

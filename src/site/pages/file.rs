@@ -1,7 +1,5 @@
 //! The page of a source file: its functions by class, and its lines.
 
-use std::borrow::Cow;
-
 use askama::Template;
 use foldhash::{HashMap, HashSet};
 
@@ -14,7 +12,7 @@ use crate::site::page::{Alert, Frame, Page};
 use crate::site::rows::{FunctionLayout, count_cell};
 use crate::site::table::{Cell, Column, Row, SymbolLine, Table};
 use crate::site::url::{self, Anchor};
-use crate::site::{Site, fit};
+use crate::site::{Site, code, fit};
 use crate::source::Source;
 use crate::stages::locked;
 use crate::symbol::is_lambda;
@@ -60,9 +58,27 @@ pub fn write(site: &Site<'_>, at: usize) -> Result<()> {
 
     let mut sets = site.project.has_tests().then(TestSets::default);
     let has_lines = !file.data.lines.is_empty() || !file.data.branches.is_empty();
-    let text = if has_lines && !options.no_source { source_text(site, file, &mut frame) } else { None };
+    let text = if has_lines && !options.no_source { file.source.text() } else { Ok(None) };
+    let text = text
+        .inspect_err(|error| warn(site, file, &mut frame, Code::UnreadSource, &format!("cannot be shown: {error}")))
+        .ok()
+        .flatten();
+    let ends = code::line_ends(text.as_deref().unwrap_or_default());
+    if let Some(how) = text
+        .as_deref()
+        .filter(|_| matches!(file.source, Source::Disk(_)))
+        .and_then(|text| fit::misfit(file, text, &ends))
+    {
+        warn(
+            site,
+            file,
+            &mut frame,
+            Code::StaleSource,
+            &format!("no longer fits its report: {how}; use the revision that was measured"),
+        );
+    }
     let changed = patched.map_or(&[][..], |patched| &patched.changed);
-    let list = || listing::Writer::list(file, text.as_deref().unwrap_or_default(), changed, sets.as_mut());
+    let list = || listing::Writer::list(file, (text.as_deref().unwrap_or_default(), &ends), changed, sets.as_mut());
     let listing = has_lines.then(list).transpose().map_err(|_| Error::new(format!("cannot render {}", file.name)))?;
     let functions = functions(page, at, sets.as_mut())?;
     if listing.is_some() && functions.is_some() {
@@ -104,31 +120,10 @@ fn facts(file: &File) -> Vec<String> {
     std::iter::once(origin.into()).chain(page.test.clone()).chain(page.date.clone()).collect()
 }
 
-/// Reads the source, and says on the page and in the log if something is wrong with it.
-fn source_text<'f>(site: &Site<'_>, file: &'f File, frame: &mut Frame<'_>) -> Option<Cow<'f, str>> {
-    let (text, fault) = match file.source.text() {
-        Ok(text) => {
-            let misfit = text
-                .as_deref()
-                .filter(|_| matches!(file.source, Source::Disk(_)))
-                .and_then(|text| fit::misfit(file, text));
-            (
-                text,
-                misfit.map(|how| {
-                    (
-                        Code::StaleSource,
-                        format!("this source no longer fits its report: {how}; use the revision that was measured"),
-                    )
-                }),
-            )
-        }
-        Err(error) => (None, Some((Code::UnreadSource, format!("this source cannot be shown: {error}")))),
-    };
-    if let Some((code, message)) = fault {
-        frame.alerts.push(Alert { text: format!("T{}.", &message[1..]), link: None });
-        locked(&site.source_warnings).push(Diagnostic::new(code, &file.name, None, message));
-    }
-    text
+/// Says on the page and in the log what is wrong with the source.
+fn warn(site: &Site<'_>, file: &File, frame: &mut Frame<'_>, code: Code, fault: &str) {
+    frame.alerts.push(Alert { text: format!("This source {fault}."), link: None });
+    locked(&site.source_warnings).push(Diagnostic::new(code, &file.name, None, format!("this source {fault}")));
 }
 
 fn repository_path(file: &File) -> String {

@@ -1,12 +1,12 @@
 //! The page of a class or a namespace, across all its files.
 
 use crate::error::Result;
-use crate::index::{FunctionId, Kind, ROOT, Scope, State};
+use crate::index::{FunctionId, Kind, ROOT, Scope};
 use crate::site::Site;
 use crate::site::html::Link;
 use crate::site::page::{Content, Frame, Page, Section};
 use crate::site::rows::{FunctionLayout, count_cell, place};
-use crate::site::table::{Cell, Column, Row};
+use crate::site::table::{Column, Row};
 use crate::site::url::{self, Anchor};
 use crate::symbol::readable::is_inline_namespace;
 use crate::text::{Grouped, counted};
@@ -109,22 +109,15 @@ fn functions<'a>(page: Page<'a>, frame: &Frame<'a>, scope: &'a Scope, by_file: b
     };
     let row = |id: &FunctionId| {
         let (file, function) = project.function(*id);
-        let mut row = page.distant_function_row(layout, *id);
+        let mut row = Row { listed_as: Some(id.index), ..page.function_row(layout, *id) };
+        if is_grouped && !by_file {
+            row.tag = "";
+        }
         if !by_file && scope.files.len() > 1 {
             row.place = place(file, function);
         }
         if project.has_tests() {
-            let tests = Grouped(file.tests_of(function).len() as u64);
-            let link = || {
-                Cell::Link(Link::new(page.file_href(id.file as usize, Anchor::Function(id.index)), tests.to_string()))
-            };
-            row.cells.push(if tests.0 > 0 {
-                link()
-            } else if function.state == State::NeverRan {
-                count_cell(0)
-            } else {
-                Cell::Dash
-            });
+            row.cells.push(count_cell(file.tests_of(function).len() as u64));
         }
         row
     };
