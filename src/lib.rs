@@ -22,6 +22,8 @@ mod coverage;
 mod error;
 mod export;
 mod formats;
+#[cfg(fuzzing)]
+pub mod fuzz;
 mod gates;
 mod globs;
 mod index;

@@ -59,7 +59,7 @@ impl Diff {
             .map_err(|(line, fault)| Error::new(format!("{}:{line}: {fault}", path.display())))
     }
 
-    fn parse(text: &str) -> std::result::Result<Self, Fault> {
+    pub fn parse(text: &str) -> std::result::Result<Self, Fault> {
         let mut files: Vec<FileDiff> = Vec::new();
         let mut seen = foldhash::HashSet::default();
         // Whether a `diff --git` line opened the current file, and if so whether its paths have prefixes.

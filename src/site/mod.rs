@@ -168,3 +168,11 @@ impl Site<'_> {
         })
     }
 }
+
+/// Everything that reads a source's text.
+#[cfg(fuzzing)]
+pub fn fuzz(file: &crate::index::File, text: &str) {
+    let ends = code::line_ends(text);
+    let _ =
+        (fit::misfit(file, text, &ends), listing::Writer::list(file, (text, &ends), &[], None), markdown::render(text));
+}

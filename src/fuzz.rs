@@ -1,0 +1,51 @@
+//! In-memory ways into the parsers. Only `cargo fuzz` builds this.
+
+use crate::change::Diff;
+use crate::formats::{self, Page, Reading, Sink};
+use crate::index::{File, Project};
+use crate::model::{Count, FileCoverage, Line, SourcePath, Symbol, TestId};
+use crate::source::{Source, markers};
+use crate::{site, text};
+
+/// Takes each file as far as the index.
+struct Indexer;
+
+impl Sink for Indexer {
+    fn measurement(&self, path: SourcePath, data: &mut FileCoverage, _: Option<TestId>) {
+        let file = File::new(path.clone(), path.to_string(), std::mem::take(data), Source::Missing);
+        let _ = Project::new(vec![file], Vec::new(), &[]);
+    }
+
+    fn version(&self, _: &SourcePath, _: &str, _: &str) {}
+
+    fn page(&self, mut page: Page) {
+        self.measurement(page.path, &mut page.data, None);
+    }
+
+    fn test(&self, _: &str) -> Option<TestId> {
+        Some(0)
+    }
+}
+
+/// Runs the named parser on `bytes`.
+pub fn parse(parser: &str, bytes: &[u8]) {
+    let (text, mut reading) = (text::decode(bytes), Reading::new(&Indexer, "fuzz", "fuzz"));
+    let mut data = FileCoverage::default();
+    match (parser, SourcePath::new(if bytes.len() % 2 == 0 { "a.cpp" } else { "a.rs" })) {
+        ("symbol", Some(path)) => {
+            data.symbols.extend(text.lines().map(|name| Symbol::new(name, None, None, Count(1))));
+            reading.measurement(path, &mut data, None);
+        }
+        ("diff", _) => {
+            let files = Diff::parse(&text).map(|diff| diff.files).unwrap_or_default();
+            files.iter().for_each(|file| (0..9).for_each(|line| _ = file.follow(line)));
+        }
+        ("source", Some(path)) => {
+            data.lines.extend((1..9).map(|number| Line::new(number, Count(1))));
+            data.symbols.push(Symbol::new("f", Some(3), None, Count(1)));
+            markers::apply(&text, &mut data);
+            site::fuzz(&File::new(path.clone(), path.to_string(), data, Source::Missing), &text);
+        }
+        _ => drop(formats::read_document(formats::sniff(bytes, true), &text, &mut reading)),
+    }
+}

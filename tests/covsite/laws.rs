@@ -1,0 +1,162 @@
+//! Seeded property tests: the merge laws, and what must hold of every reader.
+
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+const NAMES: [&str; 6] = ["f", "_ZN1AD0Ev", "_ZN1AD2Ev", "_Z1gIiEvT_", "_Z1gIcEvT_", "put(int, int)"];
+
+/// A test, a file and its records.
+type Section = (u8, u8, Vec<String>);
+
+fn count() -> impl Strategy<Value = u64> {
+    prop_oneof![3 => Just(0), 4 => 1..9u64, 1 => Just(u64::MAX / 3)]
+}
+
+fn record() -> impl Strategy<Value = String> {
+    let name = || prop::sample::select(&NAMES[..]);
+    prop_oneof![
+        (1..12u32, count()).prop_map(|(line, count)| format!("DA:{line},{count}")),
+        (1..6u32, prop::option::of(6..12u32), name()).prop_map(|(start, end, name)| format!(
+            "FN:{start},{}{name}",
+            end.map(|end| format!("{end},")).unwrap_or_default()
+        )),
+        (count(), name()).prop_map(|(count, name)| format!("FNDA:{count},{name}")),
+        (1..4u32, "e?[01]", "[01]|to [ab]", prop::option::of(count())).prop_map(
+            |(line, block, branch, taken)| format!(
+                "BRDA:{line},{block},{branch},{}",
+                taken.map_or("-".into(), |taken| taken.to_string())
+            )
+        ),
+        (1..3u32, "[tf]", count(), 0..2u32)
+            .prop_map(|(line, sense, count, index)| format!("MCDC:{line},2,{sense},{count},{index},a, b")),
+    ]
+}
+
+fn sections() -> impl Strategy<Value = Vec<Section>> {
+    vec((0..3u8, 0..3u8, vec(record(), 1..10)), 2..8)
+}
+
+fn tracefile(sections: &[Section]) -> String {
+    sections
+        .iter()
+        .map(|(test, file, records)| format!("TN:t{test}\nSF:/p/f{file}.cpp\n{}\nend_of_record\n", records.join("\n")))
+        .collect()
+}
+
+/// The export of `reports`, each in a file of its own.
+fn merged(reports: &[String], format: &str) -> String {
+    let scratch = Scratch::new();
+    reports.iter().enumerate().for_each(|(at, report)| _ = scratch.put(&format!("in/{at}"), report));
+    scratch.ok(&["export", "in", "--format", format]).out
+}
+
+/// One report of each kind.
+fn samples() -> Vec<String> {
+    let files = [
+        "genhtml-sites/ledger.info",
+        "pasted-pages/browser-v2-aliases.txt",
+        "genhtml-sites/v2.5/include/ledger.h.gcov.html",
+        "genhtml-sites/v1.13/src/ledger.cpp.func.html",
+        "v1/export.json",
+    ];
+    let read = files.iter().map(|file| std::fs::read_to_string(fixture(file)).unwrap());
+    read.chain([small::GCOV, small::GCOVR, small::LLVM, small::COBERTURA].map(String::from)).collect()
+}
+
+fn line_total(summary: &Value) -> u64 {
+    summary["totals"]["lines"]["total"].as_u64().unwrap_or(0)
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 24, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn order_changes_nothing((sections, shuffled) in sections().prop_flat_map(|all| (Just(all.clone()), Just(all).prop_shuffle()))) {
+        let reversed = |(test, file, records): &Section| tracefile(&[(*test, *file, records.iter().rev().cloned().collect())]);
+        prop_assert_eq!(merged(&[tracefile(&sections)], "json"), merged(&shuffled.iter().map(reversed).collect::<Vec<_>>(), "json"));
+    }
+
+    #[test]
+    fn merging_in_stages_equals_merging_at_once(sections in sections(), cut: prop::sample::Index) {
+        let (first, second) = sections.split_at(1 + cut.index(sections.len() - 1));
+        for format in ["json", "lcov"] {
+            let stages = [first, second].map(|part| merged(&[tracefile(part)], format));
+            prop_assert_eq!(merged(&stages, format), merged(&[tracefile(&sections)], format));
+        }
+    }
+
+    #[test]
+    fn counts_add_up_and_saturate(counts in vec(prop_oneof![0..9u64, u64::MAX / 3..], 1..6)) {
+        let reports: Vec<_> = counts.iter().map(|count| format!("SF:a.c\nFNDA:{count},f\nBRDA:1,0,0,{count}\nDA:1,{count}\nend_of_record\n")).collect();
+        let file = &serde_json::from_str::<Value>(&merged(&reports, "json")).unwrap()["files"][0];
+        let sum = json!(counts.iter().fold(0u64, |sum, count| sum.saturating_add(*count)));
+        prop_assert_eq!([&file["lines"][0][1], &file["functions"][0]["calls"], &file["branches"][0]["taken"]], [&sum; 3]);
+    }
+
+    #[test]
+    fn cobertura_written_and_read_back_keeps_its_lines(sections in sections()) {
+        let report = tracefile(&sections) + "SF:/p/z.c\nDA:1,1\nend_of_record\n";
+        let lines = |reports: &[String]| merged(reports, "lcov").lines().filter(|line| line.starts_with("DA:")).collect::<String>();
+        prop_assert_eq!(lines(&[merged(std::slice::from_ref(&report), "cobertura")]), lines(&[report]));
+    }
+
+    #[test]
+    fn a_report_cut_anywhere_gives_no_more_and_never_less_in_silence(cut: prop::sample::Index) {
+        for report in samples() {
+            let scratch = Scratch::new();
+            let whole = scratch.put("whole", &report).summary(&["whole"]);
+            let kept = &report.as_bytes()[..cut.index(report.len())];
+            let run = scratch.put("cut", kept).run(&["summary", "cut", "--format", "json"]);
+            prop_assert!(run.status == 0 || run.status == 1 && run.err.contains("error:"));
+            if run.status == 0 {
+                let summary = run.json();
+                prop_assert!(line_total(&summary) <= line_total(&whole));
+                // A tracefile that ends between two sections is a whole tracefile.
+                let is_whole = summary["totals"] == whole["totals"] || String::from_utf8_lossy(kept).rsplit("end_of_record").next().is_some_and(|rest| rest.len() < 6);
+                prop_assert!(is_whole || !list(&summary["warnings"]).is_empty(), "{}", String::from_utf8_lossy(kept));
+            }
+        }
+    }
+
+    #[test]
+    fn every_form_of_the_same_records_in_any_order_reads_alike(counts in vec(0..3u64, 1..9).prop_map(|counts| (1..).zip(counts).collect::<Vec<(u32, u64)>>()).prop_shuffle()) {
+        let each = |form: &dyn Fn(u32, u64) -> String, between: &str| counts.iter().map(|(at, count)| form(*at, *count)).collect::<Vec<_>>().join(between);
+        let json_lines = each(&|at, n| format!(r#"{{"count":{n},"line_number":{at}}}"#), ",");
+        let regions = each(&|at, n| format!(r#"{{"name":"f{at}","count":{n},"regions":[[{at},1,{at},9]],"filenames":["a.c"]}}"#), ",");
+        let of_lines = [
+            format!(r#"{{"files":[{{"lines":[{json_lines}],"file":"a.c"}}],"gcc_version":"12"}}"#),
+            format!(r#"{{"gcovr/format_version":"0.6","files":[{{"file":"a.c","lines":[{json_lines}]}}]}}"#),
+            format!(r#"<coverage><class filename="a.c">{}</class></coverage>"#, each(&|at, n| format!(r#"<line hits="{n}" number="{at}"/>"#), "")),
+        ];
+        let of_functions = [
+            format!(r#"{{"type":"llvm.coverage.json.export","data":[{{"functions":[{regions}],"files":[{{"filename":"a.c","segments":[]}}]}}]}}"#),
+            format!("Function Name,Hit count\n{}", each(&|at, n| format!("f{at},{n}"), "\n")),
+            format!("<table><tr><td>Function Name<td>Hit count{}</table>", each(&|at, n| format!("<tr><td>f{at}<td>{n}"), "")),
+        ];
+        let expected = format!("{}/{}", counts.iter().filter(|(_, count)| *count > 0).count(), counts.len());
+        for (reports, expected) in [(of_lines, format!("lines {expected}")), (of_functions, format!("functions {expected} symbols {expected}"))] {
+            for report in reports {
+                prop_assert_eq!(&totals(&Scratch::new().put("a", &report).summary(&["a", "--strict"])), &expected, "{}", report);
+            }
+        }
+    }
+
+    #[test]
+    fn a_line_is_followed_through_any_diff(edits in vec(0..3u8, 1..30)) {
+        // 0 keeps a line, 1 deletes it and 2 adds one. Every old line ran and no new one does, so the kept ones are lost.
+        let count = |skipped: u8| edits.iter().filter(|edit| **edit != skipped).count();
+        let (old, new) = (count(2), count(1));
+        let body: String = edits.iter().map(|edit| [" x\n", "-x\n", "+x\n"][*edit as usize]).collect();
+        let ran = edits.iter().filter(|edit| **edit != 1).zip(1..).map(|(edit, line)| format!("DA:{line},{}|", edit / 2));
+        let scratch = Scratch::tracing(&format!("SF:a.c|{}DA:99,1|end_of_record", ran.collect::<String>()));
+        scratch.put("old", lines(&format!("SF:a.c|{}FN:1,f|end_of_record", (1..=old).map(|line| format!("DA:{line},1|")).collect::<String>())));
+        scratch.put("diff", format!("--- a/a.c\n+++ b/a.c\n@@ -1,{old} +1,{new} @@\n{body}"));
+        let summary = scratch.summary(&["a.info", "--baseline", "old", "--diff", "diff"]);
+        let (kept, added) = (old + new - edits.len(), edits.len() - old);
+        prop_assert_eq!((&summary["lost_lines"], &summary["patch"]), (&json!(kept), &json!({"hit": added, "total": added})));
+    }
+}

@@ -1,0 +1,18 @@
+//! Tests of behaviour, through the binary. They are one program so that they link once.
+
+mod changes;
+mod command_line;
+mod exports;
+mod folding;
+mod formats;
+mod laws;
+mod limits;
+mod names;
+mod output;
+mod pages;
+mod settings;
+mod site;
+mod sources;
+mod stored;
+mod support;
+mod tracefiles;

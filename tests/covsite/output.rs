@@ -1,0 +1,110 @@
+//! Replacing a site.
+
+use std::fs;
+
+use crate::support::*;
+
+fn two_reports() -> Scratch {
+    let scratch = Scratch::tracing("SF:a.c|DA:1,1|end_of_record|SF:old/b.c|FN:1,_ZN1AC2Ev|DA:1,1|end_of_record");
+    scratch.put("b.info", lines("SF:a.c|DA:1,1|end_of_record"));
+    scratch
+}
+
+#[test]
+fn a_folder_that_is_no_site_is_left_alone() {
+    let scratch = two_reports();
+    scratch.put("site/index.html", "mine").exits(1, &["build", "a.info", "-o", "site"]).says("is not a covsite site");
+    assert_eq!(scratch.tree("site").into_iter().collect::<Vec<_>>(), [("index.html".into(), "mine".into())]);
+}
+
+#[test]
+fn stale_pages_go_and_the_users_files_stay() {
+    let scratch = two_reports();
+    scratch.put("site/CNAME", "x").put("site/.git/HEAD", "x").build(&["a.info"]);
+    scratch.put("site/file/mine.html", "x").build(&["b.info"]);
+    scratch.ok(&["build", "b.info", "-o", "fresh"]);
+    let mut expected = scratch.tree("fresh");
+    expected.extend(["CNAME", ".git/HEAD", "file/mine.html"].map(|name| (name.into(), "x".into())));
+    assert!(scratch.tree("site") == expected);
+}
+
+#[test]
+fn a_file_in_the_way_is_not_overwritten() {
+    let scratch = two_reports();
+    scratch.build(&["b.info"]);
+    scratch.put("site/badges/functions.svg", "mine").exits(1, &["build", "a.info", "-o", "site"]).says("in the way");
+    scratch.exits(1, &["build", "a.info", "-o", "site"]);
+    assert_eq!(scratch.read("site/badges/functions.svg"), "mine");
+}
+
+#[test]
+fn an_edited_manifest_deletes_nothing_outside() {
+    let scratch = two_reports();
+    scratch.put("keep/a.html", "x").build(&["a.info"]);
+    #[cfg(unix)]
+    std::os::unix::fs::symlink("../keep", scratch.path("site/link")).unwrap();
+    let listed = format!("../keep/a.html\n{}\nlink/a.html\nCNAME\n", scratch.path("keep/a.html").display());
+    scratch
+        .put("site/CNAME", "x")
+        .put("site/covsite-manifest.txt", scratch.read("site/covsite-manifest.txt") + &listed)
+        .build(&["a.info"]);
+    assert!(scratch.path("keep/a.html").exists() && scratch.path("site/CNAME").exists());
+}
+
+#[cfg(unix)]
+#[test]
+fn nothing_is_written_through_a_link() {
+    let scratch = two_reports();
+    scratch.put("keep.html", "mine").build(&["a.info"]);
+    fs::remove_file(scratch.path("site/index.html")).unwrap();
+    std::os::unix::fs::symlink("../keep.html", scratch.path("site/index.html")).unwrap();
+    scratch.build(&["a.info"]);
+    assert_eq!(scratch.read("keep.html"), "mine");
+}
+
+#[test]
+fn a_rebuild_leaves_unchanged_pages_untouched() {
+    let scratch = two_reports();
+    scratch.build(&["a.info"]);
+    let long_ago = std::time::UNIX_EPOCH + std::time::Duration::from_secs(1_000_000_000);
+    let paths: Vec<String> = scratch.tree("site").into_keys().collect();
+    let open = |path: &String| fs::File::options().write(true).open(scratch.path("site").join(path)).unwrap();
+    paths.iter().for_each(|path| open(path).set_modified(long_ago).unwrap());
+    let touched = || {
+        paths.iter().filter(|path| open(path).metadata().unwrap().modified().unwrap() != long_ago).collect::<Vec<_>>()
+    };
+    scratch.build(&["a.info"]);
+    assert!(touched().is_empty());
+    scratch.put("a.info", scratch.read("a.info").replacen("DA:1,1", "DA:1,2", 1)).build(&["a.info"]);
+    assert!(matches!(&touched()[..], [page] if page.starts_with("file/a-c-")));
+}
+
+#[test]
+fn the_next_run_repairs_a_killed_build() {
+    let scratch = two_reports();
+    let mut build = scratch.command(&["build", &fixture("googletest/lcov2"), "-q", "-o", "site"]).spawn().unwrap();
+    while fs::read_dir(scratch.path("site/file")).map_or(0, Iterator::count) == 0 && build.try_wait().unwrap().is_none()
+    {
+        std::thread::yield_now();
+    }
+    build.kill().unwrap();
+    build.wait().unwrap();
+    // A full disk leaves the same: a torn last line and a short page.
+    scratch
+        .put("site/covsite-manifest.txt", scratch.read("site/covsite-manifest.txt") + "index.html\nfile/to")
+        .put("site/index.html", "<!DOC");
+    scratch.build(&["a.info"]);
+    scratch.ok(&["build", "a.info", "-o", "fresh"]);
+    assert!(scratch.tree("site") == scratch.tree("fresh"));
+}
+
+#[test]
+fn two_builds_into_one_folder_do_not_mix() {
+    let (scratch, inputs) = (Scratch::new(), [sample("llvm"), sample("libreoffice")]);
+    let builds = inputs.each_ref().map(|input| {
+        scratch.command(&["build", input, "-q", "-o", "site"]).stderr(std::process::Stdio::null()).spawn().unwrap()
+    });
+    assert!(builds.into_iter().all(|mut build| build.wait().unwrap().success()));
+    let mut alone = inputs.iter().map(|input| (scratch.ok(&["build", input, "-o", "alone"]), scratch.tree("alone")).1);
+    assert!(alone.any(|site| site == scratch.tree("site")));
+}
