@@ -47,8 +47,8 @@ impl Analysis {
             log.notes.push("the reports hold nothing to measure".into());
         }
 
-        let in_work_tree = settings.roots.work_tree.is_some();
-        let patch = diff.as_ref().map(|diff| Patch::new(diff, &project, in_work_tree));
+        let work_tree = settings.roots.work_tree.as_deref();
+        let patch = diff.as_ref().map(|diff| Patch::new(diff, &project, work_tree));
         if let Some(patch) = patch.as_ref().filter(|patch| patch.files.is_empty() && !patch.unmeasured.is_empty()) {
             log.notes.push(format!(
                 "no report has lines for any file that the diff changes: {}",
@@ -58,7 +58,7 @@ impl Analysis {
         let mut comparison = None;
         if !options.baseline.is_empty() {
             let earlier = stages.time("baseline", || baseline(options, &settings, &mut log))?;
-            let compared = Comparison::new(&earlier, &project, diff.as_ref(), in_work_tree);
+            let compared = Comparison::new(&earlier, &project, diff.as_ref(), work_tree);
             if compared.changes().next().is_none() {
                 log.notes.push("the baseline has no file in common with this run".into());
             } else if diff.is_none() && compared.lost_lines() > 0 {

@@ -8,11 +8,11 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::analysis::Analysis;
 use crate::error::Error;
+use crate::export::{self, ExportFormat};
 use crate::gates::Gate;
 use crate::model::{Diagnostic, Ratio, Totals};
 use crate::options::Options;
 use crate::site::{self, BuiltSite};
-use crate::{export, text};
 
 /// The demanglers recurse deeply, most of all in a debug build.
 const STACK_BYTES: usize = 32 << 20;
@@ -28,20 +28,6 @@ pub enum SummaryFormat {
     Markdown,
     /// The same as a site's `summary.json`.
     Json,
-}
-
-/// A form of the merged data.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ExportFormat {
-    /// covsite's own format, which loses nothing.
-    Json,
-    /// A tracefile that lcov 1.x and 2.x both read.
-    Lcov,
-    /// Cobertura XML.
-    Cobertura,
-    /// A row for each source file.
-    Csv,
 }
 
 /// Merged and indexed coverage, from [`load`].
@@ -129,16 +115,7 @@ impl Coverage {
                 ExportFormat::Csv => export::csv::write(project, out),
             })
         })?;
-        let lineless =
-            project.files.iter().filter(|file| file.data.lines.is_empty() && file.totals.lines.total > 0).count();
-        let loses_totals = lineless > 0 && matches!(format, ExportFormat::Lcov | ExportFormat::Cobertura);
-        let note = || {
-            format!(
-                "other tools will see no lines for {} whose pages give only totals",
-                text::counted(lineless, "file")
-            )
-        };
-        Ok(loses_totals.then(note).into_iter().collect())
+        Ok(export::losses(project, format))
     }
 
     /// Writes the site into `folder`, replacing an earlier one and leaving all else alone.

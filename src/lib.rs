@@ -38,8 +38,9 @@ mod stages;
 mod symbol;
 mod text;
 
-pub use coverage::{Coverage, ExportFormat, SummaryFormat, load};
+pub use coverage::{Coverage, SummaryFormat, load};
 pub use error::Error;
+pub use export::ExportFormat;
 pub use gates::{Gate, Verdict};
 pub use model::{Diagnostic, Percent, Ratio, Totals};
 pub use options::{Gates, Options};

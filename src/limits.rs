@@ -14,6 +14,8 @@ pub const UNPACKED_BYTES: u64 = 128 * MIB as u64;
 pub const UNPACKED_RATIO: u64 = 200;
 /// Depth of XML elements. JSON has the same bound, from its parser.
 pub const NESTING: usize = 128;
+/// Lines and tags in a function table or a genhtml page: enough for 300,000 source lines.
+pub const PAGE_PARTS: usize = 3_000_000;
 /// Bytes in a source file or a Markdown note.
 pub const SOURCE_BYTES: u64 = 32 * MIB as u64;
 /// Bytes in a source path.

@@ -5,6 +5,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use foldhash::HashMap;
 
@@ -25,12 +26,12 @@ impl<'a> From<&'a File> for Named<'a> {
     }
 }
 
-/// The file for each path of a diff. `in_work_tree` says that a source found on disk has its repository path.
-pub fn diff_paths(paths: &[Option<&SourcePath>], files: &[File], in_work_tree: bool) -> Vec<Option<usize>> {
+/// The file for each path of a diff. In a `work_tree`, a source found on disk has its repository path.
+pub fn diff_paths(paths: &[Option<&SourcePath>], files: &[File], work_tree: Option<&Path>) -> Vec<Option<usize>> {
     let mut exact: HashMap<&str, usize> = HashMap::default();
     let mut right: Vec<Option<Named<'_>>> = Vec::new();
     for (at, file) in files.iter().enumerate() {
-        if let (Source::Disk(located), true) = (&file.source, in_work_tree) {
+        if let (Source::Disk(located), true) = (&file.source, work_tree.is_some()) {
             exact.insert(&located.in_project, at);
         }
         right.push(Some(file.into()));
@@ -46,9 +47,11 @@ pub fn diff_paths(paths: &[Option<&SourcePath>], files: &[File], in_work_tree: b
     let is_known: foldhash::HashSet<usize> = known.iter().flatten().copied().collect();
     // A guess must not contradict where the source really is.
     let contradicts = |at: usize, path: &str| match &files[at].source {
-        Source::Disk(located) if in_work_tree => {
-            !ends_with_components(&located.in_project, path) && !ends_with_components(path, &located.in_project)
-        }
+        Source::Disk(located) => work_tree.is_some_and(|work_tree| {
+            let related =
+                ends_with_components(&located.in_project, path) || ends_with_components(path, &located.in_project);
+            !related || dunce::canonicalize(work_tree.join(path)).is_ok_and(|other| other != located.file)
+        }),
         _ => false,
     };
     let guess = |at: Option<usize>, path: &Option<&SourcePath>| {

@@ -1,11 +1,14 @@
 //! Compares this run with an earlier one.
 
+use std::path::Path;
+
 use foldhash::HashMap;
 
 use super::diff::FileDiff;
 use super::{Diff, align};
 use crate::index::{File, Function, Project, ROOT, State};
 use crate::model::Totals;
+use crate::symbol::is_lambda;
 
 /// The lists follow the project's; `None` means new since the baseline.
 pub struct Comparison {
@@ -32,8 +35,8 @@ pub struct Shift {
 }
 
 impl Comparison {
-    pub fn new(before: &Project, now: &Project, diff: Option<&Diff>, in_work_tree: bool) -> Self {
-        let pairs = pair_files(before, now, diff, in_work_tree);
+    pub fn new(before: &Project, now: &Project, diff: Option<&Diff>, work_tree: Option<&Path>) -> Self {
+        let pairs = pair_files(before, now, diff, work_tree);
         let mut files: Vec<Option<FileChange>> = now.files.iter().map(|_| None).collect();
         for (old, pair) in before.files.iter().zip(&pairs) {
             if let Some((at, edit)) = *pair {
@@ -117,13 +120,13 @@ fn pair_files<'d>(
     before: &Project,
     now: &Project,
     diff: Option<&'d Diff>,
-    in_work_tree: bool,
+    work_tree: Option<&Path>,
 ) -> Vec<Option<(usize, Option<&'d FileDiff>)>> {
     let edits = diff.map_or(&[][..], |diff| &diff.files);
     let olds =
-        align::diff_paths(&edits.iter().map(|edit| edit.old.as_ref()).collect::<Vec<_>>(), &before.files, in_work_tree);
+        align::diff_paths(&edits.iter().map(|edit| edit.old.as_ref()).collect::<Vec<_>>(), &before.files, work_tree);
     let news =
-        align::diff_paths(&edits.iter().map(|edit| edit.new.as_ref()).collect::<Vec<_>>(), &now.files, in_work_tree);
+        align::diff_paths(&edits.iter().map(|edit| edit.new.as_ref()).collect::<Vec<_>>(), &now.files, work_tree);
     let mut pairs = vec![None; before.files.len()];
     let mut edit_of = vec![None; now.files.len()];
     let (mut old_taken, mut new_taken) = (vec![false; before.files.len()], vec![false; now.files.len()]);
@@ -158,9 +161,15 @@ fn compare(old: &File, new: &File, edit: Option<&FileDiff>) -> FileChange {
         .collect();
     let by_name: HashMap<_, bool> =
         old.functions.iter().map(|f| ((old.qualified_name(f), &f.signature), ran(f))).collect();
+    // Lambdas are numbered, so a new one takes the name of the next. Only its place tells which is which.
+    let moved = |f: &Function| Some((edit?.follow(f.line?)?, ran(f)));
+    let by_place: HashMap<u32, bool> = old.functions.iter().filter(|f| is_lambda(&f.name)).filter_map(moved).collect();
     for (at, function) in new.functions.iter().enumerate() {
         let by_symbol = function.members.iter().find_map(|member| by_symbol.get(new.symbol(member).name()));
-        let was = by_symbol.or_else(|| by_name.get(&(new.qualified_name(function), &function.signature)));
+        let was = match function.line.filter(|_| edit.is_some() && is_lambda(&function.name)) {
+            Some(line) => by_place.get(&line),
+            None => by_symbol.or_else(|| by_name.get(&(new.qualified_name(function), &function.signature))),
+        };
         if was.is_some_and(|was| *was != ran(function)) {
             if ran(function) { &mut change.gained } else { &mut change.lost }.functions.push(at);
         }

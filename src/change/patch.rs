@@ -1,6 +1,7 @@
 //! The coverage of the lines that a diff adds or changes.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use super::{Diff, align};
 use crate::index::Project;
@@ -22,10 +23,10 @@ pub struct PatchedFile {
 }
 
 impl Patch {
-    pub fn new(diff: &Diff, project: &Project, in_work_tree: bool) -> Self {
+    pub fn new(diff: &Diff, project: &Project, work_tree: Option<&Path>) -> Self {
         let paths: Vec<_> = diff.files.iter().map(|file| file.new.as_ref()).collect();
         let mut patch = Self { files: BTreeMap::new(), unmeasured: Vec::new(), total: Ratio::default() };
-        let placed = diff.files.iter().zip(align::diff_paths(&paths, &project.files, in_work_tree));
+        let placed = diff.files.iter().zip(align::diff_paths(&paths, &project.files, work_tree));
         for (change, at) in placed.filter(|(change, _)| !change.added.is_empty()) {
             let Some((at, data)) =
                 at.map(|at| (at, &project.files[at].data)).filter(|(_, data)| !data.lines.is_empty())

@@ -70,7 +70,7 @@ const UNSUPPORTED: [(&str, Option<char>, bool); 39] = [
 ];
 
 #[derive(Args)]
-#[command(infer_long_args = true, args_override_self = true)]
+#[command(version, infer_long_args = true, args_override_self = true)]
 pub struct GenhtmlArgs {
     /// Tracefiles, or any other input of covsite's
     #[arg(required = true, value_name = "TRACEFILE")]
@@ -183,36 +183,28 @@ impl FromArgMatches for OtherFlags {
     }
 }
 
-/// Rewrites what Perl's option parser takes and clap does not: `-legend` with one dash, `--nofoo`, abbreviations
-/// that were unique in genhtml 1.x, and a `--parallel` with no number.
+/// The long flags of genhtml 1.x. Scripts rely on abbreviations that are unique among these.
+const FLAGS_OF_1X: &str = "output-directory header-title footer title description-file keep-descriptions css-file baseline-file \
+    prefix num-spaces no-prefix no-sourceview show-details frames highlight legend quiet help version html-prolog html-epilog \
+    html-extension html-gzip function-coverage no-function-coverage branch-coverage no-branch-coverage sort no-sort \
+    demangle-cpp ignore-errors config-file rc precision missed dark-mode";
+
+/// Rewrites what Perl's option parser takes and clap does not: `-legend` with one dash, `--nosort`, those
+/// abbreviations, and a `--parallel` with no number.
 pub fn respell(arguments: &mut [OsString]) {
-    const OF_1X: [&str; 12] = [
-        "output-directory",
-        "title",
-        "legend",
-        "branch-coverage",
-        "function-coverage",
-        "show-details",
-        "demangle-cpp",
-        "ignore-errors",
-        "num-spaces",
-        "prefix",
-        "quiet",
-        "highlight",
-    ];
     for at in 0..arguments.len() {
-        let is_number =
-            arguments.get(at + 1).and_then(|next| next.to_str()).is_some_and(|next| next.parse::<usize>().is_ok());
-        let Some(flag) = arguments[at].to_str().and_then(|text| text.strip_prefix('-')) else { continue };
-        let (name, value) = flag
-            .trim_start_matches('-')
-            .split_at(flag.trim_start_matches('-').find('=').unwrap_or(flag.trim_start_matches('-').len()));
-        let mut known = OF_1X.iter().filter(|known| name.len() > 2 && known.starts_with(name));
-        arguments[at] = match (name, known.next()) {
-            ("j" | "parallel", _) if value.is_empty() && !is_number => "--parallel=0".into(),
-            ("rc", _) => format!("--rc{value}").into(),
-            ("nobranch-coverage" | "nofunction-coverage" | "nosort", _) => format!("--no-{}", &name[2..]).into(),
-            (_, Some(known)) => format!("--{known}{value}").into(),
+        let next = arguments.get(at + 1).and_then(|next| next.to_str());
+        let is_number = next.is_some_and(|next| next.parse::<usize>().is_ok());
+        let Some(flag) =
+            arguments[at].to_str().filter(|text| text.starts_with('-')).map(|text| text.trim_start_matches('-'))
+        else {
+            continue;
+        };
+        let (name, value) = flag.split_at(flag.find('=').unwrap_or(flag.len()));
+        let fits = |known: &&str| name.len() > 1 && (known.starts_with(name) || known.replacen("no-", "no", 1) == name);
+        arguments[at] = match FLAGS_OF_1X.split_whitespace().filter(fits).collect::<Vec<_>>()[..] {
+            _ if ["j", "parallel"].contains(&name) && value.is_empty() && !is_number => "--parallel=0".into(),
+            [known] => format!("--{known}{value}").into(),
             _ => continue,
         };
     }

@@ -161,7 +161,14 @@ impl Walk<'_, '_> {
         self.reading.imply(total as usize, self.report_bytes).map_err(|fault| fault.message)?;
         data.branches.extend((0..total).map(|index| {
             let taken = Count(u64::from(index < taken));
-            Branch { line, index, taken, evaluated: count.ran() || taken.ran(), ..Branch::default() }
+            Branch {
+                line,
+                block: Branch::UNPLACED,
+                index,
+                taken,
+                evaluated: count.ran() || taken.ran(),
+                ..Branch::default()
+            }
         }));
         Ok(())
     }
@@ -176,7 +183,14 @@ impl Walk<'_, '_> {
             let (start, end) = (method.lines.first().map(|line| line.0), method.lines.last().map(|line| line.0));
             // A single line may only mark where the method starts.
             let end = end.filter(|_| method.hits.is_none() || method.lines.len() > 1);
-            class.data.symbols.push(Symbol::new(&method.name, start, end, calls));
+            if method.hits.is_some() || start.is_some() {
+                class.data.symbols.push(Symbol::new(&method.name, start, end, calls));
+            } else {
+                self.reading.leave_uncounted(
+                    "of methods that have no lines in Cobertura, and so do not say whether they ran",
+                    1,
+                );
+            }
         }
         if element == "class"
             && let Some(Class { path, mut data, in_methods, .. }) = self.class.take()

@@ -181,7 +181,7 @@ fn branches(placed: &[(Place, &Fields)], reading: &mut Reading<'_>) -> Vec<Branc
 fn conditions(file: &File, functions: &[&Function], reading: &mut Reading<'_>) -> Vec<Condition> {
     let mut decisions: BTreeMap<(Place, Place), Vec<bool>> = BTreeMap::new();
     for record in &file.mcdc_records {
-        let small = |index| record.get(index).and_then(Value::as_u64).and_then(|n| n.try_into().ok()).unwrap_or(0);
+        let small = |index| record.get(index).and_then(Value::as_f64).map_or(0, |number| number as u32);
         let listed = record.iter().find_map(Value::as_array).map_or(&[][..], Vec::as_slice);
         let shown = decisions.entry(((small(0), small(1)), (small(2), small(3)))).or_default();
         shown.resize(shown.len().max(listed.len()), false);

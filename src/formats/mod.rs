@@ -18,6 +18,9 @@ pub use native::SCHEMA;
 pub use reading::{Findings, Page, Reading, Sink, Unreadable};
 pub use sniff::{HEAD_BYTES, Kind, sniff};
 
+use crate::limits;
+use crate::text::Grouped;
+
 /// What covsite looks for, for messages.
 pub const KNOWN: &str = "LCOV tracefiles, genhtml pages and function tables, llvm-cov JSON, gcov JSON, \
                          gcovr JSON, Cobertura XML and covsite's JSON export, each plain or gzipped";
@@ -59,6 +62,15 @@ pub fn read_document(kind: Kind, text: &str, reading: &mut Reading<'_>) -> Resul
         Kind::Json => sniff::json_format(text),
         Kind::Raw(_) | Kind::Other => None,
     };
+    if matches!(kind, Kind::Table | Kind::Html)
+        && memchr::memchr3_iter(b'\n', b'\r', b'<', text.as_bytes()).count() > limits::PAGE_PARTS
+    {
+        let limit = Grouped(limits::PAGE_PARTS as u64);
+        return Err(Unreadable::new(
+            None,
+            format!("it is past the limit of {limit} lines and tags in a page; give the tracefile instead"),
+        ));
+    }
     match reading.format {
         Some(Format::Lcov) => lcov::read(text.as_bytes(), reading),
         Some(Format::FunctionTable) => pages::read_text(text, reading),

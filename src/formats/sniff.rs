@@ -46,6 +46,9 @@ pub fn sniff(head: &[u8], named: bool) -> Kind {
     let start = head.trim_start();
     let has = |part: &str| memmem::find(head.as_bytes(), part.as_bytes()).is_some();
     if start.starts_with('{') {
+        if has("\"gcovr/summary_format_version\"") {
+            return Kind::Raw("this is gcovr's summary, which has only totals; run gcovr with --json instead");
+        }
         let keys = ["\"files\"", "\"data\"", "\"gcc_version\"", "\"gcovr/format_version\""];
         return if keys.into_iter().any(has) { Kind::Json } else { Kind::Other };
     }

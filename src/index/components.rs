@@ -28,7 +28,7 @@ pub fn build(settings: &[ComponentSettings], files: &[File], folders: &[Folder])
     let mut components = Vec::new();
     let names: Vec<_> = files.iter().map(|file| (file.name.as_str(), &file.path)).collect();
     for ComponentSettings { name, paths, notes, fail_under } in settings {
-        let selected = globs::select(paths, &names)?;
+        let selected = globs::select(paths, &names, globs::BareName::FromStart)?;
         let members = (0..files.len()).filter(|&file| selected[file]).collect();
         components.push(Component { notes: notes.clone(), fail_under: *fail_under, ..component(name, members) });
     }

@@ -63,6 +63,14 @@ fn belongs(name: &Name, members: &[&Parsed<'_>]) -> bool {
     {
         return true;
     }
+    // MSVC's takes a flag, but a class has only one destructor.
+    if name.name.starts_with('~')
+        && name.role != Role::Body
+        && first.context() == name.context()
+        && name.parameters() != Some("")
+    {
+        return true;
+    }
     if name.role == Role::LambdaHelper && !name.full.contains("{lambda(") {
         return first.context() == name.context();
     }

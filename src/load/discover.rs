@@ -60,6 +60,9 @@ pub fn walk(inputs: &[PathBuf], ignore: &[PathBuf], log: &mut Log) -> Result<Vec
         }
         // Links to folders are followed once each, so that neither a loop nor a web of them multiplies the walk.
         let mut linked = foldhash::HashSet::default();
+        for path in ignored.iter().filter(|path| path.starts_with(top) && *path != top && path.exists()) {
+            log.notes.push(format!("{} is named by another option, so it is not read as an input", label(path)));
+        }
         let mut enters = |entry: &walkdir::DirEntry| {
             let is_folder = entry.file_type().is_dir();
             let is_own = [".git", ".hg", ".svn", config::FILE_NAME, config::NOTES_NAME]

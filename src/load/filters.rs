@@ -44,7 +44,7 @@ fn totals(entries: &[Entry]) -> Totals {
 pub fn choose_files(entries: &mut Vec<Entry>, options: &Options, log: &mut Log) -> Result<()> {
     let mut apply = |flag: &str, patterns: &[String], keeps_matches: bool| {
         let files: Vec<_> = entries.iter().map(|entry| (entry.name.as_str(), &entry.path)).collect();
-        let mut matches = globs::select(patterns, &files)?.into_iter();
+        let mut matches = globs::select(patterns, &files, globs::BareName::AnyDepth)?.into_iter();
         let (count, before) = (entries.len(), totals(entries));
         entries.retain(|_| matches.next() == Some(keeps_matches));
         let filter = format!("{flag} {}", patterns.join(" "));

@@ -66,7 +66,7 @@ pub fn load(inputs: &[PathBuf], ignore: &[PathBuf], settings: &Settings, stages:
     let found = stages.time("walk", || discover::walk(inputs, ignore, &mut log))?;
     let store = Store::new(options);
     let outcomes = stages.run("read", found.len(), |step| {
-        found.par_iter().with_max_len(1).map(|input| (input::read(input, &store), step()).0).collect()
+        found.par_iter().with_max_len(1).map(|input| input::read(input, &store)).inspect(|_| step()).collect()
     });
     record(&found, outcomes, &mut log)?;
 
@@ -95,7 +95,11 @@ pub fn load(inputs: &[PathBuf], ignore: &[PathBuf], settings: &Settings, stages:
     })?;
 
     let mut files: Vec<File> = stages.run("demangle", entries.len(), |step| {
-        let fold = |Entry { path, name, data, source }| (File::new(path, name, data, source), step()).0;
+        let fold = |Entry { path, name, mut data, source }| {
+            step();
+            data.settle_branches();
+            File::new(path, name, data, source)
+        };
         entries.into_par_iter().with_max_len(4).map(fold).collect()
     });
     filters::exclude_functions(&mut files, options, &mut log)?;

@@ -4,10 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
 
+use super::spellings::{alike, shares_symbols};
 use super::{Entry, Log};
 use crate::formats::Page;
-use crate::model::{Code, Diagnostic, FileCoverage, SourcePath, trailing_runs};
+use crate::model::{Code, Diagnostic, FileCoverage, SourcePath, Symbol, trailing_runs};
 use crate::source::Source;
+use crate::symbol::Name;
 use crate::text::{Grouped, counted, some_of};
 
 /// The best pages seen so far for each file.
@@ -83,15 +85,41 @@ impl View {
             (Some(page), None) | (None, Some(page)) => (page.data, page.source),
             (None, None) => return None,
         };
-        // A link to line 1 stands for any of the first three lines.
-        for symbol in data.symbols.iter_mut().filter(|symbol| symbol.start == Some(1) && symbol.end.is_none()) {
-            let early = || data.lines.iter().take_while(|line| line.number <= 3);
-            let likely = early().find(|line| line.count == symbol.calls).or(early().next());
-            symbol.start = likely.map(|line| line.number).or(symbol.start);
-        }
+        place_early_functions(&mut data);
         let entry = Entry { source: source.map_or(Source::Missing, Source::Embedded), ..Entry::new(path, data) };
         (!entry.data.is_empty()).then_some(entry)
     }
+}
+
+/// A link to line 1 stands for any of the first three lines. The one that ran as often as the function is likeliest.
+fn place_early_functions(data: &mut FileCoverage) {
+    let mut by_name: BTreeMap<String, Vec<&mut Symbol>> = BTreeMap::new();
+    for symbol in data.symbols.iter_mut().filter(|symbol| symbol.start == Some(1) && symbol.end.is_none()) {
+        by_name.entry(Name::parse(symbol.name()).name).or_default().push(symbol);
+    }
+    let early = || data.lines.iter().take_while(|line| line.number <= 3);
+    for symbols in by_name.into_values() {
+        let calls = symbols.iter().fold(0u64, |sum, symbol| sum.saturating_add(symbol.calls.0));
+        let likely = early().find(|line| line.count.0 == calls).or(early().next()).map_or(1, |line| line.number);
+        symbols.into_iter().for_each(|symbol| symbol.start = Some(likely));
+    }
+}
+
+/// Two sites of one project may have dropped different prefixes. Keeps the newer page of each such pair.
+fn without_respelled(mut pages: Vec<Entry>, older: &mut Vec<String>) -> Vec<Entry> {
+    let by_path: HashMap<&str, usize> = pages.iter().enumerate().map(|(at, page)| (page.path.as_str(), at)).collect();
+    let date = |at: usize| pages[at].data.page.as_ref().and_then(|facts| facts.date.as_ref());
+    let mut spare = BTreeSet::new();
+    for (long, page) in pages.iter().enumerate().filter(|(_, page)| page.path.is_absolute()) {
+        let short = trailing_runs(page.path.as_str()).skip(1).find_map(|ending| by_path.get(ending).copied());
+        if let Some(short) = short.filter(|&short| alike(&page.data, &pages[short].data)) {
+            spare.insert(if date(long) > date(short) { short } else { long });
+        }
+    }
+    older.extend(spare.iter().map(|&at| pages[at].path.to_string()));
+    let mut at = 0..;
+    pages.retain(|_| at.next().is_some_and(|at| !spare.contains(&at)));
+    pages
 }
 
 /// The text of pages that lost to a measurement of the same lines, by that measurement's index.
@@ -130,7 +158,11 @@ pub fn add(views: Views, entries: &mut Vec<Entry>, log: &mut Log) -> Embedded {
         // It also puts relative paths below the folder that it ran in.
         let longer =
             || trailing_runs(entry.path.as_str()).filter(|run| run.contains('/')).find_map(|run| by_path.get(run));
-        let Some(&at) = by_ending.get(entry.path.as_str()).or_else(longer) else {
+        let measured = by_ending.get(entry.path.as_str()).or_else(longer);
+        let is_same_file = |at: &&usize| {
+            entries[**at].path == entry.path || shares_symbols(&entry.data, &entries[**at].data) != Some(0)
+        };
+        let Some(&at) = measured.filter(is_same_file) else {
             added.push(entry);
             continue;
         };
@@ -142,6 +174,7 @@ pub fn add(views: Views, entries: &mut Vec<Entry>, log: &mut Log) -> Embedded {
             embedded.push((at, text));
         }
     }
+    let added = without_respelled(added, &mut older);
     for (files, outcome) in [
         (older, "pages of several dates; the newest is used"),
         (rivalled, "different pages of one date; pages never add up, so the fullest is used"),

@@ -113,15 +113,16 @@ fn by_source(entries: &[Entry]) -> (Vec<(usize, usize)>, Vec<usize>) {
 }
 
 /// Whether two measurements share at least half of the smaller one's lines, and of its symbols.
-fn alike(a: &FileCoverage, b: &FileCoverage) -> bool {
+pub fn alike(a: &FileCoverage, b: &FileCoverage) -> bool {
     let lines = a.lines.iter().filter(|line| b.line(line.number).is_some()).count();
-    let names: HashSet<&str> = b.symbols.iter().map(|symbol| symbol.name()).collect();
-    let starts: HashSet<u32> = b.symbols.iter().filter_map(|symbol| symbol.start).collect();
+    lines * 2 >= a.lines.len().min(b.lines.len())
+        && shares_symbols(a, b).is_none_or(|shared| shared * 2 >= a.symbols.len().min(b.symbols.len()))
+}
+
+/// How many symbols they have in common; `None` if one has none, or only one has mangled names.
+pub fn shares_symbols(a: &FileCoverage, b: &FileCoverage) -> Option<usize> {
     let mangled = |data: &FileCoverage| data.symbols.iter().any(|symbol| symbol.name().starts_with("_Z"));
-    // One tool may demangle and another not; then only the places can be compared.
-    let by_name = mangled(a) == mangled(b);
-    let shared = a.symbols.iter().filter(|symbol| {
-        if by_name { names.contains(symbol.name()) } else { symbol.start.is_some_and(|start| starts.contains(&start)) }
-    });
-    lines * 2 >= a.lines.len().min(b.lines.len()) && shared.count() * 2 >= a.symbols.len().min(b.symbols.len())
+    let names: HashSet<&str> = b.symbols.iter().map(|symbol| symbol.name()).collect();
+    let comparable = !a.symbols.is_empty() && !names.is_empty() && mangled(a) == mangled(b);
+    comparable.then(|| a.symbols.iter().filter(|symbol| names.contains(symbol.name())).count())
 }

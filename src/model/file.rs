@@ -50,6 +50,11 @@ pub struct Branch {
     pub exception: bool,
 }
 
+impl Branch {
+    /// The block of outcomes that only stand for a number, because their report did not say which were taken.
+    pub const UNPLACED: u32 = 1_000_000;
+}
+
 /// One MC/DC outcome: a condition shown, or not, to decide a result by itself.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Condition {
@@ -126,6 +131,24 @@ impl FileCoverage {
         merge(&mut self.branches, &mut other.branches, test);
         merge(&mut self.conditions, &mut other.conditions, test);
         merge(&mut self.symbols, &mut other.symbols, test);
+    }
+
+    /// Where a line has both placed and [unplaced](Branch::UNPLACED) branches, they are the same ones: keeps the side with more hits.
+    pub fn settle_branches(&mut self) {
+        let is_unplaced = |branch: &Branch| branch.block == Branch::UNPLACED;
+        if !self.branches.iter().any(is_unplaced) {
+            return;
+        }
+        let mut keeps = Vec::new();
+        for on_line in self.branches.chunk_by(|a, b| a.line == b.line) {
+            let side = |unplaced: bool| {
+                Ratio::count(on_line.iter().filter(|branch| is_unplaced(branch) == unplaced).map(Record::ran))
+            };
+            let unplaced_wins = side(true) > side(false);
+            keeps.extend(on_line.iter().map(|branch| is_unplaced(branch) == unplaced_wins));
+        }
+        let mut keeps = keeps.into_iter();
+        self.branches.retain(|_| keeps.next() == Some(true));
     }
 
     /// Empties it, but keeps its room.

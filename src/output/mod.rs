@@ -47,10 +47,10 @@ pub struct Written {
 }
 
 impl SiteWriter {
-    /// Waits for any other build into `root` to end.
-    pub fn open(root: &Path) -> Result<Self> {
+    /// Waits for any other build into `root` to end. The folder may hold the `reports` that the site is made from.
+    pub fn open(root: &Path, reports: &[PathBuf]) -> Result<Self> {
         fs::create_dir_all(root).map_err(|error| Error::io("make the folder", root, error))?;
-        refuse_foreign(root)?;
+        let holds_reports = refuse_foreign(root, reports)?;
         let lock_path = root.join(LOCK_NAME);
         let lock = match OpenOptions::new().write(true).create_new(true).open(&lock_path) {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => {
@@ -63,7 +63,7 @@ impl SiteWriter {
         let _ = lock.lock();
 
         let earlier = manifest::read(root)?;
-        let has_content = earlier.is_some();
+        let has_content = earlier.is_some() || holds_reports;
         let earlier: HashSet<String> = earlier.into_iter().flatten().collect();
         let manifest = manifest::replace(root, earlier.iter().map(String::as_str))?;
         let claims = Mutex::new(Claims { paths: HashSet::default(), folders: HashSet::default(), manifest });
@@ -148,16 +148,22 @@ impl SiteWriter {
     }
 }
 
-fn refuse_foreign(root: &Path) -> Result<()> {
+/// Returns whether the folder holds any of `reports`.
+fn refuse_foreign(root: &Path, reports: &[PathBuf]) -> Result<bool> {
     let entries = fs::read_dir(root).map_err(|error| Error::io("read", root, error))?;
     let names = entries.flatten().map(|entry| entry.file_name().to_string_lossy().into_owned());
+    let real = |path: &PathBuf| fs::canonicalize(path).ok().filter(|real| real.is_file());
+    let reports: HashSet<PathBuf> = reports.iter().filter_map(real).collect();
+    let visible = names.filter(|name| !name.starts_with('.') && !HARMLESS.contains(&name.as_str()));
+    let (own, foreign): (Vec<_>, Vec<_>) =
+        visible.partition(|name| real(&root.join(name)).is_some_and(|real| reports.contains(&real)));
     // The manifest is looked for last: another build makes it before anything else.
-    match names.filter(|name| !name.starts_with('.') && !HARMLESS.contains(&name.as_str())).min() {
+    match foreign.iter().min() {
         Some(name) if !is_site(root) => Err(Error::new(format!(
             "{} holds `{name}` and is not a covsite site, so it is left alone; empty it, or choose another folder with -o",
             root.display()
         ))),
-        _ => Ok(()),
+        _ => Ok(!own.is_empty()),
     }
 }
 

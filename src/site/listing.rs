@@ -48,6 +48,7 @@ pub struct Writer<'a> {
     conditions: &'a [Condition],
     changed: &'a [u32],
     tests: Option<&'a mut TestSets>,
+    shows_code: bool,
     out: String,
     written: usize,
     last_number: u32,
@@ -84,6 +85,7 @@ impl<'a> Writer<'a> {
             conditions,
             changed,
             tests,
+            shows_code: !text.is_empty(),
             out,
             written: 0,
             last_number: 0,
@@ -187,7 +189,7 @@ impl<'a> Writer<'a> {
             out.push('\n');
         }
         if !branches.is_empty() || !conditions.is_empty() {
-            write_outcomes(branches, conditions, out)?;
+            write_outcomes(branches, conditions, self.shows_code, out)?;
         }
         self.written += 1;
         Ok(())
@@ -212,7 +214,8 @@ fn write_count(count: u64, before: &str, out: &mut String) -> fmt::Result {
     )
 }
 
-fn write_outcomes(branches: &[Branch], conditions: &[Condition], out: &mut String) -> fmt::Result {
+/// Labels and conditions can quote the source, so they only show with it.
+fn write_outcomes(branches: &[Branch], conditions: &[Condition], shows_code: bool, out: &mut String) -> fmt::Result {
     let taken = Ratio::count(branches.iter().map(|branch| branch.taken.ran()));
     let shown = Ratio::count(conditions.iter().map(|condition| condition.count.ran()));
     let summary = taken.measured().unwrap_or(shown);
@@ -227,7 +230,7 @@ fn write_outcomes(branches: &[Branch], conditions: &[Condition], out: &mut Strin
     }
     out.push_str("</summary>");
     for (branch, position) in branches.iter().zip(1u32..) {
-        match &branch.label {
+        match branch.label.as_ref().filter(|_| shows_code) {
             Some(label) => escape(label, out)?,
             None => out.push_str(itoa::Buffer::new().format(position)),
         }
@@ -245,7 +248,7 @@ fn write_outcomes(branches: &[Branch], conditions: &[Condition], out: &mut Strin
     let has_senses = conditions.iter().any(|condition| !condition.sense);
     for condition in conditions {
         write!(out, "condition {} ", u64::from(condition.index) + 1)?;
-        if condition.text.parse::<u32>().is_err() && !condition.text.is_empty() {
+        if shows_code && condition.text.parse::<u32>().is_err() && !condition.text.is_empty() {
             escape(&condition.text, out)?;
             out.push(' ');
         }

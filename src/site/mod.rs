@@ -76,7 +76,7 @@ type Task<'s> = (fn(&Site<'s>, usize) -> Result<()>, usize);
 pub fn build(analysis: &Analysis, folder: &Path) -> Result<BuiltSite> {
     let project = &analysis.project;
     let site = analysis.stages.time("prepare", || -> Result<_> {
-        let writer = SiteWriter::open(folder)?;
+        let writer = SiteWriter::open(folder, &analysis.settings.options.inputs)?;
         let urls = Urls::new(project);
         writer.claim(urls.all().map(Url::as_str))?;
         let calls = project.files.iter().flat_map(|file| &file.functions).map(|function| function.calls.0);

@@ -69,9 +69,12 @@ fn real_folder(folder: &Path) -> Result<PathBuf> {
     }
 }
 
-/// Whether `real` is in `root`, and not in a `.git` folder, which holds credentials.
+/// Whether `real` is in `root`, and not in `.git` or another place that holds credentials.
 pub fn holds(root: &Path, real: &Path) -> bool {
-    real.starts_with(root) && !real.components().any(|part| part.as_os_str().eq_ignore_ascii_case(".git"))
+    let is_private = |name: &std::ffi::OsStr| {
+        [".git", ".hg", ".svn", ".env", ".ssh"].iter().any(|private| name.eq_ignore_ascii_case(private))
+    };
+    real.starts_with(root) && !real.iter().any(is_private)
 }
 
 /// A path of this machine, spelled as recorded paths are.

@@ -98,7 +98,9 @@ impl Declaration {
             _ => Evidence::None,
         };
         if is_conversion(text) {
-            return Part::new(readable::without_arguments(text), evidence);
+            let mut written = String::new();
+            readable::write_types(text, &[], &mut written);
+            return Part::new(readable::without_arguments(&written), evidence);
         }
         Part::new(text, evidence)
     }

@@ -10,14 +10,27 @@ const MANGLED_BYTES: usize = 4096;
 const WORST_CASE_BYTES: f64 = 64.0 * 1024.0 * 1024.0;
 
 pub fn parse(mangled: &str) -> Option<Name> {
-    if mangled.starts_with("??__E") || mangled.starts_with("??__F") {
+    // Initialisers, exit handlers, and the pieces that run when an exception passes.
+    if ["??__E", "??__F", "?dtor$", "?catch$"].iter().any(|start| mangled.starts_with(start)) {
         return Some(Name { role: Role::Generated, ..Name::verbatim(mangled) });
     }
     if mangled.len() > MANGLED_BYTES || !mangled.is_ascii() || worst_case_bytes(mangled) > WORST_CASE_BYTES {
         return None;
     }
     let flags = DemangleFlags::llvm() | DemangleFlags::NO_MS_KEYWORDS | DemangleFlags::NO_CLASS_TYPE;
-    parse_text(&msvc_demangler::demangle(mangled, flags).ok()?)
+    // The demangler knows no deduced return type, but takes it for a struct of that name.
+    let readable = mangled.replace("?A?", "?AU");
+    let text = msvc_demangler::demangle(&readable, flags | DemangleFlags::NO_FUNCTION_RETURNS).ok()?;
+    // It also puts a literal operator's scope after the quotes.
+    let literal = text.split_once("operator \"\"").and_then(|(_, rest)| {
+        let own = rest[..rest.find('(')?].rfind("::").map_or(0, |at| at + "::".len());
+        Some(format!("{}operator\"\" {}", &rest[..own], &rest[own..]))
+    });
+    let mut name = parse_text(literal.as_ref().unwrap_or(&text))?;
+    if let Some(owner) = name.scope.last().filter(|_| mangled.starts_with("??$?0")) {
+        name.name.clone_from(&owner.name);
+    }
+    Some(name)
 }
 
 /// Back-references are digits, and reach only what their own template holds: so each template
@@ -41,6 +54,8 @@ pub fn parse_text(text: &str) -> Option<Name> {
         "`vector deleting destructor'",
         "`scalar deleting dtor'",
         "`vector deleting dtor'",
+        "`vbase destructor'",
+        "`vbase dtor'",
     ];
     let is_deleting = deleting.iter().any(|name| text.contains(name));
     let is_member = ["public: ", "private: ", "protected: "].iter().any(|access| text.contains(access));

@@ -14,12 +14,16 @@ pub fn without_file_prefix(raw: &str) -> &str {
     if raw.starts_with("_Z") {
         return raw;
     }
-    let Some((file, name)) = raw.rsplit_once([':', ';']) else { return raw };
-    let has_extension = file.rsplit_once('.').is_some_and(|(_, extension)| {
-        (1..=4).contains(&extension.len()) && extension.chars().all(|c| c.is_ascii_alphanumeric() || c == '+')
-    });
-    let is_symbol = !name.is_empty() && !name.contains([' ', '(']) && !name.starts_with(|c: char| c.is_ascii_digit());
-    if (has_extension || file == "<unknown>") && is_symbol { name } else { raw }
+    let is_separator = |&(at, _): &(usize, &str)| {
+        let (file, name) = (&raw[..at], &raw[at + 1..]);
+        let has_extension = file.rsplit_once('.').is_some_and(|(_, extension)| {
+            (1..=4).contains(&extension.len()) && extension.chars().all(|c| c.is_ascii_alphanumeric() || c == '+')
+        });
+        let is_name = name.starts_with(|c: char| c != ':' && c != ' ' && !c.is_ascii_digit());
+        (has_extension && !file.contains(['(', '[']) || file == "<unknown>") && is_name
+    };
+    // A drive letter may come before it.
+    raw.match_indices([':', ';']).take(2).find(is_separator).map_or(raw, |(at, _)| &raw[at + 1..])
 }
 
 /// Whether a clone suffix, from just after its dot, marks a piece.

@@ -31,8 +31,7 @@ pub fn parse_text(full: String) -> Option<Name> {
     let mut at = 0;
     while at < full.len() && name.scope.len() < MOST_PARTS {
         let rest = &full[at..];
-        let length =
-            if rest.starts_with(['<', '{']) { closing(rest)? + 1 } else { rest.find("::").unwrap_or(rest.len()) };
+        let length = if rest.starts_with(['<', '{']) { closing(rest)? + 1 } else { plain_length(rest) };
         let part = &rest[..length];
         if let Some(inside) = part.strip_prefix('<').and_then(|part| part.strip_suffix('>')) {
             if at > 0 && !inside.starts_with("impl ") {
@@ -59,6 +58,12 @@ pub fn parse_text(full: String) -> Option<Name> {
     }
     (name.instance, name.full) = (0..full.len(), full);
     Some(name)
+}
+
+/// Up to the next `::` that is not inside generic arguments, as in `drop_in_place<a::B>`.
+fn plain_length(text: &str) -> usize {
+    let end = text.find("::").unwrap_or(text.len());
+    text[..end].find('<').and_then(|open| Some(open + closing(&text[open..])? + 1)).unwrap_or(end)
 }
 
 /// `Type`, `Type as Trait`, `impl Type` or `impl Trait for Type`, which starts at `offset` in the whole name.

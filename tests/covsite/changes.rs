@@ -44,8 +44,8 @@ fn two_commits_from_first_build_to_failed_gate() {
     assert!(scratch.page("file/cart-cpp").contains("<li id=L5 data-new class=m>"));
     let overview = scratch.read("site/index.html");
     assert!(
-        overview.contains("first · 2026-01-05: 90.0% of lines (9/10)")
-            && overview.contains("second · 2026-01-06: 64.7% of lines (11/17)")
+        overview.contains("first · 2026-01-05: 88.9% of lines (8/9)")
+            && overview.contains("second · 2026-01-06: 62.5% of lines (10/16)")
     );
 
     std::fs::remove_dir_all(scratch.path("site")).unwrap();
@@ -151,4 +151,27 @@ fn the_markdown_summary_fits_a_github_comment() {
         "{}",
         markdown.len()
     );
+}
+
+#[test]
+fn a_new_lambda_is_no_loss_and_a_namesake_no_change() {
+    let (first, second) = ("_ZZ4mainENKUlvE_clEv", "_ZZ4mainENKUlvE0_clEv");
+    let scratch = Scratch::tracing(&format!(
+        "SF:src/a.cpp|FN:1,{first}|FN:2,{second}|FNDA:1,{second}|DA:1,0|DA:2,1|end_of_record"
+    ));
+    scratch.put("old", lines(&format!("SF:src/a.cpp|FN:1,{first}|FNDA:1,{first}|DA:1,1|end_of_record")));
+    scratch.put("diff", "--- a/src/a.cpp\n+++ b/src/a.cpp\n@@ -0,0 +1 @@\n+x\n");
+    assert!(
+        !scratch
+            .ok(&["summary", "a.info", "--baseline", "old", "--diff", "diff", "--format", "markdown"])
+            .out
+            .contains("no longer runs")
+    );
+
+    scratch
+        .put(".git/HEAD", "")
+        .put("src/a.cpp", "x\ny\n")
+        .put("vendor/src/a.cpp", "x\n")
+        .put("diff", scratch.read("diff").replace("/src", "/vendor/src"));
+    assert_eq!(scratch.summary(&["a.info", "--diff", "diff"])["patch"]["total"], 0);
 }

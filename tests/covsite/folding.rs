@@ -25,6 +25,10 @@ fn wrappers_add_no_calls_and_raise_no_alarm() {
             fold(&[(line, "_ZN1A1fEv", 9), (line * 2, "_ZThn8_N1A1fEv", 4), (line, "_ZN1A1fEv.cold", 1)]),
             ["A::f 9 ran"]
         );
+        assert_eq!(
+            fold(&[(line, "??1A@@UEAA@XZ", 5), (line, "??_GA@@UEAAPEAXI@Z", 3), (line, "??_DA@@QEAAXXZ", 2)]),
+            ["A::~A 5 ran"]
+        );
         assert_eq!(fold(&[(line, "f", 2), (line, "f.part.0", 7)]), ["f 2 ran"]);
         assert_eq!(
             fold(&[(line, "_ZZ1fvENKUliE_clEi", 4), (line, "_ZZ1fvENUliE_4_FUNEi", 4)]),

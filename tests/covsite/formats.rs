@@ -53,7 +53,7 @@ fn documents_on_several_lines_add_up() {
 fn a_cut_document_is_an_error_and_the_other_reports_are_used() {
     for report in [small::GCOV, small::GCOVR, small::LLVM, small::COBERTURA] {
         let scratch = Scratch::new();
-        scratch.put("in/cut", &report[..report.len() / 2]).put("in/good", lines("SF:z.c|DA:1,1|end_of_record"));
+        scratch.put("in/cut", &report[..report.len() / 3]).put("in/good", lines("SF:z.c|DA:1,1|end_of_record"));
         let summary = scratch.exits(1, &["summary", "in", "--format", "json"]).says("error: cut:").json();
         assert_eq!((totals(&summary).as_str(), &summary["errors"][0]["code"]), ("lines 1/1", &json!("unreadable")));
     }
@@ -84,4 +84,12 @@ fn raw_data_gets_the_command_that_converts_it() {
         scratch.put("in/data", bytes).exits(1, &["summary", "in/data"]).says(command);
         scratch.exits(1, &["summary", "in"]).says(command);
     }
+}
+
+#[test]
+fn cobertura_invents_neither_misses_nor_hits() {
+    let scratch = Scratch::tracing("SF:/p/r&d/a.c|BRDA:2,0,0,0|BRDA:2,0,1,2|DA:2,2|end_of_record");
+    scratch.put("a.xml", small::COBERTURA.replace("<methods>", "<methods><method name=\"lineless\"><lines/></method>"));
+    let run = scratch.ok(&["summary", "a.xml", "a.info", "--format", "json"]);
+    assert_eq!(totals(&run.says("1 record of methods").json()), "lines 1/2 functions 1/1 symbols 1/1 branches 1/2");
 }

@@ -108,3 +108,10 @@ fn two_builds_into_one_folder_do_not_mix() {
     let mut alone = inputs.iter().map(|input| (scratch.ok(&["build", input, "-o", "alone"]), scratch.tree("alone")).1);
     assert!(alone.any(|site| site == scratch.tree("site")));
 }
+
+#[test]
+fn the_report_may_lie_in_the_sites_folder() {
+    let scratch = two_reports();
+    scratch.put("site/lcov.info", scratch.read("a.info")).build(&["site/lcov.info"]);
+    assert_eq!(scratch.read("site/lcov.info"), scratch.read("a.info"));
+}

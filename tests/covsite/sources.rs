@@ -101,3 +101,13 @@ fn code_is_coloured_by_its_language() {
             .contains("<b>fn</b> f&lt;'a>(c: &amp;'a <b>u8</b>) { <q>'\"'</q>; <i>/* /* */ if */</i> }")
     );
 }
+
+#[test]
+fn no_source_also_hides_code_that_reports_quote() {
+    let scratch =
+        Scratch::tracing("SF:a.c|BRDA:1,0,key == hunter2,1|MCDC:1,1,t,1,0,key == hunter2|DA:1,1|end_of_record");
+    scratch.put("a.c", "x\n").build(&["a.info"]);
+    assert!(shows(&scratch, "hunter2"));
+    scratch.build(&["a.info", "--no-source"]);
+    assert!(!shows(&scratch, "hunter2"));
+}

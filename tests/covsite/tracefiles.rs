@@ -24,6 +24,11 @@ fn each_kind_of_record_counts_as_documented() {
         ("XY:1|DA:2,1", "lines 1/1", &["unknown-record"]),
         ("BRDA:1,0,0,-|BRDA:1,0,1,0|BRDA:1,e0,2,1|BRDA:2,f0,0,1|BRDA:2,None,1,1", "branches 3/5", &[]),
         ("BRDA:1,0,max(a,b) - 1,1|BRDA:1,0,!max(a,b),0|BRDA:1,U0,2,0", "branches 1/2", &[]),
+        (
+            "BRDA:1,0,x == NS_SF::A,1|MCDC:1,1,t,1,0,m == OSF::Ok|FN:7,-[A setSF:]",
+            "functions 0/1 symbols 0/1 branches 1/1 mcdc 1/1",
+            &[],
+        ),
         ("BA:1,2|BA:1,1|BA:2,0", "branches 1/3", &[]),
         ("MCDC:1,2,t,1,0,f(a, b)|MCDC:1,2,f,0,0,f(a, b)|MCDC:1,U2,t,0,1,c", "mcdc 1/2", &[]),
     ];

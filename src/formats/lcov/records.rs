@@ -121,20 +121,14 @@ impl Parser<'_, '_> {
             return;
         }
         let (tag, fields) = record.split_once(':').unwrap_or((record, ""));
-        let opens_next = |at: usize| &record[at..];
-        let glued = || ["TN:", "SF:"].iter().filter_map(|tag| record.rfind(tag)).min().map(opens_next);
-        let has_name = matches!(tag, "FN" | "FNDA" | "FNA");
         // After a cut, the next file's records must not land in the open section.
-        let next_file = match tag {
-            "TN" | "KF" | "SF" => None,
-            _ if has_name => memchr::memchr(b':', fields.as_bytes())
-                .and_then(|_| glued())
-                .filter(|next| !next[3..].contains([':', ';', '(']) || next[3..].starts_with('/')),
-            _ => glued(),
-        };
-        if let Some(next) = next_file {
+        if let Some((tag, name)) = record
+            .get(1..)
+            .filter(|_| tag != "TN" && (fields.contains(':') || tag.ends_with("SF") || tag.ends_with("TN")))
+            .and_then(glued_opening)
+        {
             self.close_unterminated();
-            return self.open(&next[..2], &next[3..]);
+            return self.open(tag, name);
         }
         let understood = match tag {
             "TN" | "SF" | "KF" => return self.open(tag, fields),
@@ -327,6 +321,15 @@ impl Parser<'_, '_> {
             _ => {}
         }
     }
+}
+
+/// A `TN:` or `SF:` record at the end of `text`. Code has these letters too, as in `OSF::Ok`, but not before a path or a bare word.
+fn glued_opening(text: &str) -> Option<(&'static str, &str)> {
+    let (tag, rest) =
+        [("SF", "SF:"), ("TN", "TN:")].into_iter().find_map(|(tag, start)| Some((tag, text.split_once(start)?.1)))?;
+    let is_word = rest.chars().all(|c| c.is_alphanumeric() || c == '_');
+    let is_path = rest.contains(['.', '/', '\\']) && !rest.starts_with(':') && !rest.contains([',', '(', '"']);
+    (if tag == "TN" { is_word } else { is_path }).then_some((tag, rest))
 }
 
 fn small(field: &str) -> Option<u32> {

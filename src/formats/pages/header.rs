@@ -27,7 +27,8 @@ impl Header {
                 None => words.extend(cell.split_whitespace().map(|word| word.trim_matches(['*', '"']).to_owned())),
             }
         }
-        words.retain(|word| !word.is_empty() && word != "|");
+        // A text browser can wrap `Current view:` so that its second word lands inside the path.
+        words.retain(|word| !word.is_empty() && word != "|" && word != "view:");
         let words: Vec<&str> = words.iter().map(String::as_str).collect();
 
         let column = |title| words.iter().rposition(|word| *word == title);
@@ -51,7 +52,7 @@ impl Header {
             .next()
             .map(|rest| value(rest).join(" ").replacen('T', " ", 1))
             .filter(|date| is_iso(date));
-        Self { path: after(&words, "view:").next().map(|rest| path(value(rest))), facts, symbols, line }
+        Self { path: after(&words, "level").next().map(|rest| path(value(rest))), facts, symbols, line }
     }
 }
 
@@ -83,7 +84,7 @@ fn path(view: &[&str]) -> String {
     let titles = view.windows(3).position(|three| COLUMNS.iter().all(|title| three.contains(title)));
     let view = titles.map_or(view.to_vec(), |at| [&view[..at], &view[at + 3..]].concat()).join(" ");
     let view = ["(source", "([source"].iter().find_map(|end| view.rsplit_once(end)).map_or(&*view, |(view, _)| view);
-    view.split(" - ").skip(1).map(plain_name).collect::<Vec<_>>().join("/")
+    format!(" {view}").split(" - ").skip(1).map(plain_name).collect::<Vec<_>>().join("/")
 }
 
 fn is_iso(date: &str) -> bool {

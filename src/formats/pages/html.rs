@@ -14,7 +14,17 @@ use crate::text::{line_at, shorten};
 
 /// Returns whether `html` is one of genhtml's pages.
 pub fn read(html: &str, reading: &mut Reading<'_>) -> bool {
-    let mut page = Collector { html, line: 1, ..Collector::default() };
+    // `cat` joins pages. Source text is escaped, so this only ever ends one.
+    let (mut line, mut found) = (1, false);
+    for page in html.split_inclusive("</html>") {
+        found |= read_page(page, line, reading);
+        line += line_at(page, page.len()) - 1;
+    }
+    found
+}
+
+fn read_page(html: &str, line: u64, reading: &mut Reading<'_>) -> bool {
+    let mut page = Collector { html, line, ..Collector::default() };
     let mut emitter = CallbackEmitter::new(|event: CallbackEvent<'_>, span: Span<usize>| -> Option<()> {
         page.event(event, span.start);
         None
@@ -156,7 +166,7 @@ impl Collector<'_> {
             path.split_once('/').map_or("", |(_, below_top)| below_top).into()
         });
         if view.is_some() && !self.has_footer {
-            reading.warn(Code::UnterminatedSection, Some(line_at(self.html, self.html.len())), || {
+            reading.warn(Code::UnterminatedSection, Some(self.line), || {
                 "the page is cut short; what it holds is kept".into()
             });
         }

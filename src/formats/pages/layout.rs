@@ -64,7 +64,10 @@ impl Layout {
             let mut cuts = words.match_indices(' ').take(2);
             cuts.find_map(|(at, _)| Self::of_cells(&[&words[..at], &words[at + 1..]], None))
         };
-        let stacked = || Self::of_cells(&[&words, next.get(..next.len().min(1000))?], None);
+        // Titles on two lines come in order, unless a text browser has wrapped the right-hand one upwards.
+        let indent = |line: &str| line.len() - line.trim_start().len();
+        let in_order = if indent(line) > indent(next) + 8 { [next, line] } else { [line, next] };
+        let stacked = || Self::of_cells(&in_order, None).filter(|_| next.len() <= 1000);
         delimited.or_else(spaced).map(|layout| (layout, 1)).or_else(|| Some((stacked()?, 2)))
     }
 }

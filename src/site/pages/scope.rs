@@ -8,6 +8,7 @@ use crate::site::page::{Content, Frame, Page, Section};
 use crate::site::rows::{FunctionLayout, count_cell, place};
 use crate::site::table::{Column, Row};
 use crate::site::url::{self, Anchor};
+use crate::symbol::ANONYMOUS;
 use crate::symbol::readable::is_inline_namespace;
 use crate::text::{Grouped, counted};
 
@@ -73,10 +74,17 @@ fn unrun_classes<'a>(page: Page<'a>, scope: &'a Scope) -> Option<Section<'a>> {
         let inner = &scopes[at];
         if inner.is_unrun_class() {
             links.push(
-                page.link(page.site.urls.scopes[at].as_str(), inner.name[scope.name.len()..].trim_start_matches("::")),
+                page.link(
+                    page.site.urls.scopes[at].as_str(),
+                    inner.name[scope.name.len()..]
+                        .trim_start_matches("::")
+                        .trim_start_matches(ANONYMOUS)
+                        .trim_start_matches("::"),
+                ),
             );
         }
-        pending.extend(inner.children.iter().rev().filter(|_| inner.kind == Kind::Class));
+        pending
+            .extend(inner.children.iter().rev().filter(|_| inner.kind == Kind::Class || inner.own_name() == ANONYMOUS));
     }
     let title = format!("{} that never ran", counted(links.len(), "class"));
     (!links.is_empty()).then(|| Section::new("unrun", title, Content::Links(links)))
