@@ -21,7 +21,7 @@ function copyButton(label, source) {
 }
 
 /**
- * Links a function on a class's page or in a ranking to its row on its file's page, which has its symbols and tests.
+ * Links a function on a class's page to its row on its file's page, which has its symbols and tests.
  * @param {HTMLTableRowElement} row
  */
 function linkToSymbols(row) {

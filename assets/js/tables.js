@@ -35,8 +35,8 @@ class DataTable {
     this.filter.addEventListener("input", () => this.change({ filter: this.filter.value }));
     this.gaps.addEventListener("change", () => this.change({ gaps: this.gaps.checked ? "1" : "" }));
     // The top of a ranking, with a link to the rest, has nothing to filter.
-    if (this.rows.length < 2 || this.table.parentElement?.querySelector("h2 a")) return;
-    const hasCoverage = this.table.querySelector("tr.r, tr.p, tr.n, td:not(:first-child) small");
+    if (this.rows.filter((row) => !row.isGroup).length < 2 || this.table.parentElement?.querySelector("h2 a")) return;
+    const hasCoverage = this.table.querySelector("tr.r, tr.p, tr.n, td:not(:first-child) i");
     const gaps = hasCoverage ? [element("label", {}, this.gaps, "Not fully covered")] : [];
     this.table.before(element("div", { class: "toolbar" }, this.filter, ...gaps, this.count));
   }

@@ -307,7 +307,8 @@ fn normalise<R: Record>(records: &mut Vec<R>) {
     if records.is_sorted_by(|a, b| a.order(b).is_lt()) {
         return;
     }
-    records.sort_unstable_by(R::order);
+    // Reports list lines in a few sorted runs, one for each instantiation, and this sort makes use of runs.
+    records.sort_by(R::order);
     records.dedup_by(|repeat, first| {
         let same = first.order(repeat).is_eq();
         if same {

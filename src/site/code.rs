@@ -20,11 +20,25 @@ pub struct Code<'t> {
     tokens: &'t [(Range<usize>, Colour)],
     /// The next byte to escape. Searching ahead is quicker than searching each short piece.
     special: usize,
+    has_control_codes: bool,
 }
 
 impl<'t> Code<'t> {
     pub fn new(text: &'t str, tokens: &'t [(Range<usize>, Colour)]) -> Self {
-        Self { text, tokens, special: first_special(text.as_bytes()).unwrap_or(text.len()) }
+        // Most files have no control codes, which leaves two bytes to look for, and memchr is best at that.
+        let has_code = |block: &[u8]| {
+            block.iter().fold(0, |found, &byte| found | u8::from((byte < b' ') & (byte != b'\n') & (byte != b'\t')))
+                != 0
+        };
+        let mut code = Self { text, tokens, special: 0, has_control_codes: text.as_bytes().chunks(4096).any(has_code) };
+        code.find_special(0);
+        code
+    }
+
+    fn find_special(&mut self, from: usize) {
+        let rest = &self.text.as_bytes()[from..];
+        let found = if self.has_control_codes { first_special(rest) } else { memchr::memchr2(b'<', b'&', rest) };
+        self.special = from + found.unwrap_or(rest.len());
     }
 
     /// Whether `line` holds more than space and one comment.
@@ -45,9 +59,10 @@ impl<'t> Code<'t> {
             if !shown.is_empty() {
                 self.copy(at..shown.start, out)?;
                 at = shown.end;
-                out.extend(['<', colour.tag(), '>']);
+                let (open, close) = colour.tags();
+                out.push_str(open);
                 self.copy(shown, out)?;
-                out.extend(['<', '/', colour.tag(), '>']);
+                out.push_str(close);
             }
             // A comment ends with its line, whose carriage return is not shown.
             if span.end > line.end + 1 {
@@ -66,7 +81,7 @@ impl<'t> Code<'t> {
                 write_special(&bytes[self.special..end], out)?;
                 start = self.special + 1;
             }
-            self.special = first_special(&bytes[start..]).map_or(bytes.len(), |next| start + next);
+            self.find_special(start);
         }
         if start < end {
             out.push_str(&self.text[start..end]);

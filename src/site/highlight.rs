@@ -16,8 +16,14 @@ pub enum Colour {
 
 impl Colour {
     /// One-letter elements: a class on each token would make a site a fifth larger.
-    pub fn tag(self) -> char {
-        ['i', 'b', 'q', 'u', 'b'][self as usize]
+    #[inline]
+    pub fn tags(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Comment => ("<i>", "</i>"),
+            Self::Keyword | Self::Directive => ("<b>", "</b>"),
+            Self::Text => ("<q>", "</q>"),
+            Self::Number => ("<u>", "</u>"),
+        }
     }
 }
 

@@ -38,13 +38,20 @@ pub fn write_special(bytes: &[u8], out: &mut (impl Write + ?Sized)) -> fmt::Resu
 /// The first byte that cannot be written as it is.
 pub fn first_special(bytes: &[u8]) -> Option<usize> {
     let is_special = |byte: u8| (byte == b'<') | (byte == b'&') | (byte < b' ') & (byte != b'\t') & (byte != b'\n');
-    // Whole blocks are tested without a branch for each byte, which lets the compiler use vectors.
-    let is_clean = |block: &[u8; 16]| block.iter().fold(0, |found, &byte| found | u8::from(is_special(byte))) == 0;
-    let clean = 16 * bytes.as_chunks().0.iter().take_while(|block| is_clean(block)).count();
-    if bytes.len() - clean < 16 && bytes.last_chunk().is_some_and(is_clean) {
-        return None;
+    // Eight bytes at a time. The lowest marked byte of a word is always a true match.
+    const ONES: u64 = u64::from_ne_bytes([1; 8]);
+    let below = |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit)) & !word & (ONES << 7);
+    let equal = |word: u64, byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
+    let mut at = 0;
+    while let Some(word) = bytes[at..].first_chunk().copied().map(u64::from_le_bytes) {
+        let marks = equal(word, b'<') | equal(word, b'&') | below(word, b' ');
+        at += marks.trailing_zeros() as usize / 8;
+        if marks != 0 && is_special(bytes[at]) {
+            return Some(at);
+        }
+        at += usize::from(marks != 0);
     }
-    bytes[clean..].iter().position(|&byte| is_special(byte)).map(|at| clean + at)
+    bytes[at..].iter().position(|&byte| is_special(byte)).map(|next| at + next)
 }
 
 /// Lets a template print a type through its `write` method, with no further escaping.
@@ -127,9 +134,8 @@ pub struct Bar {
 
 impl Bar {
     fn write(&self, out: &mut dyn Write) -> fmt::Result {
-        [self.level.class(), " w", itoa::Buffer::new().format(self.steps)]
-            .into_iter()
-            .try_for_each(|part| out.write_str(part))
+        out.write_str(self.level.class())?;
+        out.write_str(itoa::Buffer::new().format(self.steps))
     }
 }
 

@@ -233,7 +233,6 @@ impl<'a> Page<'a> {
     pub fn qualified_function_row(self, layout: FunctionLayout, id: FunctionId) -> Row<'a> {
         let (file, function) = self.site.project.function(id);
         Row {
-            listed_as: Some(id.index),
             qualifier: file.home(function).qualifier().into(),
             place: place(file, function),
             ..self.function_row(layout, id)

@@ -5,6 +5,7 @@
 //! names are found by their hash. `assets/js/search-index.js` reads all this.
 
 use std::fmt;
+use std::ops::Range;
 
 use rayon::prelude::*;
 use serde::Serialize;
@@ -40,42 +41,70 @@ struct Index<'a> {
     entries_per_shard: usize,
 }
 
+/// The entries of one file or of some scopes. They are described in the project's order, which is that of
+/// the memory, and only then put in the order of their names.
+#[derive(Default)]
+struct Batch<'a> {
+    text: String,
+    /// Each entry's name, its place in the text, and its place among the hashes.
+    entries: Vec<(&'a str, Range<usize>, Range<usize>)>,
+    hashes: Vec<u32>,
+}
+
+impl<'a> Batch<'a> {
+    fn new(site: &Site<'a>, targets: impl Iterator<Item = Target>) -> Self {
+        let (project, mut batch) = (site.project, Self::default());
+        for target in targets {
+            let (start, first_hash) = (batch.text.len(), batch.hashes.len());
+            // Writing to a string cannot fail.
+            let _ = describe(site, target, &mut batch.text);
+            let name = match target {
+                Target::Scope(at) => project.scopes[at].own_name(),
+                Target::File(at) => project.files[at].file_name(),
+                Target::Function(id) => {
+                    let (file, function) = project.function(id);
+                    let mangled = function.members.iter().filter(|member| member.demangled.is_some());
+                    batch.hashes.extend(mangled.map(|member| symbol_hash(file.symbol(member).name())));
+                    &function.name
+                }
+            };
+            batch.entries.push((name, start..batch.text.len(), first_hash..batch.hashes.len()));
+        }
+        batch
+    }
+}
+
 pub fn write(site: &Site<'_>) -> Result<()> {
     let project = site.project;
-    let scopes = project.scopes.iter().enumerate().skip(1).map(|(at, scope)| (scope.own_name(), Target::Scope(at)));
-    let files = project.files.iter().enumerate().map(|(at, file)| (file.file_name(), Target::File(at)));
-    let functions = (0..project.files.len())
-        .flat_map(|file| project.functions_of(file))
-        .map(|id| (&*project.function(id).1.name, Target::Function(id)));
+    let of_file =
+        |at| Batch::new(site, std::iter::once(Target::File(at)).chain(project.functions_of(at).map(Target::Function)));
+    let mut batches = vec![Batch::new(site, (1..project.scopes.len()).map(Target::Scope))];
+    batches.par_extend((0..project.files.len()).into_par_iter().map(of_file));
+
     // Far fewer names than entries need sorting, and names are slow to compare.
-    let mut by_name: foldhash::HashMap<&str, Vec<Target>> = foldhash::HashMap::default();
-    scopes.chain(files).chain(functions).for_each(|(name, target)| by_name.entry(name).or_default().push(target));
+    let mut by_name: foldhash::HashMap<&str, Vec<(&str, &[u32])>> = foldhash::HashMap::default();
+    for batch in &batches {
+        for (name, text, hashes) in &batch.entries {
+            by_name.entry(name).or_default().push((&batch.text[text.clone()], &batch.hashes[hashes.clone()]));
+        }
+    }
     let mut by_name: Vec<_> = by_name.into_iter().collect();
     by_name.par_sort_unstable_by_key(|(name, _)| *name);
-    let entries: Vec<Target> = by_name.iter().flat_map(|(_, targets)| targets).copied().collect();
+    let entries = || by_name.iter().flat_map(|(_, entries)| entries);
 
     // Entries are in the order of their names, so each name only needs how many it has.
-    let names: Vec<(&str, usize)> = by_name.iter().map(|(name, targets)| (*name, targets.len())).collect();
+    let names: Vec<(&str, usize)> = by_name.iter().map(|(name, entries)| (*name, entries.len())).collect();
     for (shard, names) in names.chunks(NAMES_PER_SHARD).enumerate() {
         site.write_data(&format!("search/names-{shard}.js"), &names.iter().copied().unzip::<_, _, Vec<_>, Vec<_>>())?;
     }
-    entries.par_chunks(ENTRIES_PER_SHARD).enumerate().try_for_each(|(shard, entries)| {
-        let line = |target: &Target| {
-            let mut line = String::with_capacity(128);
-            describe(site, *target, &mut line).map(|()| line)
-        };
-        let described: Vec<String> = entries.iter().flat_map(line).collect();
-        site.write_data(&format!("search/entries-{shard}.js"), &described)
-    })?;
+    let texts: Vec<&str> = entries().map(|(text, _)| *text).collect();
+    texts
+        .par_chunks(ENTRIES_PER_SHARD)
+        .enumerate()
+        .try_for_each(|(shard, texts)| site.write_data(&format!("search/entries-{shard}.js"), &texts))?;
 
-    let symbols_of = |(entry, target): (usize, &Target)| {
-        let function = if let Target::Function(id) = *target { Some(project.function(id)) } else { None };
-        let mangled = function.into_iter().flat_map(|(file, f)| {
-            f.members.iter().filter(|member| member.demangled.is_some()).map(|member| file.symbol(member))
-        });
-        mangled.map(move |symbol| [symbol_hash(symbol.name()), entry as u32])
-    };
-    let symbols: Vec<[u32; 2]> = entries.par_iter().enumerate().flat_map_iter(symbols_of).collect();
+    let symbols: Vec<[u32; 2]> =
+        entries().zip(0..).flat_map(|((_, hashes), entry)| hashes.iter().map(move |hash| [*hash, entry])).collect();
     let mut shards = vec![Vec::new(); symbols.len().div_ceil(SYMBOLS_PER_SHARD)];
     let symbol_shards = shards.len();
     symbols.into_iter().for_each(|pair| shards[pair[0] as usize % symbol_shards].extend(pair));
@@ -142,7 +171,8 @@ fn symbol_hash(name: &str) -> u32 {
 impl Site<'_> {
     /// Writes data for `loadData` in `assets/js/core.js`. It is a file of its own, so no markup can end it early.
     pub fn write_data(&self, path: &str, data: &impl Serialize) -> Result<()> {
-        let mut script = format!("covsiteData(\"{path}\",").into_bytes();
+        let mut script = Vec::with_capacity(1 << 16);
+        script.extend(format!("covsiteData(\"{path}\",").bytes());
         serde_json::to_writer(&mut script, data)
             .map_err(|error| Error::new(format!("cannot write {path}: {error}")))?;
         script.extend(b");\n");

@@ -13,6 +13,8 @@ use crate::error::{Error, Result};
 /// Keeps every index page under 500 KB, and quick to lay out. `assets/js/tables.js` has the same number.
 const PAGE_ROWS: usize = 500;
 
+const TYPICAL_ROW_BYTES: usize = 640;
+
 #[derive(Clone, Copy)]
 pub struct Column {
     pub title: &'static str,
@@ -128,7 +130,10 @@ struct Rendered {
 }
 
 fn render<'a>(rows: impl IntoIterator<Item = Row<'a>>) -> Result<Rendered> {
-    let mut rendered = Rendered { html: String::with_capacity(4096), ends: Vec::new() };
+    let rows = rows.into_iter();
+    let expected = rows.size_hint().0.max(16);
+    let mut rendered =
+        Rendered { html: String::with_capacity(expected * TYPICAL_ROW_BYTES), ends: Vec::with_capacity(expected) };
     for row in rows {
         row.render_into(&mut rendered.html).map_err(|error| Error::new(format!("cannot render a row: {error}")))?;
         rendered.ends.push(rendered.html.len());

@@ -13,7 +13,7 @@ use crate::index::ROOT;
 use crate::model::Totals;
 
 /// The size that the layout assumes. It is drawn in percentages, so that labels keep their size.
-const CANVAS: Area = Area { x: 0.0, y: 0.0, width: 1200.0, height: 420.0 };
+const CANVAS: Area = Area { x: 0.0, y: 0.0, width: 1200.0, height: 360.0 };
 const HEADING: f64 = 20.0;
 const PADDING: f64 = 2.0;
 /// Smaller things are drawn as one, which also bounds the size of the picture.
@@ -37,6 +37,8 @@ struct Tile<'a> {
     /// `None` for the frame around a folder's content.
     bar: Option<Bar>,
     label: String,
+    /// Whether a phone has no room for the label.
+    is_narrow: bool,
     rate: String,
     tooltip: String,
 }
@@ -158,7 +160,7 @@ impl<'a> Builder<'a> {
         let percent = |length: f64, whole: f64| format!("{:.2}", 100.0 * length / whole);
         // A narrow tile shows the start of its label, down to a few letters.
         let letters =
-            if area.height >= HEADING && area.width >= 44.0 { ((area.width - 10.0) / 6.6) as usize } else { 0 };
+            if area.height >= HEADING && area.width >= 44.0 { ((area.width - 10.0) / 7.4) as usize } else { 0 };
         Tile {
             place: [
                 percent(area.x, CANVAS.width),
@@ -167,6 +169,7 @@ impl<'a> Builder<'a> {
                 percent(area.height, CANVAS.height),
             ],
             href: self.page.href(url.as_str(), Anchor::Top),
+            is_narrow: letters > 0 && letters < 3 * label.len().min(12),
             bar: (!is_frame).then(|| site.bar(ratio)),
             label: if letters > 0 {
                 crate::text::shorten(&label, if label.len() > letters { letters - 1 } else { letters }).into()

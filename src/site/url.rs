@@ -90,7 +90,11 @@ pub fn companion(page: &str, suffix: &str) -> String {
 
 /// The way from `page` up to the top of the site.
 pub fn root_of(page: &str) -> &'static str {
-    if page.contains('/') { "../" } else { "" }
+    if folder_of(page).is_empty() { "" } else { "../" }
+}
+
+fn folder_of(page: &str) -> &str {
+    page.bytes().position(|byte| byte == b'/').map_or("", |slash| &page[..=slash])
 }
 
 /// A place on a page.
@@ -135,11 +139,12 @@ pub struct Href<'a> {
 
 impl<'a> Href<'a> {
     pub fn new(from: &str, page: &'a str, anchor: Anchor) -> Self {
-        match (from.split_once('/'), page.split_once('/')) {
-            _ if from == page && !matches!(anchor, Anchor::Top) => Self { root: "", page: "", anchor },
-            (Some((here, _)), Some((there, name))) if here == there => Self { root: "", page: name, anchor },
-            _ => Self { root: root_of(from), page, anchor },
-        }
+        let (root, page) = match folder_of(from) {
+            _ if from == page && !matches!(anchor, Anchor::Top) => ("", ""),
+            "" => ("", page),
+            folder => page.strip_prefix(folder).map_or(("../", page), |name| ("", name)),
+        };
+        Self { root, page, anchor }
     }
 
     fn write(&self, out: &mut (impl fmt::Write + ?Sized)) -> fmt::Result {

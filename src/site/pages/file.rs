@@ -156,6 +156,9 @@ fn test_set_line<'a>(set: &TestSet, tests: &[String]) -> TestSetLine<'a> {
     }
 }
 
+/// A scope and, for lambdas of a function that is elsewhere, that function's name.
+type GroupKey<'f> = (usize, Option<&'f str>);
+
 /// Grouped by scope, in the order of the source. Lambdas whose function is not in this file get a group of their own.
 fn functions(page: Page<'_>, at: usize, mut sets: Option<&mut TestSets>) -> Result<Option<Table>> {
     let file = &page.site.project.files[at];
@@ -165,8 +168,8 @@ fn functions(page: Page<'_>, at: usize, mut sets: Option<&mut TestSets>) -> Resu
     let has_locals = file.homes.iter().any(|home| !home.split().1.is_empty());
     let present: HashSet<(usize, &str)> =
         file.functions.iter().filter(|_| has_locals).map(|f| (file.home(f).scope, &*f.name)).collect();
-    let mut groups: Vec<((usize, Option<&str>), Vec<FunctionId>)> = Vec::new();
-    let mut places: HashMap<(usize, Option<&str>), usize> = HashMap::default();
+    let mut groups: Vec<(GroupKey<'_>, Vec<FunctionId>)> = Vec::new();
+    let mut places: HashMap<GroupKey<'_>, usize> = HashMap::default();
     for (id, function) in page.site.project.functions_of(at).zip(&file.functions) {
         let home = file.home(function);
         let key = (
