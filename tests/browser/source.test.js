@@ -1,0 +1,53 @@
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
+import { test } from "node:test";
+
+import { buildSample, eventually, open, project } from "./support.js";
+
+const site = buildSample("--source-url", "https://example.org/blob/{path}#L{line}");
+const marked = (page) => page.evaluate(() => document.querySelector("li:target")?.id);
+
+test("n and p go from gap to gap", async (t) => {
+  const page = await open(t, site, "file/stats-cpp");
+  for (const [key, line] of [["n", "L9"], ["n", "L10"], ["n", "L15"], ["p", "L10"]]) {
+    await page.keyboard.press(key);
+    await eventually(() => marked(page), line);
+  }
+});
+
+test("any line can be linked to, and leads on to the repository", async (t) => {
+  const page = await open(t, site, "file/size-cpp", { hash: "#L10" });
+  await eventually(() => marked(page), "L10");
+  await page.locator("#L12").click({ position: { x: 20, y: 10 } });
+  await eventually(() => page.locator("#L12 .repository").getAttribute("href"), "https://example.org/blob/pantry/src/size.cpp#L12");
+});
+
+test("copying code copies only code", async (t) => {
+  const page = await open(t, site, "file/size-cpp", { permissions: ["clipboard-read", "clipboard-write"] });
+  await page.locator("#L31 summary").click();
+  await page.evaluate(() => getSelection().selectAllChildren(document.querySelector(".lines")));
+  await page.keyboard.press("ControlOrMeta+c");
+  const source = fs.readFileSync(path.join(project, "sample-reports/pantry/src/size.cpp"), "utf8");
+  assert.equal((await page.evaluate(() => navigator.clipboard.readText())).trimEnd(), source.trimEnd());
+});
+
+test("a line's branches and tests each take one click", async (t) => {
+  const page = await open(t, site, "file/cache-h");
+  await page.locator("#L19 summary").click();
+  assert.match(await page.locator("#L19 details").innerText(), /never/);
+  await page.locator("#L19 > a").click();
+  await eventually(() => page.locator(".popup a").allTextContents(), ["cache_test", "eviction_test"]);
+});
+
+test("the outline, the strip and the tabs lead to their places", async (t) => {
+  const page = await open(t, site, "file/policy-cpp");
+  await page.getByRole("link", { name: /^Functions/ }).click();
+  assert.ok(await page.locator("#source").isHidden());
+  await page.locator(".outline").getByRole("link", { name: "used" }).click();
+  await eventually(() => marked(page), "L24");
+  const { height } = await page.locator(".strip").boundingBox();
+  await page.locator(".strip").click({ position: { x: 5, y: height * 0.9 } });
+  await eventually(() => page.locator("li:target").count(), 1);
+  assert.ok(Number((await marked(page)).slice(1)) > 40);
+});

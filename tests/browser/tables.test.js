@@ -1,0 +1,73 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { build, buildSample, eventually, names, open } from "./support.js";
+
+const sample = buildSample();
+const sortBy = (page, name) => page.getByRole("button", { name, exact: true }).first().click();
+
+test("counts sort exactly, both ways, past 2^53", async (t) => {
+  const table = "Function Name\tHit count\nb\t9007199254740993\na\t9007199254740992\nc\t9007199254740994\nd\t10\ne\t9\n";
+  const page = await open(t, build(["a.txt"], { "a.txt": table }), "file/a");
+  await sortBy(page, "Calls");
+  await eventually(() => names(page), ["c", "b", "a", "d", "e"]);
+  await sortBy(page, "Calls");
+  await eventually(() => names(page), ["e", "d", "a", "b", "c"]);
+  await sortBy(page, "Function");
+  await eventually(() => names(page), ["a", "b", "c", "d", "e"]);
+});
+
+test("rates sort by value, with dashes last", async (t) => {
+  const page = await open(t, sample, "index.html");
+  await sortBy(page, "Lines");
+  await eventually(() => names(page, "#components"), ["OpenCL kernels", "Pantry library", "AMDGPU target", "C++ semantics"]);
+  await sortBy(page, "Lines");
+  await eventually(() => names(page, "#components"), ["AMDGPU target", "Pantry library", "OpenCL kernels", "C++ semantics"]);
+});
+
+test("the filter and the switch are kept in the hash", async (t) => {
+  const report = "SF:a.cpp\nFN:1,Fifo::added()\nFN:2,Fifo::victim()\nFN:3,Lru::used()\nFNDA:1,Fifo::added()\nDA:1,1\nDA:2,0\nDA:3,0\nend_of_record\n";
+  const page = await open(t, build(["a.info"], { "a.info": report }), "file/a-cpp");
+  await page.keyboard.press("f");
+  await page.keyboard.type("fifo");
+  await eventually(() => names(page), ["added", "victim"]);
+  await page.getByLabel("Not fully covered").check();
+  await eventually(() => names(page), ["victim"]);
+  assert.equal(new URL(page.url()).hash, "#filter=fifo&gaps=1");
+  await page.reload();
+  await eventually(() => names(page), ["victim"]);
+  assert.ok(await page.locator("#functions").getByRole("link", { name: "victim" }).isVisible());
+});
+
+const many = Array.from({ length: 1200 }, (_, at) => `SF:f${at}.c\nDA:1,${at % 2}\n${at === 999 ? "DA:2,0\nDA:3,0\n" : ""}end_of_record\n`).join("");
+const long = build(["a.info"], { "a.info": many });
+
+test("sorting and filtering cover all pages of a long table", async (t) => {
+  const page = await open(t, long, "files.html");
+  assert.equal((await names(page)).length, 500);
+  await sortBy(page, "Lines missed");
+  await eventually(async () => (await names(page))[0], "f999.c");
+  await page.getByRole("button", { name: "Last" }).click();
+  await eventually(async () => (await names(page)).length, 200);
+  await page.getByRole("searchbox").fill("f998");
+  await eventually(() => names(page), ["f998.c"]);
+});
+
+test("without scripts, a long table goes on over more pages", async (t) => {
+  const page = await open(t, long, "files.html", { javaScriptEnabled: false });
+  await page.locator(".pages").getByRole("link", { name: "3" }).click();
+  await eventually(async () => (await names(page)).at(-1), "f999.c");
+});
+
+test("a link reaches a function on a later page of its table", async (t) => {
+  const table = `Function Name\tHit count\n${Array.from({ length: 700 }, (_, at) => `n::f${1000 + at}()\t1\n`).join("")}`;
+  const page = await open(t, build(["a.txt"], { "a.txt": table }), "file/a", { hash: "#f650" });
+  await page.locator("#f650", { hasText: "f1650" }).waitFor();
+});
+
+test("a method's symbols are one click from its class, and can be copied", async (t) => {
+  const page = await open(t, sample, "scope/cache", { permissions: ["clipboard-read", "clipboard-write"] });
+  await page.locator("tr", { hasText: "erase" }).getByRole("link", { name: "symbols" }).click();
+  await page.locator("details[open] p", { hasText: "never ran" }).getByRole("button", { name: "Copy symbol" }).click();
+  assert.match(await page.evaluate(() => navigator.clipboard.readText()), /^_ZN6pantry5CacheIi.*5eraseERKi$/);
+});
