@@ -63,8 +63,8 @@ struct Site<'a> {
     urls: Urls,
     writer: SiteWriter,
     thresholds: (Percent, Percent),
-    /// The top of the scale for call counts.
-    most_calls: u64,
+    /// The digits of the highest call count. Scaling to that, and not to the count, keeps pages the same from run to run.
+    call_digits: u32,
     reach: Vec<Reach>,
     /// The lines and the functions that a test could be credited with.
     testable: (u64, u64),
@@ -91,7 +91,7 @@ pub fn build(analysis: &Analysis, folder: &Path) -> Result<BuiltSite> {
             urls,
             writer,
             thresholds,
-            most_calls: calls.max().unwrap_or(0),
+            call_digits: calls.max().unwrap_or(0).max(1).ilog10() + 1,
             reach,
             testable,
             source_warnings: Mutex::default(),

@@ -241,11 +241,11 @@ impl<'a> Page<'a> {
 
     /// On a log scale up to the project's busiest function.
     fn calls_cell(self, calls: u64) -> Cell<'a> {
-        let share = (calls as f64).ln_1p() / (self.site.most_calls as f64).ln_1p();
+        let share = (calls as f64 + 1.0).log10() / f64::from(self.site.call_digits);
         match calls {
             0 => count_cell(0),
             _ => Cell::Calls(
-                Bar { level: Level::Neutral, steps: (share * BAR_STEPS as f64).ceil() as u64 },
+                Bar { level: Level::Neutral, steps: ((share * BAR_STEPS as f64).ceil() as u64).min(BAR_STEPS) },
                 Number(calls),
             ),
         }
