@@ -29,6 +29,9 @@ const LLVM_RAW: &str = "this is a raw LLVM profile; convert it with `llvm-profda
 const LLVM_INDEXED: &str = "this is an indexed LLVM profile; convert it with \
                             `llvm-cov export PROGRAM -instr-profile=FILE.profdata > coverage.json`";
 
+const DOUBTFUL_TABLE: &str = "this may be a function table; if so, name the file as an input, or head its columns \
+                              `Function Name` and `Hit count`";
+
 /// A file that the user `named` gets the benefit of the doubt; one found in a folder does not.
 pub fn sniff(head: &[u8], named: bool) -> Kind {
     match head {
@@ -65,6 +68,8 @@ pub fn sniff(head: &[u8], named: bool) -> Kind {
         Kind::Raw(GCOV_TEXT)
     } else if !has("\0") && pages::is_table(&head, named) {
         Kind::Table
+    } else if !has("\0") && (has("::") || has("()")) && pages::is_table(&head, true) {
+        Kind::Raw(DOUBTFUL_TABLE)
     } else {
         Kind::Other
     }

@@ -14,7 +14,8 @@ fn a_folder_is_walked_by_content_and_unrelated_files_are_skipped() {
     scratch
         .put("in/stock.csv", "name,count\napples,3\n")
         .put("in/doc.md", format!("Try:\n```\n{}```\n", lines(REPORT)));
-    scratch.ok(&["build", "in", "-o", "in/site"]);
+    scratch.put("in/profile.md", "| Function | Calls |\n|--|--|\n| A::f() | 10 |\n");
+    scratch.ok(&["build", "in", "-o", "in/site"]).says("skipped profile.md: this may be a function table");
     let run = scratch.ok(&["export", "in", "in/deep", "--format", "json"]);
     assert_eq!(
         (run.says("read once").json()["files"][0]["lines"].to_string(), list(&run.json()["files"]).len()),

@@ -31,7 +31,7 @@ fn tables_as_people_save_them() {
         "Function Name    Hit count\nf(int, int)      1'234'567\nn::g()           0\n",
         "|\nFunction Name |\nHit count |\n| f(int, int) |\n1234567 |\n| n::g() |\n0 |",
         "                    Hit count\n  Function Name Sort by function name   Sort by\n                    hit count\n  f(int, int)   1234567\n  n::g()   0\n",
-        "line,function,calls\n4,\"f(int, int)\",1234567.0\n9,n::g(),0\n",
+        "line,function,hits\n4,\"f(int, int)\",1234567.0\n9,n::g(),0\n",
     ];
     for form in forms {
         let file = &Scratch::new().put("in/src/a.cc.func.txt", form).export(&["in", "--strict"])["files"][0];

@@ -31,8 +31,9 @@ pub fn is_table(head: &str, named: bool) -> bool {
     let mut splitter = Splitter { layout, pending: None };
     let names: Vec<String> =
         sample().filter_map(|(_, cells)| splitter.row(&cells).ok().flatten()).map(|row| row.0).collect();
-    let mostly_code = names.iter().filter(|name| looks_like_code(name)).count() * 2 > names.len();
-    (is_genhtml || named) && layout.certain || !names.is_empty() && (named || layout.certain || mostly_code)
+    // A profiler's table has functions and calls too, but not mangled names.
+    let mostly_mangled = names.iter().filter(|name| name.starts_with("_Z")).count() * 2 > names.len();
+    (is_genhtml || named) && layout.certain || !names.is_empty() && (named || layout.certain || mostly_mangled)
 }
 
 pub fn read(text: &str, reading: &mut Reading<'_>) -> Result<(), Unreadable> {
