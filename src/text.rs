@@ -45,9 +45,19 @@ pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
     format!("{}…", &text[..end]).into()
 }
 
+/// How many `\n` there are in `bytes`.
+pub fn newlines(bytes: &[u8]) -> u64 {
+    memchr::memchr_iter(b'\n', bytes).count() as u64
+}
+
+/// Whether `bytes` start with a UTF-16 byte order mark.
+pub fn is_utf16(bytes: &[u8]) -> bool {
+    matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..])
+}
+
 /// The 1-based line that holds byte `offset`.
 pub fn line_at(text: &str, offset: usize) -> u64 {
-    memchr::memchr_iter(b'\n', &text.as_bytes()[..offset.min(text.len())]).count() as u64 + 1
+    newlines(&text.as_bytes()[..offset.min(text.len())]) + 1
 }
 
 /// A number with its digits grouped: `19,331,078,621`.

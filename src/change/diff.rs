@@ -53,8 +53,7 @@ impl Diff {
             return Err(Error::new(format!("{} is past the size limit of {}", path.display(), limits::in_mib(limit))));
         }
         // A diff mixes the encodings of its files, and only its paths matter here.
-        let is_utf16 = bytes.starts_with(&[0xff, 0xfe]) || bytes.starts_with(&[0xfe, 0xff]);
-        let text = if is_utf16 { text::decode(&bytes) } else { String::from_utf8_lossy(&bytes) };
+        let text = if text::is_utf16(&bytes) { text::decode(&bytes) } else { String::from_utf8_lossy(&bytes) };
         Self::parse(text.trim_start_matches('\u{feff}'))
             .map_err(|(line, fault)| Error::new(format!("{}:{line}: {fault}", path.display())))
     }

@@ -9,7 +9,7 @@ use quick_xml::{Reader, XmlVersion};
 use super::{Reading, Unreadable};
 use crate::limits;
 use crate::model::{Branch, Code, Count, FileCoverage, Line, SourcePath, Symbol};
-use crate::text::shorten;
+use crate::text::{newlines, shorten};
 
 pub fn read(text: &str, reading: &mut Reading<'_>) -> Result<(), Unreadable> {
     let mut walk = Walk { reading, report_bytes: text.len(), line: 1, sources: Vec::new(), class: None, method: None };
@@ -49,7 +49,7 @@ impl Walk<'_, '_> {
         loop {
             let event = reader.read_event();
             let position = (reader.buffer_position() as usize).clamp(counted, text.len());
-            self.line += memchr::memchr_iter(b'\n', &text.as_bytes()[counted..position]).count() as u64;
+            self.line += newlines(&text.as_bytes()[counted..position]);
             counted = position;
             match event.map_err(malformed)? {
                 Event::Start(_) if depth == limits::NESTING => {

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::{Function, FunctionId, Kind, Project, ROOT, State};
+use super::{Function, FunctionId, Project, ROOT, State};
 
 pub struct Rankings {
     /// By lines that never ran; then functions that never ran and have no lines.
@@ -32,13 +32,9 @@ pub fn rank(project: &Project, files: impl Iterator<Item = usize> + Clone, lengt
     let mut classes = Vec::new();
     for home in files.clone().flat_map(|file| &project.files[file].homes) {
         let mut scope = home.scope;
-        // A scope of unknown kind is most often a class, and its gaps matter either way.
         while scope != ROOT && !std::mem::replace(&mut is_class_here[scope], true) {
             let found = &project.scopes[scope];
-            classes.extend(
-                (found.kind == Kind::Class || found.kind == Kind::Unknown && found.children.is_empty())
-                    .then_some(scope),
-            );
+            classes.extend((!found.acts_as_namespace()).then_some(scope));
             scope = found.parent;
         }
     }

@@ -19,6 +19,11 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// What pages call it.
+    pub fn label(self) -> &'static str {
+        if self == Self::Unknown { "scope" } else { self.key() }
+    }
+
     pub fn key(self) -> &'static str {
         ["unknown", "namespace", "class"][self as usize]
     }
@@ -53,6 +58,11 @@ impl Scope {
     /// The scopes around it, with the final `::`.
     pub fn qualifier(&self) -> &str {
         &self.name[..self.own_name]
+    }
+
+    /// A scope of unknown kind is taken for a namespace if it holds others, and otherwise for a class.
+    pub fn acts_as_namespace(&self) -> bool {
+        self.kind == Kind::Namespace || self.kind == Kind::Unknown && !self.children.is_empty()
     }
 
     pub fn is_unrun_class(&self) -> bool {

@@ -134,8 +134,7 @@ impl Opened {
     }
 
     fn read_as(self, kind: Kind, reading: &mut Reading<'_>) -> Result<(), Unreadable> {
-        let is_utf16 = self.head.starts_with(&[0xff, 0xfe]) || self.head.starts_with(&[0xfe, 0xff]);
-        if kind == Kind::Lcov && !is_utf16 {
+        if kind == Kind::Lcov && !text::is_utf16(&self.head) {
             return formats::lcov::read(self.into_stream(), reading);
         }
         let limit = if self.size.is_some() { limits::DOCUMENT_BYTES } else { limits::STREAMED_DOCUMENT_BYTES as u64 };

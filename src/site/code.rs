@@ -26,11 +26,12 @@ pub struct Code<'t> {
 impl<'t> Code<'t> {
     pub fn new(text: &'t str, tokens: &'t [(Range<usize>, Colour)]) -> Self {
         // Most files have no control codes, which leaves two bytes to look for, and memchr is best at that.
-        let has_code = |block: &[u8]| {
+        let has_control_code = |block: &[u8]| {
             block.iter().fold(0, |found, &byte| found | u8::from((byte < b' ') & (byte != b'\n') & (byte != b'\t')))
                 != 0
         };
-        let mut code = Self { text, tokens, special: 0, has_control_codes: text.as_bytes().chunks(4096).any(has_code) };
+        let mut code =
+            Self { text, tokens, special: 0, has_control_codes: text.as_bytes().chunks(4096).any(has_control_code) };
         code.find_special(0);
         code
     }

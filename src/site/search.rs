@@ -14,7 +14,7 @@ use super::Site;
 use super::rows::plain_scope;
 use super::url::Anchor;
 use crate::error::{Error, Result};
-use crate::index::{FunctionId, Kind, State};
+use crate::index::{FunctionId, State};
 use crate::text::shorten;
 
 const ENTRIES_PER_SHARD: usize = 600;
@@ -126,8 +126,7 @@ fn describe(site: &Site<'_>, target: Target, out: &mut String) -> fmt::Result {
     let (kind, page, anchor, ratio, state) = match target {
         Target::Scope(at) => {
             let scope = &project.scopes[at];
-            let kind = if scope.kind == Kind::Unknown { "scope" } else { scope.kind.key() };
-            (kind, site.urls.scopes[at].as_str(), Anchor::Top, scope.totals.leading().1, State::Ran)
+            (scope.kind.label(), site.urls.scopes[at].as_str(), Anchor::Top, scope.totals.leading().1, State::Ran)
         }
         Target::File(at) => ("file", digits.format(at), Anchor::Top, project.files[at].totals.leading().1, State::Ran),
         Target::Function(id) => {

@@ -8,7 +8,7 @@ use super::page::{Content, Section};
 use super::pages::lists::{CLASS_TABS, FILE_TABS};
 use super::url;
 use crate::error::Result;
-use crate::index::{Kind, ROOT};
+use crate::index::ROOT;
 use crate::model::Ratio;
 
 /// A tree page stops at the depth that would pass this; the pages that it links to go on from there.
@@ -64,7 +64,7 @@ pub fn write(site: &Site<'_>) -> Result<()> {
         name: if at == ROOT { "Global scope" } else { scope.own_name() },
         url: urls.scopes[at].as_str(),
         ratio: scope.totals.leading().1,
-        is_container: scope.kind == Kind::Namespace || scope.kind == Kind::Unknown && !scope.children.is_empty(),
+        is_container: scope.acts_as_namespace(),
     });
     let trees = [
         ("tree/files.js", folders.chain(files).collect::<Vec<_>>(), url::FOLDERS, url::FILES, "Files", FILE_TABS),

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::model::FileCoverage;
+use crate::text::newlines;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Excludes {
@@ -26,7 +27,7 @@ pub fn apply(text: &str, data: &mut FileCoverage) -> Option<u32> {
     let (mut line, mut counted) = (1, 0);
     for marker in MARKER.captures_iter(text) {
         let start = marker.get(0).map_or(counted, |whole| whole.start());
-        line += memchr::memchr_iter(b'\n', &text.as_bytes()[counted..start]).count() as u32;
+        line += newlines(&text.as_bytes()[counted..start]) as u32;
         counted = start;
         let kind = match marker.get(1).map(|kind| kind.as_str()) {
             None => Excludes::Everything,

@@ -10,7 +10,7 @@ use super::listing::Listing;
 use super::rows::{self, Row};
 use crate::formats::Reading;
 use crate::model::Code;
-use crate::text::{line_at, shorten};
+use crate::text::{newlines, shorten};
 
 /// Returns whether `html` is one of genhtml's pages.
 pub fn read(html: &str, reading: &mut Reading<'_>) -> bool {
@@ -18,7 +18,7 @@ pub fn read(html: &str, reading: &mut Reading<'_>) -> bool {
     let (mut line, mut found) = (1, false);
     for page in html.split_inclusive("</html>") {
         found |= read_page(page, line, reading);
-        line += line_at(page, page.len()) - 1;
+        line += newlines(page.as_bytes());
     }
     found
 }
@@ -99,7 +99,7 @@ impl Collector<'_> {
 
     fn open(&mut self, offset: usize) {
         if let Some(passed) = self.html.as_bytes().get(self.lines_counted_to..offset) {
-            self.line += memchr::memchr_iter(b'\n', passed).count() as u64;
+            self.line += newlines(passed);
             self.lines_counted_to = offset;
         }
         match (&*self.tag.name, &*self.tag.class) {

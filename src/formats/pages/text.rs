@@ -11,7 +11,7 @@ use super::rows::{self, Row};
 use crate::formats::{Reading, Unreadable};
 use crate::limits;
 use crate::model::Code;
-use crate::text::{shorten, unix_line_ends};
+use crate::text::{newlines, shorten, unix_line_ends};
 
 /// How far down a page its heading may be.
 const HEADING_WITHIN_LINES: usize = 60;
@@ -61,13 +61,9 @@ pub fn read(text: &str, reading: &mut Reading<'_>) -> Result<(), Unreadable> {
     for bounds in starts.windows(2) {
         let page = &text[bounds[0]..bounds[1]];
         read_page(page, line, reading)?;
-        line += lines_in(page);
+        line += newlines(page.as_bytes());
     }
     Ok(())
-}
-
-fn lines_in(text: &str) -> u64 {
-    memchr::memchr_iter(b'\n', text.as_bytes()).count() as u64
 }
 
 fn read_page(page: &str, first_line: u64, reading: &mut Reading<'_>) -> Result<(), Unreadable> {
@@ -75,7 +71,7 @@ fn read_page(page: &str, first_line: u64, reading: &mut Reading<'_>) -> Result<(
         let message = "this genhtml page has no function table; give the site's HTML files, or copy a `functions` page";
         return Err(Unreadable::new(Some(first_line), message));
     };
-    let view_line = above.find(VIEW).map(|at| first_line + lines_in(&above[..at]));
+    let view_line = above.find(VIEW).map(|at| first_line + newlines(&above.as_bytes()[..at]));
     // A spreadsheet may hold the header in cells or, pasted whole, in one.
     let header_cells: Vec<Record> = records(above, layout.delimiter, 0).collect();
     let header =
@@ -92,7 +88,9 @@ fn read_page(page: &str, first_line: u64, reading: &mut Reading<'_>) -> Result<(
         });
     };
     let (mut last_line, mut has_ended) = (0, false);
-    for (line, cells) in records(body, layout.delimiter, first_line + lines_in(&page[..page.len() - body.len()])) {
+    for (line, cells) in
+        records(body, layout.delimiter, first_line + newlines(&page.as_bytes()[..page.len() - body.len()]))
+    {
         let is_wrapped_title =
             rows.is_empty() && matches!(&cells[..], [only] if ["count", "name"].contains(&only.trim()));
         if is_decoration(&cells) || is_wrapped_title {

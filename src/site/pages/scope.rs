@@ -26,7 +26,7 @@ pub fn write(site: &Site<'_>, at: usize) -> Result<()> {
         shown.map(|outer| page.link(site.urls.scopes[outer].as_str(), project.scopes[outer].own_name())).collect();
     crumbs.reverse();
     let before = site.analysis.comparison.as_ref().and_then(|comparison| comparison.scopes[at]);
-    let kind = if scope.kind == Kind::Unknown { "scope" } else { scope.kind.key() };
+    let kind = scope.kind.label();
     let mut frame = Frame {
         crumbs,
         separator: "::",
@@ -50,7 +50,7 @@ pub fn write(site: &Site<'_>, at: usize) -> Result<()> {
         layout.columns("Scope"),
         inner,
     )?;
-    let is_namespace = scope.kind == Kind::Namespace || scope.kind == Kind::Unknown && !scope.children.is_empty();
+    let is_namespace = scope.acts_as_namespace();
     let own = functions(page, &frame, scope, is_namespace)?;
     let mut sections: Vec<_> = if is_namespace { [unrun_classes(page, scope), inner, own] } else { [own, inner, None] }
         .into_iter()
