@@ -12,6 +12,7 @@ struct Indexer;
 
 impl Sink for Indexer {
     fn measurement(&self, path: SourcePath, data: &mut FileCoverage, _: Option<TestId>) {
+        data.normalise();
         let file = File::new(path.clone(), path.to_string(), std::mem::take(data), Source::Missing);
         let _ = Project::new(vec![file], Vec::new(), &[]);
     }

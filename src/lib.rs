@@ -29,6 +29,7 @@ mod globs;
 mod index;
 mod limits;
 mod load;
+mod masks;
 mod model;
 mod options;
 mod output;

@@ -42,12 +42,18 @@ pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
         return text.into();
     }
     let end = (0..=limit).rev().find(|&end| text.is_char_boundary(end)).unwrap_or(0);
-    format!("{}…", &text[..end]).into()
+    [&text[..end], "…"].concat().into()
 }
 
 /// How many `\n` there are in `bytes`.
 pub fn newlines(bytes: &[u8]) -> u64 {
     memchr::memchr_iter(b'\n', bytes).count() as u64
+}
+
+/// Whether `byte` is an ASCII letter, a digit or `_`. It has no jump, so it suits [`mask`](crate::masks::mask).
+#[inline]
+pub fn is_in_word(byte: u8) -> bool {
+    ((byte | 0x20).wrapping_sub(b'a') < 26) | (byte.wrapping_sub(b'0') < 10) | (byte == b'_')
 }
 
 /// Whether `bytes` start with a UTF-16 byte order mark.
@@ -60,23 +66,33 @@ pub fn line_at(text: &str, offset: usize) -> u64 {
     newlines(&text.as_bytes()[..offset.min(text.len())]) + 1
 }
 
+/// Writes numbers without the cost of `format_args!`; pages hold millions of them.
+pub trait WriteNumber: fmt::Write {
+    fn write_number(&mut self, number: u64) -> fmt::Result {
+        self.write_str(itoa::Buffer::new().format(number))
+    }
+}
+
+impl WriteNumber for dyn fmt::Write + '_ {}
+
+impl WriteNumber for fmt::Formatter<'_> {}
+
+impl WriteNumber for String {}
+
 /// A number with its digits grouped: `19,331,078,621`.
 #[derive(Clone, Copy, Debug)]
 pub struct Grouped(pub u64);
 
 impl Grouped {
-    /// Writes the number without the cost of `format_args!`; pages hold millions of them.
-    pub fn write(self, out: &mut (impl fmt::Write + ?Sized)) -> fmt::Result {
-        let mut buffer = itoa::Buffer::new();
-        let digits = buffer.format(self.0);
-        let (head, mut rest) = digits.split_at((digits.len() - 1) % 3 + 1);
-        out.write_str(head)?;
-        while let Some((group, after)) = rest.split_at_checked(3) {
-            out.write_char(',')?;
-            out.write_str(group)?;
-            rest = after;
-        }
-        Ok(())
+    #[inline]
+    pub fn write(self, out: &mut (impl WriteNumber + ?Sized)) -> fmt::Result {
+        if self.0 < 1000 { out.write_number(self.0) } else { self.write_groups(out) }
+    }
+
+    fn write_groups(self, out: &mut (impl WriteNumber + ?Sized)) -> fmt::Result {
+        Self(self.0 / 1000).write(out)?;
+        let digit = |power: u64| char::from(b'0' + (self.0 / power % 10) as u8);
+        [',', digit(100), digit(10), digit(1)].into_iter().try_for_each(|c| out.write_char(c))
     }
 }
 

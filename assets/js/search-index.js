@@ -1,12 +1,21 @@
 // Looks names up in the index that `src/site/search.rs` writes.
 
 /** @typedef {{ files: string[], nameShards: number, symbolShards: number, entriesPerShard: number }} IndexHead */
-/** @typedef {IndexHead & { names: string[], lower: string[], firsts: number[] }} SearchIndex `firsts` has each name's first entry, and then the end. */
+/** @typedef {{ parents: number[], endings: number[], texts: string[] }} Qualifiers */
+/**
+ * @typedef {object} SearchIndex
+ * @property {IndexHead} head
+ * @property {string[]} names
+ * @property {string[]} lower The names in lower case.
+ * @property {number[]} firsts Each name's first entry, and then the end.
+ * @property {Qualifiers} qualifiers
+ * @property {Uint32Array} qualifierOf Each entry's qualifier.
+ */
 /** @typedef {{ kind: string, qualifier: string, name: string, signature: string, url: string, coverage: string, level: string }} SearchResult */
 
 const MOST_RESULTS = 50;
-/** How many shards of entries are asked for at once. */
-const SHARDS_AT_ONCE = 8;
+/** The results in this many shards are shown while the rest load. */
+const FIRST_SHARDS = 3;
 
 /** @type {Promise<SearchIndex> | undefined} */
 let searchIndexLoad;
@@ -14,14 +23,22 @@ let searchIndexLoad;
 /** @returns {Promise<SearchIndex>} */
 function loadSearchIndex() {
   searchIndexLoad ??= (async () => {
-    /** @type {IndexHead} */
-    const head = await loadData("search/index.js");
-    /** @type {[string[], number[]][]} */
-    const shards = await Promise.all(Array.from({ length: head.nameShards }, (_, shard) => loadData(`search/names-${shard}.js`)));
+    /** @type {Promise<Qualifiers>} */
+    const qualifiersLoad = loadData("search/qualifiers.js");
+    /** @type {Promise<IndexHead>} */
+    const headLoad = loadData("search/index.js");
+    /** @type {Promise<[string[], number[], number[]][]>} */
+    const shardsLoad = headLoad.then(({ nameShards }) => Promise.all(Array.from({ length: nameShards }, (_, at) => loadData(`search/names-${at}.js`))));
+    const [head, qualifiers, shards] = await Promise.all([headLoad, qualifiersLoad, shardsLoad]);
     const names = shards.flatMap(([shardNames]) => shardNames);
     const firsts = [0];
     for (const [, counts] of shards) for (const count of counts) firsts.push(firsts[firsts.length - 1] + count);
-    return { ...head, names, lower: names.map((name) => name.toLowerCase()), firsts };
+    const qualifierOf = new Uint32Array(firsts[names.length]);
+    let entry = 0;
+    for (const [, , differences] of shards) {
+      for (let at = 0, qualifier = 0; at < differences.length; at++) qualifierOf[entry++] = qualifier += differences[at];
+    }
+    return { head, names, lower: names.map((name) => name.toLowerCase()), firsts, qualifiers, qualifierOf };
   })();
   searchIndexLoad.catch(() => (searchIndexLoad = undefined));
   return searchIndexLoad;
@@ -46,57 +63,66 @@ function matchingNames(index, term) {
 }
 
 /**
- * @param {SearchIndex} index
- * @param {number} name
- * @param {string} entry
- * @returns {SearchResult}
+ * @param {Qualifiers} qualifiers
+ * @param {string[]} terms In lower case.
+ * @returns {(qualifier: number) => boolean} Whether a qualifier holds all the terms.
  */
-function searchResult(index, name, entry) {
-  const [kind, page, anchor, state, level, signature, ...qualifier] = entry.split("|");
-  const url = (index.files[Number(page)] ?? page) + (anchor && `#${anchor}`);
-  const coverage = { n: "never ran", p: "partly ran", r: "ran" }[state] ?? `${(Number(state) / 10).toFixed(1)}%`;
-  return { kind, qualifier: qualifier.join("|"), name: index.names[name], signature, url, coverage, level };
+function qualifierTest({ parents, endings, texts }, terms) {
+  const lower = terms.length ? texts.map((text) => text.toLowerCase()) : [];
+  const holders = terms.map((term) => {
+    const inText = lower.map((text) => text.includes(term));
+    const holds = new Uint8Array(parents.length);
+    // A parent comes before its children.
+    for (let at = 0; at < holds.length; at++) holds[at] = inText[endings[at]] ? 1 : holds[at - parents[at]];
+    return holds;
+  });
+  return (qualifier) => holders.every((holds) => holds[qualifier]);
 }
 
 /**
- * Loads the given entries' shards a few at a time, until enough entries are accepted.
  * @param {SearchIndex} index
- * @param {Iterable<[number, number]>} wanted Each a name and one of its entries.
- * @param {(result: SearchResult) => boolean} accepts
- * @param {(results: SearchResult[]) => boolean} report Gets the results so far, and says whether to go on.
+ * @param {string[]} terms The last is a part of the name, and the others of its qualifier.
+ * @returns {[number, number][]} The best matches, each a name and one of its entries.
+ */
+function matchingEntries(index, terms) {
+  const fits = qualifierTest(index.qualifiers, terms.slice(0, -1));
+  /** @type {[number, number][]} */
+  const found = [];
+  for (const name of matchingNames(index, terms[terms.length - 1])) {
+    for (let entry = index.firsts[name]; entry < index.firsts[name + 1]; entry++) {
+      if (fits(index.qualifierOf[entry]) && found.push([name, entry]) === MOST_RESULTS) return found;
+    }
+  }
+  return found;
+}
+
+/**
+ * @param {SearchIndex} index
+ * @param {[number, number]} match A name and one of its entries.
+ * @returns {Promise<SearchResult>}
+ */
+async function loadResult({ head, names, qualifiers, qualifierOf }, [name, entry]) {
+  /** @type {string[]} */
+  const shard = await loadData(`search/entries-${Math.floor(entry / head.entriesPerShard)}.js`);
+  const [kind, page, anchor, state, level, ...signature] = shard[entry % head.entriesPerShard].split("|");
+  const url = (head.files[Number(page)] ?? page) + (anchor && `#${anchor}`);
+  const coverage = { n: "never ran", p: "partly ran", r: "ran" }[state] ?? `${(Number(state) / 10).toFixed(1)}%`;
+  let qualifier = "";
+  for (let at = qualifierOf[entry]; at > 0; at -= qualifiers.parents[at]) qualifier = qualifiers.texts[qualifiers.endings[at]] + qualifier;
+  return { kind, qualifier, name: names[name], signature: signature.join("|"), url, coverage, level };
+}
+
+/**
+ * @param {SearchIndex} index
+ * @param {[number, number][]} matches
+ * @param {(results: SearchResult[]) => boolean} report Gets the first results early, and says whether the rest are still wanted.
  * @returns {Promise<SearchResult[]>}
  */
-async function collectResults(index, wanted, accepts, report) {
-  /** @type {SearchResult[]} */
-  const results = [];
-  /** @type {Map<number, Promise<string[]>>} */
-  const shards = new Map();
-  /** @type {[number, number][]} */
-  let batch = [];
-  const settle = async () => {
-    const loaded = new Map(await Promise.all(Array.from(shards, async ([shard, load]) => /** @type {const} */ ([shard, await load]))));
-    for (const [name, at] of batch) {
-      const entry = loaded.get(Math.floor(at / index.entriesPerShard))?.[at % index.entriesPerShard];
-      const result = entry && results.length < MOST_RESULTS && searchResult(index, name, entry);
-      if (result && accepts(result)) results.push(result);
-    }
-    batch = [];
-    shards.clear();
-  };
-  // The first batch is just enough for a full list, which is all that an unqualified name needs.
-  let batchSize = MOST_RESULTS;
-  for (const pair of wanted) {
-    const shard = Math.floor(pair[1] / index.entriesPerShard);
-    if (batch.length >= batchSize || (!shards.has(shard) && shards.size === SHARDS_AT_ONCE)) {
-      await settle();
-      if (results.length === MOST_RESULTS || !report(results)) return results;
-      batchSize = Infinity;
-    }
-    if (!shards.has(shard)) shards.set(shard, loadData(`search/entries-${shard}.js`));
-    batch.push(pair);
-  }
-  await settle();
-  return results;
+async function loadResults(index, matches, report) {
+  const load = (/** @type {number} */ count) => Promise.all(matches.slice(0, count).map((match) => loadResult(index, match)));
+  const shards = new Set();
+  const early = matches.findIndex(([, entry]) => shards.add(Math.floor(entry / index.head.entriesPerShard)).size > FIRST_SHARDS);
+  return early < 0 || report(await load(early)) ? load(MOST_RESULTS) : [];
 }
 
 /**
@@ -114,9 +140,10 @@ async function symbolEntries(index, symbol) {
     hash = (hash << 13 | hash >>> 19) >>> 0;
     at += isWord ? 4 : 1;
   }
-  /** @type {number[]} */
-  const pairs = index.symbolShards ? await loadData(`search/symbols-${hash % index.symbolShards}.js`) : [];
-  const entries = new Set(pairs.filter((_, at) => at % 2 === 1 && pairs[at - 1] === hash));
+  /** @type {[number[], number[]]} */
+  const [differences, ofHashes] = index.head.symbolShards ? await loadData(`search/symbols-${hash % index.head.symbolShards}.js`) : [[], []];
+  let listed = 0;
+  const entries = new Set(ofHashes.filter((_, at) => (listed += differences[at]) === hash));
   return Array.from(entries, (entry) => [index.firsts.findIndex((first) => first > entry) - 1, entry]);
 }
 
@@ -135,30 +162,21 @@ function searchTerms(query) {
 
 /**
  * @param {string} query
- * @param {(results: SearchResult[]) => boolean} report See `collectResults`.
+ * @param {(results: SearchResult[]) => boolean} report See `loadResults`.
  * @returns {Promise<SearchResult[]>}
  */
 async function search(query, report) {
   const index = await loadSearchIndex();
   const mangled = /(?:^|[:;])((?:__?[ZR]|\?)[^\s:;]+)$/.exec(query);
   const bySymbol = mangled ? await symbolEntries(index, mangled[1]) : [];
-  if (bySymbol.length) return collectResults(index, bySymbol, () => true, report);
+  if (bySymbol.length) return loadResults(index, bySymbol, report);
 
-  const byTerms = (/** @type {string[]} */ terms) => {
-    const qualifiers = terms.slice(0, -1);
-    function* entries() {
-      for (const name of matchingNames(index, terms[terms.length - 1])) {
-        for (let at = index.firsts[name]; at < index.firsts[name + 1]; at++) yield /** @type {[number, number]} */ ([name, at]);
-      }
-    }
-    return collectResults(index, entries(), (result) => qualifiers.every((term) => result.qualifier.toLowerCase().includes(term)), report);
-  };
   // A dot is part of a file's name, but in `Class.method` it separates. A pasted declaration starts with a type.
   const terms = searchTerms(query);
   const readings = [terms, terms.flatMap((term) => term.split(".")).filter(Boolean), searchTerms(query.replace(/^[^(]*\s(?=[\w:]+[<(])/, ""))];
   for (const reading of new Set(readings.map((words) => words.join("\n")))) {
-    const results = await byTerms(reading.split("\n"));
-    if (results.length || !report(results)) return results;
+    const matches = matchingEntries(index, reading.split("\n"));
+    if (matches.length) return loadResults(index, matches, report);
   }
   return [];
 }

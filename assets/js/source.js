@@ -2,6 +2,7 @@
 
 /** Shows the tab that the hash points into, and whatever it points at. */
 function followFileHash() {
+  anchorLineOfHash();
   const [source, functions] = [document.getElementById("source"), document.getElementById("functions")];
   const target = document.getElementById(location.hash.slice(1));
   if (source && functions) {
@@ -18,6 +19,27 @@ function followFileHash() {
   // The browser tried to scroll while the tab was hidden. A line that is in view stays where it is.
   if (!isInView(target)) target.scrollIntoView();
   linkToRepository(target);
+}
+
+function anchorLineOfHash() {
+  const number = Number(/^#L([1-9]\d*)$/.exec(location.hash)?.[1]);
+  if (!number || document.getElementById(`L${number}`)) return;
+  const block = Array.from(/** @type {NodeListOf<HTMLOListElement>} */ (document.querySelectorAll(".lines ol"))).findLast(({ start }) => start <= number);
+  const line = block?.children[number - block.start];
+  // The browser looked for the anchor before it was there.
+  if (line && !line.id) goToLine(line);
+}
+
+/**
+ * Blank lines and comments come without anchors, to keep pages small, and take their colour from that.
+ * @param {Element} line
+ */
+function goToLine(line) {
+  if (!line.id) {
+    line.id = `L${lineNumber(line)}`;
+    line.toggleAttribute("data-comment");
+  }
+  location.replace(`#${line.id}`);
 }
 
 /**
@@ -47,7 +69,8 @@ function gapStarts() {
  * @returns {number}
  */
 function lineNumber(line) {
-  return Number(line.id.slice(1));
+  const block = /** @type {HTMLOListElement} */ (line.parentElement);
+  return line.id ? Number(line.id.slice(1)) : block.start + Array.from(block.children).indexOf(line);
 }
 
 /** @param {1 | -1} direction */
@@ -60,20 +83,13 @@ function goToGap(direction) {
   const from = target && isInView(target) ? target : scrolledTo;
   const gaps = direction > 0 ? gapStarts() : gapStarts().reverse();
   const gap = gaps.find((line) => from && (lineNumber(line) - lineNumber(from)) * direction > 0) ?? gaps[0];
-  if (gap) location.replace(`#${gap.id}`);
+  if (gap) goToLine(gap);
 }
 
 function startSource() {
   const lines = document.querySelector(".lines");
   const strip = document.querySelector(".strip");
   if (!lines || !strip) return;
-  // Blank lines and comments come without anchors, to keep pages small.
-  for (const block of lines.querySelectorAll("ol")) {
-    let number = block.start;
-    for (let line = block.firstElementChild; line; line = line.nextElementSibling, number++) line.id ||= `L${number}`;
-  }
-  // The browser looked for such an anchor too early.
-  if (/^#L\d+$/.test(location.hash) && !lines.querySelector(":target")) location.replace(location.hash);
   if (lines.querySelector(".m, .p")) {
     const step = (/** @type {string} */ text, /** @type {string} */ key, /** @type {1 | -1} */ direction) => (
       button({}, () => goToGap(direction), `${text} `, element("kbd", {}, key))
@@ -85,17 +101,18 @@ function startSource() {
     if (!(event instanceof MouseEvent) || !(line instanceof HTMLLIElement)) return;
     if (event.offsetX > parseFloat(getComputedStyle(line).getPropertyValue("--number"))) return;
     const { scrollX, scrollY } = window;
-    location.replace(`#${line.id}`);
+    goToLine(line);
     scrollTo(scrollX, scrollY);
   });
   strip.addEventListener("click", (event) => {
     const { top, height } = strip.getBoundingClientRect();
     const all = lines.querySelectorAll("li");
     const line = all[Math.min(all.length - 1, Math.floor((/** @type {MouseEvent} */ (event).clientY - top) / height * all.length))];
-    const distance = (/** @type {Element} */ gap) => Math.abs(lineNumber(gap) - lineNumber(line));
+    const number = lineNumber(line);
+    const distance = (/** @type {Element} */ gap) => Math.abs(lineNumber(gap) - number);
     const nearest = gapStarts().sort((a, b) => distance(a) - distance(b))[0];
     // A pixel of the strip can be many lines, so a click near a gap means that gap.
-    location.replace(`#${(nearest && distance(nearest) < 4 * all.length / height ? nearest : line).id}`);
+    goToLine(nearest && distance(nearest) < 4 * all.length / height ? nearest : line);
   });
   // Changing tabs should not scroll the tabs out of view.
   document.querySelector(".tabs")?.addEventListener("click", (event) => {

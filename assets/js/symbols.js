@@ -34,7 +34,7 @@ function startSymbols() {
   const addButtons = (/** @type {Event} */ event) => {
     const details = eventElement(event, ".data details");
     if (!details || details.querySelector("button")) return;
-    for (const raw of details.querySelectorAll("code")) {
+    for (const raw of details.querySelectorAll("q")) {
       const demangled = raw.previousSibling;
       raw.parentElement?.append(...(demangled ? [copyButton("Copy name", demangled)] : []), copyButton("Copy symbol", raw));
     }

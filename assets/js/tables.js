@@ -103,8 +103,9 @@ class DataTable {
     const page = Math.min(pages, Math.max(1, Math.floor(Number(view.page)) || (rows === this.rows ? this.ownPage : 1)));
     const visible = rows.slice((page - 1) * PAGE_ROWS, page * PAGE_ROWS);
     for (const row of visible) {
-      const qualifier = row.group?.element.dataset.q;
-      if (qualifier && !row.isGroup) row.element.cells[0].dataset.q = qualifier.slice(0, -"::".length);
+      const heading = row.isGroup ? undefined : row.group?.element;
+      const scope = heading?.dataset.q === "" ? heading.querySelector("a")?.textContent : heading?.dataset.q;
+      if (scope) row.element.cells[0].dataset.q = scope;
     }
     this.table.tBodies[0].replaceChildren(...visible.map((row) => row.element));
     this.table.classList.toggle("flat", column >= 0);

@@ -4,12 +4,13 @@ const TEST_SET_DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz012
 
 /**
  * @param {HTMLElement} link
- * @param {string} bits Six tests to a character, as `src/site/pages/file.rs` writes them.
+ * @param {string} set The first test, a dot, and six tests to a character, as `src/site/pages/file.rs` writes them.
  */
-async function showTests(link, bits) {
+async function showTests(link, set) {
+  const [lowest, bits] = set.split(".");
   /** @type {[string, string][]} */
   const tests = await loadData("tests.js");
-  const members = tests.filter((_, at) => Math.max(0, TEST_SET_DIGITS.indexOf(bits[Math.floor(at / 6)] ?? "A")) >> (at % 6) & 1);
+  const members = tests.slice(Number(lowest)).filter((_, at) => Math.max(0, TEST_SET_DIGITS.indexOf(bits[Math.floor(at / 6)] ?? "A")) >> (at % 6) & 1);
   const what = link.closest(".lines") ? `line ${link.parentElement?.id.slice(1)}` : "this function";
   const title = `${grouped(members.length)} ${members.length === 1 ? "test runs" : "tests run"} ${what}`;
   const list = element("ul", {}, ...members.map(([name, url]) => element("li", {}, element("a", { href: siteRoot + url }, name))));

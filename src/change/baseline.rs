@@ -160,15 +160,16 @@ fn compare(old: &File, new: &File, edit: Option<&FileDiff>) -> FileChange {
         .flat_map(|f| f.members.iter().map(move |member| (old.symbol(member).name(), ran(f))))
         .collect();
     let by_name: HashMap<_, bool> =
-        old.functions.iter().map(|f| ((old.qualified_name(f), &f.signature), ran(f))).collect();
+        old.functions.iter().map(|f| ((old.qualified_name(f), old.signature_of(f)), ran(f))).collect();
     // Lambdas are numbered, so a new one takes the name of the next. Only its place tells which is which.
     let moved = |f: &Function| Some((edit?.follow(f.line?)?, ran(f)));
-    let by_place: HashMap<u32, bool> = old.functions.iter().filter(|f| is_lambda(&f.name)).filter_map(moved).collect();
+    let by_place: HashMap<u32, bool> =
+        old.functions.iter().filter(|f| is_lambda(old.name_of(f))).filter_map(moved).collect();
     for (at, function) in new.functions.iter().enumerate() {
         let by_symbol = function.members.iter().find_map(|member| by_symbol.get(new.symbol(member).name()));
-        let was = match function.line.filter(|_| edit.is_some() && is_lambda(&function.name)) {
+        let was = match function.line.filter(|_| edit.is_some() && is_lambda(new.name_of(function))) {
             Some(line) => by_place.get(&line),
-            None => by_symbol.or_else(|| by_name.get(&(new.qualified_name(function), &function.signature))),
+            None => by_symbol.or_else(|| by_name.get(&(new.qualified_name(function), new.signature_of(function)))),
         };
         if was.is_some_and(|was| *was != ran(function)) {
             if ran(function) { &mut change.gained } else { &mut change.lost }.functions.push(at);

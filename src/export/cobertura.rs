@@ -69,7 +69,7 @@ fn method(xml: &mut Xml<'_, '_>, file: &File, function: &Function) -> io::Result
     let Some(span) = function.span() else { return Ok(()) };
     let totals = Totals { lines: function.lines, branches: function.branches, ..Totals::default() };
     let attributes =
-        with_rates([("name", &file.qualified_name(function)), ("signature", &function.signature)], &totals);
+        with_rates([("name", &file.qualified_name(function)), ("signature", file.signature_of(function))], &totals);
     element(xml, "method", &attributes, |xml| lines(xml, file, file.data.lines_in(&span)))
 }
 

@@ -195,8 +195,8 @@ fn line_tests(file: &File) -> Vec<LineTests> {
 fn function_entry<'a>(file: &'a File, function: &'a Function) -> FunctionEntry<'a> {
     FunctionEntry {
         scope: file.home(function).parts.iter().map(|part| part.name.as_str()).collect(),
-        name: &function.name,
-        signature: &function.signature,
+        name: file.name_of(function),
+        signature: file.signature_of(function),
         line: function.line,
         end_line: function.end,
         estimated: function.end_is_estimated,

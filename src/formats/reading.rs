@@ -9,7 +9,7 @@ use crate::text::{Grouped, shorten};
 
 /// Takes the data of all reports, from many threads.
 pub trait Sink: Sync {
-    /// Data that adds up with other data for the same file.
+    /// Data that adds up with other data for the same file. It may be unsorted, and have repeats.
     fn measurement(&self, path: SourcePath, data: &mut FileCoverage, test: Option<TestId>);
     /// The version of the source that a report measured.
     fn version(&self, path: &SourcePath, version: &str, report: &str);
@@ -184,7 +184,6 @@ impl<'a> Reading<'a> {
             return self.page(path, std::mem::take(data), None);
         }
         if !data.is_empty() {
-            data.normalise();
             self.findings.sections += 1;
             self.sink.measurement(path, data, test);
         }

@@ -2,139 +2,225 @@
 
 use std::hash::{BuildHasher, Hash, Hasher};
 
+use bumpalo::Bump;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::file::{Function, Home, Member, State};
-use super::overloads;
-use crate::model::{Count, Ratio, Symbol};
-use crate::symbol::{ELIDED, Evidence, Name, Role, readable, split_list};
+use super::file::{Function, Home, Member, State, Texts};
+use super::{overloads, signature};
+use crate::model::{Count, Ratio, Symbol, TestSet};
+use crate::symbol::{Evidence, NameParser, NameView, Part, Role};
 
+#[derive(Default)]
 pub struct Folded {
     pub functions: Vec<Function>,
     pub homes: Vec<Home>,
     pub generated: Vec<Member>,
+    pub texts: Texts,
     pub types: Vec<u64>,
 }
 
 /// A symbol with its parsed name.
-pub struct Parsed<'s> {
-    pub index: u32,
-    pub symbol: &'s Symbol,
-    pub name: Name,
+pub struct Parsed<'a> {
+    index: u32,
+    pub symbol: &'a Symbol,
+    pub name: NameView<'a>,
     /// Equal for symbols in the same scope; `family` also takes in the name.
     home: u64,
     family: u64,
 }
 
+/// A function before it has its place among the others.
+struct Draft<'a> {
+    line: Option<u32>,
+    is_local: bool,
+    name: &'a str,
+    signature: &'a str,
+    members: &'a [&'a Parsed<'a>],
+}
+
 /// Files are folded in parallel; only one this large is worth splitting further.
-const SYMBOLS_PER_TASK: usize = 2048;
+const SYMBOLS_PER_TASK: usize = 4096;
+/// About what a name takes in an arena, besides its text.
+const PARTS_BYTES: usize = 128;
 
 pub fn fold(symbols: &[Symbol]) -> Folded {
-    let mut parsed: Vec<Parsed<'_>> =
-        symbols.par_iter().with_min_len(SYMBOLS_PER_TASK).enumerate().map(parse).collect();
-    let mut order: Vec<&mut Parsed<'_>> = parsed.iter_mut().collect();
-    // Bodies with a line come first, so that wrappers and the rest find them.
-    order.sort_unstable_by(|a, b| {
-        let key = |p: &Parsed<'_>| {
-            (p.name.role == Role::Generated, p.family, p.name.role, p.symbol.start.is_none(), p.symbol.start)
-        };
-        key(a).cmp(&key(b)).then_with(|| a.symbol.name().cmp(b.symbol.name()))
-    });
+    let tasks = symbols.par_chunks(SYMBOLS_PER_TASK);
+    let mut arenas: Vec<Bump> = std::iter::repeat_with(Bump::new).take(tasks.len()).collect();
+    let parsed: Vec<Vec<Parsed<'_>>> = tasks.zip(&mut arenas).enumerate().map(parse).collect();
+    let mut order = by_family(parsed.iter().flatten());
     let written = order.partition_point(|parsed| parsed.name.role != Role::Generated);
     let (written, generated) = order.split_at_mut(written);
 
-    let generated = generated.iter_mut().map(|parsed| member(parsed, false)).collect();
-    let mut folded = Folded { functions: Vec::new(), homes: Vec::new(), generated, types: Vec::new() };
-    let mut home_indexes: HashMap<u64, usize> = HashMap::default();
-    for family in written.chunk_by_mut(|a, b| a.family == b.family) {
-        let home = *home_indexes.entry(family[0].home).or_insert_with(|| {
-            folded.homes.push(Home { parts: family[0].name.scope.clone(), scope: 0 });
-            folded.homes.len() - 1
-        });
-        for parsed in family.iter() {
-            let parts = folded.homes[home].parts.iter_mut().zip(&parsed.name.scope);
-            parts.for_each(|(known, part)| known.evidence = known.evidence.max(part.evidence));
-        }
-        let mut rest = family;
-        for length in overloads::separate(rest) {
-            let (members, after) = rest.split_at_mut(length);
-            rest = after;
-            folded.types.extend(mentioned_types(&members[0].name));
-            folded.functions.push(function(members, home));
-        }
-    }
-    folded.types.sort_unstable();
-    folded.types.dedup();
-    let homes = &folded.homes;
-    folded.functions.sort_unstable_by(|a, b| {
-        let place = |f: &Function| (f.line.is_none(), f.line, f.line.is_some() && homes[f.home].is_local());
-        let by_name = || name_order(a, homes).cmp(name_order(b, homes));
+    let signatures = Bump::new();
+    let mut drafts = drafts(written, &signatures);
+    drafts.sort_unstable_by(|a, b| {
+        let place =
+            |draft: &Draft<'_>| draft.line.map_or(u64::MAX, |line| u64::from(line) << 1 | u64::from(draft.is_local));
         place(a)
             .cmp(&place(b))
-            .then_with(by_name)
-            .then_with(|| (&a.signature, a.members[0].symbol).cmp(&(&b.signature, b.members[0].symbol)))
+            .then_with(|| name_order(a).cmp(name_order(b)))
+            .then_with(|| (a.signature, a.members[0].index).cmp(&(b.signature, b.members[0].index)))
     });
-    folded.functions.shrink_to_fit();
+
+    let of_symbols = parsed.iter().flatten().filter_map(demangled).map(str::len);
+    let of_functions = drafts.iter().map(|draft| draft.name.len() + draft.signature.len());
+    let mut folded = Folded {
+        functions: Vec::with_capacity(drafts.len()),
+        texts: Texts::with_capacity(of_symbols.chain(of_functions).sum()),
+        ..Folded::default()
+    };
+    let (mut homes, mut instances) = (HashMap::default(), Instances::default());
+    for draft in &drafts {
+        let home = folded.home(draft, &mut homes);
+        folded.types.extend(signature::mentioned_types(&draft.members[0].name));
+        let function = function(draft, home, &mut instances, &mut folded.texts);
+        folded.functions.push(function);
+    }
+    folded.generated = generated.iter().map(|parsed| member(parsed, false, &mut folded.texts)).collect();
+    folded.types.sort_unstable();
+    folded.types.dedup();
+    folded.types.shrink_to_fit();
     folded
 }
 
+fn parse<'a>((task, (symbols, arena)): (usize, (&'a [Symbol], &'a mut Bump))) -> Vec<Parsed<'a>> {
+    *arena = Bump::with_capacity(Symbol::demangled_bytes(symbols) + PARTS_BYTES * symbols.len());
+    let mut parser = NameParser::new(arena);
+    let parse = |(symbol, index): (&'a Symbol, usize)| {
+        let name = parser.parse(symbol.name());
+        let mut hasher = foldhash::quality::FixedState::default().build_hasher();
+        name.scope.iter().for_each(|part| (part.name, part.evidence == Evidence::Function).hash(&mut hasher));
+        let home = hasher.finish();
+        name.shared_name().hash(&mut hasher);
+        Parsed { index: index as u32, symbol, name, home, family: hasher.finish() }
+    };
+    symbols.iter().zip(task * SYMBOLS_PER_TASK..).map(parse).collect()
+}
+
+/// Generated symbols come last. In a family, bodies with a line come first, so that wrappers and the rest find them.
+fn by_family<'a>(all: impl Iterator<Item = &'a Parsed<'a>>) -> Vec<&'a Parsed<'a>> {
+    let key = |Parsed { name, family, symbol, .. }: &Parsed<'_>| {
+        let within = (name.role as u64) << 33 | symbol.start.map_or(1 << 32, u64::from);
+        u128::from(name.role == Role::Generated) << 127 | u128::from(*family) << 40 | u128::from(within)
+    };
+    let mut keyed: Vec<_> = all.map(|parsed| (key(parsed), parsed)).collect();
+    keyed.sort_unstable_by_key(|(key, _)| *key);
+    for alike in keyed.chunk_by_mut(|a, b| a.0 == b.0).filter(|alike| alike.len() > 1) {
+        alike.sort_unstable_by_key(|(_, parsed)| parsed.symbol.name());
+    }
+    keyed.into_iter().map(|(_, parsed)| parsed).collect()
+}
+
+fn drafts<'a>(written: &'a mut [&'a Parsed<'a>], signatures: &'a Bump) -> Vec<Draft<'a>> {
+    let (mut drafts, mut lengths, mut text) = (Vec::with_capacity(written.len()), Vec::new(), String::new());
+    for family in written.chunk_by_mut(|a, b| a.family == b.family) {
+        overloads::separate(family, &mut lengths);
+        let mut rest = &*family;
+        for &length in &lengths {
+            let members;
+            (members, rest) = rest.split_at(length);
+            let leading = &members[..bodies(members).max(1)];
+            let first = &leading[0].name;
+            let names_agree = leading[1..].iter().all(|parsed| parsed.name.name == first.name);
+            text.clear();
+            signature::write(leading, &mut text);
+            drafts.push(Draft {
+                line: members.iter().find_map(|parsed| parsed.symbol.start),
+                is_local: first.scope.iter().any(|part| part.evidence == Evidence::Function),
+                name: if names_agree { first.name } else { first.shared_name() },
+                signature: signatures.alloc_str(&text),
+                members,
+            });
+        }
+    }
+    drafts
+}
+
+/// They come first.
+fn bodies(members: &[&Parsed<'_>]) -> usize {
+    members.iter().take_while(|parsed| parsed.name.role == Role::Body).count()
+}
+
 /// A sort key that puts a lambda after its function, and `{lambda#2}` before `{lambda#10}`.
-fn name_order<'f>(function: &'f Function, homes: &'f [Home]) -> impl Iterator<Item = (usize, &'f str)> {
-    let names = homes[function.home].parts.iter().map(|part| part.name.as_str()).chain([&*function.name]);
+fn name_order<'a>(draft: &Draft<'a>) -> impl Iterator<Item = (usize, &'a str)> {
+    let names = draft.members[0].name.scope.iter().map(|part| part.name).chain([draft.name]);
     names.map(|name| (if name.starts_with('{') { name.len() } else { 0 }, name))
 }
 
-fn parse((index, symbol): (usize, &Symbol)) -> Parsed<'_> {
-    let name = Name::parse(symbol.name());
-    let mut hasher = foldhash::quality::FixedState::default().build_hasher();
-    name.scope.iter().for_each(|part| (&part.name, part.evidence == Evidence::Function).hash(&mut hasher));
-    let home = hasher.finish();
-    name.shared_name().hash(&mut hasher);
-    Parsed { index: index as u32, symbol, name, home, family: hasher.finish() }
+impl Folded {
+    /// Finds or adds the function's home, with what its symbols show about it.
+    fn home(&mut self, draft: &Draft<'_>, known: &mut HashMap<u64, usize>) -> usize {
+        let first = draft.members[0];
+        let at = *known.entry(first.home).or_insert_with(|| {
+            let parts = first.name.scope.iter().map(|part| Part { name: part.name.into(), evidence: part.evidence });
+            self.homes.push(Home::new(parts.collect()));
+            self.homes.len() - 1
+        });
+        for parsed in draft.members {
+            let parts = self.homes[at].parts.iter_mut().zip(parsed.name.scope);
+            parts.for_each(|(known, part)| known.evidence = known.evidence.max(part.evidence));
+        }
+        at
+    }
 }
 
-fn member(parsed: &mut Parsed<'_>, is_gap: bool) -> Member {
-    let full = std::mem::take(&mut parsed.name.full);
-    let demangled = (full != parsed.symbol.name()).then(|| full.into_boxed_str());
-    Member { symbol: parsed.index, role: parsed.name.role, is_gap, demangled }
+fn demangled<'a>(parsed: &Parsed<'a>) -> Option<&'a str> {
+    Some(parsed.name.full).filter(|full| *full != parsed.symbol.name())
 }
 
-fn function(members: &mut [&mut Parsed<'_>], home: usize) -> Function {
-    let bodies = members.iter().take_while(|parsed| parsed.name.role == Role::Body).count();
-    let instances = instances(members);
-    let ran =
-        |parsed: &Parsed<'_>| instances.get(instance(parsed)).map_or(parsed.symbol.calls, |calls| calls.any).ran();
+fn member(parsed: &Parsed<'_>, is_gap: bool, texts: &mut Texts) -> Member {
+    let demangled = texts.add(demangled(parsed).unwrap_or_default());
+    Member { symbol: parsed.index, role: parsed.name.role, ran: parsed.symbol.calls.ran(), is_gap, demangled }
+}
 
+fn function<'a>(draft: &Draft<'a>, home: usize, instances: &mut Instances<'a>, texts: &mut Texts) -> Function {
+    let (line, members, bodies) = (draft.line, draft.members, bodies(draft.members));
+    instances.count(members);
     // A wrapper's calls are among those of what it wraps. They only tell when that was inlined away.
     let mut calls = Count(0);
-    instances.values().for_each(|instance| calls += instance.of_bodies);
-    let calls = if members.len() > 1 && calls.ran() {
-        calls
-    } else {
-        members.iter().map(|parsed| parsed.symbol.calls).max().unwrap_or_default()
-    };
-    let some_body_ran = members[..bodies].iter().any(|parsed| ran(parsed));
-    let gaps: Vec<bool> =
-        members.iter().enumerate().map(|(at, parsed)| at < bodies && some_body_ran && !ran(parsed)).collect();
-    let state = match (calls.ran(), gaps.contains(&true)) {
+    instances.calls.iter().for_each(|instance| calls += instance.of_bodies);
+    if !calls.ran() {
+        calls = members.iter().map(|parsed| parsed.symbol.calls).max().unwrap_or_default();
+    }
+    let ran = |at: usize| instances.calls[instances.of_member[at]].any.ran();
+    let some_body_ran = (0..bodies).any(ran);
+    let is_gap = |at: usize| at < bodies && some_body_ran && !ran(at);
+    let state = match (calls.ran(), (0..bodies).any(is_gap)) {
         (false, _) => State::NeverRan,
         (true, true) => State::Partly,
         (true, false) => State::Ran,
     };
 
-    let leading = &members[..bodies.max(1)];
-    let first = &leading[0];
-    let names_agree = leading.iter().all(|parsed| parsed.name.name == first.name.name);
-    let name = if names_agree { &first.name.name } else { first.name.shared_name() }.into();
-    let line = members.iter().find_map(|parsed| parsed.symbol.start);
     // A coroutine's own symbol ends where it starts; its body is in a piece.
     let end = members.iter().filter(|parsed| parsed.symbol.start == line).filter_map(|parsed| parsed.symbol.end).max();
-    let signature = signature(leading).into();
-    drop(instances);
-    let members = members.iter_mut().zip(gaps).map(|(parsed, is_gap)| member(parsed, is_gap)).collect();
+    let mut tests = TestSet::default();
+    members.iter().for_each(|parsed| tests.add_all(&parsed.symbol.tests));
+    let (name, signature) = (texts.add(draft.name), texts.add(draft.signature));
+    let members = members.iter().enumerate().map(|(at, parsed)| member(parsed, is_gap(at), texts)).collect();
     let (lines, branches) = (Ratio::default(), Ratio::default());
-    Function { home, name, signature, line, end, end_is_estimated: false, calls, state, members, lines, branches }
+    Function {
+        home,
+        name,
+        signature,
+        line,
+        end,
+        end_is_estimated: false,
+        calls,
+        state,
+        tests,
+        members,
+        lines,
+        branches,
+    }
+}
+
+/// The instantiations of one function at a time.
+#[derive(Default)]
+struct Instances<'a> {
+    calls: Vec<InstanceCalls>,
+    of_member: Vec<usize>,
+    by_name: HashMap<&'a str, usize>,
 }
 
 #[derive(Default)]
@@ -144,74 +230,29 @@ struct InstanceCalls {
     any: Count,
 }
 
-fn instance<'p>(parsed: &'p Parsed<'_>) -> &'p str {
-    parsed.name.instance().unwrap_or(parsed.symbol.name())
-}
-
-/// The calls of each instantiation; empty for a function with one symbol, which most are.
-fn instances<'p>(members: &'p [&mut Parsed<'_>]) -> HashMap<&'p str, InstanceCalls> {
-    let mut instances: HashMap<&str, InstanceCalls> = HashMap::default();
-    for parsed in members.iter().filter(|_| members.len() > 1) {
-        let (calls, sum) = (parsed.symbol.calls, instances.entry(instance(parsed)).or_default());
-        sum.any = sum.any.max(calls);
-        // Demangled, a deleting destructor looks like the one that it calls.
-        if parsed.name.name.starts_with('~') && parsed.name.full == parsed.symbol.name() {
-            sum.of_bodies = sum.of_bodies.max(calls);
-        } else if parsed.name.role == Role::Body {
-            sum.of_bodies += calls;
+impl<'a> Instances<'a> {
+    fn count(&mut self, members: &[&Parsed<'a>]) {
+        self.calls.clear();
+        self.of_member.clear();
+        if !self.by_name.is_empty() {
+            self.by_name.clear();
+            // Clearing takes as long as the room is large.
+            self.by_name.shrink_to(256);
         }
-    }
-    instances
-}
-
-/// What the instantiations have in common; the rest is elided.
-fn signature(members: &[&mut Parsed<'_>]) -> String {
-    let (first, others) = (&members[0].name, &members[1..]);
-    let mut out = String::new();
-    let write_list = |list: for<'n> fn(&'n Name) -> Option<&'n str>, out: &mut String| {
-        let text = list(first).unwrap_or_default();
-        if others.iter().all(|other| list(&other.name) == Some(text)) {
-            return readable::write_types(text, &first.scope, out);
-        }
-        let mut items: Vec<Option<&str>> = split_list(text).map(Some).collect();
-        for other in others {
-            let mut theirs = split_list(list(&other.name).unwrap_or_default());
-            items.iter_mut().for_each(|item| *item = theirs.next().filter(|theirs| Some(*theirs) == *item));
-            if theirs.next().is_some() {
-                items.push(None);
+        for parsed in members {
+            let (name, calls, new) = (&parsed.name, parsed.symbol.calls, self.calls.len());
+            let instance = name.instance.unwrap_or(parsed.symbol.name());
+            let at = if members.len() == 1 { new } else { *self.by_name.entry(instance).or_insert(new) };
+            self.calls.extend((at == new).then(InstanceCalls::default));
+            self.of_member.push(at);
+            let sum = &mut self.calls[at];
+            sum.any = sum.any.max(calls);
+            // Demangled, a deleting destructor looks like the one that it calls.
+            if name.name.starts_with('~') && demangled(parsed).is_none() {
+                sum.of_bodies = sum.of_bodies.max(calls);
+            } else if name.role == Role::Body {
+                sum.of_bodies += calls;
             }
         }
-        items.dedup_by(|a, b| a.is_none() && b.is_none());
-        for (at, item) in items.into_iter().enumerate() {
-            out.push_str(if at > 0 { ", " } else { "" });
-            readable::write_types(item.unwrap_or(ELIDED), &first.scope, out);
-        }
-    };
-    if first.own_arguments().is_some() {
-        out.push('<');
-        write_list(Name::own_arguments, &mut out);
-        if out.len() > readable::LONGEST_ARGUMENTS {
-            out.replace_range(1.., ELIDED);
-        }
-        out.push('>');
     }
-    if first.parameters().is_some() {
-        out.push('(');
-        write_list(Name::parameters, &mut out);
-        out.push(')');
-    }
-    readable::write_types(first.qualifiers(), &[], &mut out);
-    out
-}
-
-fn mentioned_types(name: &Name) -> impl Iterator<Item = u64> {
-    name.parameters().into_iter().chain(name.argument_lists()).flat_map(split_list).map(|text| {
-        let skipped = text.find("namespace)").map_or(0, |at| at + "namespace)".len());
-        let length = text.as_bytes()[skipped..].iter().position(|byte| b" <*&(".contains(byte));
-        type_hash(&text[..length.map_or(text.len(), |length| skipped + length)])
-    })
-}
-
-pub fn type_hash(qualified_name: &str) -> u64 {
-    xxhash_rust::xxh3::xxh3_64(qualified_name.as_bytes())
 }

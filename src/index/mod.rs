@@ -9,6 +9,9 @@ mod overloads;
 pub mod rankings;
 pub mod reach;
 mod scopes;
+mod signature;
+
+use std::ops::Range;
 
 pub use components::Component;
 pub use file::{File, Function, Member, State};
@@ -54,6 +57,12 @@ impl Project {
 
     pub fn functions_of(&self, file: usize) -> impl Iterator<Item = FunctionId> + use<> {
         (0..self.files[file].functions.len() as u32).map(move |index| FunctionId { file: file as u32, index })
+    }
+
+    /// The scopes that no earlier file has a function in. Every scope but the global one is in one such range.
+    pub fn scopes_first_in(&self, file: usize) -> Range<usize> {
+        let start = |file: usize| 1 + self.scopes[1..].partition_point(|scope| scope.first_file < file);
+        start(file)..start(file + 1)
     }
 
     /// With a single test, saying which one runs a line says nothing.

@@ -33,7 +33,7 @@ pub fn reach(project: &Project) -> Vec<Reach> {
             }
         }
         for function in &file.functions {
-            file.tests_of(function).iter().for_each(|test| all[test as usize].functions += 1);
+            function.tests.iter().for_each(|test| all[test as usize].functions += 1);
         }
     }
     all

@@ -1,10 +1,10 @@
 //! The tree of namespaces and classes, across files.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::{HashMap, HashMapExt, HashSet};
 use rayon::prelude::*;
 
 use super::file::{File, State};
-use super::fold::type_hash;
+use super::signature::type_hash;
 use super::{FunctionId, ROOT};
 use crate::model::{Ratio, Totals};
 use crate::symbol::{ANONYMOUS, Evidence, Part};
@@ -41,6 +41,8 @@ pub struct Scope {
     pub children: Vec<usize>,
     /// Its own functions, by file and line.
     pub functions: Vec<FunctionId>,
+    /// The first file that names it.
+    pub(super) first_file: usize,
     /// What each file adds to the totals.
     pub files: Vec<(usize, Totals)>,
     /// With those of the scopes inside it. A line counts once, however many functions share it.
@@ -70,7 +72,7 @@ impl Scope {
     }
 }
 
-/// A parent always comes before its children.
+/// A parent always comes before its children, and the scopes are in the order of their first files.
 pub fn build(files: &mut [File]) -> Vec<Scope> {
     let mut scopes = tree(files);
     let shares: Vec<_> = files.par_iter().map(|file| shares(file, &scopes)).collect();
@@ -79,7 +81,10 @@ pub fn build(files: &mut [File]) -> Vec<Scope> {
             scopes[file.home(function).scope].functions.push(FunctionId { file: at as u32, index });
         }
         for (scope, totals, is_estimated) in shares {
-            scopes[scope].files.push((at, totals));
+            // Most scopes are in one file.
+            let files = &mut scopes[scope].files;
+            files.reserve_exact(usize::from(files.is_empty()));
+            files.push((at, totals));
             scopes[scope].totals += &totals;
             scopes[scope].is_estimated |= is_estimated;
         }
@@ -96,19 +101,17 @@ pub fn build(files: &mut [File]) -> Vec<Scope> {
 }
 
 fn tree(files: &mut [File]) -> Vec<Scope> {
-    let mut scopes = vec![Scope { kind: Kind::Namespace, ..Scope::default() }];
+    let homes = files.iter().map(|file| file.homes.len()).sum::<usize>();
+    let mut scopes = Vec::with_capacity(homes + 1);
+    scopes.push(Scope { kind: Kind::Namespace, ..Scope::default() });
     let shared_names = names_in_several_units(files);
-    let mut known: HashMap<(String, Option<usize>), usize> = HashMap::default();
+    let mut known: HashMap<(String, Option<usize>), usize> = HashMap::with_capacity(homes);
+    let mut key = (String::new(), None);
     for (at, file) in files.iter_mut().enumerate() {
         let is_unit = is_translation_unit(file);
-        // In the order of the functions, so that the numbering does not depend on any hash.
-        for home in file.functions.iter().map(|function| function.home) {
-            let home = &mut file.homes[home];
-            if home.scope != ROOT {
-                continue;
-            }
+        for home in &mut file.homes {
             let unit = private_name(&home.parts).filter(|(name, _)| is_unit && shared_names.contains(name));
-            let mut key = (String::new(), None);
+            key.0.clear();
             let mut scope = ROOT;
             for (depth, part) in home.split().0.iter().enumerate() {
                 key.0.extend([if depth > 0 { "::" } else { "" }, &part.name]);
@@ -122,6 +125,7 @@ fn tree(files: &mut [File]) -> Vec<Scope> {
                         name: key.0.clone(),
                         own_name,
                         parent: scope,
+                        first_file: at,
                         unit: key.1,
                         ..Scope::default()
                     });
@@ -179,9 +183,7 @@ fn shares(file: &File, scopes: &[Scope]) -> Vec<(usize, Totals, bool)> {
         let functions = members.iter().map(|&(_, index)| &file.functions[index]);
         let mut totals = Totals {
             functions: Ratio::count(functions.clone().map(|function| function.state != State::NeverRan)),
-            symbols: Ratio::count(
-                functions.clone().flat_map(|f| &f.members).map(|member| file.symbol(member).calls.ran()),
-            ),
+            symbols: Ratio::count(functions.clone().flat_map(|f| &f.members).map(|member| member.ran)),
             ..Totals::default()
         };
         // Functions come in source order, so each adds only its lines past the furthest end so far.

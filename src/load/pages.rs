@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use bumpalo::Bump;
 use foldhash::HashMap;
 
 use super::spellings::{alike, shares_symbols};
@@ -9,7 +10,7 @@ use super::{Entry, Log};
 use crate::formats::Page;
 use crate::model::{Code, Diagnostic, FileCoverage, SourcePath, Symbol, trailing_runs};
 use crate::source::Source;
-use crate::symbol::Name;
+use crate::symbol::NameParser;
 use crate::text::{Grouped, counted, some_of};
 
 /// The best pages seen so far for each file.
@@ -93,9 +94,9 @@ impl View {
 
 /// A link to line 1 stands for any of the first three lines. The one that ran as often as the function is likeliest.
 fn place_early_functions(data: &mut FileCoverage) {
-    let mut by_name: BTreeMap<String, Vec<&mut Symbol>> = BTreeMap::new();
+    let (mut by_name, arena) = (BTreeMap::<String, Vec<&mut Symbol>>::new(), Bump::new());
     for symbol in data.symbols.iter_mut().filter(|symbol| symbol.start == Some(1) && symbol.end.is_none()) {
-        by_name.entry(Name::parse(symbol.name()).name).or_default().push(symbol);
+        by_name.entry(NameParser::new(&arena).parse(symbol.name()).name.into()).or_default().push(symbol);
     }
     let early = || data.lines.iter().take_while(|line| line.number <= 3);
     for symbols in by_name.into_values() {

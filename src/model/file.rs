@@ -1,10 +1,10 @@
-//! One source file's records, and how two measurements of it add up.
+//! One source file's records.
 
-use std::cmp::Ordering;
 use std::ops::{AddAssign, Range, RangeInclusive};
 
 use serde::{Deserialize, Serialize};
 
+use super::merge::{Record, merge, normalise};
 use super::{Ratio, TestId, TestSet, Totals};
 
 /// How often something ran. Sums saturate.
@@ -71,9 +71,9 @@ pub struct Condition {
 /// A raw function name in one file.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Symbol {
-    name: Box<str>,
+    pub(super) name: Box<str>,
     /// Symbols sort by this first: mangled names share long prefixes and compare slowly.
-    hash: u64,
+    pub(super) hash: u64,
     pub start: Option<u32>,
     pub end: Option<u32>,
     pub calls: Count,
@@ -91,6 +91,12 @@ impl Symbol {
 
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// About how long the names are once demangled. Looking at them all in one go also brings them into the
+    /// cache, several times as fast as meeting them one by one does.
+    pub fn demangled_bytes(symbols: &[Self]) -> usize {
+        symbols.iter().map(|symbol| symbol.name.len() * if symbol.name.starts_with('_') { 2 } else { 1 }).sum()
     }
 }
 
@@ -125,7 +131,7 @@ impl FileCoverage {
         normalise(&mut self.symbols);
     }
 
-    /// Moves a normalised measurement into this one, crediting what ran in it to `test`.
+    /// Moves a measurement, in any order, into this normalised one, crediting what ran in it to `test`.
     pub fn merge(&mut self, other: &mut Self, test: Option<TestId>) {
         merge(&mut self.lines, &mut other.lines, test);
         merge(&mut self.branches, &mut other.branches, test);
@@ -216,134 +222,4 @@ impl FileCoverage {
 fn within<T>(records: &[T], span: &RangeInclusive<u32>, line: impl Fn(&T) -> u32) -> Range<usize> {
     let start = records.partition_point(|record| line(record) < *span.start());
     start..start + records[start..].partition_point(|record| line(record) <= *span.end())
-}
-
-trait Record {
-    /// Records that compare equal measure the same thing.
-    fn order(&self, other: &Self) -> Ordering;
-    fn add(&mut self, other: &Self);
-    fn ran(&self) -> bool;
-    fn credit(&mut self, _test: TestId) {}
-}
-
-impl Record for Line {
-    fn order(&self, other: &Self) -> Ordering {
-        self.number.cmp(&other.number)
-    }
-
-    fn add(&mut self, other: &Self) {
-        self.count += other.count;
-        self.tests.add_all(&other.tests);
-    }
-
-    fn ran(&self) -> bool {
-        self.count.ran()
-    }
-
-    fn credit(&mut self, test: TestId) {
-        self.tests.insert(test);
-    }
-}
-
-impl Record for Branch {
-    fn order(&self, other: &Self) -> Ordering {
-        (self.line, self.block, self.index, &self.label).cmp(&(other.line, other.block, other.index, &other.label))
-    }
-
-    fn add(&mut self, other: &Self) {
-        self.taken += other.taken;
-        self.evaluated |= other.evaluated;
-        self.exception |= other.exception;
-    }
-
-    fn ran(&self) -> bool {
-        self.taken.ran()
-    }
-}
-
-impl Record for Condition {
-    fn order(&self, other: &Self) -> Ordering {
-        (self.line, self.group, self.index, !self.sense).cmp(&(other.line, other.group, other.index, !other.sense))
-    }
-
-    fn add(&mut self, other: &Self) {
-        self.count += other.count;
-        if other.text > self.text {
-            self.text.clone_from(&other.text);
-        }
-    }
-
-    fn ran(&self) -> bool {
-        self.count.ran()
-    }
-}
-
-impl Record for Symbol {
-    fn order(&self, other: &Self) -> Ordering {
-        self.hash.cmp(&other.hash).then_with(|| self.name.cmp(&other.name))
-    }
-
-    fn add(&mut self, other: &Self) {
-        self.calls += other.calls;
-        self.tests.add_all(&other.tests);
-        // The lowest start wins, with the highest end that was given for it.
-        if self.start == other.start {
-            self.end = self.end.max(other.end);
-        } else if self.start.is_none() || other.start.is_some_and(|start| Some(start) < self.start) {
-            (self.start, self.end) = (other.start, other.end);
-        }
-    }
-
-    fn ran(&self) -> bool {
-        self.calls.ran()
-    }
-
-    fn credit(&mut self, test: TestId) {
-        self.tests.insert(test);
-    }
-}
-
-fn normalise<R: Record>(records: &mut Vec<R>) {
-    if records.is_sorted_by(|a, b| a.order(b).is_lt()) {
-        return;
-    }
-    // Reports list lines in a few sorted runs, one for each instantiation, and this sort makes use of runs.
-    records.sort_by(R::order);
-    records.dedup_by(|repeat, first| {
-        let same = first.order(repeat).is_eq();
-        if same {
-            first.add(repeat);
-        }
-        same
-    });
-}
-
-fn merge<R: Record>(merged: &mut Vec<R>, new: &mut Vec<R>, test: Option<TestId>) {
-    let mut at = 0;
-    new.retain_mut(|record| {
-        let test = test.filter(|_| record.ran());
-        while let Some(known) = merged.get_mut(at) {
-            match known.order(record) {
-                Ordering::Less => at += 1,
-                Ordering::Greater => break,
-                Ordering::Equal => {
-                    known.add(record);
-                    test.inspect(|&test| known.credit(test));
-                    at += 1;
-                    return false;
-                }
-            }
-        }
-        test.inspect(|&test| record.credit(test));
-        true
-    });
-    let is_first = merged.is_empty();
-    if !new.is_empty() {
-        merged.reserve_exact(new.len());
-        merged.append(new);
-        if !is_first {
-            // Two sorted runs: the stable sort joins them in one pass.
-            merged.sort_by(R::order);
-        }
-    }
 }

@@ -5,6 +5,7 @@
 
 mod diagnostic;
 mod file;
+mod merge;
 mod path;
 mod ratio;
 mod test_set;

@@ -1,9 +1,6 @@
 //! The path of a source file, as a report records it.
 
 use std::fmt;
-use std::sync::LazyLock;
-
-use regex::Regex;
 
 /// A recorded path with `/` between its components, and `.` and `..` folded.
 ///
@@ -61,21 +58,44 @@ impl SourcePath {
 
     /// Whether this belongs to a compiler, an SDK or the system rather than to the project.
     pub fn is_system_header(&self) -> bool {
-        static SYSTEM: LazyLock<Regex> = LazyLock::new(|| {
-            let places = [
-                r"^/usr/include/|^/usr/lib/llvm-|^/rustc/|/sysroot/usr/include/",
-                r"/include/c\+\+/|/lib(64)?/gcc(-cross)?/|/lib/clang/[0-9.]+/include/|/lib/rustlib/",
-                r"\.sdk/usr/include/|\.sdk/System/Library/|\.xctoolchain/|/Developer/CommandLineTools/",
-                r"/Windows Kits/|/VC/Tools/MSVC/",
-            ];
-            Regex::new(&places.join("|")).expect("the pattern is valid")
-        });
         // Tools that write paths relative to the project reach the system's through `../`.
         if self.0.starts_with("../") {
-            return SYSTEM.is_match(&format!("/{}", self.without_parents()));
+            return is_system_place(&format!("/{}", self.without_parents()));
         }
-        self.is_absolute() && SYSTEM.is_match(&self.0)
+        self.is_absolute() && is_system_place(&self.0)
     }
+}
+
+fn is_system_place(path: &str) -> bool {
+    const AT_ROOT: [&str; 3] = ["/usr/include/", "/usr/lib/llvm-", "/rustc/"];
+    const ANYWHERE: [&str; 13] = [
+        "/sysroot/usr/include/",
+        "/include/c++/",
+        "/lib/gcc/",
+        "/lib64/gcc/",
+        "/lib/gcc-cross/",
+        "/lib64/gcc-cross/",
+        "/lib/rustlib/",
+        ".sdk/usr/include/",
+        ".sdk/System/Library/",
+        ".xctoolchain/",
+        "/Developer/CommandLineTools/",
+        "/Windows Kits/",
+        "/VC/Tools/MSVC/",
+    ];
+    let is_of_clang = |rest: &str| {
+        let (version, rest) = rest.split_once('/').unwrap_or_default();
+        !version.is_empty()
+            && version.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.')
+            && rest.starts_with("include/")
+    };
+    let starts_place = |at: usize| {
+        let rest = &path[at..];
+        ANYWHERE.iter().any(|place| rest.starts_with(place))
+            || rest.strip_prefix("/lib/clang/").is_some_and(is_of_clang)
+    };
+    AT_ROOT.iter().any(|place| path.starts_with(place))
+        || memchr::memchr2_iter(b'/', b'.', path.as_bytes()).any(starts_place)
 }
 
 impl fmt::Display for SourcePath {

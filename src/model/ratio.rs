@@ -7,7 +7,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::text::Grouped;
+use crate::text::{Grouped, WriteNumber};
 
 /// How many items ran, out of how many.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -48,13 +48,24 @@ impl Ratio {
         Some(match self.hit {
             0 => 0,
             hit if hit >= self.total => steps,
-            hit => ((hit as f64 * steps as f64 / self.total as f64).round() as u64).clamp(1, steps - 1),
+            hit => ((hit as f64 * steps as f64 / self.total as f64 + 0.5) as u64).clamp(1, steps - 1),
         })
     }
 
     /// `74.2%`, or a dash for 0/0.
     pub(crate) fn rate(self) -> String {
-        self.in_steps(1000).map_or_else(|| "–".into(), |tenths| format!("{}.{}%", tenths / 10, tenths % 10))
+        let mut rate = String::new();
+        // Writing to a string cannot fail.
+        let _ = self.write_rate(&mut rate);
+        rate
+    }
+
+    pub(crate) fn write_rate(self, out: &mut (impl WriteNumber + ?Sized)) -> fmt::Result {
+        let Some(tenths) = self.in_steps(1000) else { return out.write_str("–") };
+        out.write_number(tenths / 10)?;
+        out.write_char('.')?;
+        out.write_number(tenths % 10)?;
+        out.write_char('%')
     }
 
     /// The change of the shown rate since `before`, in percentage points: `+1.2`, `−0.3` or `±0.0`.
@@ -63,6 +74,11 @@ impl Ratio {
         let sign = ["−", "±", "+"][(now.cmp(&before) as i8 + 1) as usize];
         let tenths = now.abs_diff(before);
         Some(format!("{sign}{}.{}", tenths / 10, tenths % 10))
+    }
+
+    /// Whether the exact ratio is at least `least`.
+    pub(crate) fn reaches(self, least: Percent) -> bool {
+        u128::from(self.hit) * u128::from(100 * Percent::ONE) >= u128::from(self.total) * u128::from(least.units)
     }
 
     /// How many more items must run to reach `least`, judged on the exact ratio.

@@ -3,62 +3,127 @@
 /// A test's place in the project's list of tests.
 pub type TestId = u32;
 
-/// A set of tests, one bit each. The first 64 need no allocation.
+/// A set of tests, one bit each. The tests of one part of a project have numbers near each other, and such
+/// a set needs no allocation however many tests the project has.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct TestSet(Bits);
+
+/// Each set has one form, so that equal sets compare equal.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+enum Bits {
+    /// All within 64 of the lowest, which is the first bit.
+    Near {
+        lowest: TestId,
+        word: u64,
+    },
+    Spread(Box<Words>),
+}
+
+/// From the first word that has a member to the last.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct TestSet {
-    first: u64,
-    #[expect(clippy::box_collection, reason = "a thin pointer keeps every line record small")]
-    rest: Option<Box<Vec<u64>>>,
+struct Words {
+    skipped: usize,
+    words: Vec<u64>,
+}
+
+impl Default for TestSet {
+    fn default() -> Self {
+        Self(Bits::Near { lowest: 0, word: 0 })
+    }
 }
 
 impl TestSet {
+    #[inline]
     pub fn insert(&mut self, test: TestId) {
-        self.add_word(test as usize / 64, 1 << (test % 64));
+        self.add_near(test, 1);
     }
 
+    #[inline]
     pub fn add_all(&mut self, other: &Self) {
-        self.first |= other.first;
-        for (index, &word) in other.rest().iter().enumerate().rev() {
-            self.add_word(index + 1, word);
+        match &other.0 {
+            Bits::Near { word: 0, .. } => {}
+            Bits::Near { lowest, word } => self.add_near(*lowest, *word),
+            Bits::Spread(_) => self.add_spread(other.words()),
         }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.first == 0 && self.rest.is_none()
+        matches!(self.0, Bits::Near { word: 0, .. })
     }
 
     pub fn len(&self) -> usize {
-        self.words().map(|word| word.count_ones() as usize).sum()
+        self.words().map(|(_, word)| word.count_ones() as usize).sum()
     }
 
     /// The members, in rising order.
     pub fn iter(&self) -> impl Iterator<Item = TestId> + '_ {
-        self.words().zip(0..).flat_map(|(word, index)| {
+        self.words().flat_map(|(first, word)| {
             let without_lowest = |bits: &u64| Some(bits & (bits - 1)).filter(|rest| *rest != 0);
             std::iter::successors(Some(word).filter(|word| *word != 0), without_lowest)
-                .map(move |bits| index * 64 + bits.trailing_zeros())
+                .map(move |bits| first + bits.trailing_zeros())
         })
     }
 
-    fn rest(&self) -> &[u64] {
-        self.rest.as_deref().map_or(&[], Vec::as_slice)
-    }
-
-    fn words(&self) -> impl Iterator<Item = u64> + '_ {
-        std::iter::once(self.first).chain(self.rest().iter().copied())
-    }
-
-    fn add_word(&mut self, index: usize, word: u64) {
-        let Some(index) = index.checked_sub(1) else {
-            self.first |= word;
-            return;
+    /// Each with the test that its first bit stands for.
+    fn words(&self) -> impl Iterator<Item = (TestId, u64)> + '_ {
+        let (first, words) = match &self.0 {
+            Bits::Near { lowest, word } => (*lowest, std::slice::from_ref(word)),
+            Bits::Spread(spread) => (64 * spread.skipped as TestId, &spread.words[..]),
         };
-        let rest = self.rest.get_or_insert_default();
-        if rest.len() <= index {
-            rest.reserve_exact(index + 1 - rest.len());
-            rest.resize(index + 1, 0);
+        words.iter().zip(0..).map(move |(word, index): (_, TestId)| (first + 64 * index, *word))
+    }
+
+    /// The first of `bits` must be set.
+    #[inline]
+    fn add_near(&mut self, first: TestId, bits: u64) {
+        match &mut self.0 {
+            Bits::Near { word: 0, .. } => self.0 = Bits::Near { lowest: first, word: bits },
+            Bits::Near { lowest, word } if *lowest <= first && first - *lowest <= bits.leading_zeros() => {
+                *word |= bits << (first - *lowest);
+            }
+            Bits::Near { lowest, word } if first < *lowest && *lowest - first <= word.leading_zeros() => {
+                self.0 = Bits::Near { lowest: first, word: bits | *word << (*lowest - first) };
+            }
+            _ => self.add_spread(std::iter::once((first, bits))),
         }
-        rest[index] |= word;
+    }
+
+    fn add_spread(&mut self, more: impl Iterator<Item = (TestId, u64)>) {
+        if let Bits::Near { lowest, word } = self.0 {
+            let mut words = Words::default();
+            words.add(lowest, word);
+            self.0 = Bits::Spread(Box::new(words));
+        }
+        if let Bits::Spread(words) = &mut self.0 {
+            more.for_each(|(first, bits)| words.add(first, bits));
+        }
+    }
+}
+
+impl Words {
+    fn add(&mut self, first: TestId, bits: u64) {
+        let (index, both) = (first as usize / 64, u128::from(bits) << (first % 64));
+        for (index, word) in [(index, both as u64), (index + 1, (both >> 64) as u64)] {
+            if word != 0 {
+                *self.word(index) |= word;
+            }
+        }
+    }
+
+    /// Makes room for it, and no more: there is a set for every line.
+    fn word(&mut self, index: usize) -> &mut u64 {
+        self.skipped = if self.words.is_empty() { index } else { self.skipped };
+        if index < self.skipped {
+            self.words.reserve_exact(self.skipped - index);
+            self.words.splice(0..0, std::iter::repeat_n(0, self.skipped - index));
+            self.skipped = index;
+        }
+        let at = index - self.skipped;
+        if self.words.len() <= at {
+            self.words.reserve_exact(at + 1 - self.words.len());
+            self.words.resize(at + 1, 0);
+        }
+        &mut self.words[at]
     }
 }
 

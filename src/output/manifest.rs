@@ -49,7 +49,7 @@ pub fn replace<'p>(site: &Path, paths: impl Iterator<Item = &'p str>) -> Result<
     let (path, draft) = (site.join(NAME), site.join(DRAFT_NAME));
     let write = || {
         super::remove_if_there(&draft)?;
-        if !super::already_holds(&path, text.as_bytes()) {
+        if !super::already_holds(&path, &[text.as_bytes()]) {
             File::create_new(&draft)?.write_all(text.as_bytes())?;
             fs::rename(&draft, &path)?;
         }

@@ -3,18 +3,22 @@
 //! A file is only replaced or deleted if the manifest lists it, and never through a link. One that
 //! already has the right content is left alone, so that `rsync` and git see only real changes.
 
+mod backlog;
+mod folder;
 mod manifest;
 
 use std::fs::{self, File, OpenOptions};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind, IoSlice, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use crate::error::{Error, Result};
 use crate::stages::locked;
+use backlog::Backlog;
+use folder::Folder;
 
 /// GitHub Pages wants this file. It is never replaced, so builds also take turns by locking it.
 const LOCK_NAME: &str = ".nojekyll";
@@ -31,13 +35,15 @@ pub struct SiteWriter {
     /// Whether anything but harmless files may be in the way.
     has_content: bool,
     claims: Mutex<Claims>,
+    backlog: Backlog,
     bytes: AtomicU64,
     _lock: File,
 }
 
 struct Claims {
     paths: HashSet<String>,
-    folders: HashSet<String>,
+    /// The root is among them, with an empty name.
+    folders: HashMap<String, Arc<Folder>>,
     manifest: File,
 }
 
@@ -66,22 +72,36 @@ impl SiteWriter {
         let has_content = earlier.is_some() || holds_reports;
         let earlier: HashSet<String> = earlier.into_iter().flatten().collect();
         let manifest = manifest::replace(root, earlier.iter().map(String::as_str))?;
-        let claims = Mutex::new(Claims { paths: HashSet::default(), folders: HashSet::default(), manifest });
-        Ok(Self { root: root.into(), earlier, has_content, claims, bytes: AtomicU64::new(0), _lock: lock })
+        let top = Folder::open(root).map_err(|error| Error::io("read", root, error))?;
+        let folders = HashMap::from_iter([(String::new(), Arc::new(top))]);
+        let claims = Mutex::new(Claims { paths: HashSet::default(), folders, manifest });
+        Ok(Self {
+            root: root.into(),
+            earlier,
+            has_content,
+            claims,
+            backlog: Backlog::default(),
+            bytes: AtomicU64::new(0),
+            _lock: lock,
+        })
     }
 
     /// Lists `paths` as covsite's and makes their folders. Claiming many at once saves a write for each.
     pub fn claim<'p>(&self, paths: impl IntoIterator<Item = &'p str>) -> Result<()> {
-        let mut claims = locked(&self.claims);
+        self.add_claims(&mut locked(&self.claims), paths)
+    }
+
+    fn add_claims<'p>(&self, claims: &mut Claims, paths: impl IntoIterator<Item = &'p str>) -> Result<()> {
+        let paths = paths.into_iter();
+        claims.paths.reserve(paths.size_hint().0);
         let mut lines = String::new();
         for path in paths {
             if claims.paths.contains(path) {
                 continue;
             }
             for folder in folders_of(path) {
-                if !claims.folders.contains(folder) {
-                    self.make_folder(folder)?;
-                    claims.folders.insert(folder.into());
+                if !claims.folders.contains_key(folder) {
+                    claims.folders.insert(folder.into(), Arc::new(self.make_folder(folder)?));
                 }
             }
             if !self.earlier.contains(path) {
@@ -98,12 +118,12 @@ impl SiteWriter {
             .map_err(|error| Error::io("write", &self.root.join(manifest::NAME), error))
     }
 
-    fn make_folder(&self, folder: &str) -> Result<()> {
+    fn make_folder(&self, folder: &str) -> Result<Folder> {
         let path = self.root.join(folder);
         match fs::create_dir(&path) {
             Err(error) if error.kind() != ErrorKind::AlreadyExists => Err(Error::io("make the folder", &path, error)),
             Err(_) if !is_real_folder(&path) => Err(self.in_the_way(folder)),
-            _ => Ok(()),
+            _ => Folder::open(&path).map_err(|error| Error::io("read", &path, error)),
         }
     }
 
@@ -114,26 +134,44 @@ impl SiteWriter {
         ))
     }
 
-    /// `path` is relative, with `/` between plain names.
-    pub fn write(&self, path: &str, content: &[u8]) -> Result<()> {
-        self.claim([path])?;
-        self.bytes.fetch_add(content.len() as u64, Ordering::Relaxed);
-        let target = self.root.join(path);
+    /// `path` is relative, with `/` between plain names. `content` is the parts of the file, in order.
+    /// A small file may wait for a later call, or for [`SiteWriter::flush`].
+    pub fn write(&self, path: &str, content: &[&[u8]]) -> Result<()> {
+        if size(content) > backlog::SMALL_BYTES {
+            return self.write_now(path, content);
+        }
+        self.backlog.add(path, content.concat(), |path, content| self.write_now(path, &[content]))
+    }
+
+    pub fn flush(&self) -> Result<()> {
+        self.backlog.flush(|path, content| self.write_now(path, &[content]))
+    }
+
+    fn write_now(&self, path: &str, content: &[&[u8]]) -> Result<()> {
+        let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
+        let folder = {
+            let mut claims = locked(&self.claims);
+            self.add_claims(&mut claims, [path])?;
+            Arc::clone(&claims.folders[folder])
+        };
+        self.bytes.fetch_add(size(content), Ordering::Relaxed);
+        let target = || self.root.join(path);
         let write = || {
             if self.earlier.contains(path) {
-                if already_holds(&target, content) {
+                if already_holds(&target(), content) {
                     return Ok(());
                 }
                 // Writing into the old file could reach another one through a link.
-                remove_if_there(&target)?;
+                remove_if_there(&target())?;
             }
-            File::create_new(&target)?.write_all(content)
+            write_all(&mut folder.create_new(name)?, content)
         };
-        write().map_err(|error| Error::io("write", &target, error))
+        write().map_err(|error| Error::io("write", &target(), error))
     }
 
     /// Deletes what is left of the earlier site.
     pub fn finish(self) -> Result<Written> {
+        self.flush()?;
         let claims = locked(&self.claims);
         for stale in self.earlier.iter().filter(|path| !claims.paths.contains(*path)) {
             let target = self.root.join(stale);
@@ -176,10 +214,27 @@ fn is_real_folder(path: &Path) -> bool {
     path.symlink_metadata().is_ok_and(|metadata| metadata.is_dir())
 }
 
-fn already_holds(path: &Path, content: &[u8]) -> bool {
-    let same_size =
-        path.symlink_metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() == content.len() as u64);
-    same_size && fs::read(path).is_ok_and(|existing| existing == content)
+fn size(content: &[&[u8]]) -> u64 {
+    content.iter().map(|part| part.len() as u64).sum()
+}
+
+fn write_all(file: &mut File, content: &[&[u8]]) -> io::Result<()> {
+    if let [whole] = content {
+        return file.write_all(whole);
+    }
+    let mut parts: Vec<IoSlice<'_>> = content.iter().map(|part| IoSlice::new(part)).collect();
+    let mut parts = &mut parts[..];
+    // One call mostly takes it all. If not, the calls after it say why.
+    let written = file.write_vectored(parts).unwrap_or(0);
+    IoSlice::advance_slices(&mut parts, written);
+    parts.iter().try_for_each(|part| file.write_all(part))
+}
+
+fn already_holds(path: &Path, content: &[&[u8]]) -> bool {
+    let same_size = path.symlink_metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() == size(content));
+    let is_same =
+        |existing: Vec<u8>| content.iter().try_fold(&existing[..], |rest, part| rest.strip_prefix(*part)) == Some(&[]);
+    same_size && fs::read(path).is_ok_and(is_same)
 }
 
 fn remove_if_there(path: &Path) -> io::Result<()> {

@@ -49,15 +49,15 @@ struct Badge {
 
 pub fn write(site: &Site<'_>) -> Result<()> {
     for (path, text) in [("covsite.css", STYLE), ("covsite.js", SCRIPT), ("icon.svg", ICON)] {
-        site.writer.write(path, text.as_bytes())?;
+        site.writer.write(path, &[text.as_bytes()])?;
     }
     let mut summary = Vec::new();
     export::summary::json(site.analysis, &mut summary)
         .map_err(|error| Error::new(format!("cannot write summary.json: {error}")))?;
-    site.writer.write("summary.json", &summary)?;
+    site.writer.write("summary.json", &[&summary])?;
     // Published with the site, the history is there for the next run to fetch.
     if let Some(history) = &site.analysis.history {
-        site.writer.write("covsite-history.json", history.to_json().as_bytes())?;
+        site.writer.write("covsite-history.json", &[history.to_json().as_bytes()])?;
     }
     for (metric, ratio) in site.project.totals.measured() {
         let colour = match site.level(ratio) {
@@ -68,7 +68,7 @@ pub fn write(site: &Site<'_>) -> Result<()> {
         let (label, rate) = (metric.title().to_lowercase(), ratio.rate());
         let width = |text: &str| 7 * text.len() + 12;
         let badge = Badge { label_width: width(&label), rate_width: width(&rate) + 4, label, rate, colour };
-        site.render(&format!("badges/{}.svg", metric.key()), &badge, 0)?;
+        site.render(&format!("badges/{}.svg", metric.key()), &badge, [])?;
     }
     Ok(())
 }

@@ -3,90 +3,121 @@
 use std::fmt;
 use std::ops::Range;
 
-use super::highlight::Colour;
+use super::highlight::{Colour, Token};
 use super::html::{first_special, write_special};
+use super::markup::Markup;
+use crate::masks;
+
+/// Longer than most lines, and than most tokens and the gaps between them.
+const LINE_BYTES: usize = 80;
+const TOKEN_BYTES: usize = 32;
 
 /// Where each line of `text` ends.
 pub fn line_ends(text: &str) -> Vec<usize> {
     let mut ends = Vec::with_capacity(text.len() / 24);
-    ends.extend(memchr::memchr_iter(b'\n', text.as_bytes()));
+    for start in (0..text.len()).step_by(64) {
+        let mut found = masks::mask(&masks::window::<64>(text.as_bytes(), start), |byte| byte == b'\n');
+        let length = ends.len() + found.count_ones() as usize;
+        // Four at a time, with the excess cut, takes no guess at how many there are.
+        while found != 0 {
+            let mut next = || start + masks::take_lowest(&mut found);
+            ends.extend_from_slice(&[next(), next(), next(), next()]);
+        }
+        ends.truncate(length);
+    }
     ends.extend((!text.is_empty() && !text.ends_with('\n')).then_some(text.len()));
     ends
 }
 
 /// Lines must be asked for in order.
 pub struct Code<'t> {
-    text: &'t str,
-    tokens: &'t [(Range<usize>, Colour)],
+    text: &'t [u8],
+    tokens: &'t [Token],
     /// The next byte to escape. Searching ahead is quicker than searching each short piece.
     special: usize,
-    has_control_codes: bool,
 }
 
 impl<'t> Code<'t> {
-    pub fn new(text: &'t str, tokens: &'t [(Range<usize>, Colour)]) -> Self {
-        // Most files have no control codes, which leaves two bytes to look for, and memchr is best at that.
-        let has_control_code = |block: &[u8]| {
-            block.iter().fold(0, |found, &byte| found | u8::from((byte < b' ') & (byte != b'\n') & (byte != b'\t')))
-                != 0
-        };
-        let mut code =
-            Self { text, tokens, special: 0, has_control_codes: text.as_bytes().chunks(4096).any(has_control_code) };
+    pub fn new(text: &'t str, tokens: &'t [Token]) -> Self {
+        let mut code = Self { text: text.as_bytes(), tokens, special: 0 };
         code.find_special(0);
         code
     }
 
     fn find_special(&mut self, from: usize) {
-        let rest = &self.text.as_bytes()[from..];
-        let found = if self.has_control_codes { first_special(rest) } else { memchr::memchr2(b'<', b'&', rest) };
-        self.special = from + found.unwrap_or(rest.len());
+        let rest = &self.text[from..];
+        self.special = from + first_special(rest).unwrap_or(rest.len());
     }
 
     /// Whether `line` holds more than space and one comment.
+    #[inline]
     pub fn has_code(&self, line: &Range<usize>) -> bool {
         let code_ends = match self.tokens.first() {
-            Some((span, Colour::Comment)) if span.end >= line.end => span.start.clamp(line.start, line.end),
+            Some((span, Colour::Comment)) if span.end >= line.end && span.start <= line.start => return false,
+            Some((span, Colour::Comment)) if span.end >= line.end => span.start.min(line.end),
             _ => line.end,
         };
-        self.text.as_bytes()[line.start..code_ends].iter().rev().any(|byte| !byte.is_ascii_whitespace())
+        let (bytes, length) = (self.text, code_ends - line.start);
+        let indent = masks::mask(&masks::window::<32>(bytes, line.start), |byte| (byte == b' ') | (byte == b'\t'));
+        let indent = indent.trailing_ones() as usize;
+        indent < length && !bytes[line.start + indent..code_ends].iter().all(u8::is_ascii_whitespace)
     }
 
-    pub fn write(&mut self, line: Range<usize>, out: &mut String) -> fmt::Result {
+    #[inline(always)]
+    pub fn write(&mut self, line: Range<usize>, out: &mut Markup) -> fmt::Result {
         let mut at = line.start;
         while let Some(((span, colour), rest)) =
             self.tokens.split_first().filter(|((span, _), _)| span.start < line.end)
         {
             let shown = span.start.max(at)..span.end.min(line.end);
             if !shown.is_empty() {
-                self.copy(at..shown.start, out)?;
+                self.copy::<TOKEN_BYTES>(at..shown.start, out)?;
                 at = shown.end;
                 let (open, close) = colour.tags();
-                out.push_str(open);
-                self.copy(shown, out)?;
-                out.push_str(close);
+                out.push_bytes(&open);
+                self.copy::<TOKEN_BYTES>(shown, out)?;
+                out.push_bytes(&close);
             }
-            // A comment ends with its line, whose carriage return is not shown.
-            if span.end > line.end + 1 {
+            if goes_on(span, &line) {
                 break;
             }
             self.tokens = rest;
         }
-        self.copy(at..line.end, out)
+        self.copy::<LINE_BYTES>(at..line.end, out)
     }
 
-    fn copy(&mut self, Range { mut start, end }: Range<usize>, out: &mut String) -> fmt::Result {
-        let bytes = self.text.as_bytes();
+    /// For a line that has no code.
+    #[inline]
+    pub fn write_without_colour(&mut self, line: Range<usize>, out: &mut Markup) -> fmt::Result {
+        let is_passed = self.tokens.first().is_some_and(|(span, _)| span.start < line.end && !goes_on(span, &line));
+        self.tokens = &self.tokens[usize::from(is_passed)..];
+        self.copy::<LINE_BYTES>(line, out)
+    }
+
+    #[inline(always)]
+    fn copy<const USUAL: usize>(&mut self, Range { mut start, end }: Range<usize>, out: &mut Markup) -> fmt::Result {
+        if self.special < end {
+            start = self.copy_specials(start..end, out)?;
+        }
+        out.push_part::<USUAL>(self.text, start..end);
+        Ok(())
+    }
+
+    /// Copies up to the last byte that needs escaping, and returns where the rest starts.
+    fn copy_specials(&mut self, Range { mut start, end }: Range<usize>, out: &mut Markup) -> Result<usize, fmt::Error> {
         while self.special < end {
             if self.special >= start {
-                out.push_str(&self.text[start..self.special]);
-                write_special(&bytes[self.special..end], out)?;
+                out.push_part::<LINE_BYTES>(self.text, start..self.special);
+                write_special(&self.text[self.special..end], out)?;
                 start = self.special + 1;
             }
             self.find_special(start);
         }
-        if start < end {
-            out.push_str(&self.text[start..end]);
-        }
-        Ok(())
+        Ok(start)
     }
+}
+
+/// Whether a token reaches past `line`. A comment ends with its line, whose carriage return is not shown.
+fn goes_on(token: &Range<usize>, line: &Range<usize>) -> bool {
+    token.end > line.end + 1
 }

@@ -21,7 +21,7 @@ pub fn misfit(file: &File, text: &str, ends: &[usize]) -> Option<String> {
     let placed = file.functions.iter().filter_map(|function| Some((function, start(function)?)));
     let (mut judged, mut moved, mut example) = (0, 0, None);
     for (function, line) in placed.step_by(file.functions.len().div_ceil(SAMPLES).max(1)) {
-        let (own_line, name) = (lines(line, line).trim_start(), function.name.trim_start_matches('~'));
+        let (own_line, name) = (lines(line, line).trim_start(), file.name_of(function).trim_start_matches('~'));
         let is_no_code = own_line.is_empty() || own_line.starts_with("//");
         // Macros and the compiler make functions whose names the text does not have.
         let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
@@ -29,7 +29,7 @@ pub fn misfit(file: &File, text: &str, ends: &[usize]) -> Option<String> {
             || lines(line.saturating_sub(NAME_ABOVE_LINES).max(1), (line + 2).min(ends.len())).contains(name);
         if is_no_code || is_plain && !is_near && !starts_with_macro(own_line) && text.contains(&format!("{name}(")) {
             moved += 1;
-            example = example.or(Some((&function.name, line)));
+            example = example.or(Some((file.name_of(function), line)));
         }
         judged += 1;
     }

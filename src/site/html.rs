@@ -7,8 +7,9 @@ use askama::filters::HtmlSafe;
 use askama::{FastWritable, Values};
 
 use super::url::Href;
+use crate::masks;
 use crate::model::Ratio;
-use crate::text::Grouped;
+use crate::text::{Grouped, WriteNumber};
 
 /// Bars have this many steps, each a CSS class, because inline styles are not allowed.
 pub const BAR_STEPS: u64 = 20;
@@ -37,21 +38,7 @@ pub fn write_special(bytes: &[u8], out: &mut (impl Write + ?Sized)) -> fmt::Resu
 
 /// The first byte that cannot be written as it is.
 pub fn first_special(bytes: &[u8]) -> Option<usize> {
-    let is_special = |byte: u8| (byte == b'<') | (byte == b'&') | (byte < b' ') & (byte != b'\t') & (byte != b'\n');
-    // Eight bytes at a time. The lowest marked byte of a word is always a true match.
-    const ONES: u64 = u64::from_ne_bytes([1; 8]);
-    let below = |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit)) & !word & (ONES << 7);
-    let equal = |word: u64, byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
-    let mut at = 0;
-    while let Some(word) = bytes[at..].first_chunk().copied().map(u64::from_le_bytes) {
-        let marks = equal(word, b'<') | equal(word, b'&') | below(word, b' ');
-        at += marks.trailing_zeros() as usize / 8;
-        if marks != 0 && is_special(bytes[at]) {
-            return Some(at);
-        }
-        at += usize::from(marks != 0);
-    }
-    bytes[at..].iter().position(|&byte| is_special(byte)).map(|next| at + next)
+    masks::position(bytes, |byte| (byte == b'<') | (byte == b'&') | (byte < b' ') & (byte != b'\t') & (byte != b'\n'))
 }
 
 /// Lets a template print a type through its `write` method, with no further escaping.
@@ -84,7 +71,8 @@ impl Text<'_> {
         self.0.is_empty()
     }
 
-    fn write(&self, out: &mut dyn Write) -> fmt::Result {
+    #[inline]
+    pub fn write(&self, out: &mut (impl WriteNumber + ?Sized)) -> fmt::Result {
         escape(&self.0, out)
     }
 }
@@ -105,7 +93,8 @@ impl From<String> for Text<'_> {
 pub struct Number(pub u64);
 
 impl Number {
-    fn write(&self, out: &mut dyn Write) -> fmt::Result {
+    #[inline]
+    pub fn write(&self, out: &mut (impl WriteNumber + ?Sized)) -> fmt::Result {
         Grouped(self.0).write(out)
     }
 }
@@ -133,9 +122,10 @@ pub struct Bar {
 }
 
 impl Bar {
-    fn write(&self, out: &mut dyn Write) -> fmt::Result {
+    #[inline]
+    pub fn write(&self, out: &mut (impl WriteNumber + ?Sized)) -> fmt::Result {
         out.write_str(self.level.class())?;
-        out.write_str(itoa::Buffer::new().format(self.steps))
+        out.write_number(self.steps)
     }
 }
 
@@ -144,10 +134,9 @@ impl Bar {
 pub struct Rate(pub Ratio);
 
 impl Rate {
-    fn write(&self, out: &mut dyn Write) -> fmt::Result {
-        let Some(tenths) = self.0.in_steps(1000) else { return out.write_str("–") };
-        out.write_str(itoa::Buffer::new().format(tenths / 10))?;
-        ['.', char::from(b'0' + (tenths % 10) as u8), '%'].into_iter().try_for_each(|c| out.write_char(c))
+    #[inline]
+    pub fn write(&self, out: &mut (impl WriteNumber + ?Sized)) -> fmt::Result {
+        self.0.write_rate(out)
     }
 }
 
@@ -156,7 +145,8 @@ impl Rate {
 pub struct Fraction(pub Ratio);
 
 impl Fraction {
-    fn write(&self, out: &mut dyn Write) -> fmt::Result {
+    #[inline]
+    pub fn write(&self, out: &mut (impl WriteNumber + ?Sized)) -> fmt::Result {
         Grouped(self.0.hit).write(out)?;
         out.write_char('/')?;
         Grouped(self.0.total).write(out)

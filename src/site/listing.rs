@@ -4,14 +4,16 @@
 //! that works: the browser numbers the list, and CSS draws the counts from attributes.
 
 use std::fmt::{self, Write};
+use std::ops::Range;
 
 use super::code::Code;
 use super::highlight;
 use super::html::escape;
+use super::markup::Markup;
 use super::url::Anchor;
-use crate::index::File;
+use crate::index::{File, Function};
 use crate::model::{Branch, Condition, Line, Ratio, TestSet};
-use crate::text::Grouped;
+use crate::text::{Grouped, WriteNumber};
 
 /// Browsers lay out only the blocks that are in view. `assets/css/source.css` has their height.
 const BLOCK_LINES: usize = 250;
@@ -35,7 +37,7 @@ impl TestSets {
 }
 
 pub struct Listing {
-    pub html: String,
+    pub html: Markup,
     pub length: usize,
     /// SVG paths that mark the missed and the partly covered lines, a unit for each line.
     pub missed_path: String,
@@ -49,7 +51,7 @@ pub struct Writer<'a> {
     changed: &'a [u32],
     tests: Option<&'a mut TestSets>,
     shows_code: bool,
-    out: String,
+    out: Markup,
     written: usize,
     last_number: u32,
     /// Positions in the listing.
@@ -77,7 +79,7 @@ impl<'a> Writer<'a> {
         tests: Option<&'a mut TestSets>,
     ) -> Result<Listing, fmt::Error> {
         let data = &file.data;
-        let out = String::with_capacity(text.len() * 2 + data.lines.len() * 64);
+        let out = Markup::with_capacity(text.len() * 2 + data.lines.len() * 64);
         let (lines, branches, conditions) = (&data.lines[..], &data.branches[..], &data.conditions[..]);
         let mut writer = Self {
             lines,
@@ -94,13 +96,18 @@ impl<'a> Writer<'a> {
 
         let tokens = highlight::tokens(file.file_name(), text);
         let mut code = Code::new(text, &tokens);
-        let mut starts = &file.functions[..];
-        let mut start = 0;
+        let mut functions = &file.functions[..];
+        let (mut start, mut next_marked) = (0, writer.next_marked(functions));
         for (&end, number) in ends.iter().zip(1..) {
             let line = start..end - usize::from(text.as_bytes()[start..end].ends_with(b"\r"));
-            let is_linked = !take(&mut starts, number, |function| function.line.unwrap_or(u32::MAX)).is_empty();
-            writer.line(number, is_linked || code.has_code(&line), |out| code.write(line, out))?;
             start = end + 1;
+            if number < next_marked {
+                writer.unmarked_line(number, line, &mut code)?;
+                continue;
+            }
+            take(&mut functions, number, |function| function.line.unwrap_or(u32::MAX));
+            writer.line(number, |out| code.write(line, out))?;
+            next_marked = writer.next_marked(functions);
         }
         let starts = file.functions.iter().filter_map(|function| function.line);
         let numbers =
@@ -112,44 +119,72 @@ impl<'a> Writer<'a> {
             // With no text, the names of the functions say where the reader is.
             let first = file.functions.partition_point(|function| function.line.is_some_and(|line| line < number));
             let function = file.functions.get(first).filter(|function| function.line == Some(number));
-            writer.line(number, true, |out| {
-                escape(&function.map(|f| file.qualified_name(f) + &f.signature).unwrap_or_default(), out)
+            writer.line(number, |out| {
+                escape(&function.map(|f| file.qualified_name(f) + file.signature_of(f)).unwrap_or_default(), out)
             })?;
         }
-        writer.out.push_str("</ol></div>");
+        writer.out.push("</ol></div>");
         let [missed_path, partial_path] = writer.gaps.each_ref().map(|gaps| path(gaps));
         Ok(Listing { html: writer.out, length: writer.written, missed_path, partial_path })
     }
 
-    /// Half of all lines are blank or comments. Those get their anchors from a script, which saves a twentieth of a site.
-    fn line(
-        &mut self,
-        number: u32,
-        needs_anchor: bool,
-        write_text: impl FnOnce(&mut String) -> fmt::Result,
-    ) -> fmt::Result {
-        let (mut digits, out) = (itoa::Buffer::new(), &mut self.out);
-        if self.written.is_multiple_of(BLOCK_LINES) {
-            out.extend([
-                if self.written > 0 { "</ol></div>" } else { "" },
-                "<div><ol start=",
-                digits.format(number),
-                ">",
-            ]);
+    /// The next line that has a record, or starts one of `functions`.
+    fn next_marked(&self, functions: &[Function]) -> u32 {
+        let firsts = [
+            self.lines.first().map(|line| line.number),
+            self.branches.first().map(|branch| branch.line),
+            self.conditions.first().map(|condition| condition.line),
+            self.changed.first().copied(),
+            functions.first().and_then(|function| function.line),
+        ];
+        firsts.into_iter().fold(u32::MAX, |least, first| least.min(first.unwrap_or(u32::MAX)))
+    }
+
+    #[inline]
+    fn start_block_if_full(&mut self, number: u32) -> fmt::Result {
+        if !self.written.is_multiple_of(BLOCK_LINES) {
+            return Ok(());
         }
+        write!(self.out, "{}<div><ol start={number}>", if self.written > 0 { "</ol></div>" } else { "" })
+    }
+
+    /// A line that no record is about and no page links to, as four in five are.
+    ///
+    /// Half of these are blank or a comment. They get no anchor until a script needs one, and CSS takes
+    /// the lack of one for a comment's colour. That saves a sixteenth of a site.
+    #[inline]
+    fn unmarked_line(&mut self, number: u32, line: Range<usize>, code: &mut Code<'_>) -> fmt::Result {
+        self.start_block_if_full(number)?;
+        (self.last_number, self.written) = (number, self.written + 1);
+        let out = &mut self.out;
+        if line.is_empty() {
+            // An item ends its line by itself; only an empty one needs a line end, to be copied as one.
+            out.write_str("<li>\n")
+        } else if code.has_code(&line) {
+            out.push("<li id=L");
+            out.write_number(number.into())?;
+            out.push(">");
+            code.write(line, out)
+        } else {
+            out.push("<li>");
+            code.write_without_colour(line, out)
+        }
+    }
+
+    fn line(&mut self, number: u32, write_text: impl FnOnce(&mut Markup) -> fmt::Result) -> fmt::Result {
+        self.start_block_if_full(number)?;
         let line = take(&mut self.lines, number, |line| line.number).first();
         let branches = take(&mut self.branches, number, |branch| branch.line);
         let conditions = take(&mut self.conditions, number, |condition| condition.line);
-        out.push_str("<li");
-        if needs_anchor || line.is_some() || !branches.is_empty() || !conditions.is_empty() {
-            out.push_str(" id=L");
-            out.push_str(digits.format(number));
-        }
+        let out = &mut self.out;
+        out.push("<li id=L");
+        out.write_number(number.into())?;
         if std::mem::replace(&mut self.last_number, number) + 1 != number {
-            out.extend([" value=", digits.format(number)]);
+            out.push(" value=");
+            out.write_number(number.into())?;
         }
         if !take(&mut self.changed, number, |line| *line).is_empty() {
-            out.push_str(" data-new");
+            out.push(" data-new");
         }
         let outcomes = || {
             branches
@@ -159,34 +194,33 @@ impl<'a> Writer<'a> {
         };
         match line {
             Some(line) if !line.count.ran() => {
-                out.push_str(" class=m");
+                out.push(" class=m");
                 self.gaps[0].push(self.written);
             }
             _ if outcomes().any(|is_hit| !is_hit) => {
-                out.push_str(" class=p");
+                out.push(" class=p");
                 self.gaps[1].push(self.written);
             }
-            Some(_) => out.push_str(" class=h"),
+            Some(_) => out.push(" class=h"),
             None => {}
         }
         match (line.filter(|line| line.count.ran()), &mut self.tests) {
             (Some(line), Some(tests)) if !line.tests.is_empty() => {
-                out.push_str("><a href=#");
+                out.push("><a href=#");
                 tests.anchor(&line.tests).write(out)?;
                 write_count(line.count.0, ">", out)?;
-                out.push_str("</a>");
+                out.push("</a>");
             }
             (Some(line), _) => {
                 write_count(line.count.0, " data-n=", out)?;
-                out.push('>');
+                out.push(">");
             }
-            (None, _) => out.push('>'),
+            (None, _) => out.push(">"),
         }
         let before = out.len();
         write_text(out)?;
-        // An item ends its line by itself; only an empty one needs a line end, to be copied as one.
         if out.len() == before {
-            out.push('\n');
+            out.push("\n");
         }
         if !branches.is_empty() || !conditions.is_empty() {
             write_outcomes(branches, conditions, self.shows_code, out)?;
@@ -197,9 +231,9 @@ impl<'a> Writer<'a> {
 }
 
 /// A count that is too wide for the margin is rounded down, and given whole as a tooltip.
-fn write_count(count: u64, before: &str, out: &mut String) -> fmt::Result {
+fn write_count(count: u64, before: &str, out: &mut Markup) -> fmt::Result {
     if count < 1_000_000 {
-        out.push_str(before);
+        out.push(before);
         return Grouped(count).write(out);
     }
     let thousands = count.ilog10() / 3;
@@ -215,31 +249,31 @@ fn write_count(count: u64, before: &str, out: &mut String) -> fmt::Result {
 }
 
 /// Labels and conditions can quote the source, so they only show with it.
-fn write_outcomes(branches: &[Branch], conditions: &[Condition], shows_code: bool, out: &mut String) -> fmt::Result {
+fn write_outcomes(branches: &[Branch], conditions: &[Condition], shows_code: bool, out: &mut Markup) -> fmt::Result {
     let taken = Ratio::count(branches.iter().map(|branch| branch.taken.ran()));
     let shown = Ratio::count(conditions.iter().map(|condition| condition.count.ran()));
     let summary = taken.measured().unwrap_or(shown);
     // Branches that were never reached have no more to tell.
     let has_detail = !conditions.is_empty() || branches.iter().any(|branch| branch.evaluated || branch.taken.ran());
-    out.push_str(if has_detail { "<details><summary>" } else { "<s>" });
-    out.push_str(itoa::Buffer::new().format(summary.hit));
-    out.push('/');
-    out.push_str(itoa::Buffer::new().format(summary.total));
+    out.push(if has_detail { "<details><summary>" } else { "<s>" });
+    out.write_number(summary.hit)?;
+    out.push("/");
+    out.write_number(summary.total)?;
     if !has_detail {
         return out.write_str("</s>");
     }
-    out.push_str("</summary>");
-    for (branch, position) in branches.iter().zip(1u32..) {
+    out.push("</summary>");
+    for (branch, position) in branches.iter().zip(1..) {
         match branch.label.as_ref().filter(|_| shows_code) {
             Some(label) => escape(label, out)?,
-            None => out.push_str(itoa::Buffer::new().format(position)),
+            None => out.write_number(position)?,
         }
-        out.push_str(if branch.exception { " (exception): " } else { ": " });
+        out.push(if branch.exception { " (exception): " } else { ": " });
         if branch.taken.ran() {
             Grouped(branch.taken.0).write(out)?;
-            out.push_str("×\n");
+            out.push("×\n");
         } else {
-            out.push_str(if branch.evaluated { "never\n" } else { "not reached\n" });
+            out.push(if branch.evaluated { "never\n" } else { "not reached\n" });
         }
     }
     if !conditions.is_empty() {
@@ -250,7 +284,7 @@ fn write_outcomes(branches: &[Branch], conditions: &[Condition], shows_code: boo
         write!(out, "condition {} ", u64::from(condition.index) + 1)?;
         if shows_code && condition.text.parse::<u32>().is_err() && !condition.text.is_empty() {
             escape(&condition.text, out)?;
-            out.push(' ');
+            out.push(" ");
         }
         let sense = if has_senses { ["as false ", "as true "][usize::from(condition.sense)] } else { "" };
         writeln!(
@@ -259,8 +293,8 @@ fn write_outcomes(branches: &[Branch], conditions: &[Condition], shows_code: boo
             if condition.count.ran() { "was shown" } else { "was never shown" }
         )?;
     }
-    out.pop();
-    out.push_str("</details>");
+    out.trim_line_end();
+    out.push("</details>");
     Ok(())
 }
 

@@ -5,13 +5,17 @@
 
 mod assets;
 mod code;
+mod data;
 mod fit;
+mod header;
 mod highlight;
 mod html;
 mod listing;
 mod markdown;
+mod markup;
 mod page;
 mod pages;
+mod row;
 mod rows;
 mod search;
 mod table;
@@ -21,24 +25,30 @@ mod trend;
 mod url;
 
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 
 use rayon::prelude::*;
 
 use crate::analysis::Analysis;
 use crate::error::Result;
-use crate::index::Project;
+use crate::index::rankings::{self, Rankings};
 use crate::index::reach::{self, Reach};
+use crate::index::{Project, ROOT};
 use crate::model::{Code, Diagnostic, Percent, Ratio, Totals};
 use crate::output::SiteWriter;
 use crate::source::Source;
 use crate::stages::locked;
 use crate::text::{counted, some_of};
+use header::Headers;
 use html::Level;
+use search::{Batch, Qualifiers};
 use url::{Url, Urls};
 
 /// GitHub Pages refuses a site over 1 GB.
 const LARGE_SITE_BYTES: u64 = 850_000_000;
+const RANKING_LENGTH: usize = 50;
+/// Only a file with very many classes is worth sharing out.
+const SCOPES_PER_TASK: usize = 64;
 
 /// What [`Coverage::build_site`](crate::Coverage::build_site) wrote.
 #[derive(Debug)]
@@ -61,6 +71,7 @@ struct Site<'a> {
     analysis: &'a Analysis,
     project: &'a Project,
     urls: Urls,
+    headers: Headers,
     writer: SiteWriter,
     thresholds: (Percent, Percent),
     /// The digits of the highest call count. Scaling to that, and not to the count, keeps pages the same from run to run.
@@ -68,67 +79,56 @@ struct Site<'a> {
     reach: Vec<Reach>,
     /// The lines and the functions that a test could be credited with.
     testable: (u64, u64),
+    rankings: OnceLock<Rankings>,
     source_warnings: Mutex<Vec<Diagnostic>>,
 }
 
-type Task<'s> = (fn(&Site<'s>, usize) -> Result<()>, usize);
-
 pub fn build(analysis: &Analysis, folder: &Path) -> Result<BuiltSite> {
-    let project = &analysis.project;
-    let site = analysis.stages.time("prepare", || -> Result<_> {
-        let writer = SiteWriter::open(folder, &analysis.settings.options.inputs)?;
-        let urls = Urls::new(project);
-        writer.claim(urls.all().map(Url::as_str))?;
-        let calls = project.files.iter().flat_map(|file| &file.functions).map(|function| function.calls.0);
-        let reach = if project.has_tests() { reach::reach(project) } else { Vec::new() };
-        let measured: Totals =
-            project.files.iter().filter(|file| file.data.page.is_none()).map(|file| &file.totals).sum();
-        let testable = (measured.lines.total, measured.functions.total);
-        let thresholds = analysis.settings.thresholds();
-        Ok(Site {
-            analysis,
-            project,
-            urls,
-            writer,
-            thresholds,
-            call_digits: calls.max().unwrap_or(0).max(1).ilog10() + 1,
-            reach,
-            testable,
-            source_warnings: Mutex::default(),
-        })
+    let (stages, project) = (&analysis.stages, &analysis.project);
+    let (site, qualifiers) =
+        stages.time("prepare", || rayon::join(|| Site::new(analysis, folder), || Qualifiers::new(project)));
+    let site = site?;
+
+    // All that is made from one file is made together, while its data is in the cache.
+    let batches = stages.run("pages", project.files.len(), |step| {
+        let write = |at: usize| {
+            pages::file::write(&site, at)?;
+            let batch = Batch::of_file(&site, &qualifiers, at);
+            let scopes = project.scopes_first_in(at).into_par_iter().with_min_len(SCOPES_PER_TASK);
+            scopes.try_for_each(|scope| pages::scope::write(&site, scope))?;
+            step();
+            Ok(batch)
+        };
+        (0..project.files.len()).into_par_iter().with_max_len(4).map(write).collect::<Result<Vec<_>>>()
     })?;
 
     // The long single tasks come first, so that no thread is left with one at the end.
-    let kinds: [Task<'_>; 11] = [
-        (|site, _| search::write(site), 1),
-        (|site, _| pages::lists::classes(site), 1),
-        (|site, _| pages::lists::files(site), 1),
-        (|site, _| trees::write(site), 1),
-        (|site, _| pages::next::write(site), 1),
-        (
-            |site, _| {
-                assets::write(site).and_then(|()| pages::changes::write(site)).and_then(|()| pages::tests::list(site))
-            },
-            1,
-        ),
-        (pages::file::write, project.files.len()),
-        (pages::overview::component, project.components.len()),
-        (pages::lists::folder, project.folders.len()),
-        (pages::scope::write, project.scopes.len()),
-        (pages::tests::one, site.reach.len()),
+    let kinds: [(&(dyn Fn(usize) -> Result<()> + Sync), usize); 11] = [
+        (&|_| search::write(&site, &qualifiers, &batches), 1),
+        (&|_| pages::lists::classes(&site), 1),
+        (&|_| trees::write(&site), 1),
+        (&|_| pages::next::write(&site), 1),
+        (&|_| pages::lists::files(&site), 1),
+        (&|_| pages::scope::write(&site, ROOT), 1),
+        (&|_| pages::changes::write(&site), 1),
+        (&|_| assets::write(&site).and_then(|()| pages::tests::list(&site)), 1),
+        (&|at| pages::overview::component(&site, at), project.components.len()),
+        (&|at| pages::lists::folder(&site, at), project.folders.len()),
+        (&|at| pages::tests::one(&site, at), site.reach.len()),
     ];
-    let tasks: Vec<Task<'_>> =
-        kinds.into_iter().flat_map(|(write, count)| (0..count).map(move |at| (write, at))).collect();
-    analysis.stages.run("pages", tasks.len(), |step| {
-        tasks.par_iter().with_max_len(4).try_for_each(|(write, at)| write(&site, *at).inspect(|()| step()))
+    let tasks: Vec<_> = kinds.into_iter().flat_map(|(write, count)| (0..count).map(move |at| (write, at))).collect();
+    stages.run("lists", tasks.len(), |step| {
+        tasks.iter().par_bridge().try_for_each(|(write, at)| write(*at).inspect(|()| step()))
     })?;
+    drop(batches);
 
-    analysis.stages.time("finish", || {
+    stages.time("finish", || {
         let mut warnings = std::mem::take(&mut *locked(&site.source_warnings));
         warnings.sort_by(|a, b| a.report.cmp(&b.report));
         let notes: Vec<String> = site.missing_sources().into_iter().collect();
         pages::reports::write(&site, &warnings, &notes)?;
-        // Last, so that a site with an index is whole.
+        // The index comes last, so that a site with one is whole.
+        site.writer.flush()?;
         pages::overview::write(&site, warnings.len())?;
         let written = site.writer.finish()?;
         if written.bytes > LARGE_SITE_BYTES {
@@ -142,11 +142,41 @@ pub fn build(analysis: &Analysis, folder: &Path) -> Result<BuiltSite> {
     })
 }
 
-impl Site<'_> {
+impl<'a> Site<'a> {
+    fn new(analysis: &'a Analysis, folder: &Path) -> Result<Self> {
+        let project = &analysis.project;
+        let writer = SiteWriter::open(folder, &analysis.settings.options.inputs)?;
+        let urls = Urls::new(project);
+        let reach = || if project.has_tests() { reach::reach(project) } else { Vec::new() };
+        let (claimed, reach) = rayon::join(|| writer.claim(urls.all().map(Url::as_str)), reach);
+        claimed?;
+        let most_calls = project.files.iter().map(|file| file.most_calls.0).max().unwrap_or(0);
+        let measured: Totals =
+            project.files.iter().filter(|file| file.data.page.is_none()).map(|file| &file.totals).sum();
+        Ok(Self {
+            analysis,
+            project,
+            urls,
+            headers: Headers::new(analysis)?,
+            writer,
+            thresholds: analysis.settings.thresholds(),
+            call_digits: most_calls.max(1).ilog10() + 1,
+            reach,
+            testable: (measured.lines.total, measured.functions.total),
+            rankings: OnceLock::new(),
+            source_warnings: Mutex::default(),
+        })
+    }
+
+    /// Of the whole project.
+    fn rankings(&self) -> &Rankings {
+        self.rankings.get_or_init(|| rankings::rank(self.project, 0..self.project.files.len(), RANKING_LENGTH))
+    }
+
     fn level(&self, ratio: Ratio) -> Level {
         match self.thresholds {
-            (_, high) if ratio.short_of(high) == 0 => Level::High,
-            (medium, _) if ratio.short_of(medium) == 0 => Level::Medium,
+            (_, high) if ratio.reaches(high) => Level::High,
+            (medium, _) if ratio.reaches(medium) => Level::Medium,
             _ => Level::Low,
         }
     }

@@ -1,9 +1,11 @@
 //! The frame that every page shares, and the sections that fill most of them.
 
 use askama::Template;
+use memchr::memmem;
 
 use super::Site;
 use super::html::{BAR_STEPS, Bar, Fraction, Link, Rate, Text};
+use super::markup::Markup;
 use super::table::Table;
 use super::treemap::Treemap;
 use super::trees::Tree;
@@ -12,6 +14,9 @@ use super::url::{self, Anchor, Href};
 use crate::error::{Error, Result};
 use crate::index::{FunctionId, ROOT};
 use crate::model::{Metric, Ratio, Totals};
+
+/// Stands for rows or lines, which go to the file without being copied into their page. Text from reports cannot imitate it, since its `<` is always escaped.
+pub const INSERT: &str = "<insert>";
 
 /// The page that is being made. Links are relative, so they all come from here.
 #[derive(Clone, Copy)]
@@ -24,7 +29,8 @@ pub struct Page<'a> {
 pub struct Frame<'a> {
     pub root: &'static str,
     pub site_title: &'a str,
-    pub navigation: Vec<Link<'a>>,
+    /// HTML.
+    pub header: &'a str,
     /// What the page is about, such as `class`; scripts choose the sidebar by it.
     pub kind: &'static str,
     pub crumbs: Vec<Link<'a>>,
@@ -114,7 +120,7 @@ impl<'a> Page<'a> {
     }
 
     pub fn function_href(self, id: FunctionId) -> Href<'a> {
-        self.file_href(id.file as usize, self.site.function_anchor(id))
+        self.file_href(id.file as usize, Anchor::of_function(self.site.project.function(id).1, id.index))
     }
 
     /// Tabs that lead to other pages.
@@ -124,25 +130,11 @@ impl<'a> Page<'a> {
 
     /// `within` is the page of the top navigation that this one belongs to.
     pub fn frame(self, within: &str, kind: &'static str, heading: impl Into<Text<'a>>) -> Frame<'a> {
-        let (analysis, project) = (self.site.analysis, self.site.project);
-        let has_functions = project.totals.functions.total > 0;
-        let entries = [
-            (url::OVERVIEW, "Overview", true),
-            (url::FILES, "Files", true),
-            (url::CLASSES, "Classes", has_functions),
-            (url::NEXT, "Test next", true),
-            (url::TESTS, "Tests", project.has_tests()),
-            (url::CHANGES, "Changes", analysis.patch.is_some() || analysis.comparison.is_some()),
-            (url::REPORTS, "Reports", true),
-        ];
-        let shown = entries.into_iter().filter(|(_, _, is_shown)| *is_shown);
         let heading = heading.into();
         Frame {
             root: url::root_of(self.url),
-            site_title: analysis.settings.title(),
-            navigation: shown
-                .map(|(page, text, _)| Link { is_current: page == within, ..self.link(page, text) })
-                .collect(),
+            site_title: self.site.analysis.settings.title(),
+            header: self.site.headers.get(self.url, within),
             kind,
             crumbs: Vec::new(),
             separator: "/",
@@ -188,10 +180,11 @@ impl<'a> Page<'a> {
     }
 
     pub fn write(self, frame: &Frame<'a>, sections: &[Section<'a>]) -> Result<()> {
-        let tables = sections
-            .iter()
-            .map(|section| if let Content::Table(table) = &section.content { table.rows.len() } else { 0 });
-        self.site.render(self.url, &Sections { frame, sections }, tables.sum())
+        let tables = sections.iter().filter_map(|section| match &section.content {
+            Content::Table(table) => Some(&table.rows),
+            _ => None,
+        });
+        self.site.render(self.url, &Sections { frame, sections }, tables)
     }
 }
 
@@ -200,20 +193,28 @@ impl<'a> Site<'a> {
         Page { site: self, url }
     }
 
-    /// `expected` is about how many bytes of the page are already rendered.
-    pub fn render(&self, path: &str, view: &impl Template, expected: usize) -> Result<()> {
-        let mut text = String::with_capacity(expected + 4096);
+    /// Writes a page, with each of `inserts` where its template has an [`INSERT`].
+    pub fn render<'m>(
+        &self,
+        path: &str,
+        view: &impl Template,
+        inserts: impl IntoIterator<Item = &'m Markup>,
+    ) -> Result<()> {
+        let (mut text, mut parts) = (String::with_capacity(4096), Vec::with_capacity(8));
         view.render_into(&mut text).map_err(|error| Error::new(format!("cannot render {path}: {error}")))?;
-        self.writer.write(path, text.as_bytes())
+        let mut rest = text.as_bytes();
+        for insert in inserts {
+            let at = memmem::find(rest, INSERT.as_bytes());
+            let at = at.ok_or_else(|| Error::new(format!("cannot render {path}: its template lacks a part")))?;
+            parts.extend([&rest[..at], insert.as_bytes()]);
+            rest = &rest[at + INSERT.len()..];
+        }
+        parts.push(rest);
+        self.writer.write(path, &parts)
     }
 
     pub fn bar(&self, ratio: Ratio) -> Bar {
         Bar { level: self.level(ratio), steps: ratio.in_steps(BAR_STEPS).unwrap_or(0) }
-    }
-
-    /// A file with line data lists the first line of each function, with or without its source.
-    pub fn function_anchor(&self, id: FunctionId) -> Anchor {
-        self.project.function(id).1.span().map_or(Anchor::Function(id.index), |span| Anchor::Line(*span.start()))
     }
 
     pub fn folder_name(&self, folder: usize) -> &'a str {

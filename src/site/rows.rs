@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use super::html::{BAR_STEPS, Bar, Fraction, Level, Link, Number, Rate, Text};
 use super::page::Page;
-use super::table::{Cell, Column, Row};
+use super::row::{Cell, Row};
+use super::table::Column;
 use super::url::Anchor;
 use crate::change::{describe_run, runs};
 use crate::index::{File, Function, FunctionId, Kind, ROOT, State};
@@ -221,9 +222,9 @@ impl<'a> Page<'a> {
             } else {
                 enclosing.collect::<String>().into()
             },
-            name: (&*function.name).into(),
+            name: file.name_of(function).into(),
             href: Some(self.function_href(id)),
-            suffix: (&*function.signature).into(),
+            suffix: file.signature_of(function).into(),
             cells,
             ..Row::default()
         }

@@ -5,15 +5,16 @@
 
 use askama::Template;
 
-use super::html::{Bar, Fraction, Link, Number, Rate, Text};
-use super::page::{Content, Frame, Page, Section};
-use super::url::{self, Anchor, Href};
-use crate::error::{Error, Result};
+use super::markup::Markup;
+use super::page::{Content, Frame, INSERT, Page, Section};
+use super::row::Row;
+use super::url;
+use crate::error::Result;
 
 /// Keeps every index page under 500 KB, and quick to lay out. `assets/js/tables.js` has the same number.
 const PAGE_ROWS: usize = 500;
 
-const TYPICAL_ROW_BYTES: usize = 640;
+const TYPICAL_ROW_BYTES: usize = 320;
 
 #[derive(Clone, Copy)]
 pub struct Column {
@@ -44,74 +45,13 @@ impl Column {
     }
 }
 
-pub enum Cell<'a> {
-    Dash,
-    Rate {
-        bar: Bar,
-        rate: Rate,
-        fraction: Fraction,
-        is_estimated: bool,
-    },
-    Fraction {
-        bar: Bar,
-        fraction: Fraction,
-        is_estimated: bool,
-    },
-    Number(Number),
-    Calls(Bar, Number),
-    /// In percentage points, with its CSS class.
-    Change(&'static str, String),
-    Text(Text<'a>),
-    Link(Link<'a>),
-    Links(Vec<Link<'a>>),
-}
-
-/// A symbol of a function.
-pub struct SymbolLine<'a> {
-    /// Left out where the line above has the same.
-    pub demangled: Text<'a>,
-    pub raw: Text<'a>,
-    /// Left out for a function's only symbol.
-    pub calls: Option<Number>,
-    pub remark: &'static str,
-}
-
-#[derive(Default, Template)]
-#[template(path = "row.html", whitespace = "suppress")]
-pub struct Row<'a> {
-    pub anchor: Option<Anchor>,
-    /// `g` heads a group, and `f` is fully covered. For functions: `r` ran, `p` partly ran and `n` never ran.
-    pub class: &'static str,
-    /// What a script puts before the names of a group when sorting breaks it up.
-    pub group_qualifier: Option<String>,
-    /// How many columns a group's heading spans; 0 for other rows.
-    pub span: usize,
-    pub qualifier: Text<'a>,
-    pub name: Text<'a>,
-    pub href: Option<Href<'a>>,
-    pub suffix: Text<'a>,
-    pub tag: &'static str,
-    pub place: Text<'a>,
-    pub symbols: Vec<SymbolLine<'a>>,
-    /// A function's symbols are listed once, on its file's page. On other pages, this is its row there.
-    pub listed_as: Option<u32>,
-    pub cells: Vec<Cell<'a>>,
-}
-
-impl<'a> Row<'a> {
-    pub fn group(name: impl Into<Text<'a>>, href: Option<Href<'a>>, suffix: String, columns: &[Column]) -> Self {
-        Self { class: "g", span: columns.len(), name: name.into(), href, suffix: suffix.into(), ..Self::default() }
-    }
-}
-
 #[derive(Template)]
 #[template(path = "table.html", whitespace = "suppress")]
 pub struct Table {
     pub columns: Vec<Column>,
     /// Whether names are code.
     pub is_code: bool,
-    /// HTML.
-    pub rows: String,
+    pub rows: Markup,
     pub paging: Option<Paging>,
 }
 
@@ -124,27 +64,37 @@ pub struct Paging {
 }
 
 /// Rows as HTML, with where each ends.
-struct Rendered {
-    html: String,
+pub struct Rows {
+    html: Markup,
     ends: Vec<usize>,
 }
 
-fn render<'a>(rows: impl IntoIterator<Item = Row<'a>>) -> Result<Rendered> {
-    let rows = rows.into_iter();
-    let expected = rows.size_hint().0.max(16);
-    let mut rendered =
-        Rendered { html: String::with_capacity(expected * TYPICAL_ROW_BYTES), ends: Vec::with_capacity(expected) };
-    for row in rows {
-        row.render_into(&mut rendered.html).map_err(|error| Error::new(format!("cannot render a row: {error}")))?;
-        rendered.ends.push(rendered.html.len());
+impl Rows {
+    /// `symbol_bytes` is for rows that list their symbols.
+    pub fn with_capacity(rows: usize, symbol_bytes: usize) -> Self {
+        Self { html: Markup::with_capacity(rows * TYPICAL_ROW_BYTES + symbol_bytes), ends: Vec::with_capacity(rows) }
     }
-    Ok(rendered)
+
+    pub fn push(&mut self, row: &Row<'_>) {
+        // Writing to memory cannot fail.
+        let _ = row.write(&mut self.html);
+        self.ends.push(self.html.len());
+    }
+}
+
+impl<'a> FromIterator<Row<'a>> for Rows {
+    fn from_iter<I: IntoIterator<Item = Row<'a>>>(rows: I) -> Self {
+        let rows = rows.into_iter();
+        let mut all = Self::with_capacity(rows.size_hint().0.max(8), 0);
+        rows.for_each(|row| all.push(&row));
+        all
+    }
 }
 
 impl Table {
     /// All rows on this page, as links to them need.
-    pub fn whole<'a>(columns: Vec<Column>, rows: impl IntoIterator<Item = Row<'a>>) -> Result<Self> {
-        Ok(Self { is_code: is_code(&columns), columns, rows: render(rows)?.html, paging: None })
+    pub fn whole(columns: Vec<Column>, rows: Rows) -> Self {
+        Self { is_code: is_code(&columns), columns, rows: rows.html, paging: None }
     }
 }
 
@@ -157,32 +107,38 @@ impl<'a> Page<'a> {
     pub fn table(
         self,
         frame: &Frame<'a>,
-        (id, title): (&'static str, &str),
+        heading: (&'static str, &str),
         columns: Vec<Column>,
         rows: impl IntoIterator<Item = Row<'a>>,
     ) -> Result<Option<Section<'a>>> {
-        let Rendered { html, ends } = render(rows)?;
-        let section = |rows: String, paging| {
-            Section::new(
-                id,
-                title,
-                Content::Table(Table { is_code: is_code(&columns), columns: columns.clone(), rows, paging }),
-            )
+        self.table_of(frame, heading, columns, rows.into_iter().collect())
+    }
+
+    /// [`Page::table`], for rows that are already written.
+    pub fn table_of(
+        self,
+        frame: &Frame<'a>,
+        (id, title): (&'static str, &str),
+        columns: Vec<Column>,
+        Rows { html, ends }: Rows,
+    ) -> Result<Option<Section<'a>>> {
+        let section = |columns: Vec<Column>, rows: Markup, paging| {
+            Section::new(id, title, Content::Table(Table { is_code: is_code(&columns), columns, rows, paging }))
         };
         if ends.len() <= PAGE_ROWS {
-            return Ok((!ends.is_empty()).then(|| section(html, None)));
+            return Ok((!ends.is_empty()).then(|| section(columns, html, None)));
         }
         let start = |row: usize| row.checked_sub(1).map_or(0, |before| ends[before.min(ends.len() - 1)]);
         let script = url::companion(self.url, &format!("{id}.js"));
-        self.site.write_data(&script, &(0..ends.len()).map(|row| &html[start(row)..ends[row]]).collect::<Vec<_>>())?;
+        self.site.write_texts(&script, (0..ends.len()).map(|row| &html.as_bytes()[start(row)..ends[row]]))?;
 
         let later =
             (2..=ends.len().div_ceil(PAGE_ROWS)).map(|number| url::companion(self.url, &format!("{id}-{number}.html")));
         let urls: Vec<String> = std::iter::once(self.url.into()).chain(later).collect();
         let part = |current: usize| {
             let pages = urls.iter().map(|url| url.rsplit('/').next().unwrap_or(url).into()).collect();
-            let rows = html[start(current * PAGE_ROWS)..start((current + 1) * PAGE_ROWS)].into();
-            section(rows, Some(Paging { pages, current, script: script.clone() }))
+            let rows = html.part(start(current * PAGE_ROWS)..start((current + 1) * PAGE_ROWS));
+            section(columns.clone(), rows, Some(Paging { pages, current, script: script.clone() }))
         };
         for (current, url) in urls.iter().enumerate().skip(1) {
             self.site.page(url).write(frame, &[part(current)])?;

@@ -6,7 +6,9 @@ use askama::filters::HtmlSafe;
 use askama::{FastWritable, Values};
 use rayon::prelude::*;
 
-use crate::index::Project;
+use crate::index::{Function, Project};
+use crate::masks::{mask, window};
+use crate::text::WriteNumber;
 
 pub const OVERVIEW: &str = "index.html";
 pub const FILES: &str = "files.html";
@@ -18,6 +20,7 @@ pub const TESTS: &str = "tests.html";
 pub const CHANGES: &str = "changes.html";
 pub const REPORTS: &str = "reports.html";
 
+const UP: &str = "../";
 const SLUG_BYTES: usize = 32;
 
 /// A page's path in the site. It holds only lower-case letters, digits, `-`, `.` and at most one `/`.
@@ -26,9 +29,18 @@ pub struct Url(String);
 impl Url {
     /// A readable slug, and a hash of the whole identity: names differ by case alone, or run to hundreds of bytes.
     fn new(folder: &str, name: &str, identity: &str) -> Self {
-        let mut url = format!("{folder}/");
-        let words = name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-        url.extend(words.flat_map(|word| word.chars().chain(['-'])).take(SLUG_BYTES).map(|c| c.to_ascii_lowercase()));
+        let mut url = String::with_capacity(folder.len() + SLUG_BYTES + 16);
+        url.extend([folder, "/"]);
+        let slug_end = url.len() + SLUG_BYTES;
+        for byte in name.bytes() {
+            if url.len() == slug_end {
+                break;
+            } else if byte.is_ascii_alphanumeric() {
+                url.push(byte.to_ascii_lowercase().into());
+            } else if !url.ends_with(['-', '/']) {
+                url.push('-');
+            }
+        }
         url.extend((!url.ends_with(['-', '/'])).then_some('-'));
         let hash = xxhash_rust::xxh3::xxh3_64(identity.as_bytes());
         url.extend((0..8).filter_map(|digit| char::from_digit((hash >> (5 * digit)) as u32 % 32, 32)));
@@ -79,7 +91,7 @@ impl Urls {
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Url> {
-        [&self.files, &self.folders, &self.scopes, &self.components, &self.tests].into_iter().flatten()
+        self.files.iter().chain(&self.folders).chain(&self.scopes).chain(&self.components).chain(&self.tests)
     }
 }
 
@@ -90,11 +102,13 @@ pub fn companion(page: &str, suffix: &str) -> String {
 
 /// The way from `page` up to the top of the site.
 pub fn root_of(page: &str) -> &'static str {
-    if folder_of(page).is_empty() { "" } else { "../" }
+    if folder_of(page).is_empty() { "" } else { UP }
 }
 
+/// The site's folders have short names.
 fn folder_of(page: &str) -> &str {
-    page.bytes().position(|byte| byte == b'/').map_or("", |slash| &page[..=slash])
+    let slashes = mask(&window::<16>(page.as_bytes(), 0), |byte| byte == b'/');
+    page.get(..=slashes.trailing_zeros() as usize).filter(|_| slashes != 0).unwrap_or_default()
 }
 
 /// A place on a page.
@@ -109,47 +123,50 @@ pub enum Anchor {
     Tests(u32),
 }
 
-impl fmt::Display for Anchor {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.write(out)
-    }
-}
-
 impl Anchor {
-    pub fn write(self, out: &mut (impl fmt::Write + ?Sized)) -> fmt::Result {
+    /// A file with line data lists the first line of each function, with or without its source.
+    pub fn of_function(function: &Function, index: u32) -> Self {
+        function.span().map_or(Self::Function(index), |span| Self::Line(*span.start()))
+    }
+
+    pub fn write(self, out: &mut (impl WriteNumber + ?Sized)) -> fmt::Result {
         let (prefix, number) = match self {
             Self::Top => return Ok(()),
             Self::Named(name) => return out.write_str(name),
-            Self::Line(number) => ("L", number),
-            Self::Function(number) => ("f", number),
-            Self::Tests(number) => ("t", number),
+            Self::Line(number) => ('L', number),
+            Self::Function(number) => ('f', number),
+            Self::Tests(number) => ('t', number),
         };
-        out.write_str(prefix)?;
-        out.write_str(itoa::Buffer::new().format(number))
+        out.write_char(prefix)?;
+        out.write_number(number.into())
     }
 }
 
 /// A relative link. It needs neither quotes nor escaping.
 #[derive(Clone, Copy)]
 pub struct Href<'a> {
-    root: &'static str,
+    goes_up: bool,
     page: &'a str,
     anchor: Anchor,
 }
 
 impl<'a> Href<'a> {
     pub fn new(from: &str, page: &'a str, anchor: Anchor) -> Self {
-        let (root, page) = match folder_of(from) {
-            _ if from == page && !matches!(anchor, Anchor::Top) => ("", ""),
-            "" => ("", page),
-            folder => page.strip_prefix(folder).map_or(("../", page), |name| ("", name)),
+        let (goes_up, page) = match folder_of(from) {
+            _ if from == page && !matches!(anchor, Anchor::Top) => (false, ""),
+            "" => (false, page),
+            folder => page.strip_prefix(folder).map_or((true, page), |name| (false, name)),
         };
-        Self { root, page, anchor }
+        Self { goes_up, page, anchor }
     }
 
-    fn write(&self, out: &mut (impl fmt::Write + ?Sized)) -> fmt::Result {
-        out.write_str(self.root)?;
-        out.write_str(self.page)?;
+    pub fn write(&self, out: &mut (impl WriteNumber + ?Sized)) -> fmt::Result {
+        if self.goes_up {
+            out.write_str(UP)?;
+        }
+        if !self.page.is_empty() {
+            out.write_str(self.page)?;
+        }
         if !matches!(self.anchor, Anchor::Top) {
             out.write_char('#')?;
         }
@@ -170,4 +187,3 @@ impl FastWritable for Href<'_> {
 }
 
 impl HtmlSafe for Href<'_> {}
-impl HtmlSafe for Anchor {}

@@ -142,14 +142,15 @@ fn is_conversion(name: &str) -> bool {
 fn evidence_of_owner(name: &Name) -> Evidence {
     let owner = name.scope.last().map_or("", |owner| &owner.name);
     let sign = name.name.strip_prefix("operator").filter(|sign| !sign.starts_with(is_word_char) && !sign.is_empty());
-    let operands = || name.parameters().map(|parameters| split_list(parameters).count());
+    let operands = || name.parameters.clone().map(|parameters| split_list(&name.full[parameters]).count());
+    let qualifiers = &name.full[name.qualifiers.clone()];
     let is_constructor = name.name == owner;
     match sign {
         _ if name.role == Role::Generated => Evidence::None,
         _ if name.name.starts_with('~') || is_constructor || name.role == Role::Thunk || name.is_conversion => {
             Evidence::Class
         }
-        _ if name.qualifiers().contains(['c', 'v', '&']) && name.qualifiers() != " noexcept" => Evidence::Class,
+        _ if qualifiers.contains(['c', 'v', '&']) && qualifiers != " noexcept" => Evidence::Class,
         Some("=" | "()" | "[]" | "->" | " new" | " delete" | " new[]" | " delete[]") => Evidence::Class,
         Some(sign) if sign.contains('"') => Evidence::Namespace,
         Some(_) if operands() == Some(0) => Evidence::Class,

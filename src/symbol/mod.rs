@@ -12,10 +12,14 @@ mod rust;
 mod segments;
 mod shapes;
 mod simplify;
+mod view;
 
 use std::ops::Range;
 
+use bumpalo::Bump;
+
 pub use segments::split_list;
+pub use view::NameView;
 
 /// Stands for what is not known, or not shown.
 pub const ELIDED: &str = "…";
@@ -33,8 +37,8 @@ pub enum Evidence {
 }
 
 #[derive(Clone, Debug)]
-pub struct Part {
-    pub name: String,
+pub struct Part<Text = String> {
+    pub name: Text,
     pub evidence: Evidence,
 }
 
@@ -66,82 +70,56 @@ impl Role {
     }
 }
 
-/// A parsed symbol. The ranges are in `full`.
+/// What each mangling's parser makes. The fields mean what those of a [`NameView`] do, and the ranges are in `full`.
 #[derive(Clone, Debug, Default)]
-pub struct Name {
-    pub scope: Vec<Part>,
-    /// With no template arguments, parameters or ABI tags.
-    pub name: String,
-    /// The whole demangled text, or the raw name if it is not mangled.
-    pub full: String,
-    pub role: Role,
+struct Name {
+    scope: Vec<Part>,
+    name: String,
+    full: String,
+    role: Role,
     parameters: Option<Range<usize>>,
     qualifiers: Range<usize>,
-    /// The parameters of the function around a lambda or a local class.
     context: Range<usize>,
-    /// Every list of template arguments on the way to the name, and the function's own.
     arguments: Vec<Range<usize>>,
     own_arguments: Option<Range<usize>>,
-    /// The text that tells one instantiation from another; empty if `full` does not.
     instance: Range<usize>,
     is_conversion: bool,
 }
 
 impl Name {
-    pub fn parse(raw: &str) -> Self {
-        let symbol = plain::without_file_prefix(raw);
-        let parsed = match symbol.as_bytes() {
-            [b'_', b'R', ..] | [b'_', b'_', b'R', ..] => rust::parse_mangled(symbol),
-            [b'_', b'Z', ..] => rust::parse_mangled(symbol).or_else(|| shapes::parse(symbol)),
-            [b'_', b'_', b'Z', ..] => rust::parse_mangled(symbol).or_else(|| shapes::parse(&symbol[1..])),
-            [b'?', ..] => msvc::parse(symbol),
-            _ => plain::parse(symbol),
-        };
-        let mut name = parsed.filter(|name| !name.name.is_empty()).unwrap_or_else(|| Self::verbatim(symbol));
-        if plain::is_generated(&name.name) {
-            name.role = Role::Generated;
-        }
-        name
-    }
-
     fn verbatim(text: &str) -> Self {
         Self { name: text.into(), full: text.into(), instance: 0..text.len(), ..Self::default() }
     }
+}
 
-    /// The text between the parentheses; `None` if the name has none.
-    pub fn parameters(&self) -> Option<&str> {
-        self.parameters.clone().map(|range| &self.full[range])
+/// Parses raw names into an arena.
+pub struct NameParser<'a> {
+    arena: &'a Bump,
+    scratch: shapes::Scratch,
+}
+
+impl<'a> NameParser<'a> {
+    pub fn new(arena: &'a Bump) -> Self {
+        Self { arena, scratch: shapes::Scratch::default() }
     }
 
-    /// What follows the parameters, such as ` const`.
-    pub fn qualifiers(&self) -> &str {
-        &self.full[self.qualifiers.clone()]
-    }
-
-    pub fn context(&self) -> &str {
-        &self.full[self.context.clone()]
-    }
-
-    pub fn argument_lists(&self) -> impl Iterator<Item = &str> {
-        self.arguments.iter().map(|range| &self.full[range.clone()])
-    }
-
-    pub fn own_arguments(&self) -> Option<&str> {
-        self.own_arguments.clone().map(|range| &self.full[range])
-    }
-
-    pub fn is_template(&self) -> bool {
-        !self.arguments.is_empty()
-    }
-
-    /// Equal for the variants, clones and wrappers of one instantiation; `None` if only the raw name tells.
-    pub fn instance(&self) -> Option<&str> {
-        Some(&self.full[self.instance.clone()]).filter(|text| !text.is_empty())
-    }
-
-    /// The name that all instantiations share: a conversion is named after a type that may vary.
-    pub fn shared_name(&self) -> &str {
-        if self.is_conversion { "operator T" } else { &self.name }
+    pub fn parse(&mut self, raw: &'a str) -> NameView<'a> {
+        let (symbol, arena) = (plain::without_file_prefix(raw), self.arena);
+        let kept = |name: Option<Name>| name.map(|name| NameView::copy(&name, arena));
+        let mut itanium = |mangled| shapes::parse(mangled, arena, &mut self.scratch);
+        let parsed = match symbol.as_bytes() {
+            [b'_', b'R', ..] | [b'_', b'_', b'R', ..] => kept(rust::parse_mangled(symbol)),
+            [b'_', b'Z', ..] => kept(rust::parse_legacy(symbol)).or_else(|| itanium(symbol)),
+            [b'_', b'_', b'Z', ..] => kept(rust::parse_legacy(symbol)).or_else(|| itanium(&symbol[1..])),
+            [b'?', ..] => kept(msvc::parse(symbol)),
+            _ => kept(plain::parse(symbol)),
+        };
+        let verbatim = || NameView::copy(&Name::verbatim(symbol), arena);
+        let mut name = parsed.filter(|name| !name.name.is_empty()).unwrap_or_else(verbatim);
+        if plain::is_generated(name.name) {
+            name.role = Role::Generated;
+        }
+        name
     }
 }
 

@@ -2,6 +2,8 @@
 
 use super::segments::{closing, split_list};
 use super::{ANONYMOUS, ELIDED, Part};
+use crate::masks;
+use crate::text::is_in_word;
 
 /// Lists of template arguments inside this many others are collapsed.
 const DEPTH: usize = 2;
@@ -15,15 +17,14 @@ pub fn is_inline_namespace(name: &str) -> bool {
 }
 
 /// Appends `text`, a type or a list of types, as it would be written inside `scope`.
-pub fn write_types(text: &str, scope: &[Part], out: &mut String) {
+pub fn write_types(text: &str, scope: &[Part<&str>], out: &mut String) {
     write(text, scope, 0, out);
 }
 
-fn write(mut text: &str, scope: &[Part], depth: usize, out: &mut String) {
-    let in_name = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b':' | b'$') || !byte.is_ascii();
+fn write(mut text: &str, scope: &[Part<&str>], depth: usize, out: &mut String) {
     while !text.is_empty() {
         let start = out.len();
-        let length = qualified_name_length(text, in_name);
+        let length = qualified_name_length(text);
         if length == 0 {
             let tag = text.strip_prefix("[abi:").and_then(|tag| tag.split_once(']'));
             out.extend(tag.is_none().then(|| &text[..1]));
@@ -43,10 +44,12 @@ fn write(mut text: &str, scope: &[Part], depth: usize, out: &mut String) {
     }
 }
 
-fn qualified_name_length(text: &str, in_name: impl Fn(u8) -> bool) -> usize {
+/// Of the name that `text` starts with, up to any template arguments.
+pub fn qualified_name_length(text: &str) -> usize {
+    let ends_name = |byte: u8| !is_in_word(byte) & (byte != b':') & (byte != b'$') & byte.is_ascii();
     let mut length = 0;
     loop {
-        length += text.as_bytes()[length..].iter().take_while(|&&byte| in_name(byte)).count();
+        length += masks::position(&text.as_bytes()[length..], ends_name).unwrap_or(text.len() - length);
         if !text[length..].starts_with(ANONYMOUS) {
             return length;
         }
@@ -55,10 +58,10 @@ fn qualified_name_length(text: &str, in_name: impl Fn(u8) -> bool) -> usize {
 }
 
 /// Drops the scopes that a reader inside `scope` would not write.
-fn write_name(mut name: &str, scope: &[Part], out: &mut String) {
+fn write_name(mut name: &str, scope: &[Part<&str>], out: &mut String) {
     let is_std = name.starts_with("std::");
     for part in scope.iter().filter(|_| !is_std) {
-        match name.strip_prefix(&part.name).and_then(|rest| rest.strip_prefix("::")) {
+        match name.strip_prefix(part.name).and_then(|rest| rest.strip_prefix("::")) {
             Some(rest) => name = rest,
             None => break,
         }
@@ -74,7 +77,7 @@ fn write_name(mut name: &str, scope: &[Part], out: &mut String) {
 }
 
 /// Appends `<arguments>` to the template whose name is `out[name_start..]`.
-fn write_arguments(list: &str, name_start: usize, scope: &[Part], depth: usize, out: &mut String) {
+fn write_arguments(list: &str, name_start: usize, scope: &[Part<&str>], depth: usize, out: &mut String) {
     let standard = out[name_start..].strip_prefix("std::");
     let has_defaults = standard.is_some_and(|name| !["pair", "tuple", "variant"].contains(&name));
     if let Some(plain) = standard.and_then(|name| name.strip_prefix("basic_")).map(str::len) {

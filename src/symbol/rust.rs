@@ -7,14 +7,15 @@ use super::{Evidence, Name, Part, Role, readable};
 
 const MOST_PARTS: usize = 64;
 
+/// The older mangling is a subset of C++'s; its hash tells it apart.
+pub fn parse_legacy(mangled: &str) -> Option<Name> {
+    let digits = mangled.bytes().rev().take_while(u8::is_ascii_hexdigit).count();
+    let name = mangled[..mangled.len() - digits].strip_suffix(".llvm.").unwrap_or(mangled).as_bytes();
+    (name.len() > 20 && name.ends_with(b"E") && name[name.len() - 20..].starts_with(b"17h"))
+        .then(|| parse_mangled(mangled))?
+}
+
 pub fn parse_mangled(mangled: &str) -> Option<Name> {
-    // The older mangling is a subset of C++'s; its hash tells it apart.
-    let ends_with_hash = |name: &str| name.len() > 20 && name.as_bytes()[name.len() - 20..].starts_with(b"17h");
-    let unsuffixed =
-        mangled.trim_end_matches(|c: char| c.is_ascii_hexdigit()).strip_suffix(".llvm.").unwrap_or(mangled);
-    if mangled.trim_start_matches('_').starts_with('Z') && !(unsuffixed.ends_with('E') && ends_with_hash(unsuffixed)) {
-        return None;
-    }
     let mut text = String::new();
     write!(text, "{:#}", rustc_demangle::try_demangle(mangled).ok()?).ok()?;
     parse_text(text)

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::masks;
+
 use super::ANONYMOUS;
 
 /// `name<arguments>(parameters) qualifiers`, as ranges without the brackets.
@@ -229,8 +231,9 @@ pub fn closing(text: &str) -> Option<usize> {
     let bytes = text.as_bytes();
     let counts_angles = bytes.first() == Some(&b'<');
     let (mut brackets, mut angles) = (0usize, 0usize);
-    for (at, &byte) in bytes.iter().enumerate() {
-        match byte {
+    let is_bracket = |byte: u8| (byte | 1 == b')') | (byte | 2 == b'>') | (byte | 0x20 == b'{') | (byte | 0x20 == b'}');
+    for at in masks::places(bytes, is_bracket) {
+        match bytes[at] {
             b'(' | b'[' | b'{' => brackets += 1,
             b')' | b']' | b'}' => brackets = brackets.checked_sub(1)?,
             b'<' | b'>' if !counts_angles || brackets > 0 || is_sign(bytes, at) => continue,
@@ -262,13 +265,14 @@ fn is_sign(bytes: &[u8], at: usize) -> bool {
 
 /// The items of a list of parameters or template arguments.
 pub fn split_list(list: &str) -> impl Iterator<Item = &str> {
+    let ends_or_opens = |byte: u8| (byte == b',') | (byte == b'<') | (byte == b'(') | (byte == b'{');
     let mut rest = list.trim();
     std::iter::from_fn(move || {
         if rest.is_empty() {
             return None;
         }
         let mut at = 0;
-        while let Some(next) = rest.as_bytes()[at..].iter().position(|byte| b",<({".contains(byte)) {
+        while let Some(next) = masks::position(&rest.as_bytes()[at..], ends_or_opens) {
             at += next;
             if rest.as_bytes()[at] == b',' {
                 let item = rest[..at].trim_end();

@@ -4,19 +4,24 @@
 //! and every getter `_ZNK<names>Ev`. So those names are swapped for markers, the rest goes to the
 //! demangler, and the result is kept for the next symbol of that shape.
 
-use std::cell::RefCell;
-use std::ops::Range;
+use std::hash::BuildHasher;
+use std::sync::{LazyLock, PoisonError, RwLock};
 
+use bumpalo::Bump;
 use foldhash::HashMap;
 
-use super::{Name, Part, itanium};
+use super::{Name, NameView, itanium};
+use crate::masks::{mask, window};
+use crate::text::is_in_word;
 
 /// A marker is this and a letter for its place. No compiler writes `$` before a lower-case letter.
 const MARKER: &str = "x$";
 const MARKER_BYTES: usize = MARKER.len() + 1;
 const MOST_NAMES: usize = 12;
-/// Bounds on one thread's memory. Long shapes are seldom seen twice.
-const MOST_SHAPES: usize = 8192;
+/// Threads seldom wait for the same one of so many locks.
+const SHELVES: usize = 64;
+/// Bounds on memory. Long shapes are seldom seen twice.
+const SHAPES_PER_SHELF: usize = 256;
 const LONGEST_SHAPE: usize = 512;
 
 /// A parsed shape, with the place in its `full` and the number of each marker.
@@ -25,108 +30,140 @@ struct Shape {
     markers: Vec<(usize, usize)>,
 }
 
-thread_local! {
-    static SHAPES: RefCell<HashMap<Box<str>, Option<Shape>>> = RefCell::default();
+type Shelf = RwLock<HashMap<Box<str>, Option<Shape>>>;
+
+static KNOWN: LazyLock<[Shelf; SHELVES]> = LazyLock::new(|| std::array::from_fn(|_| Shelf::default()));
+
+/// Room that is used again for each symbol.
+#[derive(Default)]
+pub struct Scratch {
+    shape: String,
+    text: String,
+    /// Where each marker ends in the shape's text, and where its name ends in the symbol's.
+    ends: Vec<(usize, usize)>,
 }
 
-pub fn parse(mangled: &str) -> Option<Name> {
-    let Some((shape, names)) = split(mangled) else { return itanium::parse(mangled) };
-    SHAPES.with_borrow_mut(|shapes| {
-        if let Some(known) = shapes.get(&*shape) {
-            return known.as_ref().map(|known| known.fill(&names));
-        }
-        if shapes.len() == MOST_SHAPES {
-            shapes.clear();
-        }
-        let parsed = itanium::parse(&shape).map(Shape::new);
-        shapes.entry(shape.into()).or_insert(parsed).as_ref().map(|known| known.fill(&names))
-    })
+pub fn parse<'a>(mangled: &'a str, arena: &'a Bump, scratch: &mut Scratch) -> Option<NameView<'a>> {
+    let Some(names) = split(mangled, &mut scratch.shape) else {
+        return itanium::parse(mangled).map(|name| NameView::copy(&name, arena));
+    };
+    let shelf = &KNOWN[foldhash::fast::FixedState::default().hash_one(&scratch.shape) as usize % SHELVES];
+    if let Some(known) = shelf.read().unwrap_or_else(PoisonError::into_inner).get(&*scratch.shape) {
+        return known.as_ref().map(|known| known.fill(&names, arena, scratch));
+    }
+    let parsed = itanium::parse(&scratch.shape).map(|name| Shape { markers: markers(&name.full).collect(), name });
+    let view = parsed.as_ref().map(|parsed| parsed.fill(&names, arena, scratch));
+    let mut shelf = shelf.write().unwrap_or_else(PoisonError::into_inner);
+    if shelf.len() == SHAPES_PER_SHELF {
+        shelf.clear();
+    }
+    shelf.insert(scratch.shape.as_str().into(), parsed);
+    view
 }
 
-/// The shape of `mangled`, and the names that its markers stand for.
-fn split(mangled: &str) -> Option<(String, [&str; MOST_NAMES])> {
-    let bytes = mangled.as_bytes();
-    let (mut shape, mut names, mut count) = (String::with_capacity(mangled.len() + 16), [""; MOST_NAMES], 0);
-    let mut at = bytes.iter().position(|byte| !b"_ZNKVROL".contains(byte))?;
-    let (is_nested, mut copied) = (bytes[..at].contains(&b'N'), 0);
+/// Writes the shape of `mangled`, and returns the names that its markers stand for.
+fn split<'m>(mangled: &'m str, shape: &mut String) -> Option<[&'m str; MOST_NAMES]> {
+    let (bytes, mut names, mut count) = (mangled.as_bytes(), [""; MOST_NAMES], 0);
+    if memchr::memchr_iter(b'$', bytes).any(|at| mangled[..at].ends_with('x')) {
+        return None;
+    }
+    let mut at =
+        bytes.iter().position(|byte| !matches!(byte, b'_' | b'Z' | b'N' | b'K' | b'V' | b'R' | b'O' | b'L'))?;
+    let (is_nested, mut copied) = (bytes[..at].iter().any(|&byte| byte == b'N'), 0);
     at += if bytes[at..].starts_with(b"St") { 2 } else { 0 };
+    shape.clear();
     while count < MOST_NAMES {
         let length_at = at + usize::from(bytes.get(at) == Some(&b'L'));
-        let name_at = length_at + bytes.get(length_at..)?.iter().take_while(|byte| byte.is_ascii_digit()).count();
-        let Ok(length) = mangled[length_at..name_at].parse::<usize>() else { break };
-        at = name_at.checked_add(length)?;
+        let (name_at, length) = match *bytes.get(length_at..)? {
+            [_, b'0'..=b'9', b'0'..=b'9', ..] => break,
+            [tens @ b'0'..=b'9', ones @ b'0'..=b'9', ..] => (length_at + 2, (tens - b'0') * 10 + (ones - b'0')),
+            [ones @ b'0'..=b'9', ..] => (length_at + 1, ones - b'0'),
+            _ => break,
+        };
+        at = name_at + usize::from(length);
         let name = mangled.get(name_at..at)?;
-        if is_ordinary(name) {
-            shape.push_str(&mangled[copied..length_at]);
+        if is_ordinary(name, &bytes[name_at..]) {
+            if copied < length_at {
+                shape.push_str(&mangled[copied..length_at]);
+            }
             shape.push('3');
             shape.push_str(MARKER);
             shape.push(char::from(b'a' + count as u8));
             (names[count], count, copied) = (name, count + 1, at);
-        } else if name.contains(MARKER) {
-            return None;
         }
         if !is_nested {
             break;
         }
     }
-    let rest = &mangled[copied..];
-    let imitates_marker = memchr::memchr_iter(b'$', rest.as_bytes()).any(|at| rest[..at].ends_with('x'));
-    shape.push_str(rest);
-    (count > 0 && shape.len() <= LONGEST_SHAPE && !imitates_marker).then_some((shape, names))
+    shape.push_str(&mangled[copied..]);
+    (count > 0 && shape.len() <= LONGEST_SHAPE).then_some(names)
 }
 
-/// Whether parsing would treat `name` as it treats a marker.
-fn is_ordinary(name: &str) -> bool {
-    let is_plain = name.bytes().fold(true, |plain, byte| plain & (byte.is_ascii_alphanumeric() | (byte == b'_')));
-    is_plain && !name.is_empty() && !name.starts_with('_') && name != "main" && name != "std"
+/// Whether parsing would treat `name`, which `rest` starts with, as it treats a marker.
+fn is_ordinary(name: &str, rest: &[u8]) -> bool {
+    let is_plain = |start: usize| {
+        let plain = mask(&window::<16>(rest, start), is_in_word).trailing_ones() as usize;
+        plain >= (name.len() - start).min(16)
+    };
+    (0..name.len()).step_by(16).all(is_plain)
+        && !name.is_empty()
+        && !name.starts_with('_')
+        && name != "main"
+        && name != "std"
 }
 
 impl Shape {
-    fn new(name: Name) -> Self {
-        Self { markers: markers(&name.full).collect(), name }
-    }
-
-    fn fill(&self, names: &[&str]) -> Name {
-        let shape = &self.name;
+    fn fill<'a>(&self, names: &[&'a str], arena: &'a Bump, Scratch { text, ends, .. }: &mut Scratch) -> NameView<'a> {
+        ends.clear();
+        ends.push((0, 0));
+        substitute(&self.name.full, self.markers.iter().copied(), names, text, |old, new| ends.push((old, new)));
+        let full = arena.alloc_str(text);
         let moved = |at: usize| {
-            let before = self.markers.iter().take_while(|(marker, _)| *marker < at);
-            before.fold(at, |at, (_, number)| at + names[*number].len() - MARKER_BYTES)
+            let (old, new) = ends[ends.partition_point(|(old, _)| *old <= at) - 1];
+            at - old + new
         };
-        let range = |range: &Range<usize>| moved(range.start)..moved(range.end);
-        let filled = |text: &str| match markers(text).next() {
-            Some((_, number)) if text.len() == MARKER_BYTES => names[number].to_owned(),
-            _ => substitute(text, markers(text), names, text.len()),
+        let word = |word: &str| match marker(word.as_bytes()) {
+            Some(number) => names[number],
+            None if word.contains('$') => {
+                substitute(word, markers(word), names, text, |_, _| {});
+                &*arena.alloc_str(text)
+            }
+            None => arena.alloc_str(word),
         };
-        Name {
-            scope: shape.scope.iter().map(|part| Part::new(filled(&part.name), part.evidence)).collect(),
-            name: filled(&shape.name),
-            full: substitute(&shape.full, self.markers.iter().copied(), names, moved(shape.full.len())),
-            parameters: shape.parameters.as_ref().map(range),
-            qualifiers: range(&shape.qualifiers),
-            context: range(&shape.context),
-            arguments: shape.arguments.iter().map(range).collect(),
-            own_arguments: shape.own_arguments.as_ref().map(range),
-            instance: range(&shape.instance),
-            role: shape.role,
-            is_conversion: shape.is_conversion,
-        }
+        NameView::rewritten(&self.name, arena, full, moved, word)
     }
+}
+
+fn marker(text: &[u8]) -> Option<usize> {
+    let [letter] = text.strip_prefix(MARKER.as_bytes())? else { return None };
+    Some(usize::from(letter.checked_sub(b'a')?)).filter(|&number| number < MOST_NAMES)
 }
 
 fn markers(text: &str) -> impl Iterator<Item = (usize, usize)> {
-    text.as_bytes().windows(MARKER_BYTES).enumerate().filter_map(|(at, window)| {
-        let number = usize::from(window.strip_prefix(MARKER.as_bytes())?[0].checked_sub(b'a')?);
-        (number < MOST_NAMES).then_some((at, number))
+    memchr::memchr_iter(b'$', text.as_bytes()).filter_map(|sign| {
+        let at = sign.checked_sub(1)?;
+        Some((at, marker(text.as_bytes().get(at..at + MARKER_BYTES)?)?))
     })
 }
 
-fn substitute(text: &str, markers: impl Iterator<Item = (usize, usize)>, names: &[&str], capacity: usize) -> String {
-    let (mut out, mut copied) = (String::with_capacity(capacity), 0);
+/// Makes `out` the `text` with names for its markers, and tells `ended` where each ends in both.
+fn substitute(
+    text: &str,
+    markers: impl Iterator<Item = (usize, usize)>,
+    names: &[&str],
+    out: &mut String,
+    mut ended: impl FnMut(usize, usize),
+) {
+    let mut copied = 0;
+    out.clear();
     for (at, number) in markers {
-        out.push_str(&text[copied..at]);
+        match &text[copied..at] {
+            "::" => out.push_str("::"),
+            between => out.push_str(between),
+        }
         out.push_str(names[number]);
         copied = at + MARKER_BYTES;
+        ended(copied, out.len());
     }
     out.push_str(&text[copied..]);
-    out
 }

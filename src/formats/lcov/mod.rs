@@ -3,6 +3,7 @@
 //! A tracefile is read as a stream, in pieces that parse in parallel, so its size does not set the
 //! memory needed.
 
+mod digits;
 mod pieces;
 mod records;
 

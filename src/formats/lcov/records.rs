@@ -3,20 +3,30 @@
 use std::collections::BTreeMap;
 
 use super::ANNOTATION;
+use super::digits;
 use super::pieces::Piece;
 use crate::formats::Reading;
+use crate::masks;
 use crate::model::{Branch, Code, Condition, Count, FileCoverage, Line, SourcePath, Symbol, TestId};
 use crate::text::{decode, shorten};
 
 pub fn parse(piece: &Piece, reading: &mut Reading<'_>) {
+    // Enough for most sections, so that the lists seldom move.
+    let room = (piece.bytes.len() / 16).min(8192);
     let mut parser = Parser {
         reading,
         line: piece.first_line,
         test_name: None,
         test: None,
         section: Section::Closed,
-        data: FileCoverage::default(),
+        data: FileCoverage {
+            lines: Vec::with_capacity(room),
+            branches: Vec::with_capacity(room),
+            symbols: Vec::with_capacity(room / 8),
+            ..FileCoverage::default()
+        },
         places: BTreeMap::new(),
+        counted_symbols: 0,
     };
     parser.records(&piece.context, false);
     parser.line = piece.first_line;
@@ -45,13 +55,19 @@ struct Parser<'r, 'a> {
     data: FileCoverage,
     /// The start and end line of each `FNL:` index.
     places: BTreeMap<u32, (u32, Option<u32>)>,
+    /// How many of the symbols have had their `FNDA:`, if those come in order.
+    counted_symbols: usize,
 }
 
 impl Parser<'_, '_> {
     fn records(&mut self, mut bytes: &[u8], ends_file: bool) {
         while !bytes.is_empty() {
-            if let Some(rest) = self.plain_record(bytes).or_else(|| self.plain_function(bytes)) {
+            let is_open = matches!(self.section, Section::Open(_));
+            if is_open && let Some(rest) = self.plain_function(bytes) {
                 bytes = rest;
+            } else if is_open && let Some(rest) = self.plain_records(bytes) {
+                bytes = rest;
+                continue;
             } else {
                 let end = memchr::memchr2(b'\n', b'\r', bytes).unwrap_or(bytes.len());
                 let (record, rest) = bytes.split_at(end);
@@ -66,43 +82,36 @@ impl Parser<'_, '_> {
         }
     }
 
-    /// Takes a `DA:` or `BRDA:` of plain digits, which nine records in ten are, straight from the bytes.
-    fn plain_record<'b>(&mut self, bytes: &'b [u8]) -> Option<&'b [u8]> {
-        if !matches!(self.section, Section::Open(_)) {
-            return None;
+    /// Takes the `DA:` and `BRDA:` records of plain digits that come next, straight from the bytes. Nine in ten are such.
+    #[inline(never)]
+    fn plain_records<'b>(&mut self, mut bytes: &'b [u8]) -> Option<&'b [u8]> {
+        let (FileCoverage { lines, branches, .. }, mut taken) = (&mut self.data, 0);
+        while let Some(rest) =
+            if bytes.starts_with(b"D") { plain_line(bytes, lines) } else { plain_branch(bytes, branches) }
+        {
+            (bytes, taken) = (rest, taken + 1);
         }
-        let small = |bytes| digits(bytes, b',').and_then(|(number, rest)| Some((u32::try_from(number).ok()?, rest)));
-        if let Some(fields) = bytes.strip_prefix(b"DA:") {
-            let (number, fields) = small(fields).filter(|(number, _)| *number > 0)?;
-            let (count, rest) = digits(fields, b'\n')?;
-            self.data.lines.push(Line::new(number, Count(count)));
-            return Some(rest);
-        }
-        let (line, fields) = small(bytes.strip_prefix(b"BRDA:")?)?;
-        let (block, fields) = small(fields)?;
-        let (index, fields) = small(fields)?;
-        let unreached = fields.strip_prefix(b"-\n");
-        let (taken, rest) = unreached.map(|rest| (0, rest)).or_else(|| digits(fields, b'\n'))?;
-        let (taken, evaluated) = (Count(taken), unreached.is_none());
-        self.data.branches.push(Branch { line, block, index, taken, evaluated, ..Branch::default() });
-        Some(rest)
+        self.line += taken;
+        (taken > 0).then_some(bytes)
     }
 
-    /// The same for an `FN:` or `FNDA:` with a mangled name, which has no comma, colon or space to look into.
+    /// The same for one `FN:` or `FNDA:` with a mangled name, which has no comma, colon or space to look into.
     fn plain_function<'b>(&mut self, bytes: &'b [u8]) -> Option<&'b [u8]> {
-        let (tag, fields) =
-            [&b"FN:"[..], b"FNDA:"].into_iter().find_map(|tag| Some((tag, bytes.strip_prefix(tag)?)))?;
-        let (number, rest) = digits(fields, b',')
-            .filter(|(_, rest)| rest.starts_with(b"_Z") && matches!(self.section, Section::Open(_)))?;
-        let end = memchr::memchr3(b'\n', b'\r', b':', rest)
-            .filter(|&end| rest[end] == b'\n' && !rest[end - 1].is_ascii_whitespace())?;
-        let (name, calls) = (&rest[..end], Count(number));
-        match self.data.symbols.last_mut() {
-            _ if tag == b"FN:" => {
-                self.add_symbol(str::from_utf8(name).ok()?, number.try_into().ok(), None, Count(0))?
-            }
-            Some(declared) if declared.name().as_bytes() == name => declared.calls += calls,
-            _ => self.add_symbol(str::from_utf8(name).ok()?, None, None, calls)?,
+        let declaration = bytes.strip_prefix(b"FN:");
+        let (number, rest) = digits::count(declaration.or_else(|| bytes.strip_prefix(b"FNDA:"))?, b',')?;
+        // Counts mostly come in the order of their declarations.
+        if let Some(declared) = self.data.symbols.get_mut(self.counted_symbols).filter(|_| declaration.is_none())
+            && let Some([b'\n', rest @ ..]) = rest.strip_prefix(declared.name().as_bytes())
+        {
+            declared.calls += Count(number);
+            self.counted_symbols += 1;
+            return Some(rest);
+        }
+        let end = masks::position(rest, |byte| (byte <= b' ') | (byte == b':') | !byte.is_ascii())?;
+        let name = str::from_utf8(&rest[..end]).ok().filter(|name| name.starts_with("_Z") && rest[end] == b'\n')?;
+        match declaration {
+            Some(_) => self.add_symbol(name, number.try_into().ok(), None, Count(0))?,
+            None => self.add_calls(name, Count(number))?,
         }
         Some(&rest[end + 1..])
     }
@@ -182,6 +191,7 @@ impl Parser<'_, '_> {
 
     fn close(&mut self) {
         self.places.clear();
+        self.counted_symbols = 0;
         if let Section::Open(path) = std::mem::replace(&mut self.section, Section::Closed) {
             let measures = self.data.page.is_none() && !self.data.is_empty();
             let look_up = || self.reading.test(self.test_name.as_deref());
@@ -226,9 +236,20 @@ impl Parser<'_, '_> {
     fn calls(&mut self, fields: &str) -> Option<()> {
         let (calls, name) = fields.split_once(',')?;
         let calls = self.count(calls)?;
+        self.add_calls(name, calls)
+    }
+
+    fn add_calls(&mut self, name: &str, calls: Count) -> Option<()> {
+        let declared = self.data.symbols.len();
         match self.data.symbols.last_mut() {
-            Some(declared) if declared.name() == name => declared.calls += calls,
-            _ => self.add_symbol(name, None, None, calls)?,
+            Some(last) if last.name() == name => {
+                last.calls += calls;
+                self.counted_symbols = declared;
+            }
+            _ => {
+                self.add_symbol(name, None, None, calls)?;
+                self.counted_symbols += 1;
+            }
         }
         Some(())
     }
@@ -323,6 +344,27 @@ impl Parser<'_, '_> {
     }
 }
 
+#[inline(always)]
+fn plain_line<'b>(bytes: &'b [u8], lines: &mut Vec<Line>) -> Option<&'b [u8]> {
+    let (number, rest) = digits::number(bytes.strip_prefix(b"DA:")?, b',').filter(|(number, _)| *number > 0)?;
+    let (count, rest) = digits::count(rest, b'\n')?;
+    lines.push(Line::new(number, Count(count)));
+    Some(rest)
+}
+
+#[inline(always)]
+fn plain_branch<'b>(bytes: &'b [u8], branches: &mut Vec<Branch>) -> Option<&'b [u8]> {
+    let (line, rest) = digits::number(bytes.strip_prefix(b"BRDA:")?, b',')?;
+    let (block, rest) = digits::number(rest, b',')?;
+    let (index, rest) = digits::number(rest, b',')?;
+    let ((taken, rest), evaluated) = match rest {
+        [b'-', b'\n', rest @ ..] => ((0, rest), false),
+        _ => (digits::count(rest, b'\n')?, true),
+    };
+    branches.push(Branch { line, block, index, taken: Count(taken), evaluated, ..Branch::default() });
+    Some(rest)
+}
+
 /// A `TN:` or `SF:` record at the end of `text`. Code has these letters too, as in `OSF::Ok`, but not before a path or a bare word.
 fn glued_opening(text: &str) -> Option<(&'static str, &str)> {
     let (tag, rest) =
@@ -334,16 +376,4 @@ fn glued_opening(text: &str) -> Option<(&'static str, &str)> {
 
 fn small(field: &str) -> Option<u32> {
     field.trim().parse().ok()
-}
-
-/// Up to 18 digits, which cannot overflow, and what follows their `terminator`.
-fn digits(bytes: &[u8], terminator: u8) -> Option<(u64, &[u8])> {
-    let mut number = 0;
-    for (at, &byte) in bytes.iter().enumerate().take(19) {
-        if !byte.is_ascii_digit() {
-            return (byte == terminator && at > 0).then(|| (number, &bytes[at + 1..]));
-        }
-        number = number * 10 + u64::from(byte - b'0');
-    }
-    None
 }

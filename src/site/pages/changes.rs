@@ -6,8 +6,9 @@ use crate::index::{FunctionId, Kind};
 use crate::model::Totals;
 use crate::site::Site;
 use crate::site::page::{Content, Frame, Page, Section};
+use crate::site::row::Row;
 use crate::site::rows::{FunctionLayout, count_cell};
-use crate::site::table::{Column, Row};
+use crate::site::table::Column;
 use crate::site::url::{self, Anchor};
 use crate::text::{Grouped, counted};
 
@@ -136,7 +137,7 @@ fn lines_table<'a>(
             file.name.as_str(),
             Some(page.file_href(at, Anchor::Top)),
             counted(lines.len(), "line"),
-            &columns,
+            columns.len(),
         ));
         for stretch in by_function(file, lines) {
             let function = |index: usize| {

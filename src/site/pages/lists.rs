@@ -7,7 +7,7 @@ use crate::index::{Kind, ROOT};
 use crate::model::{Ratio, Totals};
 use crate::site::Site;
 use crate::site::page::Frame;
-use crate::site::table::Row;
+use crate::site::row::Row;
 use crate::site::url::{self, Anchor};
 use crate::text::counted;
 

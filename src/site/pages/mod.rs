@@ -2,6 +2,7 @@
 
 pub mod changes;
 pub mod file;
+mod file_functions;
 pub mod lists;
 pub mod next;
 pub mod overview;

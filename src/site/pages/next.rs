@@ -4,27 +4,24 @@ use crate::error::Result;
 use crate::index::rankings::{self, RISK_FORMULA, Rankings};
 use crate::index::{Function, FunctionId};
 use crate::model::Totals;
-use crate::site::Site;
 use crate::site::html::Link;
 use crate::site::page::{Content, Frame, Page, Section};
 use crate::site::rows::{FunctionLayout, count_cell};
 use crate::site::table::Column;
 use crate::site::url::{self, Anchor};
+use crate::site::{RANKING_LENGTH, Site};
 use crate::text::Grouped;
-
-const LENGTH: usize = 50;
 
 pub fn write(site: &Site<'_>) -> Result<()> {
     let (project, page) = (site.project, site.page(url::NEXT));
     let mut frame = page.frame(url::NEXT, "", "What to test next");
-    let mut sections =
-        sections(page, &frame, &rankings::rank(project, 0..project.files.len(), LENGTH), &project.totals)?;
+    let mut sections = sections(page, &frame, site.rankings(), &project.totals)?;
 
     let mut files: Vec<usize> =
         (0..project.files.len()).filter(|&at| project.files[at].totals.lines.missed() > 0).collect();
     files.sort_by_key(|&at| std::cmp::Reverse(project.files[at].totals.lines.missed()));
     let layout = page.totals_layout(&project.totals);
-    let rows = files.into_iter().take(LENGTH).map(|at| page.file_row(&layout, at, 0));
+    let rows = files.into_iter().take(RANKING_LENGTH).map(|at| page.file_row(&layout, at, 0));
     sections.extend(page.table(&frame, ("files", "Files with the largest gaps"), layout.columns("File"), rows)?);
 
     let names = [
@@ -52,24 +49,25 @@ pub fn sections<'a>(page: Page<'a>, frame: &Frame<'a>, ranked: &Rankings, whole:
     let risky =
         risky.map(|section| section.with_lead(format!("Many branches and little coverage. Risk is {RISK_FORMULA}.")));
     let hottest = function_table(page, frame, ("hottest", "Hottest functions"), &ranked.hottest, None)?;
-    Ok([functions(page, frame, ranked)?, classes(page, frame, ranked, whole)?, unrun, risky, hottest]
-        .into_iter()
-        .flatten()
-        .collect())
+    Ok([
+        functions(page, frame, &ranked.functions)?,
+        classes(page, frame, &ranked.classes, whole)?,
+        unrun,
+        risky,
+        hottest,
+    ]
+    .into_iter()
+    .flatten()
+    .collect())
 }
 
-pub fn functions<'a>(page: Page<'a>, frame: &Frame<'a>, ranked: &Rankings) -> Result<Option<Section<'a>>> {
+pub fn functions<'a>(page: Page<'a>, frame: &Frame<'a>, ranked: &[FunctionId]) -> Result<Option<Section<'a>>> {
     let missed: Score = ("Lines missed", |function| function.lines.missed());
-    function_table(page, frame, ("functions", "Functions to test next"), &ranked.functions, Some(missed))
+    function_table(page, frame, ("functions", "Functions to test next"), ranked, Some(missed))
 }
 
-pub fn classes<'a>(
-    page: Page<'a>,
-    frame: &Frame<'a>,
-    ranked: &Rankings,
-    whole: &Totals,
-) -> Result<Option<Section<'a>>> {
-    class_table(page, frame, ("classes", "Classes to test next"), &ranked.classes, whole)
+pub fn classes<'a>(page: Page<'a>, frame: &Frame<'a>, ranked: &[usize], whole: &Totals) -> Result<Option<Section<'a>>> {
+    class_table(page, frame, ("classes", "Classes to test next"), ranked, whole)
 }
 
 /// A column's title, and the figure that the functions are ranked by.
@@ -87,14 +85,15 @@ fn function_table<'a>(
     let score = score.filter(|_| layout.has_lines());
     let mut columns = layout.columns("Function");
     columns.extend(score.map(|(title, _)| Column::number(title)));
-    let rows = ids.iter().map(|id| {
-        let mut row = page.qualified_function_row(layout, *id);
-        let has_lines = function(id).lines.total > 0;
-        row.cells.extend(score.map(|(_, score)| {
-            if has_lines { count_cell(score(function(id))) } else { crate::site::table::Cell::Dash }
-        }));
-        row
-    });
+    let rows =
+        ids.iter().map(|id| {
+            let mut row = page.qualified_function_row(layout, *id);
+            let has_lines = function(id).lines.total > 0;
+            row.cells.extend(score.map(|(_, score)| {
+                if has_lines { count_cell(score(function(id))) } else { crate::site::row::Cell::Dash }
+            }));
+            row
+        });
     page.table(frame, heading, columns, rows)
 }
 

@@ -45,8 +45,10 @@ pub fn write(site: &Site<'_>, source_warnings: usize) -> Result<()> {
     }
     sections.extend(trend(page, |run| Some(run.totals)));
     sections.extend(treemap(page, 0..project.files.len()));
-    let top = rankings::rank(project, 0..project.files.len(), TOP_OF_PROJECT);
-    for section in [next::functions(page, &frame, &top)?, next::classes(page, &frame, &top, &project.totals)?]
+    let top = site.rankings();
+    let functions = top.functions.get(..TOP_OF_PROJECT).unwrap_or(&top.functions);
+    let classes = top.classes.get(..TOP_OF_PROJECT).unwrap_or(&top.classes);
+    for section in [next::functions(page, &frame, functions)?, next::classes(page, &frame, classes, &project.totals)?]
         .into_iter()
         .flatten()
     {

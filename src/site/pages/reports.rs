@@ -4,8 +4,9 @@ use crate::error::Result;
 use crate::model::Diagnostic;
 use crate::site::Site;
 use crate::site::page::{Content, Frame, Section};
+use crate::site::row::{Cell, Row};
 use crate::site::rows::count_cell;
-use crate::site::table::{Cell, Column, Row};
+use crate::site::table::Column;
 use crate::site::url;
 use crate::text::{Grouped, counted};
 

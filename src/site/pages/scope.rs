@@ -5,8 +5,9 @@ use crate::index::{FunctionId, Kind, ROOT, Scope};
 use crate::site::Site;
 use crate::site::html::Link;
 use crate::site::page::{Content, Frame, Page, Section};
+use crate::site::row::Row;
 use crate::site::rows::{FunctionLayout, count_cell, place};
-use crate::site::table::{Column, Row};
+use crate::site::table::{Column, Rows};
 use crate::site::url::{self, Anchor};
 use crate::symbol::ANONYMOUS;
 use crate::symbol::readable::is_inline_namespace;
@@ -43,13 +44,14 @@ pub fn write(site: &Site<'_>, at: usize) -> Result<()> {
     }
 
     let layout = page.totals_layout(&scope.totals);
-    let inner = scope.children.iter().map(|&child| page.scope_row(&layout, child, false));
-    let inner = page.table(
-        &frame,
-        ("scopes", if scope.kind == Kind::Class { "Nested classes" } else { "Classes and namespaces" }),
-        layout.columns("Scope"),
-        inner,
-    )?;
+    let inner = match scope.children[..] {
+        [] => None,
+        _ => {
+            let title = if scope.kind == Kind::Class { "Nested classes" } else { "Classes and namespaces" };
+            let rows = scope.children.iter().map(|&child| page.scope_row(&layout, child, false));
+            page.table(&frame, ("scopes", title), layout.columns("Scope"), rows)?
+        }
+    };
     let is_namespace = scope.acts_as_namespace();
     let own = functions(page, &frame, scope, is_namespace)?;
     let mut sections: Vec<_> = if is_namespace { [unrun_classes(page, scope), inner, own] } else { [own, inner, None] }
@@ -113,24 +115,27 @@ fn functions<'a>(page: Page<'a>, frame: &Frame<'a>, scope: &'a Scope, by_file: b
         } else {
             (state, None)
         };
-        Row::group(name, href, Grouped(group.len() as u64).to_string(), &columns)
+        Row::group(name, href, Grouped(group.len() as u64).to_string(), columns.len())
     };
-    let row = |id: &FunctionId| {
-        let (file, function) = project.function(*id);
-        let mut row = Row { listed_as: Some(id.index), ..page.function_row(layout, *id) };
-        if is_grouped && !by_file {
-            row.tag = "";
+    let mut rows = Rows::with_capacity(ids.len(), 0);
+    for group in ids.chunk_by(same_group) {
+        if is_grouped {
+            rows.push(&heading(group));
         }
-        if !by_file && scope.files.len() > 1 {
-            row.place = place(file, function);
+        for id in group {
+            let ((file, function), mut row) = (project.function(*id), page.function_row(layout, *id));
+            row.listed_as = Some(id.index);
+            if is_grouped && !by_file {
+                row.tag = "";
+            }
+            if !by_file && scope.files.len() > 1 {
+                row.place = place(file, function);
+            }
+            if project.has_tests() {
+                row.cells.push(count_cell(function.tests.len() as u64));
+            }
+            rows.push(&row);
         }
-        if project.has_tests() {
-            row.cells.push(count_cell(file.tests_of(function).len() as u64));
-        }
-        row
-    };
-    let rows = ids
-        .chunk_by(same_group)
-        .flat_map(|group| is_grouped.then(|| heading(group)).into_iter().chain(group.iter().map(row)));
-    page.table(frame, ("functions", title), columns.clone(), rows)
+    }
+    page.table_of(frame, ("functions", title), columns, rows)
 }

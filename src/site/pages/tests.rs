@@ -5,8 +5,9 @@ use crate::index::reach::Reach;
 use crate::model::{Metric, Ratio};
 use crate::site::Site;
 use crate::site::page::{Content, Frame, Section};
+use crate::site::row::Row;
 use crate::site::rows::count_cell;
-use crate::site::table::{Column, Row};
+use crate::site::table::Column;
 use crate::site::url::{self, Anchor};
 use crate::text::counted;
 

@@ -1,0 +1,181 @@
+//! How two records of the same thing add up, and so two lists of them.
+
+use std::cmp::Ordering;
+
+use super::{Branch, Condition, Line, Symbol, TestId};
+
+pub trait Record {
+    /// The start of its order, which is quick to compare and often decides.
+    fn rank(&self) -> u64;
+    /// Records that compare equal measure the same thing.
+    fn order(&self, other: &Self) -> Ordering;
+    fn add(&mut self, other: &Self);
+    fn ran(&self) -> bool;
+    fn credit(&mut self, _test: TestId) {}
+}
+
+impl Record for Line {
+    fn rank(&self) -> u64 {
+        self.number.into()
+    }
+
+    #[inline]
+    fn order(&self, other: &Self) -> Ordering {
+        self.number.cmp(&other.number)
+    }
+
+    #[inline]
+    fn add(&mut self, other: &Self) {
+        self.count += other.count;
+        self.tests.add_all(&other.tests);
+    }
+
+    fn ran(&self) -> bool {
+        self.count.ran()
+    }
+
+    fn credit(&mut self, test: TestId) {
+        self.tests.insert(test);
+    }
+}
+
+impl Record for Branch {
+    fn rank(&self) -> u64 {
+        u64::from(self.line) << 32 | u64::from(self.block)
+    }
+
+    #[inline]
+    fn order(&self, other: &Self) -> Ordering {
+        (self.rank(), self.index, &self.label).cmp(&(other.rank(), other.index, &other.label))
+    }
+
+    #[inline]
+    fn add(&mut self, other: &Self) {
+        self.taken += other.taken;
+        self.evaluated |= other.evaluated;
+        self.exception |= other.exception;
+    }
+
+    fn ran(&self) -> bool {
+        self.taken.ran()
+    }
+}
+
+impl Record for Condition {
+    fn rank(&self) -> u64 {
+        self.line.into()
+    }
+
+    #[inline]
+    fn order(&self, other: &Self) -> Ordering {
+        (self.line, self.group, self.index, !self.sense).cmp(&(other.line, other.group, other.index, !other.sense))
+    }
+
+    #[inline]
+    fn add(&mut self, other: &Self) {
+        self.count += other.count;
+        if other.text > self.text {
+            self.text.clone_from(&other.text);
+        }
+    }
+
+    fn ran(&self) -> bool {
+        self.count.ran()
+    }
+}
+
+impl Record for Symbol {
+    fn rank(&self) -> u64 {
+        self.hash
+    }
+
+    #[inline]
+    fn order(&self, other: &Self) -> Ordering {
+        self.hash.cmp(&other.hash).then_with(|| self.name.cmp(&other.name))
+    }
+
+    #[inline]
+    fn add(&mut self, other: &Self) {
+        self.calls += other.calls;
+        self.tests.add_all(&other.tests);
+        // The lowest start wins, with the highest end that was given for it.
+        if self.start == other.start {
+            self.end = self.end.max(other.end);
+        } else if self.start.is_none() || other.start.is_some_and(|start| Some(start) < self.start) {
+            (self.start, self.end) = (other.start, other.end);
+        }
+    }
+
+    fn ran(&self) -> bool {
+        self.calls.ran()
+    }
+
+    fn credit(&mut self, test: TestId) {
+        self.tests.insert(test);
+    }
+}
+
+/// Sorts `records` and adds up repeats.
+pub fn normalise<R: Record>(records: &mut Vec<R>) {
+    if records.is_sorted_by(|a, b| a.order(b).is_lt()) {
+        return;
+    }
+    // Reports list lines in a few sorted runs, one for each instantiation, and this sort makes use of runs.
+    records.sort_by(R::order);
+    records.dedup_by(|repeat, first| {
+        let same = first.order(repeat).is_eq();
+        if same {
+            first.add(repeat);
+        }
+        same
+    });
+}
+
+/// Most records are known from earlier reports. Those are added where they are, so only the rest need sorting.
+pub fn merge<R: Record>(merged: &mut Vec<R>, new: &mut Vec<R>, test: Option<TestId>) {
+    let credit = |record: &mut R, ran: bool| {
+        if let Some(test) = test.filter(|_| ran) {
+            record.credit(test)
+        }
+    };
+    let (is_first, mut next) = (merged.is_empty(), 0);
+    if !is_first {
+        let mut unknown = 0;
+        for at in 0..new.len() {
+            let record = &new[at];
+            let is_next = merged.get(next).is_some_and(|known| known.order(record).is_eq());
+            match if is_next { Ok(next) } else { find(merged, record) } {
+                Ok(place) => {
+                    merged[place].add(record);
+                    credit(&mut merged[place], record.ran());
+                    next = place + 1;
+                }
+                Err(place) => {
+                    new.swap(unknown, at);
+                    (unknown, next) = (unknown + 1, place);
+                }
+            }
+        }
+        new.truncate(unknown);
+    }
+    if new.is_empty() {
+        return;
+    }
+    normalise(new);
+    new.iter_mut().for_each(|record| credit(record, record.ran()));
+    merged.reserve_exact(new.len());
+    merged.append(new);
+    if !is_first {
+        // Two sorted runs: the stable sort joins them in one pass.
+        merged.sort_by(R::order);
+    }
+}
+
+fn find<R: Record>(sorted: &[R], record: &R) -> Result<usize, usize> {
+    let first = sorted.partition_point(|known| known.rank() < record.rank());
+    match sorted.get(first).map(|known| known.order(record)) {
+        Some(Ordering::Equal) => Ok(first),
+        Some(Ordering::Less) => sorted.binary_search_by(|known| known.order(record)),
+        Some(Ordering::Greater) | None => Err(first),
+    }
+}

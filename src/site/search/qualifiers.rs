@@ -1,0 +1,71 @@
+//! The qualifiers of all search results, as one tree.
+//!
+//! With it the browser knows which entries fit `Class::method` before it loads any of them.
+
+use foldhash::HashMap;
+use serde::Serialize;
+
+use crate::index::{Project, ROOT};
+use crate::symbol::readable::is_inline_namespace;
+
+/// A qualifier is its parent's, and then a text such as `Class::` or `src/`. The scopes come first, with
+/// their own numbers, so the first is the empty qualifier.
+#[derive(Default, Serialize)]
+pub struct Qualifiers {
+    /// How far back each one's parent is.
+    parents: Vec<usize>,
+    /// Each one's place in `texts`.
+    endings: Vec<usize>,
+    texts: Vec<String>,
+    #[serde(skip)]
+    places: HashMap<String, usize>,
+    #[serde(skip)]
+    first_folder: usize,
+    /// For each file, the qualifier of each of its homes.
+    #[serde(skip)]
+    of_homes: Vec<Vec<usize>>,
+}
+
+impl Qualifiers {
+    pub fn new(project: &Project) -> Self {
+        let (mut all, mut text) = (Self { first_folder: project.scopes.len(), ..Self::default() }, String::new());
+        for (at, scope) in project.scopes.iter().enumerate() {
+            let is_shown = at != ROOT && !is_inline_namespace(scope.own_name());
+            text.clear();
+            text.extend([scope.own_name(), "::"].into_iter().filter(|_| is_shown));
+            all.add(scope.parent, &text);
+        }
+        all.add(ROOT, &project.folders[ROOT].path);
+        for folder in &project.folders[ROOT + 1..] {
+            all.add(all.of_folder(folder.parent), &folder.path[project.folders[folder.parent].path.len()..]);
+        }
+        for file in &project.files {
+            let of_homes = file.homes.iter().map(|home| match home.split().1 {
+                [] => home.scope,
+                functions => all.add(home.scope, &functions.iter().flat_map(|f| [&f.name, "::"]).collect::<String>()),
+            });
+            let of_homes = of_homes.collect();
+            all.of_homes.push(of_homes);
+        }
+        all
+    }
+
+    fn add(&mut self, parent: usize, text: &str) -> usize {
+        let ending = self.places.get(text).copied().unwrap_or_else(|| {
+            self.places.insert(text.into(), self.texts.len());
+            self.texts.push(text.into());
+            self.texts.len() - 1
+        });
+        self.parents.push(self.endings.len() - parent);
+        self.endings.push(ending);
+        self.endings.len() - 1
+    }
+
+    pub fn of_folder(&self, folder: usize) -> usize {
+        self.first_folder + folder
+    }
+
+    pub fn of_home(&self, file: usize, home: usize) -> usize {
+        self.of_homes[file][home]
+    }
+}
