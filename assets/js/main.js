@@ -14,21 +14,28 @@ function addTools() {
   ));
 }
 
-function start() {
-  addTools();
+function startLists() {
   // The outline is made from the table, before paging takes rows out of it.
   startSidebar();
   const refreshTables = startTables();
   startSymbols();
-  startSource();
-  startTests();
-  startKeys();
   const followHash = () => {
     refreshTables();
     if (document.body.matches(".is-file")) followFileHash();
   };
   addEventListener("hashchange", followHash);
   followHash();
+}
+
+function start() {
+  addTools();
+  startSource();
+  startTests();
+  startKeys();
+  if (!document.querySelector(".lines.long") || !/^(#L\d+)?$/.test(location.hash)) return startLists();
+  // A long source is drawn first.
+  followFileHash();
+  requestAnimationFrame(() => setTimeout(startLists));
 }
 
 document.documentElement.classList.add("js");

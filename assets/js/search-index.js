@@ -1,7 +1,7 @@
 // Looks names up in the index that `src/site/search.rs` writes.
 
 /** @typedef {{ files: string[], nameShards: number, symbolShards: number, entriesPerShard: number }} IndexHead */
-/** @typedef {{ parents: number[], endings: number[], texts: string[] }} Qualifiers */
+/** @typedef {{ parents: Uint32Array, endings: Uint32Array, texts: string[] }} Qualifiers */
 /**
  * @typedef {object} SearchIndex
  * @property {IndexHead} head
@@ -20,26 +20,49 @@ const FIRST_SHARDS = 3;
 /** @type {Promise<SearchIndex> | undefined} */
 let searchIndexLoad;
 
+/**
+ * Reads a list that `src/site/search/numbers.rs` wrote.
+ * @param {string} text
+ * @returns {Uint32Array}
+ */
+function readNumbers(text) {
+  const [LAST, MORE] = ["#".charCodeAt(0), "]".charCodeAt(0)];
+  const codes = new TextEncoder().encode(text);
+  const numbers = new Uint32Array(codes.length);
+  let count = 0;
+  for (let at = 0, number = 0; at < codes.length; at++) {
+    let bits = 0;
+    let weight = 1;
+    for (; codes[at] >= MORE; at++, weight *= 32) bits += (codes[at] - MORE) * weight;
+    bits += (codes[at] - LAST) * weight;
+    numbers[count++] = number += bits & 1 ? -(bits + 1) / 2 : bits / 2;
+  }
+  return numbers.subarray(0, count);
+}
+
+/** @returns {Promise<SearchIndex>} */
+async function readSearchIndex() {
+  /** @type {(shard: number) => Promise<[string[], string, string]>} */
+  const loadNames = (shard) => loadData(`search/names-${shard}.js`);
+  /** @type {[IndexHead, { parents: string, endings: string, texts: string[] }, unknown]} */
+  const [head, tree] = await Promise.all([loadData("search/index.js"), loadData("search/qualifiers.js"), loadNames(0)]);
+  const shards = await Promise.all(Array.from({ length: head.nameShards }, (_, shard) => loadNames(shard)));
+  const names = shards.flatMap(([shardNames]) => shardNames);
+  const firsts = [0];
+  for (const [, counts] of shards) for (const count of readNumbers(counts)) firsts.push(firsts[firsts.length - 1] + count);
+  const qualifierOf = new Uint32Array(firsts[names.length]);
+  let filled = 0;
+  for (const own of shards.map((shard) => readNumbers(shard[2]))) {
+    qualifierOf.set(own, filled);
+    filled += own.length;
+  }
+  const qualifiers = { parents: readNumbers(tree.parents), endings: readNumbers(tree.endings), texts: tree.texts };
+  return { head, names, lower: names.map((name) => name.toLowerCase()), firsts, qualifiers, qualifierOf };
+}
+
 /** @returns {Promise<SearchIndex>} */
 function loadSearchIndex() {
-  searchIndexLoad ??= (async () => {
-    /** @type {Promise<Qualifiers>} */
-    const qualifiersLoad = loadData("search/qualifiers.js");
-    /** @type {Promise<IndexHead>} */
-    const headLoad = loadData("search/index.js");
-    /** @type {Promise<[string[], number[], number[]][]>} */
-    const shardsLoad = headLoad.then(({ nameShards }) => Promise.all(Array.from({ length: nameShards }, (_, at) => loadData(`search/names-${at}.js`))));
-    const [head, qualifiers, shards] = await Promise.all([headLoad, qualifiersLoad, shardsLoad]);
-    const names = shards.flatMap(([shardNames]) => shardNames);
-    const firsts = [0];
-    for (const [, counts] of shards) for (const count of counts) firsts.push(firsts[firsts.length - 1] + count);
-    const qualifierOf = new Uint32Array(firsts[names.length]);
-    let entry = 0;
-    for (const [, , differences] of shards) {
-      for (let at = 0, qualifier = 0; at < differences.length; at++) qualifierOf[entry++] = qualifier += differences[at];
-    }
-    return { head, names, lower: names.map((name) => name.toLowerCase()), firsts, qualifiers, qualifierOf };
-  })();
+  searchIndexLoad ??= readSearchIndex();
   searchIndexLoad.catch(() => (searchIndexLoad = undefined));
   return searchIndexLoad;
 }
@@ -73,7 +96,7 @@ function qualifierTest({ parents, endings, texts }, terms) {
     const inText = lower.map((text) => text.includes(term));
     const holds = new Uint8Array(parents.length);
     // A parent comes before its children.
-    for (let at = 0; at < holds.length; at++) holds[at] = inText[endings[at]] ? 1 : holds[at - parents[at]];
+    for (let at = 0; at < holds.length; at++) holds[at] = inText[endings[at]] ? 1 : holds[parents[at]];
     return holds;
   });
   return (qualifier) => holders.every((holds) => holds[qualifier]);
@@ -108,7 +131,7 @@ async function loadResult({ head, names, qualifiers, qualifierOf }, [name, entry
   const url = (head.files[Number(page)] ?? page) + (anchor && `#${anchor}`);
   const coverage = { n: "never ran", p: "partly ran", r: "ran" }[state] ?? `${(Number(state) / 10).toFixed(1)}%`;
   let qualifier = "";
-  for (let at = qualifierOf[entry]; at > 0; at -= qualifiers.parents[at]) qualifier = qualifiers.texts[qualifiers.endings[at]] + qualifier;
+  for (let at = qualifierOf[entry]; at > 0; at = qualifiers.parents[at]) qualifier = qualifiers.texts[qualifiers.endings[at]] + qualifier;
   return { kind, qualifier, name: names[name], signature: signature.join("|"), url, coverage, level };
 }
 
@@ -140,10 +163,10 @@ async function symbolEntries(index, symbol) {
     hash = (hash << 13 | hash >>> 19) >>> 0;
     at += isWord ? 4 : 1;
   }
-  /** @type {[number[], number[]]} */
-  const [differences, ofHashes] = index.head.symbolShards ? await loadData(`search/symbols-${hash % index.head.symbolShards}.js`) : [[], []];
-  let listed = 0;
-  const entries = new Set(ofHashes.filter((_, at) => (listed += differences[at]) === hash));
+  /** @type {string[]} */
+  const shard = index.head.symbolShards ? await loadData(`search/symbols-${hash % index.head.symbolShards}.js`) : ["", ""];
+  const [hashes, ofHashes] = shard.map(readNumbers);
+  const entries = new Set(ofHashes.filter((_, at) => hashes[at] === hash));
   return Array.from(entries, (entry) => [index.firsts.findIndex((first) => first > entry) - 1, entry]);
 }
 

@@ -27,9 +27,9 @@ class SearchDialog {
   }
 
   open() {
+    loadSearchIndex().catch(() => this.fail());
     this.dialog.showModal();
     this.input.select();
-    loadSearchIndex().catch(() => this.fail());
   }
 
   fail() {

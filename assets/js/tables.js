@@ -17,10 +17,11 @@ class DataTable {
     /** The data script with all the rows, until it is loaded. */
     this.script = table.dataset.rows;
     this.ownPage = Number(table.dataset.page ?? 1);
+    this.pageRows = Number(table.dataset.size ?? PAGE_ROWS);
     this.headings = Array.from(table.tHead?.rows[0].cells ?? []);
     this.keys = this.headings.map((heading) => (heading.textContent ?? "").toLowerCase().replace(/\W+/g, "-"));
     /** The view that is on the page. */
-    this.shown = this.rows.length > PAGE_ROWS ? "" : JSON.stringify(this.view(new URLSearchParams()));
+    this.shown = this.rows.length > this.pageRows ? "" : JSON.stringify(this.view(new URLSearchParams()));
     this.filter = element("input", { type: "search", placeholder: "Filter", "aria-label": "Filter the table" });
     this.gaps = element("input", { type: "checkbox" });
     this.count = element("output");
@@ -81,8 +82,8 @@ class DataTable {
     }
     const view = this.view(hashState());
     const isTarget = (/** @type {TableRow} */ row) => typeof row.source !== "string" && `#${row.source.id}` === location.hash;
-    const target = this.rows.length > PAGE_ROWS ? this.rows.findIndex(isTarget) : -1;
-    if (target >= 0) view.page = String(Math.floor(target / PAGE_ROWS) + 1);
+    const target = this.rows.length > this.pageRows ? this.rows.findIndex(isTarget) : -1;
+    if (target >= 0) view.page = String(Math.floor(target / this.pageRows) + 1);
     if (JSON.stringify(view) !== this.shown) this.show(view);
   }
 
@@ -99,9 +100,9 @@ class DataTable {
     } else if (matches.length < items.length) {
       rows = matches.flatMap((row, at) => (row.group && row.group !== matches[at - 1]?.group ? [row.group, row] : [row]));
     }
-    const pages = Math.max(1, Math.ceil(rows.length / PAGE_ROWS));
+    const pages = Math.max(1, Math.ceil(rows.length / this.pageRows));
     const page = Math.min(pages, Math.max(1, Math.floor(Number(view.page)) || (rows === this.rows ? this.ownPage : 1)));
-    const visible = rows.slice((page - 1) * PAGE_ROWS, page * PAGE_ROWS);
+    const visible = rows.slice((page - 1) * this.pageRows, page * this.pageRows);
     for (const row of visible) {
       const heading = row.isGroup ? undefined : row.group?.element;
       const scope = heading?.dataset.q === "" ? heading.querySelector("a")?.textContent : heading?.dataset.q;

@@ -223,7 +223,7 @@ impl<'a> Writer<'a> {
             out.push("\n");
         }
         if !branches.is_empty() || !conditions.is_empty() {
-            write_outcomes(branches, conditions, self.shows_code, out)?;
+            write_outcomes(number, branches, conditions, self.shows_code, out)?;
         }
         self.written += 1;
         Ok(())
@@ -249,20 +249,36 @@ fn write_count(count: u64, before: &str, out: &mut Markup) -> fmt::Result {
 }
 
 /// Labels and conditions can quote the source, so they only show with it.
-fn write_outcomes(branches: &[Branch], conditions: &[Condition], shows_code: bool, out: &mut Markup) -> fmt::Result {
+fn write_outcomes(
+    number: u32,
+    branches: &[Branch],
+    conditions: &[Condition],
+    shows_code: bool,
+    out: &mut Markup,
+) -> fmt::Result {
     let taken = Ratio::count(branches.iter().map(|branch| branch.taken.ran()));
     let shown = Ratio::count(conditions.iter().map(|condition| condition.count.ran()));
     let summary = taken.measured().unwrap_or(shown);
     // Branches that were never reached have no more to tell.
     let has_detail = !conditions.is_empty() || branches.iter().any(|branch| branch.evaluated || branch.taken.ran());
-    out.push(if has_detail { "<details><summary>" } else { "<s>" });
-    out.write_number(summary.hit)?;
-    out.push("/");
-    out.write_number(summary.total)?;
+    let fraction = |out: &mut Markup| {
+        out.write_number(summary.hit)?;
+        out.push("/");
+        out.write_number(summary.total)
+    };
     if !has_detail {
+        out.push("<s>");
+        fraction(out)?;
         return out.write_str("</s>");
     }
-    out.push("</summary>");
+    // A popover also needs no script, and a browser loads thousands much faster than as many `details`.
+    out.push("<button popovertarget=b");
+    out.write_number(number.into())?;
+    out.push(">");
+    fraction(out)?;
+    out.push("</button><p popover id=b");
+    out.write_number(number.into())?;
+    out.push(">");
     for (branch, position) in branches.iter().zip(1..) {
         match branch.label.as_ref().filter(|_| shows_code) {
             Some(label) => escape(label, out)?,
@@ -294,7 +310,6 @@ fn write_outcomes(branches: &[Branch], conditions: &[Condition], shows_code: boo
         )?;
     }
     out.trim_line_end();
-    out.push("</details>");
     Ok(())
 }
 

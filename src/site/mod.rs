@@ -90,37 +90,22 @@ pub fn build(analysis: &Analysis, folder: &Path) -> Result<BuiltSite> {
     let site = site?;
 
     // All that is made from one file is made together, while its data is in the cache.
+    let write_file = |at: usize| {
+        pages::file::write(&site, at)?;
+        let batch = Batch::of_file(&site, &qualifiers, at);
+        let scopes = project.scopes_first_in(at).into_par_iter().with_min_len(SCOPES_PER_TASK);
+        scopes.try_for_each(|scope| pages::scope::write(&site, scope)).map(|()| batch)
+    };
+    // The long lists start first: the search data is still small then, and no thread is left with one at the end.
     let batches = stages.run("pages", project.files.len(), |step| {
-        let write = |at: usize| {
-            pages::file::write(&site, at)?;
-            let batch = Batch::of_file(&site, &qualifiers, at);
-            let scopes = project.scopes_first_in(at).into_par_iter().with_min_len(SCOPES_PER_TASK);
-            scopes.try_for_each(|scope| pages::scope::write(&site, scope))?;
-            step();
-            Ok(batch)
-        };
-        (0..project.files.len()).into_par_iter().with_max_len(4).map(write).collect::<Result<Vec<_>>>()
+        let files = (0..project.files.len()).into_par_iter().with_max_len(4).map(write_file).inspect(|_| step());
+        let (lists, batches) = rayon::join(|| write_lists(&site), || files.collect::<Result<Vec<_>>>());
+        lists.and(batches)
     })?;
-
-    // The long single tasks come first, so that no thread is left with one at the end.
-    let kinds: [(&(dyn Fn(usize) -> Result<()> + Sync), usize); 11] = [
-        (&|_| search::write(&site, &qualifiers, &batches), 1),
-        (&|_| pages::lists::classes(&site), 1),
-        (&|_| trees::write(&site), 1),
-        (&|_| pages::next::write(&site), 1),
-        (&|_| pages::lists::files(&site), 1),
-        (&|_| pages::scope::write(&site, ROOT), 1),
-        (&|_| pages::changes::write(&site), 1),
-        (&|_| assets::write(&site).and_then(|()| pages::tests::list(&site)), 1),
-        (&|at| pages::overview::component(&site, at), project.components.len()),
-        (&|at| pages::lists::folder(&site, at), project.folders.len()),
-        (&|at| pages::tests::one(&site, at), site.reach.len()),
-    ];
-    let tasks: Vec<_> = kinds.into_iter().flat_map(|(write, count)| (0..count).map(move |at| (write, at))).collect();
-    stages.run("lists", tasks.len(), |step| {
-        tasks.iter().par_bridge().try_for_each(|(write, at)| write(*at).inspect(|()| step()))
+    stages.time("search", || {
+        let (search, overviews) = rayon::join(|| search::write(&site, &qualifiers, batches), || write_overviews(&site));
+        search.and(overviews)
     })?;
-    drop(batches);
 
     stages.time("finish", || {
         let mut warnings = std::mem::take(&mut *locked(&site.source_warnings));
@@ -140,6 +125,28 @@ pub fn build(analysis: &Analysis, folder: &Path) -> Result<BuiltSite> {
         }
         Ok(BuiltSite { index: folder.join(url::OVERVIEW), files: written.files, bytes: written.bytes, notes, warnings })
     })
+}
+
+/// The pages whose length follows the project's.
+fn write_lists(site: &Site<'_>) -> Result<()> {
+    let lists: [fn(&Site<'_>) -> Result<()>; 6] = [
+        pages::lists::classes,
+        trees::write,
+        pages::lists::files,
+        pages::next::write,
+        pages::changes::write,
+        pages::tests::list,
+    ];
+    lists.par_iter().try_for_each(|write| write(site))?;
+    pages::scope::write(site, ROOT)?;
+    (0..site.reach.len()).into_par_iter().try_for_each(|at| pages::tests::one(site, at))
+}
+
+fn write_overviews(site: &Site<'_>) -> Result<()> {
+    assets::write(site)?;
+    (0..site.project.folders.len()).into_par_iter().try_for_each(|at| pages::lists::folder(site, at))?;
+    site.writer.flush()?;
+    (0..site.project.components.len()).into_par_iter().try_for_each(|at| pages::overview::component(site, at))
 }
 
 impl<'a> Site<'a> {

@@ -11,8 +11,11 @@ use super::row::Row;
 use super::url;
 use crate::error::Result;
 
-/// Keeps every index page under 500 KB, and quick to lay out. `assets/js/tables.js` has the same number.
+/// Quick to lay out. `assets/js/tables.js` has the same number.
 const PAGE_ROWS: usize = 500;
+/// Pages get fewer rows where these are long, so that one with two tables stays under 500 KB.
+const PAGE_BYTES: usize = 220_000;
+const FEWEST_ROWS: usize = 50;
 
 const TYPICAL_ROW_BYTES: usize = 320;
 
@@ -59,6 +62,7 @@ pub struct Paging {
     /// File names beside this page.
     pub pages: Vec<String>,
     pub current: usize,
+    pub page_rows: usize,
     /// The data script's path in the site.
     pub script: String,
 }
@@ -92,6 +96,10 @@ impl<'a> FromIterator<Row<'a>> for Rows {
 }
 
 impl Table {
+    fn has_rates(&self) -> bool {
+        self.columns.iter().any(|column| column.class == "rate")
+    }
+
     /// All rows on this page, as links to them need.
     pub fn whole(columns: Vec<Column>, rows: Rows) -> Self {
         Self { is_code: is_code(&columns), columns, rows: rows.html, paging: None }
@@ -125,20 +133,23 @@ impl<'a> Page<'a> {
         let section = |columns: Vec<Column>, rows: Markup, paging| {
             Section::new(id, title, Content::Table(Table { is_code: is_code(&columns), columns, rows, paging }))
         };
-        if ends.len() <= PAGE_ROWS {
+        let start = |row: usize| row.checked_sub(1).map_or(0, |before| ends[before.min(ends.len() - 1)]);
+        let fits =
+            |&rows: &usize| (0..ends.len()).step_by(rows).all(|first| start(first + rows) - start(first) <= PAGE_BYTES);
+        let page_rows = [PAGE_ROWS, 250, 100].into_iter().find(fits).unwrap_or(FEWEST_ROWS);
+        if ends.len() <= page_rows {
             return Ok((!ends.is_empty()).then(|| section(columns, html, None)));
         }
-        let start = |row: usize| row.checked_sub(1).map_or(0, |before| ends[before.min(ends.len() - 1)]);
         let script = url::companion(self.url, &format!("{id}.js"));
         self.site.write_texts(&script, (0..ends.len()).map(|row| &html.as_bytes()[start(row)..ends[row]]))?;
 
         let later =
-            (2..=ends.len().div_ceil(PAGE_ROWS)).map(|number| url::companion(self.url, &format!("{id}-{number}.html")));
+            (2..=ends.len().div_ceil(page_rows)).map(|number| url::companion(self.url, &format!("{id}-{number}.html")));
         let urls: Vec<String> = std::iter::once(self.url.into()).chain(later).collect();
         let part = |current: usize| {
             let pages = urls.iter().map(|url| url.rsplit('/').next().unwrap_or(url).into()).collect();
-            let rows = html.part(start(current * PAGE_ROWS)..start((current + 1) * PAGE_ROWS));
-            section(columns.clone(), rows, Some(Paging { pages, current, script: script.clone() }))
+            let rows = html.part(start(current * page_rows)..start((current + 1) * page_rows));
+            section(columns.clone(), rows, Some(Paging { pages, current, page_rows, script: script.clone() }))
         };
         for (current, url) in urls.iter().enumerate().skip(1) {
             self.site.page(url).write(frame, &[part(current)])?;

@@ -69,7 +69,7 @@ fn split<'m>(mangled: &'m str, shape: &mut String) -> Option<[&'m str; MOST_NAME
     }
     let mut at =
         bytes.iter().position(|byte| !matches!(byte, b'_' | b'Z' | b'N' | b'K' | b'V' | b'R' | b'O' | b'L'))?;
-    let (is_nested, mut copied) = (bytes[..at].iter().any(|&byte| byte == b'N'), 0);
+    let (is_nested, mut copied) = (bytes[..at].contains(&b'N'), 0);
     at += if bytes[at..].starts_with(b"St") { 2 } else { 0 };
     shape.clear();
     while count < MOST_NAMES {

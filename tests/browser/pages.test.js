@@ -86,6 +86,8 @@ for (const [how, start] of scriptless) {
     await page.locator("#files").getByRole("link", { name: "cache.h" }).click();
     await page.locator("#functions summary").first().click();
     assert.ok(await page.locator("#functions q").first().isVisible());
+    await page.locator("#L19 button").click();
+    assert.match(await page.locator("#L19 :popover-open").innerText(), /never/);
     await page.locator("#L19 > a").click();
     assert.equal(await page.locator("li:target").innerText(), "cache_test, eviction_test");
     assert.equal(await page.locator(".tools").count(), 0);

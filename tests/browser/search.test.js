@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { buildSample, eventually, open, serve } from "./support.js";
+import { build, buildSample, eventually, open, serve } from "./support.js";
 
 const site = buildSample();
 const firstResult = async (page) => (await page.locator("[role=option] code").allTextContents())[0]?.replace(/\(.*\.\.\.|\([^()]*\)?( const)?$/, "");
@@ -39,3 +39,16 @@ for (const [where, place] of [["from a file", () => site], ["under a sub-path", 
     await page.locator(".sidebar [aria-current]", { hasText: "policy.cpp" }).waitFor();
   });
 }
+
+test("a qualified name is found among thousands of namesakes without loading them", async (t) => {
+  const functions = Array.from({ length: 4000 }, (_, at) => `FN:${at + 1},space${at}::Task::run() const\n`).join("");
+  const page = await open(t, build(["a.info"], { "a.info": `SF:a.cpp\n${functions}FN:1,space7::f()::{lambda()#1}::operator()() const\nend_of_record\n` }), "index.html");
+  const shards = [];
+  page.on("request", (request) => request.url().includes("entries-") && shards.push(request.url()));
+  await page.keyboard.press("/");
+  await page.getByRole("combobox").fill("space3999::task::run");
+  await eventually(() => page.locator("[role=option] code").allTextContents(), ["space3999::Task::run() const"]);
+  assert.equal(shards.length, 1);
+  await page.getByRole("combobox").fill("space7::f::lambda");
+  await eventually(() => firstResult(page), "space7::f::{lambda#1}");
+});

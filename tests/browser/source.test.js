@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 
-import { buildSample, eventually, open, project } from "./support.js";
+import { build, buildSample, eventually, open, project } from "./support.js";
 
 const site = buildSample("--source-url", "https://example.org/blob/{path}#L{line}");
 const marked = (page) => page.evaluate(() => document.querySelector("li:target")?.id);
@@ -25,7 +25,7 @@ test("any line can be linked to, and leads on to the repository", async (t) => {
 
 test("copying code copies only code", async (t) => {
   const page = await open(t, site, "file/size-cpp", { permissions: ["clipboard-read", "clipboard-write"] });
-  await page.locator("#L31 summary").click();
+  await page.locator("#L31 button").click();
   await page.evaluate(() => getSelection().selectAllChildren(document.querySelector(".lines")));
   await page.keyboard.press("ControlOrMeta+c");
   const source = fs.readFileSync(path.join(project, "sample-reports/pantry/src/size.cpp"), "utf8");
@@ -34,8 +34,8 @@ test("copying code copies only code", async (t) => {
 
 test("a line's branches and tests each take one click", async (t) => {
   const page = await open(t, site, "file/cache-h");
-  await page.locator("#L19 summary").click();
-  assert.match(await page.locator("#L19 details").innerText(), /never/);
+  await page.locator("#L19 button").click();
+  assert.match(await page.locator(":popover-open").innerText(), /never/);
   await page.locator("#L19 > a").click();
   await eventually(() => page.locator(".popup a").allTextContents(), ["cache_test", "eviction_test"]);
 });
@@ -50,4 +50,22 @@ test("the outline, the strip and the tabs lead to their places", async (t) => {
   await page.locator(".strip").click({ position: { x: 5, y: height * 0.9 } });
   await eventually(() => page.locator("li:target").count(), 1);
   assert.ok(Number((await marked(page)).slice(1)) > 40);
+});
+
+test("in a long source, a comment keeps its colour when it is linked to, and the lists follow", async (t) => {
+  const files = { "a.info": "SF:a.c\nFN:1,f\nDA:1,1\nend_of_record\n", "a.c": `int f(); // a\n${"// b\n".repeat(1500)}` };
+  const page = await open(t, build(["a.info"], files), "file/a-c", { hash: "#L1200" });
+  await eventually(() => marked(page), "L1200");
+  assert.deepEqual(await page.locator(".outline a").filter({ hasText: /^f$/ }).innerText(), "f");
+  const colours = await page.locator("#L1 i, #L1200, #L1200 + li").evaluateAll((all) => all.map((one) => getComputedStyle(one).color));
+  assert.deepEqual(colours, Array(3).fill(colours[0]));
+  await page.locator("#L1200 + li").click({ position: { x: 20, y: 10 } });
+  await eventually(() => marked(page), "L1201");
+});
+
+test("a line names its tests among many", async (t) => {
+  const section = (at) => `TN:t${100 + at}\nSF:a.c\nDA:1,${Number(at === 70 || at === 149)}\nDA:2,1\nend_of_record\n`;
+  const page = await open(t, build(["a.info"], { "a.info": Array.from({ length: 150 }, (_, at) => section(at)).join("") }), "file/a-c");
+  await page.locator("#L1 > a").click();
+  await eventually(() => page.locator(".popup a").allTextContents(), ["t170", "t249"]);
 });

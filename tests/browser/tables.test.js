@@ -71,3 +71,16 @@ test("a method's symbols are one click from its class, and can be copied", async
   await page.locator("details[open] p", { hasText: "never ran" }).getByRole("button", { name: "Copy symbol" }).click();
   assert.match(await page.evaluate(() => navigator.clipboard.readText()), /^_ZN6pantry5CacheIi.*5eraseERKi$/);
 });
+
+test("sorted out of its group, a function names its class", async (t) => {
+  const page = await open(t, sample, "file/policy-cpp", { hash: "#sort=function&order=desc" });
+  await eventually(() => page.locator("#functions td[data-q]").first().getAttribute("data-q"), "pantry::FifoPolicy");
+});
+
+test("long rows with quotes in them are paged, and sorted as one table", async (t) => {
+  const name = (at) => `${'"long"'.repeat(200)}${at}.c`;
+  const report = Array.from({ length: 300 }, (_, at) => `SF:${name(at)}\nDA:1,1\nend_of_record\n`).join("");
+  const page = await open(t, build(["a.info"], { "a.info": report }), "files.html", { hash: "#sort=file&order=desc" });
+  await eventually(async () => (await names(page))[0], name(299));
+  assert.match(await page.locator(".pages").innerText(), /Page 1 of 3/);
+});

@@ -1,8 +1,9 @@
 //! Seeded property tests: the merge laws, and what must hold of every reader.
 
+use std::collections::BTreeSet;
+
 use proptest::collection::vec;
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -72,7 +73,7 @@ fn line_total(summary: &Value) -> u64 {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 24, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(seeded())]
 
     #[test]
     fn order_changes_nothing((sections, shuffled) in sections().prop_flat_map(|all| (Just(all.clone()), Just(all).prop_shuffle()))) {
@@ -95,6 +96,45 @@ proptest! {
         let file = &serde_json::from_str::<Value>(&merged(&reports, "json")).unwrap()["files"][0];
         let sum = json!(counts.iter().fold(0u64, |sum, count| sum.saturating_add(*count)));
         prop_assert_eq!([&file["lines"][0][1], &file["functions"][0]["calls"], &file["branches"][0]["taken"]], [&sum; 3]);
+    }
+
+    #[test]
+    fn numbers_of_any_length_read_alike_with_either_line_end(numbers in vec((1..=u32::MAX, 0..32u32, 0..u64::MAX / 64, 0..60u32), 1..30)) {
+        let numbers = numbers.iter().map(|(line, less, count, fewer)| ((line >> less).max(1), count >> fewer));
+        let each = |form: &dyn Fn(u32, u64) -> String| numbers.clone().map(|(line, count)| form(line, count)).collect::<String>();
+        let declared = each(&|line, _| format!("FN:{line},_Z1fILj{line}EEvv\n"));
+        let counted = each(&|line, n| format!("FNDA:{n},_Z1fILj{line}EEvv\nDA:{line},{n}\nBRDA:{line},{line},{line},{n}\n"));
+        let report = format!("SF:a.cpp\n{declared}{counted}end_of_record\n");
+        let export = merged(std::slice::from_ref(&report), "lcov");
+        prop_assert_eq!(&export, &merged(&[report.replace('\n', "\r\n")], "lcov"));
+        for (line, _) in numbers.clone() {
+            let sum: u64 = numbers.clone().filter(|(other, _)| *other == line).map(|(_, count)| count).sum();
+            let has = |record: String| export.lines().any(|exported| exported == record);
+            prop_assert!(has(format!("DA:{line},{sum}")) && has(format!("FNDA:{sum},_Z1fILj{line}EEvv")), "{}", export);
+        }
+    }
+
+    #[test]
+    fn a_line_lists_just_the_tests_that_ran_it(
+        reach in vec((0..200usize, vec(prop_oneof![0..70usize, 0..200usize], 1..5)), 1..12),
+        order in Just((0..200).collect::<Vec<usize>>()).prop_shuffle(),
+    ) {
+        let tests = reach.iter().map(|(first, steps)| steps.iter().map(|step| (first + step) % 200).collect());
+        let tests: Vec<BTreeSet<usize>> = tests.collect();
+        let section = |test: &usize| {
+            let lines = tests.iter().zip(1..).map(|(tests, line)| format!("DA:{line},{}\n", u8::from(tests.contains(test))));
+            format!("TN:t{test:03}\nSF:a.c\n{}end_of_record\n", lines.collect::<String>())
+        };
+        let export = merged(&[order.iter().map(section).collect()], "json");
+        // Read back, the sets are added whole and not test by test.
+        prop_assert_eq!(&merged(std::slice::from_ref(&export), "json"), &export);
+        let export: Value = serde_json::from_str(&export).unwrap();
+        let groups = list(&export["files"][0]["line_tests"]);
+        prop_assert_eq!(groups.len(), tests.iter().collect::<BTreeSet<_>>().len());
+        for (tests, line) in tests.iter().zip(1..) {
+            let group = groups.iter().find(|group| list(&group["lines"]).contains(&json!(line))).unwrap();
+            prop_assert_eq!(&group["tests"], &json!(tests));
+        }
     }
 
     #[test]

@@ -7,6 +7,7 @@ mod folding;
 mod formats;
 mod laws;
 mod limits;
+mod listing;
 mod names;
 mod output;
 mod pages;

@@ -167,3 +167,15 @@ fn a_thousand_tests_stay_small_and_a_flag_turns_them_off() {
     scratch.build(&["a.info", "--no-tests"]);
     assert!(scratch.tree("site").keys().all(|path| !path.starts_with("test")));
 }
+
+#[test]
+fn a_table_of_long_rows_gets_more_pages_and_loses_none() {
+    let section = |at| format!("SF:{}{at}.c|DA:1,1|end_of_record|", "long-".repeat(300));
+    let scratch = Scratch::tracing(&(0..450).map(section).collect::<String>());
+    scratch.build(&["a.info"]);
+    let site = scratch.tree("site");
+    let pages = site.iter().filter(|(path, _)| path.starts_with("files") && path.ends_with(".html"));
+    assert!(pages.clone().all(|(_, html)| html.len() < 250_000));
+    assert_eq!(pages.map(|(_, html)| html.matches("<a href=file/").count()).sum::<usize>(), 450);
+    check_links(&site);
+}

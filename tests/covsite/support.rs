@@ -6,6 +6,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use proptest::test_runner::{Config, RngSeed};
 use serde_json::Value;
 
 pub struct Scratch(tempfile::TempDir);
@@ -14,6 +15,11 @@ pub struct Run {
     pub status: i32,
     pub out: String,
     pub err: String,
+}
+
+/// For property tests that are quick, and the same on every run.
+pub fn seeded() -> Config {
+    Config { cases: 24, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
 }
 
 pub fn fixture(path: &str) -> String {

@@ -167,3 +167,20 @@ fn googletest_matches_lcov() {
     let all = totals(&scratch.summary(&[&fixture("googletest/lcov2"), "--keep-system-headers"]));
     assert!(all.starts_with("lines 4867/9271") && all.ends_with("symbols 4421/7031 branches 2468/13047"), "{all}");
 }
+
+#[test]
+fn system_headers_are_known_by_their_places() {
+    let system = [
+        "/usr/include/a.h",
+        "../../usr/include/b.h",
+        "/opt/gcc/include/c++/13/vector",
+        "/opt/lib64/gcc-cross/x/stddef.h",
+        "/opt/llvm/lib/clang/19.1/include/stddef.h",
+        "/SDKs/MacOSX.sdk/usr/include/a.h",
+        "C:\\Program Files\\Windows Kits\\10\\a.h",
+    ];
+    let own = ["/p/usr/include/a.h", "/p/lib/clang/Sema/include/a.h", "/p/mylib/gcc/a.h", "lib/gcc/b.h"];
+    let records: String = system.iter().chain(&own).map(|path| format!("SF:{path}|DA:1,1|end_of_record|")).collect();
+    let run = Scratch::tracing(&records).ok(&["summary", "a.info", "--format", "json"]);
+    assert_eq!(run.says("7 system headers").json()["files"], own.len());
+}

@@ -5,6 +5,7 @@
 //! names are found by their hash. `assets/js/search-index.js` reads all this.
 
 mod entries;
+mod numbers;
 mod qualifiers;
 
 use foldhash::HashMap;
@@ -14,6 +15,7 @@ use serde::Serialize;
 use super::Site;
 use crate::error::Result;
 pub use entries::Batch;
+use numbers::Numbers;
 pub use qualifiers::Qualifiers;
 
 const ENTRIES_PER_SHARD: usize = 1000;
@@ -40,7 +42,7 @@ struct Order<'a> {
 
 impl<'a> Order<'a> {
     /// Far fewer names than entries need sorting, and names are slow to compare.
-    fn new(batches: &[&Batch<'a>]) -> Self {
+    fn new(batches: &[Batch<'a>]) -> Self {
         let (mut numbers, mut counts) = (HashMap::<&str, usize>::default(), Vec::new());
         let number = |name: &'a str| {
             let number = *numbers.entry(name).or_insert(counts.len());
@@ -66,34 +68,34 @@ impl<'a> Order<'a> {
     }
 }
 
-/// `of_files` has a batch for each file.
-pub fn write<'a>(site: &Site<'a>, qualifiers: &Qualifiers, of_files: &[Batch<'a>]) -> Result<()> {
+/// `batches` has one for each file.
+pub fn write<'a>(site: &Site<'a>, qualifiers: &Qualifiers, mut batches: Vec<Batch<'a>>) -> Result<()> {
     site.write_data("search/qualifiers.js", qualifiers)?;
-    let of_scopes = Batch::of_scopes(site);
-    let batches: Vec<&Batch<'a>> = std::iter::once(&of_scopes).chain(of_files).collect();
+    batches.insert(0, Batch::of_scopes(site));
     let Order { names, counts, places } = Order::new(&batches);
 
     let symbol_shards = batches.iter().map(|batch| batch.symbols.len()).sum::<usize>().div_ceil(SYMBOLS_PER_SHARD);
-    let mut symbols: Vec<Vec<(u32, usize)>> = vec![Vec::new(); symbol_shards];
+    let mut symbols: Vec<Vec<(u32, u32)>> = vec![Vec::new(); symbol_shards];
     let (mut texts, mut of_entries, mut places) = (vec![""; places.len()], vec![0; places.len()], &places[..]);
     for batch in &batches {
         for (at, (entry, &place)) in batch.entries.iter().zip(places).enumerate() {
             (texts[place], of_entries[place]) = (batch.text_of(at), entry.qualifier);
         }
         for &(hash, entry) in &batch.symbols {
-            symbols[hash as usize % symbol_shards].push((hash, places[entry as usize]));
+            symbols[hash as usize % symbol_shards].push((hash, places[entry as usize] as u32));
         }
         places = &places[batch.entries.len()..];
     }
 
     let mut rest = &of_entries[..];
-    for (shard, (names, counts)) in names.chunks(NAMES_PER_SHARD).zip(counts.chunks(NAMES_PER_SHARD)).enumerate() {
+    // The browser asks for the first before it knows how many there are.
+    let name_shards = names.len().div_ceil(NAMES_PER_SHARD).max(1);
+    for shard in 0..name_shards {
+        let range = shard * NAMES_PER_SHARD..names.len().min((shard + 1) * NAMES_PER_SHARD);
         let own;
-        (own, rest) = rest.split_at(counts.iter().sum());
-        site.write_data(
-            &format!("search/names-{shard}.js"),
-            &(names, counts, differences(own.iter().map(|&qualifier| qualifier as i64))),
-        )?;
+        (own, rest) = rest.split_at(counts[range.clone()].iter().sum());
+        let [counts, own] = [&counts[range.clone()], own].map(|numbers| Numbers::from_iter(numbers.iter().copied()));
+        site.write_data(&format!("search/names-{shard}.js"), &(&names[range], counts, own))?;
     }
     let shards = texts.par_chunks(ENTRIES_PER_SHARD).enumerate();
     shards.try_for_each(|(shard, texts)| {
@@ -101,20 +103,13 @@ pub fn write<'a>(site: &Site<'a>, qualifiers: &Qualifiers, of_files: &[Batch<'a>
     })?;
     symbols.into_par_iter().enumerate().try_for_each(|(shard, mut symbols)| {
         symbols.sort_unstable();
-        let hashes = differences(symbols.iter().map(|(hash, _)| i64::from(*hash)));
-        let entries: Vec<usize> = symbols.iter().map(|(_, entry)| *entry).collect();
+        let hashes: Numbers = symbols.iter().map(|(hash, _)| *hash as usize).collect();
+        let entries: Numbers = symbols.iter().map(|(_, entry)| *entry as usize).collect();
         site.write_data(&format!("search/symbols-{shard}.js"), &(hashes, entries))
     })?;
     let files = site.urls.files.iter().map(|url| url.as_str()).collect();
-    let name_shards = names.len().div_ceil(NAMES_PER_SHARD);
     site.write_data(
         "search/index.js",
         &Head { files, name_shards, symbol_shards, entries_per_shard: ENTRIES_PER_SHARD },
     )
-}
-
-/// Neighbours have similar numbers, so their differences take fewer digits.
-fn differences(numbers: impl Iterator<Item = i64>) -> Vec<i64> {
-    let mut before = 0;
-    numbers.map(|number| number - std::mem::replace(&mut before, number)).collect()
 }

@@ -5,6 +5,7 @@
 use foldhash::HashMap;
 use serde::Serialize;
 
+use super::numbers::Numbers;
 use crate::index::{Project, ROOT};
 use crate::symbol::readable::is_inline_namespace;
 
@@ -12,11 +13,12 @@ use crate::symbol::readable::is_inline_namespace;
 /// their own numbers, so the first is the empty qualifier.
 #[derive(Default, Serialize)]
 pub struct Qualifiers {
-    /// How far back each one's parent is.
-    parents: Vec<usize>,
+    parents: Numbers,
     /// Each one's place in `texts`.
-    endings: Vec<usize>,
+    endings: Numbers,
     texts: Vec<String>,
+    #[serde(skip)]
+    count: usize,
     #[serde(skip)]
     places: HashMap<String, usize>,
     #[serde(skip)]
@@ -56,9 +58,10 @@ impl Qualifiers {
             self.texts.push(text.into());
             self.texts.len() - 1
         });
-        self.parents.push(self.endings.len() - parent);
+        self.parents.push(parent);
         self.endings.push(ending);
-        self.endings.len() - 1
+        self.count += 1;
+        self.count - 1
     }
 
     pub fn of_folder(&self, folder: usize) -> usize {
