@@ -1,4 +1,4 @@
-// Looks names up in the index that `src/site/search.rs` writes.
+// Looks names up in the index that `src/site/search/` writes.
 
 /** @typedef {{ files: string[], nameShards: number, symbolShards: number, entriesPerShard: number }} IndexHead */
 /** @typedef {{ parents: Uint32Array, endings: Uint32Array, texts: string[] }} Qualifiers */

@@ -37,7 +37,7 @@ function anchorLineOfHash() {
 function goToLine(line) {
   if (!line.id) {
     line.id = `L${lineNumber(line)}`;
-    line.toggleAttribute("data-comment");
+    line.setAttribute("data-comment", "");
   }
   location.replace(`#${line.id}`);
 }

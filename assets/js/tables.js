@@ -1,6 +1,6 @@
 // Sorting, filtering and paging. The view lives in the URL's hash, so that a link can share it.
 
-/** The same as in `src/site/table.rs`. */
+/** For a table that does not say how many rows its pages have. */
 const PAGE_ROWS = 500;
 
 /** @typedef {{ sort: string, order: string, filter: string, gaps: string, page: string }} TableView */

@@ -1,132 +1,110 @@
 //! Runs covsite and the installed peers side by side, checks the totals, and prints the ratios.
 //!
-//! `cargo bench -- [COPIES] [--runs N] [--no-peers] [--no-genhtml]`
+//! `cargo bench -- --help` lists the options.
 
+mod contender;
 mod workload;
 
 use std::error::Error;
-use std::fs;
-use std::path::Path;
-use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 
+use clap::Parser;
+
+use contender::Contender;
 use workload::Workload;
 
 type Fallible<T> = Result<T, Box<dyn Error>>;
 
 const COVSITE: &str = env!("CARGO_BIN_EXE_covsite");
-const GNU_TIME: &str = "/usr/bin/time";
 
-struct Contender {
-    name: &'static str,
-    /// The output folder is appended.
-    command: Vec<String>,
-    runs: usize,
-    seconds: Vec<f64>,
-    peak_kib: Option<u64>,
-    site_bytes: u64,
-}
-
-impl Contender {
-    fn new(name: &'static str, command: &[&str], runs: usize) -> Self {
-        Self {
-            name,
-            command: command.iter().map(ToString::to_string).collect(),
-            runs,
-            seconds: Vec::new(),
-            peak_kib: None,
-            site_bytes: 0,
-        }
-    }
-
-    fn is_installed(&self) -> bool {
-        Command::new(&self.command[0]).arg("--version").output().is_ok()
-    }
-
-    /// Builds into an empty folder.
-    fn run(&mut self, folder: &Path) -> Fallible<()> {
-        let (site, memory) = (folder.join("site"), folder.join("memory"));
-        let _ = fs::remove_dir_all(&site);
-        // So that no run waits for the disk to catch up with the one before.
-        let _ = Command::new("sync").status();
-        let has_gnu_time = cfg!(target_os = "linux") && Path::new(GNU_TIME).exists();
-        let mut command = Command::new(if has_gnu_time { GNU_TIME } else { &self.command[0] });
-        if has_gnu_time {
-            command.args(["-f", "%M", "-o"]).arg(&memory).arg(&self.command[0]);
-        }
-        command.args(&self.command[1..]).arg(&site).current_dir(folder).stdout(Stdio::null());
-        let started = Instant::now();
-        let output = command.output()?;
-        self.seconds.push(started.elapsed().as_secs_f64());
-        if !output.status.success() {
-            return Err(format!("{} failed: {}", self.name, String::from_utf8_lossy(&output.stderr)).into());
-        }
-        self.peak_kib = self.peak_kib.max(fs::read_to_string(memory).ok().and_then(|text| text.trim().parse().ok()));
-        let files = walkdir::WalkDir::new(site).into_iter().flatten().filter(|entry| entry.file_type().is_file());
-        self.site_bytes = files.filter_map(|file| file.metadata().ok()).map(|metadata| metadata.len()).sum();
-        Ok(())
-    }
-
-    fn median(&self) -> f64 {
-        let mut seconds = self.seconds.clone();
-        seconds.sort_by(f64::total_cmp);
-        seconds[seconds.len() / 2]
-    }
+#[derive(Parser)]
+#[command(bin_name = "cargo bench --")]
+struct Arguments {
+    /// Sizes of the workload, in copies of googletest. Peers and one thread run on the first
+    #[arg(default_value = "20")]
+    copies: Vec<usize>,
+    /// Runs of each command; genhtml runs once
+    #[arg(long, default_value = "7", value_parser = clap::value_parser!(u16).range(1..))]
+    runs: u16,
+    /// Only these inputs
+    #[arg(long, value_parser = ["merged", "shards", "pages"], default_values = ["merged", "shards", "pages"])]
+    input: Vec<String>,
+    /// Leave out grcov and genhtml
+    #[arg(long)]
+    no_peers: bool,
+    /// Leave out genhtml, which takes a minute
+    #[arg(long)]
+    no_genhtml: bool,
+    /// Work in this folder, and keep each workload and its last site there
+    #[arg(long, value_name = "DIR")]
+    keep: Option<PathBuf>,
 }
 
 fn main() -> Fallible<()> {
-    let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let has = |flag: &str| arguments.iter().any(|argument| argument == flag);
     // `cargo test --all-targets` runs this too, without the flag.
-    if !has("--bench") {
+    if !std::env::args().any(|argument| argument == "--bench") {
         return Ok(());
     }
-    let copies = arguments.first().and_then(|copies| copies.parse().ok()).unwrap_or(20);
-    let runs =
-        arguments.windows(2).find(|pair| pair[0] == "--runs").map_or(Ok(7), |pair| pair[1].parse::<usize>())?.max(1);
+    let arguments = Arguments::parse_from(std::env::args().filter(|argument| argument != "--bench"));
     let scratch = tempfile::tempdir()?;
-    let folder = &dunce::canonicalize(scratch.path())?;
-    let workload = workload::write(folder, copies)?;
-    let sources = if workload.has_real_sources { "googletest's" } else { "made-up (install googletest for real ones)" };
-    println!("{copies} copies: {} files, {} source lines, {sources} sources", workload.files, workload.source_lines);
+    let mut workloads = Vec::new();
+    for &copies in &arguments.copies {
+        let folder = arguments.keep.as_deref().unwrap_or(scratch.path()).join(copies.to_string());
+        std::fs::create_dir_all(&folder)?;
+        let folder = dunce::canonicalize(folder)?;
+        let workload = workload::write(&folder, copies)?;
+        let sources =
+            if workload.has_real_sources { "googletest's" } else { "made-up (install googletest for real ones)" };
+        println!(
+            "{copies} copies: {} files, {} source lines, {sources} sources",
+            workload.files, workload.source_lines
+        );
+        workloads.push((copies, folder, workload));
+    }
 
-    for input in ["merged", "shards", "pages"] {
-        let mut contenders = vec![
-            Contender::new("covsite", &[COVSITE, "build", input, "-o"], runs),
-            Contender::new("covsite -j 1", &[COVSITE, "build", input, "-j", "1", "-o"], runs),
-        ];
-        if input != "pages" && !has("--no-peers") {
-            contenders.push(Contender::new(
-                "grcov",
-                &["grcov", input, "-s", "src", "-t", "html", "--branch", "-o"],
-                runs,
-            ));
+    for input in &arguments.input {
+        for (copies, folder, workload) in &workloads {
+            check_totals(folder, input, workload, *copies as u64)?;
         }
-        if input == "merged" && !has("--no-peers") && !has("--no-genhtml") {
-            contenders.push(Contender::new(
-                "genhtml",
-                &["genhtml", "merged/all.info", "--branch-coverage", "--demangle-cpp", "-q", "-o"],
-                1,
-            ));
-        }
-        contenders.retain(Contender::is_installed);
+        let runs = arguments.runs.into();
+        let build = |(copies, folder, _): &(usize, PathBuf, Workload)| {
+            Contender::new(format!("covsite, {copies}"), folder, &[COVSITE, "build", input, "-o"], runs)
+        };
+        let mut contenders: Vec<Contender> = workloads.iter().map(build).collect();
+        contenders.splice(1..1, rivals(&arguments, input, &workloads[0].1));
         // In turns, so that a machine that drifts slows them all alike.
         for round in 0..runs {
-            contenders
-                .iter_mut()
-                .filter(|contender| round < contender.runs)
-                .try_for_each(|contender| contender.run(folder))?;
+            contenders.iter_mut().filter(|contender| round < contender.runs).try_for_each(Contender::run)?;
         }
-        check_totals(folder, input, &workload, copies as u64)?;
-        println!("\n{input:<14}{:>9}{:>9}{:>12}{:>10}", "median", "ratio", "memory", "site");
-        for contender in &contenders {
-            let memory = contender.peak_kib.map_or("?".into(), |kib| format!("{} MiB", kib / 1024));
-            let (time, ratio, size) =
-                (contender.median(), contender.median() / contenders[0].median(), contender.site_bytes as f64 / 1e6);
-            println!("{:<14}{time:>7.2} s{ratio:>8.2}×{memory:>12}{size:>7.1} MB", contender.name);
-        }
+        print_table(input, &contenders);
     }
     Ok(())
+}
+
+/// One thread, and the peers that are installed and read `input`.
+fn rivals(arguments: &Arguments, input: &str, folder: &Path) -> Vec<Contender> {
+    let (runs, has_peers) = (arguments.runs.into(), !arguments.no_peers);
+    let one_thread = [COVSITE, "build", input, "-j", "1", "-o"];
+    let grcov = ["grcov", input, "-s", "src", "-t", "html", "--branch", "-o"];
+    let genhtml = ["genhtml", "merged/all.info", "--branch-coverage", "--demangle-cpp", "-q", "-o"];
+    let all = [
+        (true, Contender::new("covsite -j 1", folder, &one_thread, runs)),
+        (has_peers && input != "pages", Contender::new("grcov", folder, &grcov, runs)),
+        (has_peers && input == "merged" && !arguments.no_genhtml, Contender::new("genhtml", folder, &genhtml, 1)),
+    ];
+    all.into_iter().filter(|(is_wanted, rival)| *is_wanted && rival.is_installed()).map(|(_, rival)| rival).collect()
+}
+
+fn print_table(input: &str, contenders: &[Contender]) {
+    println!("\n{input:<14}{:>9}{:>15}{:>9}{:>12}{:>10}", "median", "range", "ratio", "memory", "site");
+    for contender in contenders {
+        let memory = contender.peak_kib.map_or("?".into(), |kib| format!("{} MiB", kib / 1024));
+        let [least, median, most] = contender.times();
+        let (range, ratio) = (format!("{least:.2}–{most:.2}"), median / contenders[0].times()[1]);
+        let size = contender.site_bytes as f64 / 1e6;
+        println!("{:<14}{median:>7.2} s{range:>15}{ratio:>8.2}×{memory:>12}{size:>7.1} MB", contender.name);
+    }
 }
 
 fn check_totals(folder: &Path, input: &str, workload: &Workload, copies: u64) -> Fallible<()> {

@@ -85,7 +85,7 @@ pub fn fold(symbols: &[Symbol]) -> Folded {
 }
 
 fn parse<'a>((task, (symbols, arena)): (usize, (&'a [Symbol], &'a mut Bump))) -> Vec<Parsed<'a>> {
-    *arena = Bump::with_capacity(Symbol::demangled_bytes(symbols) + PARTS_BYTES * symbols.len());
+    *arena = Bump::with_capacity(Symbol::guess_demangled_bytes(symbols) + PARTS_BYTES * symbols.len());
     let mut parser = NameParser::new(arena);
     let parse = |(symbol, index): (&'a Symbol, usize)| {
         let name = parser.parse(symbol.name());

@@ -95,7 +95,7 @@ impl Symbol {
 
     /// About how long the names are once demangled. Looking at them all in one go also brings them into the
     /// cache, several times as fast as meeting them one by one does.
-    pub fn demangled_bytes(symbols: &[Self]) -> usize {
+    pub fn guess_demangled_bytes(symbols: &[Self]) -> usize {
         symbols.iter().map(|symbol| symbol.name.len() * if symbol.name.starts_with('_') { 2 } else { 1 }).sum()
     }
 }

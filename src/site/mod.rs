@@ -102,7 +102,7 @@ pub fn build(analysis: &Analysis, folder: &Path) -> Result<BuiltSite> {
         let (lists, batches) = rayon::join(|| write_lists(&site), || files.collect::<Result<Vec<_>>>());
         lists.and(batches)
     })?;
-    stages.time("search", || {
+    stages.time("overviews", || {
         let (search, overviews) = rayon::join(|| search::write(&site, &qualifiers, batches), || write_overviews(&site));
         search.and(overviews)
     })?;

@@ -11,9 +11,9 @@ use super::row::Row;
 use super::url;
 use crate::error::Result;
 
-/// Quick to lay out. `assets/js/tables.js` has the same number.
+/// Quick to lay out.
 const PAGE_ROWS: usize = 500;
-/// Pages get fewer rows where these are long, so that one with two tables stays under 500 KB.
+/// Pages get fewer rows where these are long, down to the fewest, so that one with two tables keeps to 500 KB.
 const PAGE_BYTES: usize = 220_000;
 const FEWEST_ROWS: usize = 50;
 

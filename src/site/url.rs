@@ -105,7 +105,7 @@ pub fn root_of(page: &str) -> &'static str {
     if folder_of(page).is_empty() { "" } else { UP }
 }
 
-/// The site's folders have short names.
+/// It looks at 16 bytes, which is more than any of the site's folders has.
 fn folder_of(page: &str) -> &str {
     let slashes = mask(&window::<16>(page.as_bytes(), 0), |byte| byte == b'/');
     page.get(..=slashes.trailing_zeros() as usize).filter(|_| slashes != 0).unwrap_or_default()

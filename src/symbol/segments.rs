@@ -231,6 +231,7 @@ pub fn closing(text: &str) -> Option<usize> {
     let bytes = text.as_bytes();
     let counts_angles = bytes.first() == Some(&b'<');
     let (mut brackets, mut angles) = (0usize, 0usize);
+    // `()`, `<>`, `[{` and `]}` each differ in one bit.
     let is_bracket = |byte: u8| (byte | 1 == b')') | (byte | 2 == b'>') | (byte | 0x20 == b'{') | (byte | 0x20 == b'}');
     for at in masks::places(bytes, is_bracket) {
         match bytes[at] {

@@ -88,18 +88,16 @@ fn code_is_coloured_by_its_language() {
     let scratch = Scratch::tracing("SF:a.cpp|DA:1,1|end_of_record|SF:a.rs|DA:1,1|end_of_record");
     scratch
         .put("a.cpp", "const char* s = R\"(\" if)\"; /* a\nb */ iffy = 1'0;\n")
-        .put("a.rs", "fn f<'a>(c: &'a u8) { '\"'; /* /* */ if */ }\n");
+        .put("a.rs", "fn f<'a>(c: &'a u8, _: &'static X) { '\"'; /* /* */ if */ }\n");
     scratch.build(&["a.info"]);
     assert!(
         scratch.page("file/a-cpp").contains(
             "<b>const char</b>* s = <q>R\"(\" if)\"</q>; <i>/* a</i><li id=L2><i>b */</i> iffy = <u>1'0</u>;"
         )
     );
-    assert!(
-        scratch
-            .page("file/a-rs")
-            .contains("<b>fn</b> f&lt;'a>(c: &amp;'a <b>u8</b>) { <q>'\"'</q>; <i>/* /* */ if */</i> }")
-    );
+    assert!(scratch.page("file/a-rs").contains(
+        "<b>fn</b> f&lt;'a>(c: &amp;'a <b>u8</b>, _: &amp;<b>'static</b> X) { <q>'\"'</q>; <i>/* /* */ if */</i> }"
+    ));
 }
 
 #[test]

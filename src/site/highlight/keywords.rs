@@ -27,7 +27,7 @@ impl Keywords {
         set
     }
 
-    /// Whether the word of `length`, at most 64, that `text` starts with is one.
+    /// Whether the first `length` bytes of `text` are a keyword. `length` is at most 64.
     #[inline]
     pub fn holds(&self, text: &[u8; LONGEST_KEYWORD], length: usize) -> bool {
         static FIRST_BYTES: [u128; 65] = {

@@ -89,6 +89,9 @@ impl Language {
                 from_word(raw_rust(rest)?, Colour::Text)
             }
             (Self::Rust, [b'"', ..]) => from_here(quoted(rest, true), Colour::Text),
+            (Self::Rust, _) if rest.starts_with(b"'static") && run(rest, 1, is_in_word) == 7 => {
+                from_here(7, Colour::Keyword)
+            }
             (Self::Rust, [b'\'', ..]) => from_here(character(&text[at..])?, Colour::Text),
             (Self::Rust, [b'#', b'[', ..] | [b'#', b'!', b'[', ..]) => {
                 let in_path = |byte: u8| byte.is_ascii_lowercase() || byte == b'_' || byte == b':';

@@ -48,6 +48,7 @@ pub fn tokens(file_name: &str, text: &str) -> Vec<Token> {
         let in_words = mask(&view, is_in_word);
         let continues_word = start > 0 && is_in_word(bytes[start - 1]);
         let word_starts = in_words & !(in_words << 1 | u64::from(continues_word)) & mask(&view, may_start_token);
+        // The range is `!`, `"` and `#`.
         let others = mask(&view, |byte| (byte == b'/') | (byte == b'\'') | (byte.wrapping_sub(b'!') < 3));
         let mut candidates = (word_starts | others) & ((1 << STRIDE) - 1);
         let mut next = start + STRIDE;

@@ -48,7 +48,7 @@ impl<'a> Batch<'a> {
             entries: Vec::with_capacity(file.functions.len() + 1),
             symbols: Vec::with_capacity(file.data.symbols.len()),
         };
-        batch.add(file.file_name(), qualifiers.of_folder(file.folder), |out| {
+        batch.add(file.file_name(), qualifiers.of_file(at), |out| {
             write!(out, "file|{at}|")?;
             write_coverage(site, State::Ran, file.totals.leading().1, out)
         });

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-/// Each number is its difference from the one before, doubled, and less one if negative. That is written five
+/// Each number is its distance from the one before, doubled, and less one if it is lower. That is written five
 /// bits to a character, lowest first, counting from `#` for its last character and from `]` for the others.
 #[derive(Default, Serialize)]
 #[serde(transparent)]

@@ -23,9 +23,9 @@ pub struct Qualifiers {
     places: HashMap<String, usize>,
     #[serde(skip)]
     first_folder: usize,
-    /// For each file, the qualifier of each of its homes.
+    /// For each file, its own qualifier and that of each of its homes.
     #[serde(skip)]
-    of_homes: Vec<Vec<usize>>,
+    of_files: Vec<(usize, Vec<usize>)>,
 }
 
 impl Qualifiers {
@@ -47,7 +47,9 @@ impl Qualifiers {
                 functions => all.add(home.scope, &functions.iter().flat_map(|f| [&f.name, "::"]).collect::<String>()),
             });
             let of_homes = of_homes.collect();
-            all.of_homes.push(of_homes);
+            // The top folder has no name, even for a file in `/`.
+            let own = if file.folder_path() == "/" { all.add(ROOT, "/") } else { all.of_folder(file.folder) };
+            all.of_files.push((own, of_homes));
         }
         all
     }
@@ -64,11 +66,15 @@ impl Qualifiers {
         self.count - 1
     }
 
-    pub fn of_folder(&self, folder: usize) -> usize {
+    pub fn of_file(&self, file: usize) -> usize {
+        self.of_files[file].0
+    }
+
+    fn of_folder(&self, folder: usize) -> usize {
         self.first_folder + folder
     }
 
     pub fn of_home(&self, file: usize, home: usize) -> usize {
-        self.of_homes[file][home]
+        self.of_files[file].1[home]
     }
 }
