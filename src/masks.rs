@@ -25,7 +25,7 @@ pub fn mask<const N: usize>(window: &[u8; N], test: impl Fn(u8) -> bool) -> u64 
         for at in 0..16 {
             flags[at] = if test(window[16 * start + at]) { 0xff } else { 0 };
         }
-        mask |= u64::from(wide::u8x16::new(flags).to_bitmask()) << (16 * start);
+        mask |= u64::from(wide::u8x16::from(flags).to_bitmask()) << (16 * start);
     }
     mask
 }

@@ -55,7 +55,7 @@ class DataTable {
   sortBy(column) {
     const { sort, order } = this.view(hashState());
     // The first click shows what a reader looks for: the lowest rate, or the highest count.
-    const isCount = this.headings[column].matches(".calls, .num") && !this.rows.some((row) => row.cells[column]?.includes("/"));
+    const isCount = this.headings[column].matches(".calls, th + :not([class])") && !this.rows.some((row) => row.cells[column]?.includes("/"));
     const descending = sort === this.keys[column] ? order !== "desc" : isCount && this.keys[column] !== "change";
     this.change({ sort: this.keys[column], order: descending ? "desc" : "asc" });
   }

@@ -272,11 +272,11 @@ fn write_outcomes(
         return out.write_str("</s>");
     }
     // A popover also needs no script, and a browser loads thousands much faster than as many `details`.
-    out.push("<button popovertarget=b");
+    out.push("<button popovertarget=");
     out.write_number(number.into())?;
     out.push(">");
     fraction(out)?;
-    out.push("</button><p popover id=b");
+    out.push("</button><p popover id=");
     out.write_number(number.into())?;
     out.push(">");
     for (branch, position) in branches.iter().zip(1..) {

@@ -22,7 +22,7 @@ const TYPICAL_ROW_BYTES: usize = 320;
 #[derive(Clone, Copy)]
 pub struct Column {
     pub title: &'static str,
-    /// The CSS class that sets its width and alignment.
+    /// The CSS class that sets its width and alignment. The first column needs none, and nor do numbers.
     pub class: &'static str,
 }
 
@@ -40,7 +40,7 @@ impl Column {
     }
 
     pub const fn number(title: &'static str) -> Self {
-        Self { title, class: "num" }
+        Self { title, class: "" }
     }
 
     pub const fn calls() -> Self {
