@@ -6,6 +6,7 @@ mod contender;
 mod workload;
 
 use std::error::Error;
+use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -73,9 +74,13 @@ fn main() -> Fallible<()> {
         };
         let mut contenders: Vec<Contender> = workloads.iter().map(build).collect();
         contenders.splice(1..1, rivals(&arguments, input, &workloads[0].1));
-        // In turns, so that a machine that drifts slows them all alike.
+        // In turns, so that a machine that drifts slows them all alike; and in a new order each round,
+        // because a run that wrote much slows the one after it.
+        let order = RandomState::new();
         for round in 0..runs {
-            contenders.iter_mut().filter(|contender| round < contender.runs).try_for_each(Contender::run)?;
+            let mut due: Vec<_> = contenders.iter_mut().filter(|contender| round < contender.runs).collect();
+            due.sort_by_key(|contender| order.hash_one((round, &contender.name)));
+            due.into_iter().try_for_each(Contender::run)?;
         }
         print_table(input, &contenders);
     }

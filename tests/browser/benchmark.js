@@ -56,8 +56,16 @@ function longSource() {
 
 test(`a source of ${LINES} lines`, (t) => {
   const site = longSource();
-  return report(t, async (one) => (await open(one, site, "file/a-cc")).evaluate(async () => {
-    await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
-    return { "first paint": performance.getEntriesByType("paint")[0].startTime, "drawn, with its scripts running": performance.now() };
-  }));
+  return report(t, async (one) => {
+    const page = await open(one, site, "files.html");
+    await page.addInitScript(() => {
+      const look = () => (document.querySelector(".lines li") ? setTimeout(() => performance.mark("lines")) : requestAnimationFrame(look));
+      requestAnimationFrame(look);
+    });
+    await page.goto(site.root + site.page("file/a-cc"));
+    return page.evaluate(async () => {
+      await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+      return { "first lines drawn": performance.getEntriesByName("lines")[0].startTime, "all loaded, and its keys working": performance.now() };
+    });
+  });
 });

@@ -1,4 +1,4 @@
-//! The page of a source file: its functions by class, and its lines.
+//! The page of a source file: its lines, and its functions by class.
 
 use askama::Template;
 
@@ -105,7 +105,7 @@ pub fn write(site: &Site<'_>, at: usize) -> Result<()> {
         listing,
     };
     let inserts =
-        view.functions.iter().map(|table| &table.rows).chain(view.listing.iter().map(|listing| &listing.html));
+        view.listing.iter().map(|listing| &listing.html).chain(view.functions.iter().map(|table| &table.rows));
     site.render(page.url, &view, inserts)
 }
 
