@@ -36,7 +36,7 @@ impl Gate {
     pub fn verdict(&self) -> Verdict {
         match self.actual {
             None => Verdict::Unmeasured,
-            Some(actual) if actual.short_of(self.least) > 0 => Verdict::Failed,
+            Some(actual) if !actual.reaches(self.least) => Verdict::Failed,
             Some(_) => Verdict::Passed,
         }
     }

@@ -30,6 +30,12 @@ pub fn mask<const N: usize>(window: &[u8; N], test: impl Fn(u8) -> bool) -> u64 
     mask
 }
 
+/// How many spaces and tabs there are from `at` on, up to `N`.
+#[inline(always)]
+pub fn indent<const N: usize>(bytes: &[u8], at: usize) -> usize {
+    mask(&window::<N>(bytes, at), |byte| (byte == b' ') | (byte == b'\t')).trailing_ones() as usize
+}
+
 /// Clears the lowest bit of `mask` and returns its place; 64 if there is none.
 #[inline]
 pub fn take_lowest(mask: &mut u64) -> usize {

@@ -71,7 +71,7 @@ pub struct Condition {
 /// A raw function name in one file.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Symbol {
-    pub(super) name: Box<str>,
+    name: Box<str>,
     /// Symbols sort by this first: mangled names share long prefixes and compare slowly.
     pub(super) hash: u64,
     pub start: Option<u32>,
@@ -94,7 +94,7 @@ impl Symbol {
     }
 
     /// About how long the names are once demangled. Looking at them all in one go also brings them into the
-    /// cache, several times as fast as meeting them one by one does.
+    /// cache, where the loads can overlap.
     pub fn guess_demangled_bytes(symbols: &[Self]) -> usize {
         symbols.iter().map(|symbol| symbol.name.len() * if symbol.name.starts_with('_') { 2 } else { 1 }).sum()
     }

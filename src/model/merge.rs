@@ -91,7 +91,7 @@ impl Record for Symbol {
 
     #[inline]
     fn order(&self, other: &Self) -> Ordering {
-        self.hash.cmp(&other.hash).then_with(|| self.name.cmp(&other.name))
+        self.hash.cmp(&other.hash).then_with(|| self.name().cmp(other.name()))
     }
 
     #[inline]

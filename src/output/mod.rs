@@ -219,9 +219,6 @@ fn size(content: &[&[u8]]) -> u64 {
 }
 
 fn write_all(file: &mut File, content: &[&[u8]]) -> io::Result<()> {
-    if let [whole] = content {
-        return file.write_all(whole);
-    }
     let mut parts: Vec<IoSlice<'_>> = content.iter().map(|part| IoSlice::new(part)).collect();
     let mut parts = &mut parts[..];
     // One call mostly takes it all. If not, the calls after it say why.

@@ -57,10 +57,8 @@ impl<'t> Code<'t> {
             Some((span, Colour::Comment)) if span.end >= line.end => span.start.min(line.end),
             _ => line.end,
         };
-        let (bytes, length) = (self.text, code_ends - line.start);
-        let indent = masks::mask(&masks::window::<32>(bytes, line.start), |byte| (byte == b' ') | (byte == b'\t'));
-        let indent = indent.trailing_ones() as usize;
-        indent < length && !bytes[line.start + indent..code_ends].iter().all(u8::is_ascii_whitespace)
+        let code_starts = line.start + masks::indent::<32>(self.text, line.start);
+        code_starts < code_ends && !self.text[code_starts..code_ends].iter().all(u8::is_ascii_whitespace)
     }
 
     #[inline(always)]

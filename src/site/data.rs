@@ -13,7 +13,7 @@ impl Site<'_> {
         self.write_script(path, &json)
     }
 
-    /// A list of strings, several times as fast as [`Site::write_data`] writes one.
+    /// A list of strings, which must be UTF-8. It looks for what to escape 16 bytes at a time, and serde one at a time.
     pub fn write_texts<'t>(&self, path: &str, texts: impl Iterator<Item = &'t [u8]> + Clone) -> Result<()> {
         let mut json = Vec::with_capacity(texts.clone().map(|text| text.len() + 16).sum());
         json.push(b'[');

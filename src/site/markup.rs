@@ -7,7 +7,6 @@ use std::ops::Range;
 
 use crate::text::WriteNumber;
 
-#[derive(Default)]
 pub struct Markup(Vec<u8>);
 
 impl Markup {

@@ -145,6 +145,7 @@ fn write_lists(site: &Site<'_>) -> Result<()> {
 fn write_overviews(site: &Site<'_>) -> Result<()> {
     assets::write(site)?;
     (0..site.project.folders.len()).into_par_iter().try_for_each(|at| pages::lists::folder(site, at))?;
+    // Here the other threads still have work; at the end, one would write all these alone.
     site.writer.flush()?;
     (0..site.project.components.len()).into_par_iter().try_for_each(|at| pages::overview::component(site, at))
 }

@@ -52,8 +52,6 @@ impl Column {
 #[template(path = "table.html", whitespace = "suppress")]
 pub struct Table {
     pub columns: Vec<Column>,
-    /// Whether names are code.
-    pub is_code: bool,
     pub rows: Markup,
     pub paging: Option<Paging>,
 }
@@ -96,18 +94,19 @@ impl<'a> FromIterator<Row<'a>> for Rows {
 }
 
 impl Table {
+    /// Whether names are code.
+    fn is_code(&self) -> bool {
+        self.columns.first().is_some_and(|column| ["Function", "Method", "Class", "Scope"].contains(&column.title))
+    }
+
     fn has_rates(&self) -> bool {
         self.columns.iter().any(|column| column.class == "rate")
     }
 
     /// All rows on this page, as links to them need.
     pub fn whole(columns: Vec<Column>, rows: Rows) -> Self {
-        Self { is_code: is_code(&columns), columns, rows: rows.html, paging: None }
+        Self { columns, rows: rows.html, paging: None }
     }
-}
-
-fn is_code(columns: &[Column]) -> bool {
-    columns.first().is_some_and(|column| ["Function", "Method", "Class", "Scope"].contains(&column.title))
 }
 
 impl<'a> Page<'a> {
@@ -131,7 +130,7 @@ impl<'a> Page<'a> {
         Rows { html, ends }: Rows,
     ) -> Result<Option<Section<'a>>> {
         let section = |columns: Vec<Column>, rows: Markup, paging| {
-            Section::new(id, title, Content::Table(Table { is_code: is_code(&columns), columns, rows, paging }))
+            Section::new(id, title, Content::Table(Table { columns, rows, paging }))
         };
         let start = |row: usize| row.checked_sub(1).map_or(0, |before| ends[before.min(ends.len() - 1)]);
         let fits =

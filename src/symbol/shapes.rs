@@ -11,7 +11,7 @@ use bumpalo::Bump;
 use foldhash::HashMap;
 
 use super::{Name, NameView, itanium};
-use crate::masks::{mask, window};
+use crate::masks;
 use crate::text::is_in_word;
 
 /// A marker is this and a letter for its place. No compiler writes `$` before a lower-case letter.
@@ -82,7 +82,7 @@ fn split<'m>(mangled: &'m str, shape: &mut String) -> Option<[&'m str; MOST_NAME
         };
         at = name_at + usize::from(length);
         let name = mangled.get(name_at..at)?;
-        if is_ordinary(name, &bytes[name_at..]) {
+        if is_ordinary(name) {
             if copied < length_at {
                 shape.push_str(&mangled[copied..length_at]);
             }
@@ -99,17 +99,10 @@ fn split<'m>(mangled: &'m str, shape: &mut String) -> Option<[&'m str; MOST_NAME
     (count > 0 && shape.len() <= LONGEST_SHAPE).then_some(names)
 }
 
-/// Whether parsing would treat `name`, which `rest` starts with, as it treats a marker.
-fn is_ordinary(name: &str, rest: &[u8]) -> bool {
-    let is_plain = |start: usize| {
-        let plain = mask(&window::<16>(rest, start), is_in_word).trailing_ones() as usize;
-        plain >= (name.len() - start).min(16)
-    };
-    (0..name.len()).step_by(16).all(is_plain)
-        && !name.is_empty()
-        && !name.starts_with('_')
-        && name != "main"
-        && name != "std"
+/// Whether parsing would treat `name` as it treats a marker.
+fn is_ordinary(name: &str) -> bool {
+    let is_plain = masks::position(name.as_bytes(), |byte| !is_in_word(byte)).is_none();
+    is_plain && !name.is_empty() && !name.starts_with('_') && name != "main" && name != "std"
 }
 
 impl Shape {

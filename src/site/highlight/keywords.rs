@@ -19,7 +19,7 @@ impl Keywords {
         let words: Vec<u128> = words.map(|word| u128::from_le_bytes(window(word.as_ref().as_bytes(), 0))).collect();
         let mut set = Self { multiplier: 1, slots: Box::new([0; _]), words: Box::new([u128::MAX; _]) };
         set.words[..words.len()].copy_from_slice(&words);
-        // About one multiplier in ten gives no two words the same slot.
+        // With so many more slots than words, a few dozen tries find a multiplier that gives each word its own.
         while !words.iter().all(|&word| set.has(word)) {
             set.multiplier = set.multiplier.wrapping_mul(0x9e37_79b9_7f4a_7c15);
             words.iter().zip(0..=u8::MAX).for_each(|(&word, place)| set.slots[set.slot(word)] = place);

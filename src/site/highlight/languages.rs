@@ -137,8 +137,7 @@ fn line_comments(text: &[u8]) -> usize {
     loop {
         let Some(length) = masks::position(&text[end..], |byte| byte == b'\n') else { return text.len() };
         end += length;
-        let indent = masks::mask(&masks::window::<16>(text, end + 1), |byte| (byte == b' ') | (byte == b'\t'));
-        let next = end + 1 + indent.trailing_ones() as usize;
+        let next = end + 1 + masks::indent::<16>(text, end + 1);
         if !text[next..].starts_with(b"//") {
             return end;
         }

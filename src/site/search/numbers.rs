@@ -1,4 +1,4 @@
-//! Long lists of numbers as text, which a browser reads several times as fast as an array in a script.
+//! Long lists of numbers as text, which a browser reads faster than an array in a script.
 
 use serde::Serialize;
 
