@@ -39,6 +39,12 @@ function loadData(path) {
   return load;
 }
 
+/** @param {() => void} action Runs at once if the whole page is there. */
+function whenLoaded(action) {
+  if (document.readyState === "loading") document.addEventListener("DOMContentLoaded", action);
+  else action();
+}
+
 /**
  * Makes an element. Strings become text, never markup.
  * @template {keyof HTMLElementTagNameMap} Tag

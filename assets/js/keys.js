@@ -28,6 +28,7 @@ function startKeys() {
     const isTyping = eventElement(event, 'input:not([type="checkbox"])') || document.querySelector("dialog[open]");
     if (isTyping || event.ctrlKey || event.metaKey || event.altKey || !Object.hasOwn(SHORTCUTS, event.key)) return;
     event.preventDefault();
-    SHORTCUTS[event.key][1]();
+    // A long source can be read before all of it is there.
+    whenLoaded(SHORTCUTS[event.key][1]);
   });
 }

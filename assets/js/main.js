@@ -14,31 +14,28 @@ function addTools() {
   ));
 }
 
-function startLists() {
-  // The outline is made from the table, before paging takes rows out of it.
-  startSidebar();
-  const refreshTables = startTables();
-  startSymbols();
-  const followHash = () => {
-    refreshTables();
-    if (document.body.matches(".is-file")) followFileHash();
-  };
-  addEventListener("hashchange", followHash);
-  followHash();
+/** @type {(() => void) | undefined} */
+let refreshTables;
+
+function followHash() {
+  // A table behind a source waits until it is asked for, since a long one would hold up the source.
+  if (!pointsIntoSource()) (refreshTables ??= startTables())();
+  if (document.body.matches(".is-file")) followFileHash();
 }
 
 function start() {
   addTools();
   startSource();
-  startTests();
-  startKeys();
-  if (!document.querySelector(".lines.long") || !/^(#L\d+)?$/.test(location.hash)) return startLists();
-  // A long source is drawn first.
-  followFileHash();
-  requestAnimationFrame(() => setTimeout(startLists));
+  // The outline is made from the table, before paging takes rows out of it.
+  startSidebar();
+  startSymbols();
+  addEventListener("hashchange", followHash);
+  followHash();
 }
 
 document.documentElement.classList.add("js");
 document.head.append(element("link", { rel: "icon", href: `${siteRoot}icon.svg` }));
 restoreTheme();
-document.addEventListener("DOMContentLoaded", start);
+whenLoaded(start);
+startTests();
+startKeys();

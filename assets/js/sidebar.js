@@ -4,6 +4,8 @@
 
 /** A branch shows this many entries, around the current page; its own page lists them all. */
 const MOST_BRANCH_ENTRIES = 200;
+/** Browsers lay out only those parts of an outline that are in view. */
+const OUTLINE_PART_ENTRIES = 30;
 
 /** @returns {HTMLElement[]} A heading and a list made from the file's table of functions, if it has one. */
 function outline() {
@@ -13,6 +15,7 @@ function outline() {
     const name = row.cells[0].querySelector("a, b");
     const [text, href] = [name?.textContent ?? "", name?.getAttribute("href")];
     if (row.id) {
+      if (group.childElementCount === OUTLINE_PART_ENTRIES) list.append(element("li", {}, (group = element("ul"))));
       const link = element("a", { href: href ?? `#${row.id}`, title: text + (row.querySelector("i")?.textContent ?? "") }, text);
       group.append(element("li", { class: row.className }, element("div", {}, link)));
     } else if (row.nextElementSibling) {

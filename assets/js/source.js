@@ -1,12 +1,17 @@
 // A file's page: its two tabs, links to lines, and the way from gap to gap.
 
+/** @returns {boolean} Whether the page has a source, and the hash names no row or view of its functions. */
+function pointsIntoSource() {
+  return document.getElementById("source") !== null && !/^#f(unctions|\d+)$|=/.test(location.hash);
+}
+
 /** Shows the tab that the hash points into, and whatever it points at. */
 function followFileHash() {
   anchorLineOfHash();
   const [source, functions] = [document.getElementById("source"), document.getElementById("functions")];
   const target = document.getElementById(location.hash.slice(1));
   if (source && functions) {
-    const showsFunctions = location.hash.includes("=") || functions.contains(target);
+    const showsFunctions = !pointsIntoSource();
     [source.hidden, functions.hidden] = [showsFunctions, !showsFunctions];
     for (const tab of document.querySelectorAll(".tabs a")) {
       if ((tab.getAttribute("href") === "#functions") === showsFunctions) tab.setAttribute("aria-current", "page");
@@ -120,6 +125,6 @@ function startSource() {
     if (!href) return;
     event.preventDefault();
     history.replaceState(null, "", href);
-    followFileHash();
+    dispatchEvent(new Event("hashchange"));
   });
 }

@@ -16,7 +16,7 @@ use crate::model::{Branch, Condition, Line, Ratio, TestSet};
 use crate::text::{Grouped, WriteNumber};
 
 /// Browsers lay out only the blocks that are in view. `assets/css/source.css` has their height.
-const BLOCK_LINES: usize = 250;
+const BLOCK_LINES: usize = 100;
 
 /// Numbers the distinct sets of tests of one page.
 #[derive(Default)]

@@ -58,14 +58,19 @@ test(`a source of ${LINES} lines`, (t) => {
   const site = longSource();
   return report(t, async (one) => {
     const page = await open(one, site, "files.html");
+    // A new context keeps the browser's other processes busy for a moment, which is not the page's time.
+    await page.waitForTimeout(1000);
     await page.addInitScript(() => {
-      const look = () => (document.querySelector(".lines li") ? setTimeout(() => performance.mark("lines")) : requestAnimationFrame(look));
-      requestAnimationFrame(look);
+      const drawn = (selector) => new Promise((resolve) => {
+        const look = () => (document.querySelector(selector) ? setTimeout(() => resolve(performance.now())) : requestAnimationFrame(look));
+        requestAnimationFrame(look);
+      });
+      window.times = drawn(".lines li").then(async (first) => {
+        document.dispatchEvent(new KeyboardEvent("keydown", { key: "n" }));
+        return { "first lines drawn": first, "all loaded, and the gap that `n` asks for drawn": await drawn(".lines li:target") };
+      });
     });
     await page.goto(site.root + site.page("file/a-cc"));
-    return page.evaluate(async () => {
-      await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
-      return { "first lines drawn": performance.getEntriesByName("lines")[0].startTime, "all loaded, and its keys working": performance.now() };
-    });
+    return page.evaluate(() => window.times);
   });
 });

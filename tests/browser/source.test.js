@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 
-import { build, buildSample, eventually, open, project } from "./support.js";
+import { build, buildSample, eventually, names, open, project } from "./support.js";
 
 const site = buildSample("--source-url", "https://example.org/blob/{path}#L{line}");
 const marked = (page) => page.evaluate(() => document.querySelector("li:target")?.id);
@@ -14,6 +14,32 @@ test("n and p go from gap to gap", async (t) => {
     await page.keyboard.press(key);
     await eventually(() => marked(page), line);
   }
+});
+
+test("a key that is pressed while the page loads is not lost", async (t) => {
+  const page = await open(t, site, "files.html");
+  await page.addInitScript(() => {
+    const observer = new MutationObserver(() => {
+      observer.disconnect();
+      window.stateAtKey = document.readyState;
+      document.dispatchEvent(new KeyboardEvent("keydown", { key: "n" }));
+    });
+    observer.observe(document, { subtree: true, attributeFilter: ["class"] });
+  });
+  await page.goto(site.root + site.page("file/stats-cpp"));
+  await eventually(() => marked(page), "L9");
+  assert.equal(await page.evaluate(() => window.stateAtKey), "loading");
+});
+
+test("the table behind a source can be filtered and sorted, and the outline has all its functions", async (t) => {
+  const numbers = Array.from({ length: 70 }, (_, at) => at + 1);
+  const report = `SF:a.c\n${numbers.map((n) => `FN:${n},f${n}\nFNDA:${n},f${n}\nDA:${n},1\n`).join("")}end_of_record\n`;
+  const page = await open(t, build(["a.info"], { "a.info": report }), "file/a-c");
+  assert.deepEqual(await page.locator(".outline ul a").allTextContents(), numbers.map((n) => `f${n}`));
+  await page.keyboard.press("f");
+  await page.keyboard.type("f7");
+  await page.getByRole("button", { name: "Calls" }).click();
+  await eventually(() => names(page), ["f70", "f7"]);
 });
 
 test("any line can be linked to, and leads on to the repository", async (t) => {
@@ -52,15 +78,15 @@ test("the outline, the strip and the tabs lead to their places", async (t) => {
   assert.ok(Number((await marked(page)).slice(1)) > 40);
 });
 
-test("in a long source, a comment keeps its colour when it is linked to, and the lists follow", async (t) => {
+test("in a long source, a comment keeps its colour when it is linked to", async (t) => {
   const files = { "a.info": "SF:a.c\nFN:1,f\nDA:1,1\nend_of_record\n", "a.c": `int f(); // a\n${"// b\n".repeat(1500)}` };
-  const page = await open(t, build(["a.info"], files), "file/a-c", { hash: "#L1200" });
-  await eventually(() => marked(page), "L1200");
+  const page = await open(t, build(["a.info"], files), "file/a-c", { hash: "#L1210" });
+  await eventually(() => marked(page), "L1210");
   assert.deepEqual(await page.locator(".outline a").filter({ hasText: /^f$/ }).innerText(), "f");
-  const colours = await page.locator("#L1 i, #L1200, #L1200 + li").evaluateAll((all) => all.map((one) => getComputedStyle(one).color));
+  const colours = await page.locator("#L1 i, #L1210, #L1210 + li").evaluateAll((all) => all.map((one) => getComputedStyle(one).color));
   assert.deepEqual(colours, Array(3).fill(colours[0]));
-  await page.locator("#L1200 + li").click({ position: { x: 20, y: 10 } });
-  await eventually(() => marked(page), "L1201");
+  await page.locator("#L1210 + li").click({ position: { x: 20, y: 10 } });
+  await eventually(() => marked(page), "L1211");
 });
 
 test("a line names its tests among many", async (t) => {
