@@ -22,7 +22,7 @@ pub fn plain_number(cell: &str) -> Option<String> {
     if !cell.is_empty() && cell.bytes().all(|byte| byte.is_ascii_digit()) {
         return Some(cell.into());
     }
-    if !WHOLE_CELL.is_match(cell) {
+    if !cell.starts_with(|c: char| c.is_ascii_digit() || c == '-') || !WHOLE_CELL.is_match(cell) {
         return None;
     }
     if cell.contains(['e', 'E']) {
@@ -48,7 +48,8 @@ pub fn plain_name(cell: &str) -> String {
     {
         name = text.trim_matches('`');
     }
-    if !name.contains(['\\', ';', '\u{a0}']) {
+    // The last is how a no-break space ends.
+    if memchr::memchr3(b'\\', b';', 0xa0, name.as_bytes()).is_none() {
         return name.into();
     }
     let unescaped = "_*|<>[]~`&#"

@@ -76,9 +76,13 @@ impl Layout {
 pub fn title(cell: &str) -> String {
     let cell = plain_name(cell).to_lowercase();
     // An icon saved as Markdown is a link or an image that runs to the end of the cell.
-    let cell = ["[![", "!["].iter().find_map(|icon| cell.split_once(icon)).map_or(&*cell, |(title, _)| title);
-    let words: Vec<&str> = cell.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    let words = words.join(" ").replace("sort by function name", "").replace("sort by function hit count", "");
-    let words = words.replace("sort by hit count", "");
+    let icon = ["[![", "!["].iter().filter(|_| cell.contains('!')).find_map(|icon| cell.find(icon));
+    let words = cell[..icon.unwrap_or(cell.len())].split(|c: char| !c.is_alphanumeric());
+    let words = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
+    if !words.contains("sort") {
+        return words;
+    }
+    let icons = ["sort by function name", "sort by function hit count", "sort by hit count"];
+    let words = icons.iter().fold(words, |words, icon| words.replace(icon, ""));
     words.split_whitespace().take_while(|word| *word != "sort").collect::<Vec<_>>().join(" ")
 }

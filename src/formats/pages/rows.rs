@@ -2,6 +2,8 @@
 
 use std::collections::hash_map::Entry;
 
+use foldhash::{HashMap, HashMapExt};
+
 use super::header::Header;
 use crate::formats::Reading;
 use crate::model::{Code, Count, FileCoverage, Symbol};
@@ -31,7 +33,7 @@ pub fn finish(header: Header, mut rows: Vec<Row>, reading: &mut Reading<'_>) {
     let Some(path) = reading.path("", named.unwrap_or(reading.headerless_name()), header.line) else { return };
     drop_sums(&mut rows);
 
-    let mut distinct: foldhash::HashMap<&str, &Row> = foldhash::HashMap::default();
+    let mut distinct: HashMap<&str, &Row> = HashMap::with_capacity(rows.len());
     for row in &rows {
         match distinct.entry(&row.name) {
             Entry::Vacant(entry) => drop(entry.insert(row)),
@@ -60,7 +62,7 @@ pub fn finish(header: Header, mut rows: Vec<Row>, reading: &mut Reading<'_>) {
 fn drop_sums(rows: &mut Vec<Row>) {
     let mut sums = vec![0u128];
     rows.iter().for_each(|row| sums.push(sums[sums.len() - 1] + u128::from(row.calls.0)));
-    let mut next_seen: foldhash::HashMap<&str, usize> = foldhash::HashMap::default();
+    let mut next_seen: HashMap<&str, usize> = HashMap::with_capacity(rows.len());
     let mut is_sum = vec![false; rows.len()];
     for (at, row) in rows.iter().enumerate().rev() {
         let calls = u128::from(row.calls.0);
