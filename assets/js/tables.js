@@ -14,8 +14,8 @@ class DataTable {
     this.table = table;
     this.prefix = prefix;
     this.rows = tableRows(table.tBodies[0].rows);
-    /** The data script with all the rows, until it is loaded. */
-    this.script = table.dataset.rows;
+    /** The data scripts with all the rows, until they are loaded. */
+    this.scripts = Array.from({ length: Number(table.dataset.parts ?? 0) }, (_, at) => `${table.dataset.rows}-${at + 1}.js`);
     this.ownPage = Number(table.dataset.page ?? 1);
     this.pageRows = Number(table.dataset.size ?? PAGE_ROWS);
     this.headings = Array.from(table.tHead?.rows[0].cells ?? []);
@@ -73,12 +73,12 @@ class DataTable {
 
   /** Shows the view that the hash asks for, or the page with the row that it names. */
   async refresh() {
-    if (JSON.stringify(this.view(hashState())) !== this.shown && this.script) {
+    if (JSON.stringify(this.view(hashState())) !== this.shown && this.scripts.length) {
       this.count.value = "Loading…";
-      const rows = await loadData(this.script).catch(() => null);
-      if (!rows) return void (this.count.value = "The other rows could not be loaded.");
-      if (this.script) this.rows = tableRows(/** @type {string[]} */ (rows));
-      this.script = undefined;
+      const parts = await Promise.all(this.scripts.map(loadData)).catch(() => null);
+      if (!parts) return void (this.count.value = "The other rows could not be loaded.");
+      if (this.scripts.length) this.rows = tableRows(/** @type {string[][]} */ (parts).flat());
+      this.scripts = [];
     }
     const view = this.view(hashState());
     const isTarget = (/** @type {TableRow} */ row) => typeof row.source !== "string" && `#${row.source.id}` === location.hash;

@@ -15,6 +15,7 @@ mod markdown;
 mod markup;
 mod page;
 mod pages;
+mod paging;
 mod row;
 mod rows;
 mod search;

@@ -1,12 +1,14 @@
 //! The one table that lists files, classes, functions and all else.
 //!
-//! A long table goes on over more pages, which need no script, and is also written whole as a data
-//! script, so that sorting and filtering cover all of it.
+//! A long table goes on over more pages, which need no script, and is also written whole as data
+//! scripts, so that sorting and filtering cover all of it.
 
 use askama::Template;
+use rayon::prelude::*;
 
 use super::markup::Markup;
 use super::page::{Content, Frame, INSERT, Page, Section};
+use super::paging::{Paging, page_links};
 use super::row::Row;
 use super::url;
 use crate::error::Result;
@@ -54,15 +56,6 @@ pub struct Table {
     pub columns: Vec<Column>,
     pub rows: Markup,
     pub paging: Option<Paging>,
-}
-
-pub struct Paging {
-    /// File names beside this page.
-    pub pages: Vec<String>,
-    pub current: usize,
-    pub page_rows: usize,
-    /// The data script's path in the site.
-    pub script: String,
 }
 
 /// Rows as HTML, with where each ends.
@@ -139,20 +132,24 @@ impl<'a> Page<'a> {
         if ends.len() <= page_rows {
             return Ok((!ends.is_empty()).then(|| section(columns, html, None)));
         }
-        let script = url::companion(self.url, &format!("{id}.js"));
-        self.site.write_texts(&script, (0..ends.len()).map(|row| &html.as_bytes()[start(row)..ends[row]]))?;
+        let script = url::companion(self.url, id);
+        let parts = self.site.write_parts(&script, ends.len(), |row| &html.as_bytes()[start(row)..ends[row]])?;
 
         let later =
             (2..=ends.len().div_ceil(page_rows)).map(|number| url::companion(self.url, &format!("{id}-{number}.html")));
         let urls: Vec<String> = std::iter::once(self.url.into()).chain(later).collect();
         let part = |current: usize| {
-            let pages = urls.iter().map(|url| url.rsplit('/').next().unwrap_or(url).into()).collect();
-            let rows = html.part(start(current * page_rows)..start((current + 1) * page_rows));
-            section(columns.clone(), rows, Some(Paging { pages, current, page_rows, script: script.clone() }))
+            let paging =
+                Paging { links: page_links(&urls, current), current, page_rows, script: script.clone(), parts };
+            section(
+                columns.clone(),
+                html.part(start(current * page_rows)..start((current + 1) * page_rows)),
+                Some(paging),
+            )
         };
-        for (current, url) in urls.iter().enumerate().skip(1) {
-            self.site.page(url).write(frame, &[part(current)])?;
-        }
+        (1..urls.len())
+            .into_par_iter()
+            .try_for_each(|current| self.site.page(&urls[current]).write(frame, &[part(current)]))?;
         Ok(Some(part(0)))
     }
 }

@@ -84,3 +84,16 @@ test("long rows with quotes in them are paged, and sorted as one table", async (
   await eventually(async () => (await names(page))[0], name(299));
   assert.match(await page.locator(".pages").innerText(), /Page 1 of 3/);
 });
+
+test("a table of very many pages links to few, and its rows come in several scripts", async (t) => {
+  const name = (at) => `${"long".repeat(900)}${at}.c`;
+  const site = build(["a.info"], { "a.info": Array.from({ length: 1200 }, (_, at) => `SF:${name(at)}\nDA:1,1\nend_of_record\n`).join("") });
+  const plain = await open(t, site, "files.html", { javaScriptEnabled: false });
+  assert.equal(await plain.locator(".pages").textContent(), "Page 1 2 3 4 5 … 11 … 24");
+  await plain.locator(".pages").getByRole("link", { name: "11" }).click();
+  await eventually(() => plain.locator(".pages").textContent(), "Page 1 … 7 8 9 10 11 12 13 14 15 … 21 … 24");
+
+  const page = await open(t, site, "files.html", { hash: "#filter=long119" });
+  assert.ok(Number(await page.locator("table").getAttribute("data-parts")) > 1);
+  await eventually(() => page.locator("output").textContent(), "11 of 1,200");
+});
