@@ -28,11 +28,11 @@ pub fn risk(function: &Function) -> u64 {
 /// The first `length` of each ranking. A class takes part if it has a function in one of `files`.
 pub fn rank(project: &Project, files: impl Iterator<Item = usize> + Clone, length: usize) -> Rankings {
     let functions = || files.clone().flat_map(|file| project.functions_of(file)).map(|id| (id, project.function(id).1));
-    let mut is_class_here = vec![false; project.scopes.len()];
+    let mut seen = foldhash::HashSet::default();
     let mut classes = Vec::new();
     for home in files.clone().flat_map(|file| &project.files[file].homes) {
         let mut scope = home.scope;
-        while scope != ROOT && !std::mem::replace(&mut is_class_here[scope], true) {
+        while scope != ROOT && seen.insert(scope) {
             let found = &project.scopes[scope];
             classes.extend((!found.acts_as_namespace()).then_some(scope));
             scope = found.parent;

@@ -1,5 +1,7 @@
 //! The tree of namespaces and classes, across files.
 
+use std::hash::{BuildHasher, Hash, Hasher};
+
 use foldhash::{HashMap, HashMapExt, HashSet};
 use rayon::prelude::*;
 
@@ -74,7 +76,8 @@ impl Scope {
 
 /// A parent always comes before its children, and the scopes are in the order of their first files.
 pub fn build(files: &mut [File]) -> Vec<Scope> {
-    let mut scopes = tree(files);
+    let types: Vec<_> = files.iter_mut().map(|file| std::mem::take(&mut file.types)).collect();
+    let (mut scopes, types) = rayon::join(|| tree(files), || types.into_iter().flatten().collect::<HashSet<u64>>());
     let shares: Vec<_> = files.par_iter().map(|file| shares(file, &scopes)).collect();
     for (at, (file, shares)) in files.iter().zip(shares).enumerate() {
         for (function, index) in file.functions.iter().zip(0..) {
@@ -89,7 +92,6 @@ pub fn build(files: &mut [File]) -> Vec<Scope> {
             scopes[scope].is_estimated |= is_estimated;
         }
     }
-    let types: HashSet<u64> = files.iter_mut().flat_map(|file| std::mem::take(&mut file.types)).collect();
     infer_kinds(&mut scopes, &types);
     let mut by_name: Vec<usize> = (1..scopes.len()).collect();
     by_name.par_sort_unstable_by_key(|&scope| (scopes[scope].parent, scopes[scope].own_name(), scopes[scope].unit));
@@ -105,31 +107,31 @@ fn tree(files: &mut [File]) -> Vec<Scope> {
     let mut scopes = Vec::with_capacity(homes + 1);
     scopes.push(Scope { kind: Kind::Namespace, ..Scope::default() });
     let shared_names = names_in_several_units(files);
-    let mut known: HashMap<(String, Option<usize>), usize> = HashMap::with_capacity(homes);
-    let mut key = (String::new(), None);
+    let mut known: HashMap<(u64, Option<usize>), usize> = HashMap::with_capacity(homes);
+    let mut name = String::new();
     for (at, file) in files.iter_mut().enumerate() {
         let is_unit = is_translation_unit(file);
         for home in &mut file.homes {
-            let unit = private_name(&home.parts).filter(|(name, _)| is_unit && shared_names.contains(name));
-            key.0.clear();
+            let private = private_name(&home.parts).filter(|(hash, _)| is_unit && shared_names.contains(hash));
+            name.clear();
             let mut scope = ROOT;
             for (depth, part) in home.split().0.iter().enumerate() {
-                key.0.extend([if depth > 0 { "::" } else { "" }, &part.name]);
-                key.1 = unit.as_ref().filter(|(_, parts)| depth + 1 >= *parts).map(|_| at);
+                name.extend([if depth > 0 { "::" } else { "" }, &part.name]);
                 if part.evidence == Evidence::Function {
                     continue;
                 }
-                scope = known.get(&key).copied().unwrap_or_else(|| {
+                let unit = private.filter(|(_, parts)| depth + 1 >= *parts).map(|_| at);
+                scope = *known.entry((type_hash(&name), unit)).or_insert_with(|| {
                     let own_name = if scope == ROOT { 0 } else { scopes[scope].name.len() + "::".len() };
                     scopes.push(Scope {
-                        name: key.0.clone(),
+                        name: name.clone(),
                         own_name,
                         parent: scope,
                         first_file: at,
-                        unit: key.1,
+                        unit,
                         ..Scope::default()
                     });
-                    *known.entry(key.clone()).or_insert(scopes.len() - 1)
+                    scopes.len() - 1
                 });
                 let is_local = scopes[scope].own_name().len() > part.name.len();
                 scopes[scope].kind = scopes[scope].kind.max(match part.evidence {
@@ -149,24 +151,22 @@ fn is_translation_unit(file: &File) -> bool {
     [".cpp", ".cc", ".cxx", ".C", ".c++", ".mm", ".cu"].iter().any(|end| file.name.ends_with(end))
 }
 
-/// The outermost scope inside an anonymous namespace, and how many parts name it.
-fn private_name(parts: &[Part]) -> Option<(String, usize)> {
+/// A hash of the outermost scope inside an anonymous namespace, and how many parts name it.
+fn private_name(parts: &[Part]) -> Option<(u64, usize)> {
     let length = parts.iter().position(|part| part.name == ANONYMOUS)? + 2;
-    Some((parts.get(..length)?.iter().map(|part| part.name.as_str()).collect::<Vec<_>>().join("::"), length))
+    let mut hasher = foldhash::quality::FixedState::default().build_hasher();
+    parts.get(..length)?.iter().for_each(|part| part.name.hash(&mut hasher));
+    Some((hasher.finish(), length))
 }
 
 /// Classes of one name in the anonymous namespaces of two source files are two classes.
-fn names_in_several_units(files: &[File]) -> HashSet<String> {
-    let mut first_unit: HashMap<String, usize> = HashMap::default();
-    let mut shared = HashSet::default();
-    for (at, file) in files.iter().enumerate().filter(|(_, file)| is_translation_unit(file)) {
-        for (name, _) in file.homes.iter().filter_map(|home| private_name(&home.parts)) {
-            if *first_unit.entry(name.clone()).or_insert(at) != at {
-                shared.insert(name);
-            }
-        }
-    }
-    shared
+fn names_in_several_units(files: &[File]) -> HashSet<u64> {
+    let units = files.par_iter().enumerate().filter(|(_, file)| is_translation_unit(file));
+    let mut named: Vec<(u64, usize)> = units
+        .flat_map_iter(|(at, file)| file.homes.iter().filter_map(move |home| Some((private_name(&home.parts)?.0, at))))
+        .collect();
+    named.par_sort_unstable();
+    named.windows(2).filter(|pair| pair[0].0 == pair[1].0 && pair[0].1 != pair[1].1).map(|pair| pair[0].0).collect()
 }
 
 /// What `file` adds to each scope that it has a function in.
