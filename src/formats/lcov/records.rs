@@ -108,7 +108,9 @@ impl Parser<'_, '_> {
             return Some(rest);
         }
         let end = masks::position(rest, |byte| (byte <= b' ') | (byte == b':') | !byte.is_ascii())?;
-        let name = str::from_utf8(&rest[..end]).ok().filter(|name| name.starts_with("_Z") && rest[end] == b'\n')?;
+        let name = simdutf8::basic::from_utf8(&rest[..end])
+            .ok()
+            .filter(|name| name.starts_with("_Z") && rest[end] == b'\n')?;
         match declaration {
             Some(_) => self.add_symbol(name, number.try_into().ok(), None, Count(0))?,
             None => self.add_calls(name, Count(number))?,
