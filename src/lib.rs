@@ -33,6 +33,7 @@ mod masks;
 mod model;
 mod options;
 mod output;
+mod read_ahead;
 mod site;
 mod source;
 mod stages;

@@ -9,7 +9,7 @@ use flate2::bufread::MultiGzDecoder;
 use super::discover::Input;
 use crate::formats::{self, Findings, Format, HEAD_BYTES, Kind, Reading, Sink, Unreadable};
 use crate::model::{Code, Diagnostic, SourcePath};
-use crate::{limits, text};
+use crate::{limits, read_ahead, text};
 
 /// A report that was read.
 pub struct Report {
@@ -38,11 +38,22 @@ pub enum Outcome {
 
 type Stream = Box<dyn Read + Send>;
 
+fn has_report_name(input: &Input) -> bool {
+    [".info", ".lcov", ".func.txt"].iter().any(|end| input.label.trim_end_matches(".gz").ends_with(end))
+}
+
+/// Of a file that may be no report, only the head is sure to be read. A named one may be a pipe.
+pub fn read_ahead(input: &Input) {
+    if let Some(path) = input.path.as_ref().filter(|_| !input.named) {
+        read_ahead::request(path, if has_report_name(input) { read_ahead::MOST_BYTES } else { HEAD_BYTES as u64 });
+    }
+}
+
 pub fn read(input: &Input, sink: &dyn Sink) -> Outcome {
     let mut reading = Reading::new(sink, &input.label, &input.own_path);
     let diagnostic = |code, line, message: String| Diagnostic::new(code, &input.label, line, message);
     let failure = |fault: Unreadable| diagnostic(Code::Unreadable, fault.line, fault.message);
-    let suspect = [".info", ".lcov", ".func.txt"].iter().any(|end| input.label.trim_end_matches(".gz").ends_with(end));
+    let suspect = has_report_name(input);
     let opened = match Opened::new(input) {
         Ok(opened) => opened,
         Err(error) => return Outcome::Failed(failure(Unreadable::new(None, error.to_string()))),
