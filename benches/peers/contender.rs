@@ -39,8 +39,12 @@ impl Contender {
         Command::new(&self.command[0]).arg("--version").output().is_ok()
     }
 
-    /// Builds into an empty folder.
-    pub fn run(&mut self) -> Fallible<()> {
+    /// Builds into an empty folder, from the folders in `inputs`.
+    pub fn run(&mut self, inputs: &[&str]) -> Fallible<()> {
+        // Some machines drop idle files from their cache, and the larger a workload, the longer it is idle.
+        for file in inputs.iter().flat_map(|input| files_in(&self.folder.join(input))) {
+            fs::read(file.path())?;
+        }
         let (site, memory) = (self.folder.join("site"), self.folder.join("memory"));
         let _ = fs::remove_dir_all(&site);
         // So that no run waits for the disk to catch up with the one before.
@@ -58,8 +62,7 @@ impl Contender {
             return Err(format!("{} failed: {}", self.name, String::from_utf8_lossy(&output.stderr)).into());
         }
         self.peak_kib = self.peak_kib.max(fs::read_to_string(memory).ok().and_then(|text| text.trim().parse().ok()));
-        let files = walkdir::WalkDir::new(site).into_iter().flatten().filter(|entry| entry.file_type().is_file());
-        self.site_bytes = files.filter_map(|file| file.metadata().ok()).map(|metadata| metadata.len()).sum();
+        self.site_bytes = files_in(&site).filter_map(|file| file.metadata().ok()).map(|metadata| metadata.len()).sum();
         Ok(())
     }
 
@@ -69,4 +72,8 @@ impl Contender {
         seconds.sort_by(f64::total_cmp);
         [0, seconds.len() / 2, seconds.len() - 1].map(|at| seconds[at])
     }
+}
+
+fn files_in(folder: &Path) -> impl Iterator<Item = walkdir::DirEntry> + use<> {
+    walkdir::WalkDir::new(folder).into_iter().flatten().filter(|entry| entry.file_type().is_file())
 }

@@ -80,7 +80,7 @@ fn main() -> Fallible<()> {
         for round in 0..runs {
             let mut due: Vec<_> = contenders.iter_mut().filter(|contender| round < contender.runs).collect();
             due.sort_by_key(|contender| order.hash_one((round, &contender.name)));
-            due.into_iter().try_for_each(Contender::run)?;
+            due.into_iter().try_for_each(|contender| contender.run(&[input, "src"]))?;
         }
         print_table(input, &contenders);
     }
