@@ -13,7 +13,8 @@ test("counts sort exactly, both ways, past 2^53", async (t) => {
   await eventually(() => names(page), ["c", "b", "a", "d", "e"]);
   await sortBy(page, "Calls");
   await eventually(() => names(page), ["e", "d", "a", "b", "c"]);
-  await sortBy(page, "Function");
+  // The middle of this heading is far from its text.
+  await page.getByRole("columnheader", { name: "Function" }).click();
   await eventually(() => names(page), ["a", "b", "c", "d", "e"]);
 });
 

@@ -42,12 +42,11 @@ fn nothing_is_read_outside_the_roots_or_from_git() {
     scratch.put("secret.c", "hunter2\n").put("project/.git/config", "hunter2\n").put("project/ok.c", "visible\n");
     let mut paths =
         vec![scratch.path("secret.c").display().to_string(), "../secret.c".into(), ".git/config".into(), "ok.c".into()];
+    let links = [("../secret.c", "link.c"), ("..", "up"), (".git/config", "config.c"), ("../secret.c", "README.md")];
+    paths.extend(links.iter().flat_map(|(_, link)| [link.to_string(), format!("{link}/secret.c")]));
     #[cfg(unix)]
-    for (target, link) in
-        [("../secret.c", "link.c"), ("..", "up"), (".git/config", "config.c"), ("../secret.c", "README.md")]
-    {
+    for (target, link) in links {
         std::os::unix::fs::symlink(target, scratch.path("project").join(link)).unwrap();
-        paths.extend([link.into(), format!("{link}/secret.c")]);
     }
     scratch.put(
         "project/a.info",
