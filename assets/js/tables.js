@@ -147,6 +147,6 @@ function startTables() {
   return () => {
     // Following a link to an anchor is no reason to undo a sort, unless the anchor is a row that is out of view.
     const keepsView = !location.hash.includes("=") && document.getElementById(location.hash.slice(1));
-    for (const table of tables) if (!keepsView || !table.shown || location.hash.startsWith("#f")) void table.refresh();
+    for (const table of tables) if (!keepsView || !table.shown || /^#f\d/.test(location.hash)) void table.refresh();
   };
 }

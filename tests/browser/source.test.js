@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 
-import { build, buildSample, eventually, names, open, project } from "./support.js";
+import { build, buildSample, eventually, names, open, project, serve } from "./support.js";
 
 const site = buildSample("--source-url", "https://example.org/blob/{path}#L{line}");
 const marked = (page) => page.evaluate(() => document.querySelector("li:target")?.id);
@@ -16,19 +16,36 @@ test("n and p go from gap to gap", async (t) => {
   }
 });
 
-test("a key that is pressed while the page loads is not lost", async (t) => {
-  const page = await open(t, site, "files.html");
-  await page.addInitScript(() => {
-    const observer = new MutationObserver(() => {
-      observer.disconnect();
-      window.stateAtKey = document.readyState;
-      document.dispatchEvent(new KeyboardEvent("keydown", { key: "n" }));
-    });
-    observer.observe(document, { subtree: true, attributeFilter: ["class"] });
-  });
-  await page.goto(site.root + site.page("file/stats-cpp"));
-  await eventually(() => marked(page), "L9");
-  assert.equal(await page.evaluate(() => window.stateAtKey), "loading");
+/** Types `keys` on a source whose end has not arrived, and then lets it arrive. */
+async function typeWhileLoading(t, keys) {
+  let arrive;
+  const served = await serve(t, site, {}, new Promise((resolve) => (arrive = resolve)));
+  const page = await open(t, served, "files.html");
+  await page.goto(served.root + site.page("file/stats-cpp"), { waitUntil: "commit" });
+  await page.locator("#L9").waitFor();
+  await page.keyboard.type(keys);
+  assert.equal(await page.evaluate(() => document.readyState), "loading");
+  arrive();
+  await page.waitForLoadState();
+  return page;
+}
+
+test("each step to a gap that is asked for while the page loads is taken", async (t) => {
+  const page = await typeWhileLoading(t, "nnn");
+  await eventually(() => marked(page), "L15");
+});
+
+test("a search can be typed while the page loads", async (t) => {
+  const page = await typeWhileLoading(t, "/pantry");
+  await page.getByRole("option").first().waitFor();
+  assert.equal(await page.locator(":focus").inputValue(), "pantry");
+  assert.equal(await marked(page), undefined);
+});
+
+test("text for a filter that is still loading is no shortcut, and the filter gets the focus", async (t) => {
+  const page = await typeWhileLoading(t, "fnt");
+  await page.locator(".toolbar :focus").waitFor();
+  assert.deepEqual(await page.evaluate(() => [location.hash, document.documentElement.dataset.theme]), ["#functions", undefined]);
 });
 
 test("the table behind a source can be filtered and sorted, and the outline has all its functions", async (t) => {
@@ -40,6 +57,9 @@ test("the table behind a source can be filtered and sorted, and the outline has 
   await page.keyboard.type("f7");
   await page.getByRole("button", { name: "Calls" }).click();
   await eventually(() => names(page), ["f70", "f7"]);
+  for (const tab of ["#source", "#functions"]) await page.locator(`.tabs [href="${tab}"]`).click();
+  await page.keyboard.press("f");
+  assert.deepEqual([await page.locator(":focus").inputValue(), await names(page)], ["f7", ["f70", "f7"]]);
 });
 
 test("any line can be linked to, and leads on to the repository", async (t) => {

@@ -70,13 +70,15 @@ export async function open(test, site, start, { hash = "", allowsErrors = false,
   return page;
 }
 
-/** Serves a site on the loopback address, under a sub-path, for one test. */
-export async function serve(test, site, headers = {}) {
+/** Serves a site on the loopback address, under a sub-path, for one test. The end of each file's page waits for `arrival`. */
+export async function serve(test, site, headers = {}, arrival = undefined) {
   const types = { ".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml" };
-  const server = http.createServer((request, response) => {
+  const server = http.createServer(async (request, response) => {
     const file = path.join(site.folder, new URL(request.url, "http://localhost").pathname.replace(/^\/team\/repo\//, ""));
     if (!request.url.startsWith("/team/repo/") || !fs.existsSync(file)) return response.writeHead(404).end();
-    response.writeHead(200, { "Content-Type": types[path.extname(file)], ...headers }).end(fs.readFileSync(file));
+    response.writeHead(200, { "Content-Type": types[path.extname(file)], ...headers }).write(fs.readFileSync(file));
+    if (request.url.includes("/file/")) await arrival;
+    response.end();
   });
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
   test.after(() => {
