@@ -90,6 +90,12 @@ impl Settings {
                 used.display()
             ));
         }
+        if let Some(unread) = nearby_file(&options.inputs).filter(|_| candidates.is_empty()) {
+            remarks.push(format!(
+                "{} is not in an input folder, so it is not read; name it with --config",
+                unread.display()
+            ));
+        }
         let path = candidates.first().map_or(Path::new(FILE_NAME), PathBuf::as_path);
         let file = candidates.first().map(|path| parse(path)).transpose()?.unwrap_or_default();
         let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
@@ -169,6 +175,12 @@ fn validate(options: &Options) -> Result<()> {
         ))),
         None => Ok(()),
     }
+}
+
+/// A file that the user may expect to be read, with its gates: beside a named report, or in the working folder.
+fn nearby_file(inputs: &[PathBuf]) -> Option<PathBuf> {
+    let beside = inputs.iter().filter(|input| input.is_file()).map(|input| input.with_file_name(FILE_NAME));
+    beside.chain([FILE_NAME.into()]).find(|path| path.is_file())
 }
 
 fn parse(path: &Path) -> Result<File> {

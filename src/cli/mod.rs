@@ -115,9 +115,9 @@ fn run(task: &Task, mut options: Options, manner: Manner) -> Fallible<u8> {
             })?;
         }
         if let (Task::Build { open: true, .. }, Ok(index)) = (task, std::path::absolute(index))
-            && let Err(error) = open::that_detached(index)
+            && open::that_detached(index).is_err()
         {
-            terminal.note(&format!("cannot start a browser ({error}); open the page yourself"));
+            terminal.note("cannot start a browser; open the page yourself");
         }
     }
     if manner.timings {

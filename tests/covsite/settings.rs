@@ -98,3 +98,14 @@ fn noise_filters_say_what_they_removed() {
         assert!(scratch.read("site/reports.html").contains(removed));
     }
 }
+
+#[test]
+fn a_file_that_is_near_but_not_read_gets_a_note() {
+    let scratch = Scratch::tracing(TREE);
+    scratch.put("out/b.info", scratch.read("a.info")).put("out/covsite.toml", "[fail_under]\nlines = 99");
+    scratch.ok(&["summary", "out/b.info"]).says("covsite.toml is not in an input folder");
+    assert!(!scratch.exits(3, &["summary", "out"]).err.contains("--config"));
+    assert!(!scratch.ok(&["summary", "a.info"]).err.contains("--config"));
+    scratch.put("covsite.toml", "").put("other/c.info", scratch.read("a.info"));
+    scratch.ok(&["summary", "other"]).says("name it with --config");
+}
