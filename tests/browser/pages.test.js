@@ -77,7 +77,7 @@ test("the main questions take at most two clicks from the overview", async (t) =
 const scriptless = [
   ["with scripts off", (t) => open(t, sample, "index.html", { javaScriptEnabled: false })],
   // The policy itself reports the script that it blocks.
-  ["under Jenkins' policy", async (t) => open(t, await serve(t, sample, { "Content-Security-Policy": JENKINS }), "index.html", { allowsErrors: true })],
+  ["under Jenkins' policy", async (t) => open(t, await serve(sample, { "Content-Security-Policy": JENKINS }), "index.html", { allowsErrors: true })],
 ];
 for (const [how, start] of scriptless) {
   test(`pages are whole and styled ${how}`, async (t) => {

@@ -26,9 +26,9 @@ test("search finds a name by any part, its scope, its file or its symbol", async
   }
 });
 
-for (const [where, place] of [["from a file", () => site], ["under a sub-path", (t) => serve(t, site)]]) {
+for (const [where, place] of [["from a file", () => site], ["under a sub-path", () => serve(site)]]) {
   test(`arrows and Enter open a result, with its coverage, ${where}`, async (t) => {
-    const page = await open(t, await place(t), "index.html");
+    const page = await open(t, await place(), "index.html");
     await page.keyboard.press("/");
     await page.keyboard.type("victim");
     await eventually(() => page.locator("[role=option] small").allTextContents(), ["75.0%", "never ran"]);

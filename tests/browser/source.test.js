@@ -19,7 +19,7 @@ test("n and p go from gap to gap", async (t) => {
 /** Types `keys` on a source whose end has not arrived, and then lets it arrive. */
 async function typeWhileLoading(t, keys) {
   let arrive;
-  const served = await serve(t, site, {}, new Promise((resolve) => (arrive = resolve)));
+  const served = await serve(site, {}, new Promise((resolve) => (arrive = resolve)));
   const page = await open(t, served, "files.html");
   await page.goto(served.root + site.page("file/stats-cpp"), { waitUntil: "commit" });
   await page.locator("#L9").waitFor();

@@ -26,8 +26,11 @@ function findChromium() {
 
 const covsite = compile();
 const browser = await chromium.launch({ executablePath: findChromium() });
+// Servers outlive the browser, so that a page's late request is never refused.
+const servers = [];
 after(async () => {
   await browser.close();
+  for (const server of servers) server.close().closeAllConnections();
   fs.rmSync(scratch, { recursive: true });
 });
 
@@ -70,8 +73,8 @@ export async function open(test, site, start, { hash = "", allowsErrors = false,
   return page;
 }
 
-/** Serves a site on the loopback address, under a sub-path, for one test. The end of each file's page waits for `arrival`. */
-export async function serve(test, site, headers = {}, arrival = undefined) {
+/** Serves a site on the loopback address, under a sub-path. The end of each file's page waits for `arrival`. */
+export async function serve(site, headers = {}, arrival = undefined) {
   const types = { ".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml" };
   const server = http.createServer(async (request, response) => {
     const file = path.join(site.folder, new URL(request.url, "http://localhost").pathname.replace(/^\/team\/repo\//, ""));
@@ -81,10 +84,7 @@ export async function serve(test, site, headers = {}, arrival = undefined) {
     response.end();
   });
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
-  test.after(() => {
-    server.closeAllConnections();
-    server.close();
-  });
+  servers.push(server);
   return { ...site, root: `http://127.0.0.1:${server.address().port}/team/repo/` };
 }
 
