@@ -33,7 +33,6 @@ mod masks;
 mod model;
 mod options;
 mod output;
-mod read_ahead;
 mod site;
 mod source;
 mod stages;

@@ -9,7 +9,7 @@ use flate2::bufread::MultiGzDecoder;
 use super::discover::Input;
 use crate::formats::{self, Findings, Format, HEAD_BYTES, Kind, Reading, Sink, Unreadable};
 use crate::model::{Code, Diagnostic, SourcePath};
-use crate::{limits, read_ahead, text};
+use crate::{limits, text};
 
 /// A report that was read.
 pub struct Report {
@@ -40,13 +40,6 @@ type Stream = Box<dyn Read + Send>;
 
 fn has_report_name(input: &Input) -> bool {
     [".info", ".lcov", ".func.txt"].iter().any(|end| input.label.trim_end_matches(".gz").ends_with(end))
-}
-
-/// Of a file that may be no report, only the head is sure to be read. A named one may be a pipe.
-pub fn read_ahead(input: &Input) {
-    if let Some(path) = input.path.as_ref().filter(|_| !input.named) {
-        read_ahead::request(path, if has_report_name(input) { read_ahead::MOST_BYTES } else { HEAD_BYTES as u64 });
-    }
 }
 
 pub fn read(input: &Input, sink: &dyn Sink) -> Outcome {

@@ -18,12 +18,12 @@ pub use input::Report;
 
 use crate::config::Settings;
 use crate::error::{Error, Result};
+use crate::formats;
 use crate::index::File;
 use crate::model::{Diagnostic, FileCoverage, SourcePath};
 use crate::source::{self, Source};
 use crate::stages::Stages;
 use crate::text::{counted, some_of};
-use crate::{formats, read_ahead};
 use discover::Input;
 use input::Outcome;
 use store::Store;
@@ -66,11 +66,7 @@ pub fn load(inputs: &[PathBuf], ignore: &[PathBuf], settings: &Settings, stages:
     let found = stages.time("walk", || discover::walk(inputs, ignore, &mut log))?;
     let store = Store::new(options);
     let outcomes = stages.run("read", found.len(), |step| {
-        let read = |at: usize| {
-            found.get(at + read_ahead::DISTANCE).into_iter().for_each(input::read_ahead);
-            input::read(&found[at], &store)
-        };
-        (0..found.len()).into_par_iter().with_max_len(1).map(read).inspect(|_| step()).collect()
+        found.par_iter().with_max_len(1).map(|input| input::read(input, &store)).inspect(|_| step()).collect()
     });
     record(&found, outcomes, &mut log)?;
 

@@ -37,7 +37,6 @@ use crate::index::reach::{self, Reach};
 use crate::index::{Project, ROOT};
 use crate::model::{Code, Diagnostic, Percent, Ratio, Totals};
 use crate::output::SiteWriter;
-use crate::read_ahead;
 use crate::source::Source;
 use crate::stages::locked;
 use crate::text::{counted, some_of};
@@ -93,8 +92,6 @@ pub fn build(analysis: &Analysis, folder: &Path) -> Result<BuiltSite> {
 
     // All that is made from one file is made together, while its data is in the cache.
     let write_file = |at: usize| {
-        let later = project.files.get(at + read_ahead::DISTANCE).filter(|_| !analysis.settings.options.no_source);
-        later.into_iter().for_each(|later| later.source.read_ahead());
         pages::file::write(&site, at)?;
         let batch = Batch::of_file(&site, &qualifiers, at);
         let scopes = project.scopes_first_in(at).into_par_iter().with_min_len(SCOPES_PER_TASK);

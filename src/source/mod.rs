@@ -16,7 +16,7 @@ pub use locate::{Located, locate};
 pub use roots::{Roots, slashed};
 
 use crate::error::{Error, Result};
-use crate::{limits, read_ahead, text};
+use crate::{limits, text};
 
 #[derive(Debug, Default)]
 pub enum Source {
@@ -28,12 +28,6 @@ pub enum Source {
 }
 
 impl Source {
-    pub fn read_ahead(&self) {
-        if let Self::Disk(located) = self {
-            read_ahead::request(&located.file, read_ahead::MOST_BYTES);
-        }
-    }
-
     /// The text, with `\n` or `\r\n` line ends. It is read anew each time, so that it takes no memory.
     pub fn text(&self) -> io::Result<Option<Cow<'_, str>>> {
         let text = match self {
