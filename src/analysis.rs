@@ -1,14 +1,14 @@
 //! Runs the stages that come before any output, and holds what they found.
 
 use crate::change::{Comparison, Diff, History, Patch};
-use crate::config::Settings;
-use crate::error::{Error, Result};
 use crate::gates::{self, Gate};
 use crate::index::Project;
 use crate::load::{self, Loaded, Log};
 use crate::model::Diagnostic;
-use crate::options::Options;
-use crate::stages::Stages;
+use crate::settings::config::Settings;
+use crate::settings::options::Options;
+use crate::support::error::{Error, Result};
+use crate::support::stages::Stages;
 
 pub struct Analysis {
     pub settings: Settings,
@@ -52,7 +52,7 @@ impl Analysis {
         if let Some(patch) = patch.as_ref().filter(|patch| patch.files.is_empty() && !patch.unmeasured.is_empty()) {
             log.notes.push(format!(
                 "no report has lines for any file that the diff changes: {}",
-                crate::text::some_of(&patch.unmeasured)
+                crate::support::text::some_of(&patch.unmeasured)
             ));
         }
         let mut comparison = None;

@@ -7,12 +7,12 @@ use std::time::Duration;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::analysis::Analysis;
-use crate::error::Error;
 use crate::export::{self, ExportFormat};
 use crate::gates::Gate;
 use crate::model::{Diagnostic, Ratio, Totals};
-use crate::options::Options;
+use crate::settings::options::Options;
 use crate::site::{self, BuiltSite};
+use crate::support::error::Error;
 
 /// The demanglers recurse deeply, most of all in a debug build.
 const STACK_BYTES: usize = 32 << 20;

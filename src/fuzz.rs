@@ -4,8 +4,9 @@ use crate::change::Diff;
 use crate::formats::{self, Page, Reading, Sink};
 use crate::index::{File, Project};
 use crate::model::{Count, FileCoverage, Line, SourcePath, Symbol, TestId};
+use crate::site;
 use crate::source::{Source, markers};
-use crate::{site, text};
+use crate::support::text;
 
 /// Takes each file as far as the index.
 struct Indexer;

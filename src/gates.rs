@@ -3,11 +3,11 @@
 use std::fmt;
 
 use crate::change::Patch;
-use crate::config::Settings;
 use crate::index::Project;
 use crate::model::{Percent, Ratio};
-use crate::options::Gates;
-use crate::text::counted;
+use crate::settings::config::Settings;
+use crate::settings::options::Gates;
+use crate::support::text::counted;
 
 /// How a [`Gate`] came out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -17,33 +17,27 @@
 
 mod analysis;
 mod change;
-mod config;
 mod coverage;
-mod error;
 mod export;
 mod formats;
 #[cfg(fuzzing)]
 pub mod fuzz;
 mod gates;
-mod globs;
 mod index;
-mod limits;
 mod load;
-mod masks;
 mod model;
-mod options;
 mod output;
+mod settings;
 mod site;
 mod source;
-mod stages;
+mod support;
 mod symbol;
-mod text;
 
 pub use coverage::{Coverage, SummaryFormat, load};
-pub use error::Error;
 pub use export::ExportFormat;
 pub use gates::{Gate, Verdict};
 pub use model::{Diagnostic, Percent, Ratio, Totals};
-pub use options::{Gates, Options};
+pub use settings::options::{Gates, Options};
 pub use site::BuiltSite;
-pub use stages::{Observer, Progress};
+pub use support::error::Error;
+pub use support::stages::{Observer, Progress};

@@ -3,9 +3,9 @@
 use std::io::Read;
 use std::path::Path;
 
-use crate::error::{Error, Result};
 use crate::model::SourcePath;
-use crate::{limits, text};
+use crate::support::error::{Error, Result};
+use crate::support::{limits, text};
 
 #[derive(Debug, Default)]
 pub struct Diff {

@@ -9,11 +9,11 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Error, Result};
 use crate::index::Project;
 use crate::model::Totals;
-use crate::options::Options;
+use crate::settings::options::Options;
 use crate::source::read_text;
+use crate::support::error::{Error, Result};
 
 const SCHEMA: u32 = 1;
 

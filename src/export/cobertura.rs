@@ -8,7 +8,7 @@ use quick_xml::events::{BytesDecl, BytesText, Event};
 use super::Out;
 use crate::index::{File, Function, Project};
 use crate::model::{Line, Ratio, Totals, common_folder};
-use crate::text::printable;
+use crate::support::text::printable;
 
 type Xml<'w, 'o> = Writer<&'w mut Out<'o>>;
 

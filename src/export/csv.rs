@@ -5,7 +5,7 @@ use std::io;
 use super::Out;
 use crate::index::Project;
 use crate::model::Metric;
-use crate::text::printable;
+use crate::support::text::printable;
 
 pub fn write(project: &Project, out: &mut Out<'_>) -> io::Result<()> {
     let mut rows = csv::Writer::from_writer(out);

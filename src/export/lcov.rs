@@ -9,7 +9,7 @@ use super::Out;
 use crate::formats::lcov::ANNOTATION;
 use crate::index::{File, Project};
 use crate::model::Ratio;
-use crate::text::printable;
+use crate::support::text::printable;
 
 pub fn write(project: &Project, out: &mut Out<'_>) -> io::Result<()> {
     project.files.iter().try_for_each(|file| section(file, out))

@@ -11,7 +11,7 @@ use crate::change::{by_function, describe_run, runs};
 use crate::gates::Verdict;
 use crate::index::{Project, rankings};
 use crate::model::{Metric, Ratio, Totals};
-use crate::text::{Grouped, counted, printable, shorten};
+use crate::support::text::{Grouped, counted, printable, shorten};
 
 const MOST_ROWS: usize = 25;
 const MOST_RUNS: usize = 8;

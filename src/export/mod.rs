@@ -8,7 +8,7 @@ pub mod markdown;
 pub mod summary;
 
 use crate::index::Project;
-use crate::text::counted;
+use crate::support::text::counted;
 
 pub type Out<'a> = std::io::BufWriter<&'a mut dyn std::io::Write>;
 

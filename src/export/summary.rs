@@ -8,7 +8,7 @@ use super::Out;
 use crate::analysis::Analysis;
 use crate::formats::SCHEMA;
 use crate::model::{Diagnostic, Ratio, Totals};
-use crate::text::counted;
+use crate::support::text::counted;
 
 #[derive(Serialize)]
 struct Summary<'a> {

@@ -7,9 +7,9 @@ use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
 use super::{Reading, Unreadable};
-use crate::limits;
 use crate::model::{Branch, Code, Count, FileCoverage, Line, SourcePath, Symbol};
-use crate::text::{newlines, shorten};
+use crate::support::limits;
+use crate::support::text::{newlines, shorten};
 
 pub fn read(text: &str, reading: &mut Reading<'_>) -> Result<(), Unreadable> {
     let mut walk = Walk { reading, report_bytes: text.len(), line: 1, sources: Vec::new(), class: None, method: None };

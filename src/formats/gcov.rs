@@ -7,8 +7,8 @@ use serde::Deserialize;
 
 use super::json::{Number, for_each_document};
 use super::{Reading, Unreadable};
-use crate::limits;
 use crate::model::{Branch, Code, Condition, Count, FileCoverage, Line, Symbol};
+use crate::support::limits;
 
 #[derive(Deserialize)]
 struct Document {

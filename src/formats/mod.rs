@@ -18,8 +18,8 @@ pub use native::SCHEMA;
 pub use reading::{Findings, Page, Reading, Sink, Unreadable};
 pub use sniff::{HEAD_BYTES, Kind, sniff};
 
-use crate::limits;
-use crate::text::Grouped;
+use crate::support::limits;
+use crate::support::text::Grouped;
 
 /// What covsite looks for, for messages.
 pub const KNOWN: &str = "LCOV tracefiles, genhtml pages and function tables, llvm-cov JSON, gcov JSON, \

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::Format;
-use crate::limits;
 use crate::model::{Code, Count, FileCoverage, SourcePath, TestId, Warnings};
-use crate::text::{Grouped, shorten};
+use crate::support::limits;
+use crate::support::text::{Grouped, shorten};
 
 /// Takes the data of all reports, from many threads.
 pub trait Sink: Sync {

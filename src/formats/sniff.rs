@@ -3,7 +3,7 @@
 use memchr::memmem;
 
 use super::{Format, pages};
-use crate::text;
+use crate::support::text;
 
 /// How much of a file [`sniff`] needs.
 pub const HEAD_BYTES: usize = 32 * 1024;

@@ -1,11 +1,11 @@
 //! Named parts of the project: those of `covsite.toml`, or else the top-level folders.
 
 use super::{File, Folder, ROOT};
-use crate::config::ComponentSettings;
-use crate::error::Result;
-use crate::globs;
 use crate::model::Totals;
-use crate::options::Gates;
+use crate::settings::config::ComponentSettings;
+use crate::settings::globs;
+use crate::settings::options::Gates;
+use crate::support::error::Result;
 
 /// Holds the files that no other component does, so that every file is in one.
 const REST: &str = "Other files";

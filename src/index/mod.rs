@@ -18,9 +18,9 @@ pub use file::{File, Function, Member, State};
 pub use folders::Folder;
 pub use scopes::{Kind, Scope};
 
-use crate::config::ComponentSettings;
-use crate::error::Result;
 use crate::model::Totals;
+use crate::settings::config::ComponentSettings;
+use crate::support::error::Result;
 
 /// The top of the folder tree, and of the scope tree.
 pub const ROOT: usize = 0;

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::Log;
-use crate::error::{Error, Result};
 use crate::model::{Code, Diagnostic, common_folder};
+use crate::output;
+use crate::settings::config;
 use crate::source::slashed;
-use crate::text::counted;
-use crate::{config, output};
+use crate::support::error::{Error, Result};
+use crate::support::text::counted;
 
 pub struct Input {
     /// With links resolved; `None` is standard input.

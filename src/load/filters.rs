@@ -4,13 +4,13 @@ use rayon::prelude::*;
 use regex::RegexSet;
 
 use super::{Entry, Log};
-use crate::error::{Error, Result};
-use crate::globs;
 use crate::index::File;
 use crate::model::{Metric, Ratio, Totals};
-use crate::options::Options;
+use crate::settings::globs;
+use crate::settings::options::Options;
 use crate::source::markers;
-use crate::text::{counted, some_of};
+use crate::support::error::{Error, Result};
+use crate::support::text::{counted, some_of};
 
 /// What one filter took out.
 pub struct Removal {

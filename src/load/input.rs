@@ -9,7 +9,7 @@ use flate2::bufread::MultiGzDecoder;
 use super::discover::Input;
 use crate::formats::{self, Findings, Format, HEAD_BYTES, Kind, Reading, Sink, Unreadable};
 use crate::model::{Code, Diagnostic, SourcePath};
-use crate::{limits, text};
+use crate::support::{limits, text};
 
 /// A report that was read.
 pub struct Report {

@@ -16,14 +16,14 @@ use rayon::prelude::*;
 pub use filters::Removal;
 pub use input::Report;
 
-use crate::config::Settings;
-use crate::error::{Error, Result};
 use crate::formats;
 use crate::index::File;
 use crate::model::{Diagnostic, FileCoverage, SourcePath};
+use crate::settings::config::Settings;
 use crate::source::{self, Source};
-use crate::stages::Stages;
-use crate::text::{counted, some_of};
+use crate::support::error::{Error, Result};
+use crate::support::stages::Stages;
+use crate::support::text::{counted, some_of};
 use discover::Input;
 use input::Outcome;
 use store::Store;

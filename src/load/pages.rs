@@ -10,8 +10,8 @@ use super::{Entry, Log};
 use crate::formats::Page;
 use crate::model::{Code, Diagnostic, FileCoverage, SourcePath, Symbol, trailing_runs};
 use crate::source::Source;
+use crate::support::text::{Grouped, counted, some_of};
 use crate::symbol::NameParser;
-use crate::text::{Grouped, counted, some_of};
 
 /// The best pages seen so far for each file.
 #[derive(Default)]

@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashSet};
 use super::{Entry, Log};
 use crate::model::{FileCoverage, common_folder, trailing_runs};
 use crate::source::Source;
-use crate::text::{counted, some_of};
+use crate::support::text::{counted, some_of};
 
 /// Returns the folder that relative paths turned out to start from, if any did.
 pub fn unify(entries: &mut Vec<Entry>, log: &mut Log) -> Option<String> {

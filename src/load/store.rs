@@ -10,8 +10,8 @@ use super::pages::Views;
 use super::{Entry, Log, Removal};
 use crate::formats::{Page, Sink};
 use crate::model::{Code, Diagnostic, FileCoverage, SourcePath, TestId, TestSet};
-use crate::options::Options;
-use crate::stages::locked;
+use crate::settings::options::Options;
+use crate::support::stages::locked;
 
 #[derive(Default)]
 pub struct Store {

@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::text::Grouped;
+use crate::support::text::Grouped;
 
 /// The kinds of fault. Scripts match on the slugs, so they never change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -5,8 +5,8 @@
 
 use std::sync::Mutex;
 
-use crate::error::Result;
-use crate::stages::locked;
+use crate::support::error::Result;
+use crate::support::stages::locked;
 
 pub const SMALL_BYTES: u64 = 16 * 1024;
 const BATCH: usize = 64;

@@ -7,7 +7,7 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{ErrorKind, Write};
 use std::path::Path;
 
-use crate::error::{Error, Result};
+use crate::support::error::{Error, Result};
 
 pub const NAME: &str = "covsite-manifest.txt";
 pub const DRAFT_NAME: &str = "covsite-manifest.tmp";

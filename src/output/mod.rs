@@ -15,8 +15,8 @@ use std::sync::{Arc, Mutex};
 
 use foldhash::{HashMap, HashSet};
 
-use crate::error::{Error, Result};
-use crate::stages::locked;
+use crate::support::error::{Error, Result};
+use crate::support::stages::locked;
 use backlog::Backlog;
 use folder::Folder;
 

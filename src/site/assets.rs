@@ -4,8 +4,8 @@ use askama::Template;
 
 use super::Site;
 use super::html::Level;
-use crate::error::{Error, Result};
 use crate::export;
+use crate::support::error::{Error, Result};
 
 /// Small files are easier to read, and one is quicker to load.
 macro_rules! joined {

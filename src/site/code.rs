@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::highlight::{Colour, Token};
 use super::html::{first_special, write_special};
 use super::markup::Markup;
-use crate::masks;
+use crate::support::masks;
 
 /// Longer than most lines, and than most tokens and the gaps between them.
 const LINE_BYTES: usize = 80;

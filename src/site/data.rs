@@ -4,8 +4,8 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::Site;
-use crate::error::{Error, Result};
-use crate::masks;
+use crate::support::error::{Error, Result};
+use crate::support::masks;
 
 /// Some hosts refuse a file of 25 MB.
 const PART_BYTES: usize = 2_000_000;

@@ -5,7 +5,7 @@ use askama::Template;
 use super::html::Link;
 use super::url::{self, Anchor, Href};
 use crate::analysis::Analysis;
-use crate::error::{Error, Result};
+use crate::support::error::{Error, Result};
 
 #[derive(Template)]
 #[template(path = "header.html", whitespace = "suppress")]

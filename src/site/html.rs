@@ -7,9 +7,9 @@ use askama::filters::HtmlSafe;
 use askama::{FastWritable, Values};
 
 use super::url::Href;
-use crate::masks;
 use crate::model::Ratio;
-use crate::text::{Grouped, WriteNumber};
+use crate::support::masks;
+use crate::support::text::{Grouped, WriteNumber};
 
 /// Bars have this many steps, each a CSS class, because inline styles are not allowed.
 pub const BAR_STEPS: u64 = 20;

@@ -13,7 +13,7 @@ use super::markup::Markup;
 use super::url::Anchor;
 use crate::index::{File, Function};
 use crate::model::{Branch, Condition, Line, Ratio, TestSet};
-use crate::text::{Grouped, WriteNumber};
+use crate::support::text::{Grouped, WriteNumber};
 
 /// Browsers lay out only the blocks that are in view. `assets/css/source.css` has their height.
 const BLOCK_LINES: usize = 100;

@@ -5,7 +5,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use crate::text::WriteNumber;
+use crate::support::text::WriteNumber;
 
 pub struct Markup(Vec<u8>);
 

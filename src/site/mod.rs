@@ -31,15 +31,15 @@ use std::sync::{Mutex, OnceLock};
 use rayon::prelude::*;
 
 use crate::analysis::Analysis;
-use crate::error::Result;
 use crate::index::rankings::{self, Rankings};
 use crate::index::reach::{self, Reach};
 use crate::index::{Project, ROOT};
 use crate::model::{Code, Diagnostic, Percent, Ratio, Totals};
 use crate::output::SiteWriter;
 use crate::source::Source;
-use crate::stages::locked;
-use crate::text::{counted, some_of};
+use crate::support::error::Result;
+use crate::support::stages::locked;
+use crate::support::text::{counted, some_of};
 use header::Headers;
 use html::Level;
 use search::{Batch, Qualifiers};

@@ -11,9 +11,9 @@ use super::treemap::Treemap;
 use super::trees::Tree;
 use super::trend::Trend;
 use super::url::{self, Anchor, Href};
-use crate::error::{Error, Result};
 use crate::index::{FunctionId, ROOT};
 use crate::model::{Metric, Ratio, Totals};
+use crate::support::error::{Error, Result};
 
 /// Stands for rows or lines, which go to the file without being copied into their page. Text from reports cannot imitate it, since its `<` is always escaped.
 pub const INSERT: &str = "<insert>";

@@ -7,7 +7,7 @@ use std::fmt::{self, Write};
 use super::html::{Bar, Fraction, Link, Number, Rate, Text};
 use super::markup::Markup;
 use super::url::{Anchor, Href};
-use crate::text::WriteNumber;
+use crate::support::text::WriteNumber;
 
 pub enum Cell<'a> {
     Dash,

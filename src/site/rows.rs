@@ -10,8 +10,8 @@ use super::url::Anchor;
 use crate::change::{describe_run, runs};
 use crate::index::{File, Function, FunctionId, Kind, ROOT, State};
 use crate::model::{Metric, Ratio, Totals};
+use crate::support::text::counted;
 use crate::symbol::readable::is_inline_namespace;
-use crate::text::counted;
 
 /// More runs of lines than this in one cell are of no use to a reader.
 const MOST_RUNS: usize = 40;

@@ -11,7 +11,7 @@ use super::page::{Content, Frame, INSERT, Page, Section};
 use super::paging::{Paging, page_links};
 use super::row::Row;
 use super::url;
-use crate::error::Result;
+use crate::support::error::Result;
 
 /// Quick to lay out.
 const PAGE_ROWS: usize = 500;

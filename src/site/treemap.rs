@@ -172,7 +172,7 @@ impl<'a> Builder<'a> {
             is_narrow: letters > 0 && letters < 3 * label.len().min(12),
             bar: (!is_frame).then(|| site.bar(ratio)),
             label: if letters > 0 {
-                crate::text::shorten(&label, if label.len() > letters { letters - 1 } else { letters }).into()
+                crate::support::text::shorten(&label, if label.len() > letters { letters - 1 } else { letters }).into()
             } else {
                 String::new()
             },

@@ -7,9 +7,9 @@ use super::html::{Bar, Fraction, Link, Rate};
 use super::page::{Content, Section};
 use super::pages::lists::{CLASS_TABS, FILE_TABS};
 use super::url;
-use crate::error::Result;
 use crate::index::ROOT;
 use crate::model::Ratio;
+use crate::support::error::Result;
 
 /// A tree page stops at the depth that would pass this; the pages that it links to go on from there.
 const MOST_NODES: usize = 2000;

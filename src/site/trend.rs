@@ -4,7 +4,7 @@ use askama::Template;
 
 use crate::change::Run;
 use crate::model::{Metric, Totals};
-use crate::text::shorten;
+use crate::support::text::shorten;
 
 const MOST_RUNS: usize = 60;
 const METRICS: [Metric; 3] = [Metric::Lines, Metric::Functions, Metric::Branches];

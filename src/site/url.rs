@@ -7,8 +7,8 @@ use askama::{FastWritable, Values};
 use rayon::prelude::*;
 
 use crate::index::{Function, Project};
-use crate::masks::{mask, window};
-use crate::text::WriteNumber;
+use crate::support::masks::{mask, window};
+use crate::support::text::WriteNumber;
 
 pub const OVERVIEW: &str = "index.html";
 pub const FILES: &str = "files.html";

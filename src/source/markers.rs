@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::model::FileCoverage;
-use crate::text::newlines;
+use crate::support::text::newlines;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Excludes {

@@ -15,8 +15,8 @@ use std::path::Path;
 pub use locate::{Located, locate};
 pub use roots::{Roots, slashed};
 
-use crate::error::{Error, Result};
-use crate::{limits, text};
+use crate::support::error::{Error, Result};
+use crate::support::{limits, text};
 
 #[derive(Debug, Default)]
 pub enum Source {

@@ -2,8 +2,8 @@
 
 use super::segments::{closing, split_list};
 use super::{ANONYMOUS, ELIDED, Part};
-use crate::masks;
-use crate::text::is_in_word;
+use crate::support::masks;
+use crate::support::text::is_in_word;
 
 /// Lists of template arguments inside this many others are collapsed.
 const DEPTH: usize = 2;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::masks;
+use crate::support::masks;
 
 use super::ANONYMOUS;
 

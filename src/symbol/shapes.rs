@@ -11,8 +11,8 @@ use bumpalo::Bump;
 use foldhash::HashMap;
 
 use super::{Name, NameView, itanium};
-use crate::masks;
-use crate::text::is_in_word;
+use crate::support::masks;
+use crate::support::text::is_in_word;
 
 /// A marker is this and a letter for its place. No compiler writes `$` before a lower-case letter.
 const MARKER: &str = "x$";

@@ -5,7 +5,7 @@ use std::io::Read;
 use memchr::{memchr_iter, memchr2, memmem, memrchr2};
 
 use crate::formats::Unreadable;
-use crate::limits;
+use crate::support::limits;
 
 /// Small enough to stay in a core's cache between reading and parsing.
 const PIECE_BYTES: usize = 512 * 1024;

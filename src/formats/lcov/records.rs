@@ -6,9 +6,9 @@ use super::ANNOTATION;
 use super::digits;
 use super::pieces::Piece;
 use crate::formats::Reading;
-use crate::masks;
 use crate::model::{Branch, Code, Condition, Count, FileCoverage, Line, SourcePath, Symbol, TestId};
-use crate::text::{decode, shorten};
+use crate::support::masks;
+use crate::support::text::{decode, shorten};
 
 pub fn parse(piece: &Piece, reading: &mut Reading<'_>) {
     // Enough for most sections, so that the lists seldom move.

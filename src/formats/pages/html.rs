@@ -10,7 +10,7 @@ use super::listing::Listing;
 use super::rows::{self, Row};
 use crate::formats::Reading;
 use crate::model::Code;
-use crate::text::{newlines, shorten};
+use crate::support::text::{newlines, shorten};
 
 /// Returns whether `html` is one of genhtml's pages.
 pub fn read(html: &str, reading: &mut Reading<'_>) -> bool {

@@ -2,8 +2,8 @@
 
 use super::header::Header;
 use crate::formats::Reading;
-use crate::limits;
 use crate::model::{Branch, Code, Condition, Count, FileCoverage, Line};
+use crate::support::limits;
 
 #[derive(Default)]
 pub struct Listing {

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashMapExt};
 use super::header::Header;
 use crate::formats::Reading;
 use crate::model::{Code, Count, FileCoverage, Symbol};
-use crate::text::shorten;
+use crate::support::text::shorten;
 
 pub struct Row {
     pub name: String,

@@ -10,9 +10,9 @@ use super::header::Header;
 use super::layout::{self, DELIMITERS, Layout};
 use super::rows::{self, Row};
 use crate::formats::{Reading, Unreadable};
-use crate::limits;
 use crate::model::Code;
-use crate::text::{newlines, shorten, unix_line_ends};
+use crate::support::limits;
+use crate::support::text::{newlines, shorten, unix_line_ends};
 
 /// How far down a page its heading may be.
 const HEADING_WITHIN_LINES: usize = 60;

@@ -1,6 +1,6 @@
 //! A set of keywords that answers with one multiplication and one comparison.
 
-use crate::masks::window;
+use crate::support::masks::window;
 
 pub const LONGEST_KEYWORD: usize = 16;
 const SLOT_BITS: u32 = 12;

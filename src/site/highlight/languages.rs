@@ -6,8 +6,8 @@ use memchr::{memchr3, memmem};
 
 use super::keywords::Keywords;
 use super::{Colour, Token};
-use crate::masks;
-use crate::text::is_in_word;
+use crate::support::masks;
+use crate::support::text::is_in_word;
 
 const C_FAMILY_EXTENSIONS: [&str; 24] = [
     "c", "h", "cc", "cpp", "cxx", "c++", "hh", "hpp", "hxx", "h++", "inc", "inl", "ipp", "tcc", "tpp", "def", "cl",

@@ -8,8 +8,8 @@ mod languages;
 
 use std::ops::Range;
 
-use crate::masks::{mask, take_lowest, window};
-use crate::text::is_in_word;
+use crate::support::masks::{mask, take_lowest, window};
+use crate::support::text::is_in_word;
 use keywords::LONGEST_KEYWORD;
 use languages::{Language, may_start_token};
 

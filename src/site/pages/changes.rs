@@ -1,7 +1,6 @@
 //! What a patch missed, and what moved since the baseline.
 
 use crate::change::{Comparison, Patch, Shift, by_function};
-use crate::error::Result;
 use crate::index::{FunctionId, Kind};
 use crate::model::Totals;
 use crate::site::Site;
@@ -10,7 +9,8 @@ use crate::site::row::Row;
 use crate::site::rows::{FunctionLayout, count_cell};
 use crate::site::table::Column;
 use crate::site::url::{self, Anchor};
-use crate::text::{Grouped, counted};
+use crate::support::error::Result;
+use crate::support::text::{Grouped, counted};
 
 /// Lists of names that have no table.
 const MOST_NAMES: usize = 200;

@@ -3,7 +3,6 @@
 use askama::Template;
 
 use super::file_functions;
-use crate::error::{Error, Result};
 use crate::index::File;
 use crate::model::{Code, Diagnostic, TestId, TestSet};
 use crate::site::html::{Link, Text};
@@ -13,8 +12,9 @@ use crate::site::table::Table;
 use crate::site::url::{self, Anchor};
 use crate::site::{Site, code, fit};
 use crate::source::Source;
-use crate::stages::locked;
-use crate::text::Grouped;
+use crate::support::error::{Error, Result};
+use crate::support::stages::locked;
+use crate::support::text::Grouped;
 
 /// A set of more tests than this names only its first few; a script lists the rest.
 const MOST_NAMED_TESTS: usize = 10;

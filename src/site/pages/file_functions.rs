@@ -11,8 +11,8 @@ use crate::site::row::{Cell, Row, SymbolLine};
 use crate::site::rows::{FunctionLayout, count_cell};
 use crate::site::table::{Column, Rows, Table};
 use crate::site::url::Anchor;
+use crate::support::text::counted;
 use crate::symbol::{Role, is_lambda};
-use crate::text::counted;
 
 /// A scope and, for lambdas of a function that is elsewhere, that function's name.
 type GroupKey<'f> = (usize, Option<&'f str>);

@@ -2,14 +2,14 @@
 
 use rayon::prelude::*;
 
-use crate::error::Result;
 use crate::index::{Kind, ROOT};
 use crate::model::{Ratio, Totals};
 use crate::site::Site;
 use crate::site::page::Frame;
 use crate::site::row::Row;
 use crate::site::url::{self, Anchor};
-use crate::text::counted;
+use crate::support::error::Result;
+use crate::support::text::counted;
 
 pub const FILE_TABS: [(&str, &str); 2] = [(url::FILES, "All files"), (url::FOLDERS, "Folder tree")];
 pub const CLASS_TABS: [(&str, &str); 2] = [(url::CLASSES, "All classes"), (url::NAMESPACES, "Namespace tree")];

@@ -1,6 +1,5 @@
 //! The rankings: what to test next, what never ran, what is risky and what is hot.
 
-use crate::error::Result;
 use crate::index::rankings::{self, RISK_FORMULA, Rankings};
 use crate::index::{Function, FunctionId};
 use crate::model::Totals;
@@ -10,7 +9,8 @@ use crate::site::rows::{FunctionLayout, count_cell};
 use crate::site::table::Column;
 use crate::site::url::{self, Anchor};
 use crate::site::{RANKING_LENGTH, Site};
-use crate::text::Grouped;
+use crate::support::error::Result;
+use crate::support::text::Grouped;
 
 pub fn write(site: &Site<'_>) -> Result<()> {
     let (project, page) = (site.project, site.page(url::NEXT));

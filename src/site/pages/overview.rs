@@ -2,7 +2,6 @@
 
 use super::next;
 use crate::change::Run;
-use crate::error::Result;
 use crate::gates::Verdict;
 use crate::index::{ROOT, rankings};
 use crate::model::{Ratio, Totals, common_folder};
@@ -12,7 +11,8 @@ use crate::site::treemap::Treemap;
 use crate::site::trend::Trend;
 use crate::site::url::{self, Anchor};
 use crate::site::{Site, markdown};
-use crate::text::counted;
+use crate::support::error::Result;
+use crate::support::text::counted;
 
 const TOP_OF_PROJECT: usize = 6;
 const TOP_OF_COMPONENT: usize = 10;

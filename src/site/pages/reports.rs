@@ -1,6 +1,5 @@
 //! Where the figures come from: the reports, their faults, and what was left out.
 
-use crate::error::Result;
 use crate::model::Diagnostic;
 use crate::site::Site;
 use crate::site::page::{Content, Frame, Section};
@@ -8,7 +7,8 @@ use crate::site::row::{Cell, Row};
 use crate::site::rows::count_cell;
 use crate::site::table::Column;
 use crate::site::url;
-use crate::text::{Grouped, counted};
+use crate::support::error::Result;
+use crate::support::text::{Grouped, counted};
 
 const READING: [&str; 5] = [
     "A function is what the programmer wrote. Its constructor and destructor variants, instantiations, clones and thunks are its symbols, and it ran if any of them did.",

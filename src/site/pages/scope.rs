@@ -1,6 +1,5 @@
 //! The page of a class or a namespace, across all its files.
 
-use crate::error::Result;
 use crate::index::{FunctionId, Kind, ROOT, Scope};
 use crate::site::Site;
 use crate::site::html::Link;
@@ -9,9 +8,10 @@ use crate::site::row::Row;
 use crate::site::rows::{FunctionLayout, count_cell, place};
 use crate::site::table::{Column, Rows};
 use crate::site::url::{self, Anchor};
+use crate::support::error::Result;
+use crate::support::text::{Grouped, counted};
 use crate::symbol::ANONYMOUS;
 use crate::symbol::readable::is_inline_namespace;
-use crate::text::{Grouped, counted};
 
 /// Up to this many files are named in the page's heading, where they take no table.
 const FEW_FILES: usize = 4;

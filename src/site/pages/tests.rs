@@ -1,6 +1,5 @@
 //! The list of tests, and a page for each with the lines that only it reaches.
 
-use crate::error::Result;
 use crate::index::reach::Reach;
 use crate::model::{Metric, Ratio};
 use crate::site::Site;
@@ -9,7 +8,8 @@ use crate::site::row::Row;
 use crate::site::rows::count_cell;
 use crate::site::table::Column;
 use crate::site::url::{self, Anchor};
-use crate::text::counted;
+use crate::support::error::Result;
+use crate::support::text::counted;
 
 /// A test's share of each metric that is tracked by test and was measured.
 fn shares(site: &Site<'_>, reach: &Reach) -> impl Iterator<Item = (Metric, Ratio)> + use<> {

@@ -7,7 +7,7 @@ use crate::index::State;
 use crate::model::Ratio;
 use crate::site::Site;
 use crate::site::url::Anchor;
-use crate::text::{WriteNumber, shorten};
+use crate::support::text::{WriteNumber, shorten};
 
 const LONGEST_SIGNATURE: usize = 28;
 

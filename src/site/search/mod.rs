@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::Site;
-use crate::error::Result;
+use crate::support::error::Result;
 pub use entries::Batch;
 use numbers::Numbers;
 pub use qualifiers::Qualifiers;

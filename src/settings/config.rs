@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use crate::error::{Error, Result};
 use crate::model::Percent;
-use crate::options::{Gates, Options};
+use crate::settings::options::{Gates, Options};
 use crate::source::{self, Roots};
-use crate::text::line_at;
+use crate::support::error::{Error, Result};
+use crate::support::text::line_at;
 
 pub const FILE_NAME: &str = "covsite.toml";
 pub const NOTES_NAME: &str = "README.md";

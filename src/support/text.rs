@@ -50,7 +50,7 @@ pub fn newlines(bytes: &[u8]) -> u64 {
     memchr::memchr_iter(b'\n', bytes).count() as u64
 }
 
-/// Whether `byte` is an ASCII letter, a digit or `_`. It has no jump, so it suits [`mask`](crate::masks::mask).
+/// Whether `byte` is an ASCII letter, a digit or `_`. It has no jump, so it suits [`mask`](crate::support::masks::mask).
 #[inline]
 pub fn is_in_word(byte: u8) -> bool {
     ((byte | 0x20).wrapping_sub(b'a') < 26) | (byte.wrapping_sub(b'0') < 10) | (byte == b'_')

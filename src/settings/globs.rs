@@ -2,8 +2,8 @@
 
 use globset::{GlobBuilder, GlobMatcher};
 
-use crate::error::{Error, Result};
 use crate::model::{SourcePath, trailing_runs};
+use crate::support::error::{Error, Result};
 
 /// Where a pattern without a slash matches.
 #[derive(Clone, Copy, PartialEq)]

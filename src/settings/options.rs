@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::Deserialize;
 
 use crate::model::Percent;
-use crate::stages::Observer;
+use crate::support::stages::Observer;
 
 /// The least coverage that passes.
 #[derive(Clone, Copy, Debug, Default, Deserialize)]

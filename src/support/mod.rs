@@ -1,0 +1,7 @@
+//! What every layer needs. Nothing here knows about coverage.
+
+pub mod error;
+pub mod limits;
+pub mod masks;
+pub mod stages;
+pub mod text;
