@@ -1,4 +1,4 @@
-//! Feeds the parser that `PARSER` names: `report` (the default), `symbol`, `diff` or `source`.
+//! Feeds the parser that `PARSER` names: `report` (the default), `gcc`, `clang`, `symbol`, `diff` or `source`.
 #![no_main]
 
 use std::sync::LazyLock;

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::time::Duration;
 
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use rayon::ThreadPool;
 
 use crate::analysis::Analysis;
 use crate::export::{self, ExportFormat};
@@ -13,10 +13,6 @@ use crate::model::{Diagnostic, Ratio, Totals};
 use crate::settings::options::Options;
 use crate::site::{self, BuiltSite};
 use crate::support::error::Error;
-
-/// The demanglers recurse deeply, most of all in a debug build.
-const STACK_BYTES: usize = 32 << 20;
-const MOST_THREADS: usize = 512;
 
 /// A form of the totals.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,10 +36,7 @@ pub struct Coverage {
 ///
 /// An unreadable report among readable ones is not an `Err`: see [`Coverage::errors`].
 pub fn load(options: &Options) -> Result<Coverage, Error> {
-    let builder =
-        ThreadPoolBuilder::new().num_threads(options.threads.unwrap_or(0).min(MOST_THREADS)).stack_size(STACK_BYTES);
-    let threads =
-        builder.build().map_err(|error| Error::new(format!("cannot start threads: {error}; try fewer with -j")))?;
+    let threads = crate::support::threads::pool(options.threads)?;
     Ok(Coverage { analysis: threads.install(|| Analysis::new(options))?, threads })
 }
 

@@ -1,7 +1,8 @@
 //! In-memory ways into the parsers. Only `cargo fuzz` builds this.
 
 use crate::change::Diff;
-use crate::formats::{self, Page, Reading, Sink};
+use crate::formats::gcc::{self, Counters};
+use crate::formats::{self, Origin, Page, Reading, Sink};
 use crate::index::{File, Project};
 use crate::model::{Count, FileCoverage, Line, SourcePath, Symbol, TestId};
 use crate::site;
@@ -12,7 +13,11 @@ use crate::support::text;
 struct Indexer;
 
 impl Sink for Indexer {
-    fn measurement(&self, path: SourcePath, data: &mut FileCoverage, _: Option<TestId>) {
+    fn wants(&self, path: &SourcePath) -> bool {
+        !path.is_system_header()
+    }
+
+    fn measurement(&self, _: &Origin<'_>, path: SourcePath, data: &mut FileCoverage, _: Option<TestId>) {
         data.normalise();
         let file = File::new(path.clone(), path.to_string(), std::mem::take(data), Source::Missing);
         let _ = Project::new(vec![file], Vec::new(), &[]);
@@ -21,7 +26,7 @@ impl Sink for Indexer {
     fn version(&self, _: &SourcePath, _: &str, _: &str) {}
 
     fn page(&self, mut page: Page) {
-        self.measurement(page.path, &mut page.data, None);
+        self.measurement(&Origin::default(), page.path, &mut page.data, None);
     }
 
     fn test(&self, _: &str) -> Option<TestId> {
@@ -31,12 +36,22 @@ impl Sink for Indexer {
 
 /// Runs the named parser on `bytes`.
 pub fn parse(parser: &str, bytes: &[u8]) {
-    let (text, mut reading) = (text::decode(bytes), Reading::new(&Indexer, "fuzz", "fuzz"));
+    let (text, mut reading) = (text::decode(bytes), Reading::new(&Indexer, Origin::default()));
     let mut data = FileCoverage::default();
     match (parser, SourcePath::new(if bytes.len() % 2 == 0 { "a.cpp" } else { "a.rs" })) {
         ("symbol", Some(path)) => {
             data.symbols.extend(text.lines().map(|name| Symbol::new(name, None, None, Count(1))));
             reading.measurement(path, &mut data, None);
+        }
+        // Notes, and then their counters.
+        ("gcc", _) => {
+            let (notes, counters) = bytes.split_at(memchr::memmem::rfind(bytes, b"adcg").unwrap_or(bytes.len()));
+            gcc::read(notes, Counters::parse(counters).ok().as_slice(), &mut reading);
+        }
+        // A program, and then its raw profile.
+        ("clang", _) => {
+            let start = memchr::memmem::rfind(bytes, &formats::RAW_PROFILE_MAGIC[0]).unwrap_or(bytes.len());
+            crate::load::raw::fuzz(bytes.split_at(start));
         }
         ("diff", _) => {
             let files = Diff::parse(&text).map(|diff| diff.files).unwrap_or_default();

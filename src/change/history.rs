@@ -14,6 +14,7 @@ use crate::model::Totals;
 use crate::settings::options::Options;
 use crate::source::read_text;
 use crate::support::error::{Error, Result};
+use crate::support::files::replace_file;
 
 const SCHEMA: u32 = 1;
 
@@ -95,20 +96,8 @@ impl History {
 
     /// Replaces the file in one step.
     pub fn save(&self) -> Result<()> {
-        let path = dunce::canonicalize(&self.path).unwrap_or_else(|_| self.path.clone());
-        let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
-        let replace = || {
-            std::fs::create_dir_all(folder)?;
-            // Made as any other file is, since a temporary one would be private to its owner.
-            let mut draft = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-            if let Ok(existing) = path.metadata() {
-                draft.as_file().set_permissions(existing.permissions())?;
-            }
-            draft.write_all(self.to_json().as_bytes())?;
-            draft.as_file().sync_all()?;
-            draft.persist(&path).map(drop).map_err(|error| error.error)
-        };
-        replace().map_err(|error| Error::io("write", &self.path, error))
+        replace_file(&self.path, |file| file.write_all(self.to_json().as_bytes()))
+            .map_err(|error| Error::io("write", &self.path, error))
     }
 }
 

@@ -1,142 +1,16 @@
-//! The command line.
+//! The flags that several commands share.
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
-use covsite::{ExportFormat, Options, Percent, SummaryFormat};
-
-use super::genhtml::GenhtmlArgs;
+use clap::{Args, ValueHint};
+use covsite::{Options, Percent, Toolchain};
 
 pub const DEFAULT_SITE: &str = "coverage-site";
-
-const EXAMPLES: &str = "\
-Examples:
-  covsite build ./reports --open
-  covsite build coverage.info -o public --diff change.diff --fail-under-patch 80
-  covsite summary ./reports --baseline main.info --format markdown
-  covsite export shards/ --format lcov -o merged.info
-
-Exit status: 0 done, 1 error, 2 wrong usage, 3 a gate failed.";
-
-const BUILD_EXAMPLES: &str = "\
-Examples:
-  covsite build ./reports --open
-  covsite build coverage.info --source-root ~/src/llvm --exclude 'third_party/**'
-  git diff main... | covsite build ./reports --diff - --baseline main.info";
-
-const SUMMARY_EXAMPLES: &str = "\
-Examples:
-  covsite summary ./reports --fail-under-lines 80
-  covsite summary ./reports --diff change.diff --format markdown >> \"$GITHUB_STEP_SUMMARY\"";
-
-const EXPORT_EXAMPLES: &str = "\
-Examples:
-  covsite export shards/ --format json -o merged.json
-  llvm-cov export ./tests -instr-profile=all.profdata | covsite export - --format cobertura";
-
-/// A static HTML coverage explorer that groups functions by demangled class and by file.
-#[derive(Parser)]
-#[command(name = "covsite", version, after_help = EXAMPLES, max_term_width = 110)]
-pub struct Cli {
-    #[command(subcommand)]
-    pub command: Command,
-}
-
-#[derive(Subcommand)]
-pub enum Command {
-    /// Write a browsable site
-    #[command(after_help = BUILD_EXAMPLES)]
-    Build {
-        /// The site's folder
-        #[arg(short, long, value_name = "DIR", default_value = DEFAULT_SITE, value_hint = ValueHint::DirPath)]
-        output: PathBuf,
-        /// Open the site in a browser
-        #[arg(long)]
-        open: bool,
-        #[command(flatten)]
-        common: Common,
-    },
-    /// Print the totals
-    #[command(after_help = SUMMARY_EXAMPLES)]
-    Summary {
-        /// The form of the totals
-        #[arg(long, value_enum, default_value_t = Summary::Text)]
-        format: Summary,
-        #[command(flatten)]
-        common: Common,
-    },
-    /// Write the merged data in another format
-    #[command(after_help = EXPORT_EXAMPLES)]
-    Export {
-        /// The format to write
-        #[arg(long, value_enum)]
-        format: Export,
-        /// The file to write, in place of standard output
-        #[arg(short, long, value_name = "FILE")]
-        output: Option<PathBuf>,
-        #[command(flatten)]
-        common: Common,
-    },
-    /// Write a site from an existing genhtml command line
-    #[command(
-        after_help = "Example:\n  covsite genhtml coverage.info --branch-coverage --title 'My project' -o public"
-    )]
-    Genhtml(Box<GenhtmlArgs>),
-    /// Print a shell's completion script
-    #[command(after_help = "Example:\n  covsite completions bash > ~/.local/share/bash-completion/completions/covsite")]
-    Completions {
-        /// The shell
-        shell: clap_complete::Shell,
-    },
-    /// Print the man page, or write one for every command
-    #[command(after_help = "Examples:\n  covsite man | man -l -\n  covsite man -o ~/.local/share/man/man1")]
-    Man {
-        /// The folder for all the pages
-        #[arg(short, long, value_name = "DIR")]
-        output: Option<PathBuf>,
-    },
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Summary {
-    Text,
-    Markdown,
-    Json,
-}
-
-impl From<Summary> for SummaryFormat {
-    fn from(format: Summary) -> Self {
-        match format {
-            Summary::Text => Self::Text,
-            Summary::Markdown => Self::Markdown,
-            Summary::Json => Self::Json,
-        }
-    }
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Export {
-    Json,
-    Lcov,
-    Cobertura,
-    Csv,
-}
-
-impl From<Export> for ExportFormat {
-    fn from(format: Export) -> Self {
-        match format {
-            Export::Json => Self::Json,
-            Export::Lcov => Self::Lcov,
-            Export::Cobertura => Self::Cobertura,
-            Export::Csv => Self::Csv,
-        }
-    }
-}
 
 /// What `build`, `summary` and `export` share.
 #[derive(Args)]
 pub struct Common {
-    /// Folders to walk, report files, or - for standard input
+    /// Build folders, folders of reports, report files, or - for standard input
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// The settings file [default: covsite.toml in an input folder]
@@ -147,6 +21,12 @@ pub struct Common {
     jobs: Option<usize>,
     #[command(flatten)]
     pub manner: Manner,
+
+    /// Read the folders' raw data, and skip their reports
+    #[arg(long, help_heading = "Build folders")]
+    raw: bool,
+    #[command(flatten)]
+    toolchain: ToolchainArgs,
 
     /// Where sources are; a path from another machine is found by its trailing components
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, help_heading = "Sources")]
@@ -232,6 +112,27 @@ pub struct Common {
     tab_width: Option<u8>,
 }
 
+#[derive(Args)]
+pub struct ToolchainArgs {
+    /// The gcov for a gcc older than 9 or newer than 16
+    #[arg(long, value_name = "PATH", help_heading = "Build folders")]
+    gcov_tool: Option<PathBuf>,
+    /// The folder with llvm-profdata and llvm-cov
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, help_heading = "Build folders")]
+    llvm_path: Option<PathBuf>,
+    /// A program or library from clang that is outside the inputs
+    #[arg(long, value_name = "FILE", help_heading = "Build folders")]
+    object: Vec<PathBuf>,
+}
+
+impl From<ToolchainArgs> for Toolchain {
+    fn from(args: ToolchainArgs) -> Self {
+        let mut toolchain = Self::default();
+        (toolchain.gcov_tool, toolchain.llvm_path, toolchain.objects) = (args.gcov_tool, args.llvm_path, args.object);
+        toolchain
+    }
+}
+
 /// How a run talks and ends.
 #[derive(Args, Clone, Copy, Default)]
 pub struct Manner {
@@ -250,6 +151,8 @@ impl Common {
     pub fn into_options(self) -> Options {
         let mut options = Options::new(self.inputs);
         options.config = self.config;
+        options.raw = self.raw;
+        options.toolchain = self.toolchain.into();
         options.threads = self.jobs;
         options.source_roots = self.source_root;
         options.no_source = self.no_source;

@@ -1,7 +1,9 @@
 //! Flags, messages and exit codes. This is the only code that prints.
 
 mod args;
+mod commands;
 mod genhtml;
+mod run;
 mod terminal;
 
 use std::error::Error;
@@ -14,7 +16,8 @@ use std::time::Instant;
 use clap::{CommandFactory, Parser};
 use covsite::{Coverage, Diagnostic, ExportFormat, Options, SummaryFormat, Verdict};
 
-use args::{Cli, Command, Manner};
+use args::Manner;
+use commands::{Cli, Command};
 use terminal::{ERROR, Terminal, WARNING};
 
 const FAILED: u8 = 1;
@@ -48,6 +51,7 @@ fn dispatch(command: Command) -> Fallible<u8> {
         Command::Export { format, output, common } => {
             (Task::Export(format.into(), output.filter(|path| path != Path::new("-"))), common)
         }
+        Command::Run(args) => return Ok(if run::run(args)? { 0 } else { FAILED }),
         Command::Genhtml(args) => {
             let task = Task::Build { folder: args.output_directory.clone(), open: false };
             let manner = Manner { quiet: args.quiet > 0, ..Manner::default() };

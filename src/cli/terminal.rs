@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::io::Write;
-use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::sync::{Arc, Once};
+use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
 use covsite::{Diagnostic, Observer};
@@ -25,25 +25,30 @@ pub struct Terminal {
 
 impl Terminal {
     pub fn new(quiet: bool) -> Self {
-        // indicatif draws nothing unless standard error is a terminal.
-        let target = if quiet { ProgressDrawTarget::hidden() } else { ProgressDrawTarget::stderr() };
-        let style = ProgressStyle::with_template("{msg:>10} [{bar:32}] {human_pos}/{human_len}")
+        let style = ProgressStyle::with_template("{msg:>10} [{bar:32}] {human_pos}/{human_len} {elapsed}")
             .unwrap_or_else(|_| ProgressStyle::default_bar());
-        Self { quiet, bar: ProgressBar::with_draw_target(None, target).with_style(style.progress_chars("=> ")) }
+        Self { quiet, bar: ProgressBar::hidden().with_style(style.progress_chars("=> ")) }
     }
 
     pub fn observer(&self) -> Option<Observer> {
-        let (bar, started) = (self.bar.clone(), Instant::now());
+        let (bar, timer) = (self.bar.clone(), Once::new());
         let show = move |progress: covsite::Progress| {
-            if started.elapsed() > PATIENCE {
-                if bar.length() != Some(progress.total) || bar.message() != progress.stage {
-                    bar.set_length(progress.total);
-                    bar.set_message(progress.stage);
-                }
-                bar.set_position(progress.done);
+            // One step can be long, as when LLVM's tools run, so the bar comes and moves by the clock.
+            timer.call_once(|| {
+                let bar = bar.clone();
+                let _ = std::thread::Builder::new().spawn(move || {
+                    std::thread::sleep(PATIENCE);
+                    bar.set_draw_target(ProgressDrawTarget::stderr());
+                    bar.enable_steady_tick(PATIENCE / 2);
+                });
+            });
+            if progress.done == 0 {
+                bar.set_length(progress.total);
+                bar.set_message(progress.stage);
             }
+            bar.set_position(progress.done);
         };
-        (!self.bar.is_hidden()).then(|| Arc::new(show) as Observer)
+        (!self.quiet && !ProgressDrawTarget::stderr().is_hidden()).then(|| Arc::new(show) as Observer)
     }
 
     pub fn end_progress(&self) {

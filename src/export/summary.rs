@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::Out;
 use crate::analysis::Analysis;
-use crate::formats::SCHEMA;
+use crate::formats::native::schema::SCHEMA;
 use crate::model::{Diagnostic, Ratio, Totals};
 use crate::support::text::counted;
 

@@ -45,6 +45,7 @@ struct LineEntry {
 struct BranchEntry {
     count: Number,
     throw: Option<bool>,
+    fallthrough: Option<bool>,
     #[serde(default, rename = "gcovr/excluded")]
     excluded: bool,
 }
@@ -117,7 +118,8 @@ fn add_line(entry: &LineEntry, data: &mut FileCoverage, reading: &mut Reading<'_
             continue;
         }
         let (taken, exception) = (branch.count.count(reading), branch.throw == Some(true));
-        data.branches.push(Branch { line, index, taken, exception, evaluated: count.ran(), ..Branch::default() });
+        let (evaluated, falls_through) = (count.ran(), branch.fallthrough == Some(true));
+        data.branches.push(Branch { line, index, taken, exception, evaluated, falls_through, ..Branch::default() });
     }
     // The decisions of a line form one group, because a group is known only by its line and size.
     let (group, mut first) = (conditions_of(entry), 0);
@@ -130,8 +132,7 @@ fn add_line(entry: &LineEntry, data: &mut FileCoverage, reading: &mut Reading<'_
         for (sense, missed) in [(true, &decision.not_covered_true), (false, &decision.not_covered_false)] {
             let missed: foldhash::HashSet<u32> = missed.iter().copied().collect();
             data.conditions.extend((0..size).map(|index| {
-                let count = Count(u64::from(!missed.contains(&index)));
-                Condition { line, group, index: first + index, sense, count, text: Box::default() }
+                Condition::new(line, group, first + index, sense, Count(u64::from(!missed.contains(&index))))
             }));
         }
         first += size;

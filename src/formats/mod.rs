@@ -5,25 +5,27 @@
 //! understood at all is [`Unreadable`].
 
 mod cobertura;
+pub mod gcc;
 mod gcov;
+mod gcov_text;
 mod json;
 pub mod lcov;
 mod llvm;
-mod native;
+pub mod native;
 mod pages;
 mod reading;
 mod sniff;
 
-pub use native::SCHEMA;
-pub use reading::{Findings, Page, Reading, Sink, Unreadable};
-pub use sniff::{HEAD_BYTES, Kind, sniff};
+pub use reading::{Findings, Origin, Page, Reading, Sink, Unreadable};
+pub use sniff::{HEAD_BYTES, Kind, RAW_PROFILE_MAGIC, Raw, sniff};
 
 use crate::support::limits;
 use crate::support::text::Grouped;
 
 /// What covsite looks for, for messages.
 pub const KNOWN: &str = "LCOV tracefiles, genhtml pages and function tables, llvm-cov JSON, gcov JSON, \
-                         gcovr JSON, Cobertura XML and covsite's JSON export, each plain or gzipped";
+                         gcovr JSON, Cobertura XML and covsite's JSON export, each plain or gzipped; \
+                         and for build folders, with gcc's notes and counters, gcov's text, or clang's profiles";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -35,6 +37,9 @@ pub enum Format {
     GcovrJson,
     Cobertura,
     Native,
+    GccNotes,
+    GcovText,
+    LlvmProfile,
 }
 
 impl Format {
@@ -48,6 +53,9 @@ impl Format {
             Self::GcovrJson => "gcovr JSON",
             Self::Cobertura => "Cobertura XML",
             Self::Native => "covsite JSON",
+            Self::GccNotes => "Notes and counters",
+            Self::GcovText => "gcov text",
+            Self::LlvmProfile => "Programs and profiles",
         }
     }
 }
@@ -60,7 +68,8 @@ pub fn read_document(kind: Kind, text: &str, reading: &mut Reading<'_>) -> Resul
         Kind::Html => Some(Format::Genhtml),
         Kind::Xml => Some(Format::Cobertura),
         Kind::Json => sniff::json_format(text),
-        Kind::Raw(_) | Kind::Other => None,
+        Kind::Raw(Raw::GcovText) => Some(Format::GcovText),
+        Kind::Raw(_) | Kind::Unread(_) | Kind::Other => None,
     };
     if matches!(kind, Kind::Table | Kind::Html)
         && memchr::memchr3_iter(b'\n', b'\r', b'<', text.as_bytes()).count() > limits::PAGE_PARTS
@@ -82,6 +91,7 @@ pub fn read_document(kind: Kind, text: &str, reading: &mut Reading<'_>) -> Resul
         Some(Format::LlvmJson) => llvm::read(text, reading),
         Some(Format::GcovJson | Format::GcovrJson) => gcov::read(text, reading),
         Some(Format::Native) => native::read(text, reading),
-        None => Ok(()),
+        Some(Format::GcovText) => gcov_text::read(text, reading),
+        Some(Format::GccNotes | Format::LlvmProfile) | None => Ok(()),
     }
 }

@@ -1,6 +1,7 @@
 //! What a reader writes to.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use super::Format;
 use crate::model::{Code, Count, FileCoverage, SourcePath, TestId, Warnings};
@@ -9,13 +10,28 @@ use crate::support::text::{Grouped, shorten};
 
 /// Takes the data of all reports, from many threads.
 pub trait Sink: Sync {
+    /// Whether the file may count. A reader can save itself the work on one that does not.
+    fn wants(&self, path: &SourcePath) -> bool;
     /// Data that adds up with other data for the same file. It may be unsorted, and have repeats.
-    fn measurement(&self, path: SourcePath, data: &mut FileCoverage, test: Option<TestId>);
+    fn measurement(&self, origin: &Origin<'_>, path: SourcePath, data: &mut FileCoverage, test: Option<TestId>);
     /// The version of the source that a report measured.
     fn version(&self, path: &SourcePath, version: &str, report: &str);
     fn page(&self, page: Page);
     /// The test of this name, or `None` if tests are not tracked.
     fn test(&self, name: &str) -> Option<TestId>;
+}
+
+/// Where a report is, and what it is called.
+#[derive(Clone, Copy, Default)]
+pub struct Origin<'a> {
+    /// Its name in messages.
+    pub label: &'a str,
+    /// Its path below its input folder.
+    pub own_path: &'a str,
+    /// The folder that holds it; `None` for standard input.
+    pub folder: Option<&'a Path>,
+    /// Whether it stands for a test, if it names none.
+    pub is_test: bool,
 }
 
 /// A view of data that is already merged.
@@ -53,6 +69,8 @@ pub struct Findings {
     pub index_lines: Option<u64>,
     /// Records that the report's own tool does not count, by their description.
     pub uncounted: BTreeMap<&'static str, u64>,
+    /// The files beside it that it needs.
+    pub bases: Vec<String>,
 }
 
 impl Findings {
@@ -71,23 +89,39 @@ impl Findings {
 /// One report on its way into a [`Sink`].
 pub struct Reading<'a> {
     sink: &'a dyn Sink,
-    /// The report's name in messages.
-    report: &'a str,
-    /// Its path below its input folder.
-    own_path: &'a str,
+    origin: Origin<'a>,
     implied_records: usize,
     pub format: Option<Format>,
     pub findings: Findings,
 }
 
 impl<'a> Reading<'a> {
-    pub fn new(sink: &'a dyn Sink, report: &'a str, own_path: &'a str) -> Self {
-        Self { sink, report, own_path, implied_records: 0, format: None, findings: Findings::default() }
+    pub fn new(sink: &'a dyn Sink, origin: Origin<'a>) -> Self {
+        Self { sink, origin, implied_records: 0, format: None, findings: Findings::default() }
+    }
+
+    pub fn wants(&self, path: &SourcePath) -> bool {
+        self.sink.wants(path)
+    }
+
+    /// Whether the file `base` is beside this report, which has only what ran and would flatter without it.
+    pub fn takes_base(&mut self, base: &str) -> bool {
+        let is_name = !base.contains(['/', '\\']);
+        let is_there = is_name && self.origin.folder.is_some_and(|folder| folder.join(base).is_file());
+        if is_there {
+            self.findings.bases.push(base.into());
+        } else {
+            self.warn(Code::StaleCounters, None, || {
+                let base = shorten(base, 60);
+                format!("this report is not counted: the code has changed since, or {base} is not beside it; run its test again, or delete it")
+            });
+        }
+        is_there
     }
 
     /// A reading of another part of the same report, for another thread.
     pub fn part(&self) -> Self {
-        Self::new(self.sink, self.report, self.own_path)
+        Self::new(self.sink, self.origin)
     }
 
     pub fn warn(&mut self, code: Code, line: Option<u64>, message: impl FnOnce() -> String) {
@@ -112,12 +146,12 @@ impl<'a> Reading<'a> {
 
     /// The test of this name; a report that names none is its own test.
     pub fn test(&self, name: Option<&str>) -> Option<TestId> {
-        self.sink.test(name.unwrap_or_else(|| without_extension(self.report)))
+        self.sink.test(name.or_else(|| self.origin.is_test.then(|| without_extension(self.origin.label)))?)
     }
 
     /// The source file that a page with no header is about.
     pub fn headerless_name(&self) -> &'a str {
-        let path = self.own_path.trim_end_matches(".gz");
+        let path = self.origin.own_path.trim_end_matches(".gz");
         let table = [".func", ".func-sort-c", ".func-c"];
         let stem = without_extension(path);
         table.iter().find_map(|suffix| stem.strip_suffix(suffix)).unwrap_or(stem)
@@ -154,6 +188,13 @@ impl<'a> Reading<'a> {
         Count(0)
     }
 
+    pub fn signed_count(&mut self, count: i64) -> Count {
+        match u64::try_from(count) {
+            Ok(count) => self.plausible(count, None),
+            Err(_) => self.count(&count.to_string(), None),
+        }
+    }
+
     pub fn plausible(&mut self, count: u64, line: Option<u64>) -> Count {
         if count >= i64::MAX as u64 {
             self.warn(Code::SuspiciousCount, line, || {
@@ -175,7 +216,7 @@ impl<'a> Reading<'a> {
     }
 
     pub fn version(&self, path: &SourcePath, version: &str) {
-        self.sink.version(path, version, self.report);
+        self.sink.version(path, version, self.origin.label);
     }
 
     /// Takes what it needs out of `data`, whose room a reader can use again.
@@ -185,7 +226,7 @@ impl<'a> Reading<'a> {
         }
         if !data.is_empty() {
             self.findings.sections += 1;
-            self.sink.measurement(path, data, test);
+            self.sink.measurement(&self.origin, path, data, test);
         }
     }
 
@@ -195,7 +236,7 @@ impl<'a> Reading<'a> {
         self.findings.date = self.findings.date.take().max(date);
         self.findings.sections += 1;
         self.findings.page_lines.push((path.clone(), data.totals().lines.total));
-        self.sink.page(Page { path, data, source, report: self.report.into() });
+        self.sink.page(Page { path, data, source, report: self.origin.label.into() });
     }
 }
 

@@ -2,7 +2,7 @@
 
 use memchr::memmem;
 
-use super::{Format, pages};
+use super::{Format, gcov_text, pages};
 use crate::support::text;
 
 /// How much of a file [`sniff`] needs.
@@ -16,41 +16,66 @@ pub enum Kind {
     Xml,
     /// JSON that may be a report; its keys can come in any order, so only the whole text tells.
     Json,
-    /// One step short of a report, with the advice that takes that step.
-    Raw(&'static str),
+    Raw(Raw),
+    /// Something like a report that covsite does not read, with advice on what to give it.
+    Unread(&'static str),
     Other,
 }
 
-const GCOV_DATA: &str = "this is gcov's raw data; convert it with `lcov --capture --directory BUILD_DIR -o coverage.info` \
-                         or `gcov --json-format --branch-probabilities FILE.gcda`";
-const GCOV_TEXT: &str = "this is gcov's annotated source; run `gcov --json-format --branch-probabilities` instead";
-const LLVM_RAW: &str = "this is a raw LLVM profile; convert it with `llvm-profdata merge -sparse *.profraw -o all.profdata`, \
-                        then `llvm-cov export PROGRAM -instr-profile=all.profdata > coverage.json`";
-const LLVM_INDEXED: &str = "this is an indexed LLVM profile; convert it with \
-                            `llvm-cov export PROGRAM -instr-profile=FILE.profdata > coverage.json`";
+/// What a build folder holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Raw {
+    Notes,
+    Counters,
+    GcovText,
+    Profile,
+    MergedProfile,
+    /// Any program, library or object, instrumented or not.
+    Program,
+}
+
+impl Raw {
+    /// The compiler chooses these names, so a file with one is raw data even if it is empty or damaged.
+    pub fn by_extension(extension: &str) -> Option<Self> {
+        match extension {
+            "gcno" => Some(Self::Notes),
+            "gcda" => Some(Self::Counters),
+            "profraw" => Some(Self::Profile),
+            "profdata" => Some(Self::MergedProfile),
+            _ => None,
+        }
+    }
+
+    fn by_content(head: &[u8]) -> Option<Self> {
+        let kind = match head {
+            [b'o', b'n', b'c', b'g', ..] | [b'g', b'c', b'n', b'o', ..] => Self::Notes,
+            [b'a', b'd', b'c', b'g', ..] | [b'g', b'c', b'd', b'a', ..] => Self::Counters,
+            _ if head.first_chunk().is_some_and(|magic| RAW_PROFILE_MAGIC.contains(magic)) => Self::Profile,
+            [0xff, b'l', b'p', b'r', b'o', b'f', b'i', 0x81, ..] => Self::MergedProfile,
+            [0x7f, b'E', b'L', b'F', ..] | [0xce | 0xcf, 0xfa, 0xed, 0xfe, ..] | [b'M', b'Z', ..] => Self::Program,
+            _ => return None,
+        };
+        head.contains(&0).then_some(kind)
+    }
+}
+
+/// Of 64-bit and of 32-bit programs.
+pub const RAW_PROFILE_MAGIC: [[u8; 8]; 2] = [*b"\x81rforpl\xff", *b"\x81Rforpl\xff"];
 
 const DOUBTFUL_TABLE: &str = "this may be a function table; if so, name the file as an input, or head its columns \
                               `Function Name` and `Hit count`";
 
 /// A file that the user `named` gets the benefit of the doubt; one found in a folder does not.
 pub fn sniff(head: &[u8], named: bool) -> Kind {
-    match head {
-        [b'a', b'd', b'c', b'g', ..] | [b'o', b'n', b'c', b'g', ..] if head.contains(&0) => {
-            return Kind::Raw(GCOV_DATA);
-        }
-        [b'g', b'c', b'd', b'a', ..] | [b'g', b'c', b'n', b'o', ..] if head.contains(&0) => {
-            return Kind::Raw(GCOV_DATA);
-        }
-        [0x81, b'r' | b'R', b'f', b'o', b'r', b'p', b'l', 0xff, ..] => return Kind::Raw(LLVM_RAW),
-        [0xff, b'l', b'p', b'r', b'o', b'f', b'i', 0x81, ..] => return Kind::Raw(LLVM_INDEXED),
-        _ => {}
+    if let Some(raw) = Raw::by_content(head) {
+        return Kind::Raw(raw);
     }
     let head = text::decode(head);
     let start = head.trim_start();
     let has = |part: &str| memmem::find(head.as_bytes(), part.as_bytes()).is_some();
     if start.starts_with('{') {
         if has("\"gcovr/summary_format_version\"") {
-            return Kind::Raw("this is gcovr's summary, which has only totals; run gcovr with --json instead");
+            return Kind::Unread("this is gcovr's summary, which has only totals; run gcovr with --json instead");
         }
         let keys = ["\"files\"", "\"data\"", "\"gcc_version\"", "\"gcovr/format_version\""];
         return if keys.into_iter().any(has) { Kind::Json } else { Kind::Other };
@@ -62,14 +87,14 @@ pub fn sniff(head: &[u8], named: bool) -> Kind {
             _ => Kind::Other,
         };
     }
-    if is_lcov(&head, named) {
+    if gcov_text::is_gcov_text(start) {
+        Kind::Raw(Raw::GcovText)
+    } else if is_lcov(&head, named) {
         Kind::Lcov
-    } else if start.starts_with("-:    0:Source:") {
-        Kind::Raw(GCOV_TEXT)
     } else if !has("\0") && pages::is_table(&head, named) {
         Kind::Table
     } else if !has("\0") && (has("::") || has("()")) && pages::is_table(&head, true) {
-        Kind::Raw(DOUBTFUL_TABLE)
+        Kind::Unread(DOUBTFUL_TABLE)
     } else {
         Kind::Other
     }
@@ -111,13 +136,18 @@ pub fn json_format(text: &str) -> Option<Format> {
     let head = &text.as_bytes()[..text.len().min(HEAD_BYTES)];
     [head, text.as_bytes()].into_iter().find_map(|part| {
         let has = |key: &str| memmem::find(part, format!("\"{key}\"").as_bytes()).is_some();
-        if has("schema") && has("totals") && (has("path") || has("scopes")) && !has("lost_lines") {
+        // As a key: a function may have any of these names.
+        let has_key = |key: &str| {
+            let quoted = format!("\"{key}\"");
+            memmem::find_iter(part, &quoted).any(|at| part[at + quoted.len()..].trim_ascii_start().starts_with(b":"))
+        };
+        if has_key("schema") && has_key("totals") && (has_key("path") || has_key("scopes")) && !has_key("lost_lines") {
             Some(Format::Native)
         } else if has("gcovr/format_version") || has("gcovr/md5") {
             Some(Format::GcovrJson)
-        } else if has("gcc_version") && has("files") || has("line_number") && has("unexecuted_block") {
+        } else if has_key("gcc_version") && has_key("files") || has_key("line_number") && has_key("unexecuted_block") {
             Some(Format::GcovJson)
-        } else if has("llvm.coverage.json.export") || has("segments") && has("filename") && has("expansions") {
+        } else if has("llvm.coverage.json.export") || has_key("segments") && has_key("filename") {
             Some(Format::LlvmJson)
         } else {
             None

@@ -5,13 +5,16 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::Log;
+use crate::formats::Origin;
 use crate::model::{Code, Diagnostic, common_folder};
 use crate::output;
 use crate::settings::config;
 use crate::source::slashed;
 use crate::support::error::{Error, Result};
+use crate::support::files::DRAFT_PREFIX;
 use crate::support::text::counted;
 
+#[derive(Clone)]
 pub struct Input {
     /// With links resolved; `None` is standard input.
     pub path: Option<PathBuf>,
@@ -19,8 +22,34 @@ pub struct Input {
     pub label: String,
     /// Its path below its own input folder.
     pub own_path: String,
-    /// Whether the user named this very file.
-    pub named: bool,
+    /// Which input folder it was found in; `None` if the user named this very file.
+    pub folder: Option<usize>,
+}
+
+impl Input {
+    pub fn named(path: &Path) -> Self {
+        Self { path: Some(real(path)), label: name_of(path), own_path: name_of(path), folder: None }
+    }
+
+    pub fn is_named(&self) -> bool {
+        self.folder.is_none()
+    }
+
+    /// Empty for standard input.
+    pub fn file(&self) -> &Path {
+        self.path.as_deref().unwrap_or(Path::new(""))
+    }
+
+    /// The file of this name in the same folder, if there is one.
+    pub fn beside(&self, name: &str) -> Option<Self> {
+        let path = Some(self.path.as_ref()?.with_file_name(name)).filter(|path| path.is_file())?;
+        let label = format!("{}{name}", self.label.trim_end_matches(|c| c != '/'));
+        Some(Self { label, ..Self::named(&path) })
+    }
+
+    pub fn origin(&self) -> Origin<'_> {
+        Origin { label: &self.label, own_path: &self.own_path, folder: self.file().parent(), is_test: true }
+    }
 }
 
 const STANDARD_INPUT: &str = "stdin";
@@ -35,7 +64,7 @@ pub fn walk(inputs: &[PathBuf], ignore: &[PathBuf], log: &mut Log) -> Result<Vec
                 path: None,
                 label: STANDARD_INPUT.into(),
                 own_path: STANDARD_INPUT.into(),
-                named: true,
+                folder: None,
             });
             continue;
         }
@@ -54,9 +83,9 @@ pub fn walk(inputs: &[PathBuf], ignore: &[PathBuf], log: &mut Log) -> Result<Vec
     };
     let ignored: Vec<PathBuf> = ignore.iter().map(|path| real(path)).collect();
 
-    for (top, is_folder) in &tops {
+    for (at, (top, is_folder)) in tops.iter().enumerate() {
         if !is_folder {
-            found.push(Input { path: Some(real(top)), label: label(top), own_path: name_of(top), named: true });
+            found.push(Input { label: label(top), ..Input::named(top) });
             continue;
         }
         // Links to folders are followed once each, so that neither a loop nor a web of them multiplies the walk.
@@ -71,6 +100,7 @@ pub fn walk(inputs: &[PathBuf], ignore: &[PathBuf], log: &mut Log) -> Result<Vec
                 .any(|name| entry.file_name() == *name);
             entry.depth() == 0
                 || !(is_own
+                    || entry.file_name().as_encoded_bytes().starts_with(DRAFT_PREFIX.as_bytes())
                     || ignored.iter().any(|path| path == entry.path())
                     || is_folder && output::is_site(entry.path())
                     || is_folder
@@ -85,7 +115,7 @@ pub fn walk(inputs: &[PathBuf], ignore: &[PathBuf], log: &mut Log) -> Result<Vec
                         path: Some(path),
                         label: label(entry.path()),
                         own_path: slashed(entry.relative_path()),
-                        named: false,
+                        folder: Some(at),
                     });
                 }
                 Ok(_) => {}
@@ -103,7 +133,7 @@ pub fn walk(inputs: &[PathBuf], ignore: &[PathBuf], log: &mut Log) -> Result<Vec
     }
 
     let given = found.len();
-    found.sort_by(|a, b| (&a.path, !a.named, &a.label).cmp(&(&b.path, !b.named, &b.label)));
+    found.sort_by(|a, b| (&a.path, !a.is_named(), &a.label).cmp(&(&b.path, !b.is_named(), &b.label)));
     found.dedup_by(|a, b| a.path == b.path);
     if given > found.len() {
         log.notes.push(format!(

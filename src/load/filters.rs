@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use regex::RegexSet;
 
-use super::{Entry, Log};
+use super::{Entry, Log, Removal};
 use crate::index::File;
 use crate::model::{Metric, Ratio, Totals};
 use crate::settings::globs;
@@ -11,13 +11,6 @@ use crate::settings::options::Options;
 use crate::source::markers;
 use crate::support::error::{Error, Result};
 use crate::support::text::{counted, some_of};
-
-/// What one filter took out.
-pub struct Removal {
-    pub filter: String,
-    /// In words: `3 files, 120 lines`.
-    pub amount: String,
-}
 
 impl Removal {
     pub fn of_system_headers(files: usize) -> Self {

@@ -1,40 +1,18 @@
 //! Opens one input, unpacks it, and hands it to the reader for its format.
 
-use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, BufReader, Read};
 
 use flate2::bufread::MultiGzDecoder;
 
 use super::discover::Input;
-use crate::formats::{self, Findings, Format, HEAD_BYTES, Kind, Reading, Sink, Unreadable};
-use crate::model::{Code, Diagnostic, SourcePath};
+use super::outcome::Outcome;
+use crate::formats::{self, HEAD_BYTES, Kind, Raw, Reading, Sink, Unreadable};
+use crate::model::Code;
 use crate::support::{limits, text};
 
-/// A report that was read.
-pub struct Report {
-    pub label: String,
-    pub format: Format,
-    pub date: Option<String>,
-    pub sections: u64,
-    pub warnings: Vec<Diagnostic>,
-    pub page_lines: Vec<(SourcePath, u64)>,
-    pub index_lines: Option<u64>,
-    pub uncounted: BTreeMap<&'static str, u64>,
-}
-
-pub enum Outcome {
-    /// With the error that ended it early, if one did.
-    Read(Box<Report>, Option<Diagnostic>),
-    Failed(Diagnostic),
-    Empty(Diagnostic),
-    /// Data that another tool must convert first.
-    Raw(&'static str),
-    /// No report; `suspect` if its name says that it should be one.
-    Skipped {
-        suspect: bool,
-    },
-}
+const NO_REPORT: &str = "the content is no report that covsite reads";
+const ONLY_RAW: &str = "this is a report, and --raw reads only raw data";
 
 type Stream = Box<dyn Read + Send>;
 
@@ -42,58 +20,67 @@ fn has_report_name(input: &Input) -> bool {
     [".info", ".lcov", ".func.txt"].iter().any(|end| input.label.trim_end_matches(".gz").ends_with(end))
 }
 
-pub fn read(input: &Input, sink: &dyn Sink) -> Outcome {
-    let mut reading = Reading::new(sink, &input.label, &input.own_path);
-    let diagnostic = |code, line, message: String| Diagnostic::new(code, &input.label, line, message);
-    let failure = |fault: Unreadable| diagnostic(Code::Unreadable, fault.line, fault.message);
-    let suspect = has_report_name(input);
+/// What a file is, if it is part of a build folder.
+pub fn raw_kind(input: &Input) -> Option<Raw> {
+    by_name(input).or_else(|| match formats::sniff(&Opened::new(input).ok()?.head, false) {
+        Kind::Raw(raw) => Some(raw),
+        _ => None,
+    })
+}
+
+fn by_name(input: &Input) -> Option<Raw> {
+    Raw::by_extension(input.label.rsplit_once('.')?.1)
+}
+
+/// With `only_raw`, a report in a folder is passed over.
+pub fn read(input: &Input, only_raw: bool, sink: &dyn Sink) -> Vec<Outcome> {
+    let (label, is_named) = (&input.label, input.is_named());
+    let skipped = |reason| vec![Outcome::Skipped(reason, label.clone())];
+    if let Some(raw) = by_name(input) {
+        return vec![Outcome::Raw(raw)];
+    }
     let opened = match Opened::new(input) {
         Ok(opened) => opened,
-        Err(error) => return Outcome::Failed(failure(Unreadable::new(None, error.to_string()))),
+        Err(error) => return vec![Outcome::error(Code::Unreadable, label, error.to_string())],
     };
-    let kind = formats::sniff(&opened.head, input.named);
+    let mut reading = Reading::new(sink, input.origin());
+    let kind = formats::sniff(&opened.head, is_named);
     let is_blank = opened.cut_short.is_none() && opened.head.len() < HEAD_BYTES && opened.head.trim_ascii().is_empty();
     let result = match (kind, &opened.cut_short) {
-        (Kind::Raw(advice), _) if input.named => {
-            return Outcome::Failed(diagnostic(Code::NeedsConversion, None, advice.into()));
+        (Kind::Raw(Raw::GcovText), _) if is_named => opened.read_as(kind, &mut reading),
+        (Kind::Raw(raw), _) if opened.size.is_some() || raw == Raw::GcovText => return vec![Outcome::Raw(raw)],
+        (Kind::Raw(_), _) if is_named => {
+            return vec![Outcome::error(
+                Code::NeedsConversion,
+                label,
+                "this is a compiler's raw data; give its build folder, unpacked",
+            )];
         }
-        (Kind::Raw(advice), _) => return Outcome::Raw(advice),
+        (Kind::Raw(_), _) => return Vec::new(),
+        (Kind::Unread(advice), _) if is_named => return vec![Outcome::error(Code::NeedsConversion, label, advice)],
+        (Kind::Unread(advice), _) => return skipped(advice),
         (Kind::Other, Some(error)) => Err(Unreadable::new(None, error.to_string())),
         (Kind::Other, None) => Ok(()),
+        _ if only_raw && !is_named => return skipped(ONLY_RAW),
         _ => opened.read_as(kind, &mut reading),
     };
-    let (format, error) = match (result, reading.format) {
-        (Ok(()), Some(format)) => (format, None),
-        (Err(fault), Some(format)) if reading.findings.sections > 0 => (format, Some(failure(fault))),
-        (Err(fault), _) => return Outcome::Failed(failure(fault)),
-        (Ok(()), None) if is_blank && (input.named || suspect) => {
-            let empty =
-                diagnostic(Code::EmptyReport, None, "the file is empty; did the step that writes it fail?".into());
-            return if input.named { Outcome::Failed(empty) } else { Outcome::Empty(empty) };
-        }
-        (Ok(()), None) if input.named => {
-            return Outcome::Failed(failure(Unreadable::new(
-                None,
+    if result.is_err() || reading.format.is_some() {
+        return Outcome::of(label, reading, result);
+    }
+    let empty = "the file is empty; did the step that writes it fail?";
+    match (is_named, is_blank, has_report_name(input)) {
+        (true, true, _) => vec![Outcome::error(Code::EmptyReport, label, empty)],
+        (true, false, _) => {
+            vec![Outcome::error(
+                Code::Unreadable,
+                label,
                 format!("this is no coverage report; covsite reads {}", formats::KNOWN),
-            )));
+            )]
         }
-        (Ok(()), None) => return Outcome::Skipped { suspect },
-    };
-    let Findings { warnings, sections, date, page_lines, index_lines, uncounted } = reading.findings;
-    let warnings = warnings.into_diagnostics(&input.label);
-    Outcome::Read(
-        Box::new(Report {
-            label: input.label.clone(),
-            format,
-            date,
-            sections,
-            warnings,
-            page_lines,
-            index_lines,
-            uncounted,
-        }),
-        error,
-    )
+        (false, true, true) => vec![Outcome::warning(Code::EmptyReport, label, empty)],
+        (false, false, true) => skipped(NO_REPORT),
+        (false, _, false) => Vec::new(),
+    }
 }
 
 /// An input whose first bytes have been read.

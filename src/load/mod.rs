@@ -2,19 +2,21 @@
 
 mod discover;
 mod filters;
+mod group;
 mod input;
+mod log;
 mod naming;
+mod outcome;
 mod pages;
+pub mod raw;
 mod spellings;
 mod store;
 
-use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-pub use filters::Removal;
-pub use input::Report;
+pub use log::{Log, Removal};
 
 use crate::formats;
 use crate::index::File;
@@ -23,20 +25,9 @@ use crate::settings::config::Settings;
 use crate::source::{self, Source};
 use crate::support::error::{Error, Result};
 use crate::support::stages::Stages;
-use crate::support::text::{counted, some_of};
-use discover::Input;
-use input::Outcome;
+use crate::support::text::counted;
+use raw::RawFile;
 use store::Store;
-
-/// What there is to say about the inputs, besides their data.
-#[derive(Default)]
-pub struct Log {
-    pub reports: Vec<Report>,
-    pub removals: Vec<Removal>,
-    pub notes: Vec<String>,
-    pub warnings: Vec<Diagnostic>,
-    pub errors: Vec<Diagnostic>,
-}
 
 pub struct Loaded {
     /// Sorted by name.
@@ -65,10 +56,9 @@ pub fn load(inputs: &[PathBuf], ignore: &[PathBuf], settings: &Settings, stages:
     let mut log = Log::default();
     let found = stages.time("walk", || discover::walk(inputs, ignore, &mut log))?;
     let store = Store::new(options);
-    let outcomes = stages.run("read", found.len(), |step| {
-        found.par_iter().with_max_len(1).map(|input| input::read(input, &store)).inspect(|_| step()).collect()
-    });
-    record(&found, outcomes, &mut log)?;
+    log.record(group::read(&found, options, &store, stages));
+    pages::check_indexes(&mut log);
+    require_data(found.len(), &log)?;
 
     let (entries, tests) = stages.time("locate", || -> Result<_> {
         let (mut entries, views, tests) = store.finish(&mut log);
@@ -109,37 +99,14 @@ pub fn load(inputs: &[PathBuf], ignore: &[PathBuf], settings: &Settings, stages:
     Ok(Loaded { files, tests, log })
 }
 
-/// Files what reading found in the log; fails if there was no report at all.
-fn record(found: &[Input], outcomes: Vec<Outcome>, log: &mut Log) -> Result<()> {
-    let (mut skipped, mut raw) = (Vec::new(), Vec::new());
-    let mut uncounted: BTreeMap<&str, u64> = BTreeMap::new();
-    for (input, outcome) in found.iter().zip(outcomes) {
-        match outcome {
-            Outcome::Read(report, error) => {
-                log.warnings.extend(report.warnings.iter().cloned());
-                log.errors.extend(error);
-                report.uncounted.iter().for_each(|(what, count)| *uncounted.entry(what).or_default() += count);
-                log.reports.push(*report);
-            }
-            Outcome::Failed(error) => log.errors.push(error),
-            Outcome::Empty(warning) => log.warnings.push(warning),
-            Outcome::Raw(advice) => raw.push((advice, input.label.as_str())),
-            Outcome::Skipped { suspect: true } => skipped.push(input.label.as_str()),
-            Outcome::Skipped { suspect: false } => {}
-        }
-    }
-    raw.sort_unstable();
-    for same_kind in raw.chunk_by(|a, b| a.0 == b.0) {
-        let names: Vec<&str> = same_kind.iter().map(|(_, name)| *name).collect();
-        log.notes.push(format!("skipped {}: {}", some_of(&names), same_kind[0].0));
-    }
-    if !skipped.is_empty() {
-        log.notes.push(format!("skipped {}: the content is no report that covsite reads", some_of(&skipped)));
-    }
-    for (what, count) in uncounted {
-        log.notes.push(format!("left out {} {what}", counted(count, "record")));
-    }
-    pages::check_indexes(log);
+/// The compiler's and the tests' files below `folder`.
+pub fn raw_files(folder: &Path, log: &mut Log) -> Result<Vec<RawFile>> {
+    let found = discover::walk(&[folder.into()], &[], log)?;
+    Ok(found.into_par_iter().filter_map(|input| Some(RawFile { kind: input::raw_kind(&input)?, input })).collect())
+}
+
+/// Fails if there was no report at all.
+fn require_data(files: usize, log: &Log) -> Result<()> {
     if log.reports.iter().any(|report| report.sections > 0)
         || !log.reports.is_empty() && log.errors.is_empty() && log.warnings.is_empty()
     {
@@ -150,7 +117,7 @@ fn record(found: &[Input], outcomes: Vec<Outcome>, log: &mut Log) -> Result<()> 
     if lines.is_empty() || log.errors.is_empty() && log.reports.is_empty() {
         lines.insert(
             0,
-            format!("no coverage report among {}; covsite looks for {}", counted(found.len(), "file"), formats::KNOWN),
+            format!("no coverage report among {}; covsite looks for {}", counted(files, "file"), formats::KNOWN),
         );
     }
     Err(Error::new(lines.join("\n")))

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::pages::Views;
 use super::{Entry, Log, Removal};
-use crate::formats::{Page, Sink};
+use crate::formats::{Origin, Page, Sink};
 use crate::model::{Code, Diagnostic, FileCoverage, SourcePath, TestId, TestSet};
 use crate::settings::options::Options;
 use crate::support::stages::locked;
@@ -38,8 +38,7 @@ impl Store {
 
     /// The path to file data under, unless it is left out.
     fn admit(&self, path: SourcePath) -> Option<SourcePath> {
-        if !self.keeps_system_headers && path.is_system_header() {
-            locked(&self.system_headers).insert(path);
+        if !self.wants(&path) {
             return None;
         }
         let stripped = self.prefixes.iter().find_map(|prefix| SourcePath::new(path.as_str().strip_prefix(prefix)?));
@@ -95,7 +94,15 @@ fn unlocked<T>(mutex: Mutex<T>) -> T {
 }
 
 impl Sink for Store {
-    fn measurement(&self, path: SourcePath, data: &mut FileCoverage, test: Option<TestId>) {
+    fn wants(&self, path: &SourcePath) -> bool {
+        let is_left_out = !self.keeps_system_headers && path.is_system_header();
+        if is_left_out {
+            locked(&self.system_headers).insert(path.clone());
+        }
+        !is_left_out
+    }
+
+    fn measurement(&self, _: &Origin<'_>, path: SourcePath, data: &mut FileCoverage, test: Option<TestId>) {
         if let Some(path) = self.admit(path) {
             let file = Arc::clone(locked(&self.files).entry(path).or_default());
             locked(&file).merge(data, test);

@@ -48,6 +48,8 @@ pub struct Branch {
     /// False if the jump was never reached.
     pub evaluated: bool,
     pub exception: bool,
+    /// Whether the code after the jump runs next, as far as the report says.
+    pub falls_through: bool,
 }
 
 impl Branch {
@@ -66,6 +68,12 @@ pub struct Condition {
     pub sense: bool,
     pub count: Count,
     pub text: Box<str>,
+}
+
+impl Condition {
+    pub fn new(line: u32, group: u32, index: u32, sense: bool, count: Count) -> Self {
+        Self { line, group, index, sense, count, text: Box::default() }
+    }
 }
 
 /// A raw function name in one file.
@@ -155,6 +163,17 @@ impl FileCoverage {
         }
         let mut keeps = keeps.into_iter();
         self.branches.retain(|_| keeps.next() == Some(true));
+    }
+
+    /// Drops the records that add nothing to `base`: those that it has, and that were never reached here.
+    pub fn remove_idle_in(&mut self, base: &Self) {
+        fn thin<R: Record>(records: &mut Vec<R>, base: &[R], is_reached: impl Fn(&R) -> bool) {
+            records.retain(|record| is_reached(record) || base.binary_search_by(|known| known.order(record)).is_err());
+        }
+        thin(&mut self.lines, &base.lines, Record::ran);
+        thin(&mut self.branches, &base.branches, |branch| branch.evaluated || branch.ran());
+        thin(&mut self.conditions, &base.conditions, Record::ran);
+        thin(&mut self.symbols, &base.symbols, Record::ran);
     }
 
     /// Empties it, but keeps its room.

@@ -54,6 +54,7 @@ impl Record for Branch {
         self.taken += other.taken;
         self.evaluated |= other.evaluated;
         self.exception |= other.exception;
+        self.falls_through |= other.falls_through;
     }
 
     fn ran(&self) -> bool {

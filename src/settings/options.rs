@@ -22,6 +22,18 @@ pub struct Gates {
     pub patch: Option<Percent>,
 }
 
+/// Tools and programs that covsite would not find by itself. No settings file can name them.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Toolchain {
+    /// The gcov for notes that covsite does not read by itself.
+    pub gcov_tool: Option<PathBuf>,
+    /// The folder with `llvm-profdata` and `llvm-cov`.
+    pub llvm_path: Option<PathBuf>,
+    /// Instrumented programs and libraries outside the inputs.
+    pub objects: Vec<PathBuf>,
+}
+
 /// What to read and how. Start from [`Options::new`]; what is left unset comes from `covsite.toml`.
 #[derive(Clone, Default)]
 #[non_exhaustive]
@@ -30,6 +42,10 @@ pub struct Options {
     pub inputs: Vec<PathBuf>,
     /// Files and folders that the walk passes over.
     pub ignore: Vec<PathBuf>,
+    /// Read the folders' raw data, and skip their reports.
+    pub raw: bool,
+    /// For reading raw data.
+    pub toolchain: Toolchain,
     /// The settings file, if it is not `covsite.toml` in an input folder.
     pub config: Option<PathBuf>,
     /// More folders that hold sources.

@@ -12,6 +12,10 @@ pub const STREAMED_DOCUMENT_BYTES: usize = 512 * MIB;
 pub const UNPACKED_BYTES: u64 = 128 * MIB as u64;
 /// Past [`UNPACKED_BYTES`], it may unpack to this multiple of its size. Real reports reach about 30.
 pub const UNPACKED_RATIO: u64 = 200;
+/// Bytes in one file of notes or counters, or in a raw profile.
+pub const RAW_BYTES: u64 = 4 << 30;
+/// Steps in the search for loops within lines, for each record that the notes may imply.
+pub const LOOP_STEPS_PER_RECORD: usize = 16;
 /// Depth of XML elements. JSON has the same bound, from its parser.
 pub const NESTING: usize = 128;
 /// Lines and tags in a function table or a genhtml page: enough for 300,000 source lines.

@@ -1,7 +1,9 @@
 //! What every layer needs. Nothing here knows about coverage.
 
 pub mod error;
+pub mod files;
 pub mod limits;
 pub mod masks;
 pub mod stages;
 pub mod text;
+pub mod threads;

@@ -33,6 +33,9 @@ impl Stages {
     /// Times `work`, which calls its argument each time that one of `total` items is done.
     pub fn run<T>(&self, stage: &'static str, total: usize, work: impl FnOnce(&(dyn Fn() + Sync)) -> T) -> T {
         let (started, done) = (Instant::now(), AtomicU64::new(0));
+        if let Some(observer) = self.observer.as_ref().filter(|_| total > 0) {
+            observer(Progress { stage, done: 0, total: total as u64 });
+        }
         let result = work(&|| {
             if let Some(observer) = &self.observer {
                 observer(Progress { stage, done: done.fetch_add(1, Ordering::Relaxed) + 1, total: total as u64 });

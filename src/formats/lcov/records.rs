@@ -292,6 +292,7 @@ impl Parser<'_, '_> {
                 taken,
                 evaluated,
                 exception: marks.contains('e'),
+                falls_through: marks.contains('f'),
             });
         }
         Some(())

@@ -1,0 +1,71 @@
+//! gcc's notes (`.gcno`) and counters (`.gcda`).
+//!
+//! The notes hold each function's flow graph, and the counters how often some of its arcs were taken.
+//! Everything comes out as in `gcov --json-format`, whose habits are kept even where they are odd.
+
+mod counters;
+mod flow;
+mod graph;
+mod lines;
+mod notes;
+mod words;
+
+pub use counters::Counters;
+pub use words::{Header, Producer};
+
+use super::{Format, Reading, Unreadable};
+use crate::model::Symbol;
+use counters::Tally;
+use flow::Flow;
+use graph::Graph;
+use lines::LineTable;
+use notes::Notes;
+
+/// What went wrong, and whether it is the notes or the counters that are to blame.
+pub enum Fault {
+    Notes(Unreadable),
+    /// The notes were still counted, at zero.
+    Counters(usize, Unreadable),
+}
+
+/// Reads one object's notes with any number of counter files, which must have their stamp.
+pub fn read(notes: &[u8], counters: &[Counters<'_>], reading: &mut Reading<'_>) -> Vec<Fault> {
+    reading.format = Some(Format::GccNotes);
+    let notes = match Notes::scan(notes, reading) {
+        Ok(notes) => notes,
+        Err(fault) => return vec![Fault::Notes(fault)],
+    };
+    let mut faults = Vec::new();
+    let mut fitting = Vec::new();
+    for (at, counters) in counters.iter().enumerate() {
+        match counters.check(&notes.functions) {
+            Ok(()) => fitting.push(counters),
+            Err(fault) => faults.push(Fault::Counters(at, fault)),
+        }
+    }
+    faults.extend(count(&notes, &fitting, reading).err().map(Fault::Notes));
+    faults
+}
+
+fn count(notes: &Notes<'_>, counters: &[&Counters<'_>], reading: &mut Reading<'_>) -> Result<(), Unreadable> {
+    let (mut graph, mut tally, mut flow) = (Graph::default(), Tally::default(), Flow::default());
+    let mut table = LineTable::new(notes.sources.len(), notes.bytes);
+    for (function, shares_line) in notes.counted_functions() {
+        graph.read(function, &notes.sources)?;
+        tally.gather(function, counters);
+        flow.solve(&graph, &tally.arcs).ok_or_else(|| words::damaged("a function's flow graph is incomplete"))?;
+        table.add(function, shares_line, &graph, &flow, &tally)?;
+        if notes.sources.path(function.source).is_some() {
+            let name = crate::support::text::decode(function.name);
+            let calls = reading.signed_count(flow.blocks[graph::ENTRY]);
+            let symbol = Symbol::new(&name, Some(*function.lines.start()), Some(*function.lines.end()), calls);
+            table.files[function.source].symbols.push(symbol);
+        }
+    }
+    for (source, mut data) in table.finish(&notes.sources, reading).into_iter().enumerate() {
+        if let Some(path) = notes.sources.path(source) {
+            reading.measurement(path.clone(), &mut data, None);
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,6 @@
+//! covsite's own JSON. One schema serves reading and writing; `docs/formats.md` describes it.
+
+mod read;
+pub mod schema;
+
+pub use read::read;

@@ -1,0 +1,68 @@
+//! Reads an export back.
+
+use serde::Deserialize;
+
+use super::schema::{Document, FileEntry, LineTests, SCHEMA};
+use crate::formats::json::{for_each_document, unreadable};
+use crate::formats::{Reading, Unreadable};
+use crate::model::{FileCoverage, Line, PageFacts, Symbol, TestId, TestSet, Totals};
+
+#[derive(Deserialize)]
+struct Version {
+    schema: u32,
+}
+
+pub fn read(text: &str, reading: &mut Reading<'_>) -> Result<(), Unreadable> {
+    for version in serde_json::Deserializer::from_str(text).into_iter() {
+        let Version { schema } = version.map_err(unreadable)?;
+        if schema != SCHEMA {
+            let message = format!("it has schema {schema}, and this covsite reads {SCHEMA}; upgrade covsite");
+            return Err(Unreadable::new(None, message));
+        }
+    }
+    for_each_document(text, |document: Document<'_, Vec<FileEntry<'_>>>| {
+        if document.base.is_some_and(|base| !reading.takes_base(&base)) {
+            return Ok(());
+        }
+        let tests: Vec<_> = document.tests.iter().map(|name| reading.test(Some(name))).collect();
+        for file in document.files {
+            if let Some(path) = reading.path("", &file.path, None) {
+                let mut data = coverage(file, &tests, reading);
+                reading.measurement(path, &mut data, None);
+            }
+        }
+        Ok(())
+    })
+}
+
+fn coverage(file: FileEntry<'_>, tests: &[Option<TestId>], reading: &mut Reading<'_>) -> FileCoverage {
+    let set_of =
+        |listed: &[TestId]| -> TestSet { listed.iter().filter_map(|&test| *tests.get(test as usize)?).collect() };
+    let mut data = FileCoverage::default();
+    for (number, count) in file.lines {
+        data.lines.extend(reading.line_number(number.into(), None).map(|number| Line::new(number, count)));
+    }
+    for LineTests { tests, lines } in &file.line_tests {
+        let tests = set_of(tests);
+        for number in lines {
+            if let Ok(at) = data.lines.binary_search_by_key(number, |line| line.number) {
+                data.lines[at].tests.add_all(&tests);
+            }
+        }
+    }
+    let in_functions = file.functions.iter().flat_map(|f| f.symbols.iter().map(|entry| (entry, f.line)));
+    for (entry, line) in in_functions.chain(file.other_symbols.iter().map(|entry| (entry, None))) {
+        let mut symbol = Symbol::new(&entry.name, entry.line.or(line), entry.end_line, entry.calls);
+        symbol.tests = set_of(&entry.tests);
+        data.symbols.push(symbol);
+    }
+    data.branches = file.branches.into_iter().map(Into::into).collect();
+    data.conditions = file.mcdc.into_iter().map(Into::into).collect();
+    // Line totals without lines can only have come from a page's header.
+    let from_header = data.lines.is_empty() && file.totals.lines.total > 0;
+    let stated = Totals { functions: Default::default(), symbols: Default::default(), ..file.totals };
+    let (date, test) = file.page.as_ref().map_or((None, None), |page| (page.date.as_deref(), page.test.as_deref()));
+    let facts = || Box::new(PageFacts { date: date.map(Into::into), test: test.map(Into::into), stated });
+    data.page = (from_header || file.page.is_some()).then(facts);
+    data
+}

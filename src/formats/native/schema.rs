@@ -1,0 +1,218 @@
+//! The objects of the export. Fields that follow from others are written, but not read back.
+
+use std::borrow::Cow;
+use std::ops::Not;
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::{Branch, Condition, Count, FileCoverage, Ratio, Symbol, TestId, TestSet, Totals};
+
+/// The version of the export and of the summary.
+pub const SCHEMA: u32 = 1;
+
+type Text<'a> = Cow<'a, str>;
+
+/// `Files` is a list, which a writer may make as it goes.
+#[derive(Serialize, Deserialize)]
+pub struct Document<'a, Files> {
+    pub schema: u32,
+    #[serde(skip_deserializing)]
+    pub totals: Totals,
+    /// In a test's report from `covsite run`: the file that has what the test did not run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub base: Option<Text<'a>>,
+    #[serde(default)]
+    pub tests: Cow<'a, [String]>,
+    pub files: Files,
+    #[serde(skip_deserializing)]
+    pub scopes: Vec<ScopeEntry<'a>>,
+}
+
+impl<'a, Files> Document<'a, Files> {
+    pub fn new(totals: Totals, tests: &'a [String], files: Files) -> Self {
+        Self { schema: SCHEMA, totals, base: None, tests: tests.into(), files, scopes: Vec::new() }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct FileEntry<'a> {
+    pub path: Text<'a>,
+    /// Only read for a page, whose header may be its only line data.
+    #[serde(default)]
+    pub totals: Totals,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub page: Option<PageEntry<'a>>,
+    #[serde(default)]
+    pub lines: Vec<(u32, Count)>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub line_tests: Vec<LineTests>,
+    #[serde(default)]
+    pub functions: Vec<FunctionEntry<'a>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub other_symbols: Vec<SymbolEntry<'a>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub branches: Vec<BranchEntry<'a>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub mcdc: Vec<ConditionEntry<'a>>,
+}
+
+impl<'a> FileEntry<'a> {
+    /// All but the symbols, which are listed by function where those are known.
+    pub fn new(path: &'a str, totals: Totals, data: &'a FileCoverage) -> Self {
+        let borrowed = |text: &'a Option<String>| text.as_deref().map(Cow::from);
+        Self {
+            path: path.into(),
+            totals,
+            page: data.page.as_ref().map(|page| PageEntry { date: borrowed(&page.date), test: borrowed(&page.test) }),
+            lines: data.lines.iter().map(|line| (line.number, line.count)).collect(),
+            line_tests: line_tests(data),
+            functions: Vec::new(),
+            other_symbols: Vec::new(),
+            branches: data.branches.iter().map(Into::into).collect(),
+            mcdc: data.conditions.iter().map(Into::into).collect(),
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct PageEntry<'a> {
+    pub date: Option<Text<'a>>,
+    pub test: Option<Text<'a>>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct LineTests {
+    pub tests: Vec<TestId>,
+    pub lines: Vec<u32>,
+}
+
+fn line_tests(data: &FileCoverage) -> Vec<LineTests> {
+    let mut groups: Vec<LineTests> = Vec::new();
+    let mut places: foldhash::HashMap<&TestSet, usize> = foldhash::HashMap::default();
+    for line in data.lines.iter().filter(|line| !line.tests.is_empty()) {
+        let at = *places.entry(&line.tests).or_insert_with(|| {
+            groups.push(LineTests { tests: line.tests.iter().collect(), lines: Vec::new() });
+            groups.len() - 1
+        });
+        groups[at].lines.push(line.number);
+    }
+    groups
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct FunctionEntry<'a> {
+    #[serde(flatten, skip_deserializing)]
+    pub summary: FunctionSummary<'a>,
+    pub line: Option<u32>,
+    pub symbols: Vec<SymbolEntry<'a>>,
+}
+
+#[derive(Default, Serialize)]
+pub struct FunctionSummary<'a> {
+    pub scope: Vec<&'a str>,
+    pub name: &'a str,
+    pub signature: &'a str,
+    pub end_line: Option<u32>,
+    pub estimated: bool,
+    pub calls: Count,
+    pub state: &'static str,
+    pub lines: Option<Ratio>,
+    pub branches: Option<Ratio>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct SymbolEntry<'a> {
+    pub name: Text<'a>,
+    pub calls: Count,
+    /// Only where it is not the function's; 0 for none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub end_line: Option<u32>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tests: Vec<TestId>,
+}
+
+impl<'a> SymbolEntry<'a> {
+    pub fn new(symbol: &'a Symbol, function_line: Option<u32>) -> Self {
+        Self {
+            name: symbol.name().into(),
+            calls: symbol.calls,
+            line: (symbol.start != function_line).then(|| symbol.start.unwrap_or(0)),
+            end_line: symbol.end,
+            tests: symbol.tests.iter().collect(),
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct BranchEntry<'a> {
+    line: u32,
+    block: u32,
+    index: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    label: Option<Text<'a>>,
+    taken: Option<Count>,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    exception: bool,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    fallthrough: bool,
+}
+
+impl<'a> From<&'a Branch> for BranchEntry<'a> {
+    fn from(branch: &'a Branch) -> Self {
+        let &Branch { line, block, index, ref label, taken, evaluated, exception, falls_through } = branch;
+        let (label, taken) =
+            (label.as_ref().map(|label| Cow::from(&***label)), (evaluated || taken.ran()).then_some(taken));
+        Self { line, block, index, label, taken, exception, fallthrough: falls_through }
+    }
+}
+
+impl From<BranchEntry<'_>> for Branch {
+    fn from(BranchEntry { line, block, index, label, taken, exception, fallthrough }: BranchEntry<'_>) -> Self {
+        let (label, evaluated) = (label.map(|label| Box::new(label.into())), taken.is_some());
+        Self {
+            line,
+            block,
+            index,
+            label,
+            taken: taken.unwrap_or_default(),
+            evaluated,
+            exception,
+            falls_through: fallthrough,
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct ConditionEntry<'a> {
+    line: u32,
+    group: u32,
+    index: u32,
+    sense: bool,
+    count: Count,
+    #[serde(default)]
+    text: Text<'a>,
+}
+
+impl<'a> From<&'a Condition> for ConditionEntry<'a> {
+    fn from(&Condition { line, group, index, sense, count, ref text }: &'a Condition) -> Self {
+        Self { line, group, index, sense, count, text: Cow::from(&**text) }
+    }
+}
+
+impl From<ConditionEntry<'_>> for Condition {
+    fn from(ConditionEntry { line, group, index, sense, count, text }: ConditionEntry<'_>) -> Self {
+        Self { line, group, index, sense, count, text: text.into() }
+    }
+}
+
+#[derive(Serialize)]
+pub struct ScopeEntry<'a> {
+    pub name: &'a str,
+    pub kind: &'static str,
+    pub totals: Totals,
+    pub estimated: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file: Option<&'a str>,
+}

@@ -1,0 +1,105 @@
+//! Reads a build folder: gcc's notes with their counters, and clang's programs with their profiles.
+
+mod gcov;
+mod llvm;
+mod objects;
+mod profiles;
+mod programs;
+mod tools;
+
+use std::path::PathBuf;
+
+use super::discover::Input;
+use super::outcome::Outcome;
+use crate::formats::{Raw, Sink};
+use crate::settings::options::Toolchain;
+use crate::support::stages::Stages;
+use objects::Objects;
+use programs::Programs;
+use tools::Tools;
+
+/// What to compile with, for messages.
+pub const COMPILER_FLAGS: &str =
+    "compile and link with --coverage for gcc, or with -fprofile-instr-generate -fcoverage-mapping for clang";
+
+const PROBE: &str = "this is a build system's own probe of the compiler";
+
+#[derive(Clone)]
+pub struct RawFile {
+    pub kind: Raw,
+    pub input: Input,
+}
+
+impl RawFile {
+    pub fn is_known_notes(&self) -> bool {
+        self.kind == Raw::Notes && objects::is_known(&self.input)
+    }
+
+    /// CMake, Meson and Autoconf try out the compiler with the project's flags.
+    fn is_probe(&self) -> bool {
+        let path = self.input.file().to_string_lossy().replace('\\', "/");
+        let of_cmake = path.rsplit_once("/CMakeFiles/").is_some_and(|(_, inside)| {
+            let has_version = inside.starts_with(|c: char| c.is_ascii_digit()) && !inside.contains(".dir/");
+            has_version || ["/CMakeScratch/", "/CMakeTmp/", "/_CMakeLTOTest"].iter().any(|folder| path.contains(folder))
+        });
+        let stem = self.input.file().file_stem().unwrap_or_default();
+        let of_autoconf = stem == "conftest" || stem == "a-conftest";
+        self.input.folder.is_some() && (of_cmake || of_autoconf || path.contains("/meson-private/"))
+    }
+}
+
+/// How much of a build to read.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Extent {
+    /// What never ran counts at zero.
+    Whole,
+    /// Only the objects and programs that have counters.
+    Ran,
+}
+
+/// What the compiler left, which any number of runs can be read against.
+pub struct Build {
+    objects: Objects,
+    programs: Programs,
+    tools: Tools,
+}
+
+impl Build {
+    /// Also returns the counters and profiles among `files`. No program is ever started from inside `inputs`.
+    pub fn new(
+        mut files: Vec<RawFile>,
+        toolchain: &Toolchain,
+        inputs: &[PathBuf],
+        outcomes: &mut Vec<Outcome>,
+    ) -> (Self, Vec<RawFile>) {
+        let probes = files.extract_if(.., |file| file.is_probe()).filter(|file| file.kind == Raw::Notes);
+        outcomes.extend(probes.map(|file| Outcome::Skipped(PROBE, file.input.label)));
+        objects::add_partners(&mut files);
+        let mut take = |kind: Raw| files.extract_if(.., |file| file.kind == kind).map(|file| file.input).collect();
+        let (notes, mut programs): (Vec<Input>, Vec<Input>) = (take(Raw::Notes), take(Raw::Program));
+        programs.extend(toolchain.objects.iter().map(|path| Input::named(path)));
+        let (objects, programs) = (Objects::new(notes), Programs::inspect(programs, outcomes));
+        (Self { objects, programs, tools: Tools::new(toolchain, inputs) }, files)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.objects.is_empty() && self.programs.is_empty()
+    }
+
+    pub fn read(&self, data: &[RawFile], extent: Extent, sink: &dyn Sink, stages: &Stages) -> Vec<Outcome> {
+        let of = |kind: Raw| data.iter().filter(|file| file.kind == kind).map(|file| &file.input).collect::<Vec<_>>();
+        let mut outcomes = self.objects.read(&of(Raw::Counters), extent, &self.tools, sink, stages);
+        let jobs = profiles::plan(&self.programs, (&of(Raw::Profile), &of(Raw::MergedProfile)), extent, &mut outcomes);
+        outcomes.extend(llvm::export(&jobs, &self.tools, sink, stages));
+        if data.is_empty() && !self.is_empty() {
+            outcomes.push(Outcome::Note("the build has no counters, so all of it counts at 0%; run its tests".into()));
+        }
+        outcomes
+    }
+}
+
+#[cfg(fuzzing)]
+pub fn fuzz((program, profile): (&[u8], &[u8])) {
+    let programs = programs::parse(&Input::named("fuzz".as_ref()), program).ok().flatten();
+    profiles::writers(profile, programs.as_slice());
+}

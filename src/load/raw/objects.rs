@@ -1,0 +1,189 @@
+//! Pairs gcc's counters with their notes, and reads each object.
+
+use std::io::{self, Read};
+use std::path::Path;
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use super::tools::Tools;
+use super::{Extent, RawFile, gcov};
+use crate::formats::gcc::{self, Counters, Fault, Header};
+use crate::formats::{Raw, Reading, Sink, Unreadable};
+use crate::load::discover::Input;
+use crate::load::outcome::Outcome;
+use crate::model::Code;
+use crate::support::limits;
+use crate::support::stages::Stages;
+
+/// Enough for a header with the longest path in it.
+const HEADER_BYTES: u64 = 2 * limits::PATH_BYTES as u64;
+
+pub struct Objects {
+    notes: Vec<Input>,
+    by_label: HashMap<String, usize>,
+    by_stem: HashMap<String, Vec<usize>>,
+}
+
+/// Notes or counters that the user named bring the other half with them.
+pub fn add_partners(files: &mut Vec<RawFile>) {
+    let known: foldhash::HashSet<_> = files.iter().map(|file| file.input.path.clone()).collect();
+    let partner = |file: &RawFile| {
+        let (kind, extension) = match file.kind {
+            Raw::Notes => (Raw::Counters, "gcda"),
+            Raw::Counters => (Raw::Notes, "gcno"),
+            _ => return None,
+        };
+        let input = file.input.beside(file.input.file().with_extension(extension).file_name()?.to_str()?)?;
+        (!known.contains(&input.path)).then_some(RawFile { kind, input })
+    };
+    let partners: Vec<RawFile> = files.iter().filter(|file| file.input.folder.is_none()).filter_map(partner).collect();
+    files.extend(partners);
+}
+
+pub fn is_known(notes: &Input) -> bool {
+    Header::of_notes(&head(notes)).is_ok_and(|header| header.is_known())
+}
+
+/// Any fault is left for the real read to report.
+fn head(input: &Input) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let _ = std::fs::File::open(input.file()).and_then(|file| file.take(HEADER_BYTES).read_to_end(&mut bytes));
+    bytes
+}
+
+/// `-fprofile-dir` puts the object's whole path into the name, with `#` for `/`.
+fn stem(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().rsplit('#').next().unwrap_or_default().into()
+}
+
+impl Objects {
+    pub fn new(notes: Vec<Input>) -> Self {
+        let mut by_stem: HashMap<String, Vec<usize>> = HashMap::default();
+        notes.iter().enumerate().for_each(|(at, input)| by_stem.entry(stem(input.file())).or_default().push(at));
+        let by_label = notes.iter().enumerate().map(|(at, input)| (input.label.clone(), at)).collect();
+        Self { notes, by_label, by_stem }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.notes.is_empty()
+    }
+
+    /// The notes beside the counters. Counters that were sent elsewhere go by their name, their path and their stamp.
+    fn notes_of(&self, counters: &Input) -> Option<usize> {
+        let beside = counters.label.strip_suffix(".gcda").and_then(|start| self.by_label.get(&format!("{start}.gcno")));
+        if beside.is_some() {
+            return beside.copied();
+        }
+        let folders = |input: &Input| -> Vec<String> {
+            input.file().to_string_lossy().rsplit(['/', '\\', '#']).skip(1).map(Into::into).collect()
+        };
+        let own = folders(counters);
+        let mut namesakes = self.by_stem.get(&stem(counters.file()))?.clone();
+        namesakes.sort_by_cached_key(|&at| {
+            std::cmp::Reverse(folders(&self.notes[at]).iter().zip(&own).take_while(|(a, b)| a == b).count())
+        });
+        let stamp = Header::of_counters(&head(counters)).map(|header| header.stamp).ok();
+        let has_stamp =
+            |at: &&usize| Header::of_notes(&head(&self.notes[**at])).map(|header| header.stamp).ok() == stamp;
+        namesakes.iter().find(has_stamp).or(namesakes.first()).copied()
+    }
+
+    pub fn read(
+        &self,
+        counters: &[&Input],
+        extent: Extent,
+        tools: &Tools,
+        sink: &dyn Sink,
+        stages: &Stages,
+    ) -> Vec<Outcome> {
+        let mut outcomes = Vec::new();
+        let mut objects: Vec<(&Input, Vec<&Input>)> = self.notes.iter().map(|notes| (notes, Vec::new())).collect();
+        for &counters in counters {
+            match self.notes_of(counters) {
+                Some(at) => objects[at].1.push(counters),
+                None => outcomes.push(Outcome::warning(
+                    Code::UnmatchedCounters,
+                    &counters.label,
+                    "these counters have no notes (.gcno), so their object is not counted; give the folder where it was compiled too",
+                )),
+            }
+        }
+        objects.retain(|(_, counters)| extent == Extent::Whole || !counters.is_empty());
+        if !objects.is_empty() {
+            stages.run("objects", objects.len(), |step| {
+                let read = |(notes, counters): &(&Input, Vec<&Input>)| read_object(notes, counters, tools, sink);
+                outcomes.par_extend(objects.par_iter().with_max_len(1).map(read).inspect(|_| step()).flatten_iter());
+            });
+        }
+        outcomes
+    }
+}
+
+fn read_object(notes: &Input, counters: &[&Input], tools: &Tools, sink: &dyn Sink) -> Vec<Outcome> {
+    let advised = |fault: Unreadable, advice: &str| Unreadable::new(None, format!("{}; {advice}", fault.message));
+    let bad_notes = |fault| advised(fault, "compile its source again");
+    let bad_counters = |input: &Input, fault| {
+        Outcome::unreadable(
+            &input.label,
+            advised(fault, "they are not counted, so delete them and run the tests again"),
+        )
+    };
+    let bytes = match contents(notes) {
+        Ok(bytes) => bytes,
+        Err(fault) => return vec![Outcome::unreadable(&notes.label, fault)],
+    };
+    let header = match Header::of_notes(&bytes) {
+        Ok(header) => header,
+        Err(fault) => return vec![Outcome::unreadable(&notes.label, bad_notes(fault))],
+    };
+    let mut outcomes = Vec::new();
+    let mut fresh: Vec<(&Input, Vec<u8>)> = Vec::new();
+    for &input in counters {
+        match contents(input).and_then(|bytes| Ok((Header::of_counters(&bytes)?.stamp, bytes))) {
+            Ok((stamp, bytes)) if stamp == header.stamp => fresh.push((input, bytes)),
+            Ok(_) => outcomes.push(Outcome::warning(
+                Code::StaleCounters,
+                &input.label,
+                format!(
+                    "these counters are from another compile than {}, and are not counted; link and run the tests again",
+                    notes.label
+                ),
+            )),
+            Err(fault) => outcomes.push(bad_counters(input, fault)),
+        }
+    }
+
+    let mut reading = Reading::new(sink, notes.origin());
+    if !header.is_known() {
+        let result = gcov::read(header.producer, &bytes, &fresh, tools, &mut reading, &mut outcomes);
+        outcomes.extend(Outcome::of(&notes.label, reading, result));
+        return outcomes;
+    }
+    let (mut owners, mut parsed) = (Vec::new(), Vec::new());
+    for (input, bytes) in &fresh {
+        match Counters::parse(bytes) {
+            Ok(counters) => (owners.push(*input), parsed.push(counters)).0,
+            Err(fault) => outcomes.push(bad_counters(input, fault)),
+        }
+    }
+    let mut result = Ok(());
+    for fault in gcc::read(&bytes, &parsed, &mut reading) {
+        match fault {
+            Fault::Notes(fault) => result = Err(bad_notes(fault)),
+            Fault::Counters(at, fault) => outcomes.push(bad_counters(owners[at], fault)),
+        }
+    }
+    outcomes.extend(Outcome::of(&notes.label, reading, result));
+    outcomes
+}
+
+pub fn contents(input: &Input) -> Result<Vec<u8>, Unreadable> {
+    let read = || match input.file().metadata()?.len() {
+        size if size > limits::RAW_BYTES => {
+            Err(io::Error::other(format!("it is past the size limit of {}", limits::in_mib(limits::RAW_BYTES))))
+        }
+        _ => std::fs::read(input.file()),
+    };
+    read().map_err(|error| Unreadable::new(None, error.to_string()))
+}

@@ -1,0 +1,120 @@
+//! The programs, libraries and objects that clang instrumented. They are only read, never started.
+
+use std::fs::File;
+
+use object::{Object, ObjectKind, ObjectSection, ReadCache, ReadRef};
+use rayon::prelude::*;
+
+use super::tools::version_in;
+use crate::load::discover::Input;
+use crate::load::outcome::Outcome;
+use crate::model::Code;
+use crate::support::text::decode;
+
+/// Each by its name in ELF and Mach-O, and the start of its name in COFF.
+const MAPPING: [&str; 2] = ["__llvm_covmap", ".lcovmap"];
+const FUNCTION_MAPPINGS: [&str; 2] = ["__llvm_covfun", ".lcovfun"];
+const PROFILE_RECORDS: [&str; 2] = ["__llvm_prf_data", ".lprfd"];
+
+pub struct Program {
+    pub input: Input,
+    /// A record for each function, which starts with the hashes of its name and its shape. A raw profile repeats them.
+    pub records: Vec<u8>,
+    pub build_id: Vec<u8>,
+    pub clang_version: Option<u32>,
+    is_linked: bool,
+    /// A hash for each source file that was compiled into it.
+    units: Vec<u64>,
+}
+
+#[derive(Default)]
+pub struct Programs {
+    pub linked: Vec<Program>,
+    /// Objects that are in no program. No test can run them, and they must not vanish for that.
+    pub unlinked: Vec<Program>,
+}
+
+impl Programs {
+    pub fn inspect(mut inputs: Vec<Input>, outcomes: &mut Vec<Outcome>) -> Self {
+        inputs.sort_by(|a, b| a.path.cmp(&b.path));
+        inputs.dedup_by(|a, b| a.path == b.path);
+        let inspected: Vec<_> = inputs.par_iter().map(inspect).collect();
+        let mut all = Vec::new();
+        for (input, program) in inputs.iter().zip(inspected) {
+            let is_named = input.folder.is_none();
+            match program {
+                Ok(Some(program)) => all.push(program),
+                Ok(None) if is_named => outcomes.push(Outcome::error(
+                    Code::Unreadable,
+                    &input.label,
+                    "this has no coverage mapping; compile it with clang -fprofile-instr-generate -fcoverage-mapping",
+                )),
+                Err(fault) if is_named => outcomes.push(Outcome::error(Code::Unreadable, &input.label, fault)),
+                Err(_) if mentions_mapping(input) => outcomes.push(Outcome::error(
+                    Code::Unreadable,
+                    &input.label,
+                    "this instrumented program is damaged or cut short, and is not counted; link it again",
+                )),
+                _ => {}
+            }
+        }
+        let (linked, mut unlinked): (Vec<_>, Vec<_>) = all.into_iter().partition(|program| program.is_linked);
+        let in_programs: foldhash::HashSet<u64> = linked.iter().flat_map(|program| &program.units).copied().collect();
+        unlinked.retain(|object| object.units.iter().any(|unit| !in_programs.contains(unit)));
+        Self { linked, unlinked }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.linked.is_empty() && self.unlinked.is_empty()
+    }
+}
+
+fn inspect(input: &Input) -> Result<Option<Program>, String> {
+    parse(input, &ReadCache::new(File::open(input.file()).map_err(|error| error.to_string())?))
+}
+
+pub fn parse<'b>(input: &Input, bytes: impl ReadRef<'b>) -> Result<Option<Program>, String> {
+    let damaged = |error: object::Error| format!("this is no program, or it is damaged ({error}); link it again");
+    let file = object::File::parse(bytes).map_err(damaged)?;
+    let sections = |names: [&'static str; 2]| {
+        file.sections()
+            .filter(move |section| section.name().is_ok_and(|name| names.iter().any(|start| name.starts_with(start))))
+    };
+    let first = |names| sections(names).next().map_or(Ok(&[][..]), |section| section.data()).map_err(damaged);
+    let is_linked = file.kind() != ObjectKind::Relocatable;
+    // Separate debug information has the sections of its program, but nothing in the loaded ones.
+    let is_debug_copy = sections(PROFILE_RECORDS).next().is_some_and(|section| section.file_range().is_none());
+    if sections(MAPPING).next().is_none() || is_debug_copy {
+        return Ok(None);
+    }
+    let comment = file.section_by_name(".comment").and_then(|section| section.data().ok()).map(decode);
+    Ok(Some(Program {
+        input: input.clone(),
+        records: if is_linked { first(PROFILE_RECORDS)?.into() } else { Vec::new() },
+        build_id: file.build_id().ok().flatten().unwrap_or_default().into(),
+        clang_version: comment.and_then(|text| Some(version_in(text.split_once("clang version")?.1)?.0)),
+        is_linked,
+        units: units(first(FUNCTION_MAPPINGS)?),
+    }))
+}
+
+/// A mapping has the hash of its name, its length, the hash of its shape, and then that of its unit's file names.
+fn units(mut mappings: &[u8]) -> Vec<u64> {
+    const HEADER: usize = 28;
+    let mut units = Vec::new();
+    while let Some([_, _, _, _, _, _, _, _, a, b, c, d, .., s, t, u, v, w, x, y, z]) =
+        mappings.first_chunk::<HEADER>().copied()
+    {
+        units.push(u64::from_le_bytes([s, t, u, v, w, x, y, z]));
+        let length = (HEADER as u64 + u64::from(u32::from_le_bytes([a, b, c, d]))).next_multiple_of(8);
+        mappings = usize::try_from(length).ok().and_then(|length| mappings.get(length..)).unwrap_or_default();
+    }
+    units.sort_unstable();
+    units.dedup();
+    units
+}
+
+/// A cut program has lost its table of sections, but still has the names that the profiling code uses.
+fn mentions_mapping(input: &Input) -> bool {
+    super::objects::contents(input).is_ok_and(|bytes| memchr::memmem::find(&bytes, b"LLVM_PROFILE_FILE").is_some())
+}

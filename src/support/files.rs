@@ -1,0 +1,33 @@
+//! File operations that must not leave half a result.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::Path;
+
+/// Replaces the file at `path` in one step, or leaves it as it is. A link is followed, and the permissions are kept.
+pub fn replace_file<T>(path: &Path, write: impl FnOnce(&mut File) -> io::Result<T>) -> io::Result<T> {
+    let existing = path.metadata().ok();
+    // A device or a pipe, such as /dev/stdout, can only be written to.
+    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+        return write(&mut File::create(path)?);
+    }
+    let path = dunce::canonicalize(path).unwrap_or_else(|_| path.into());
+    let folder = folder_of(&path);
+    fs::create_dir_all(folder)?;
+    // Made as any other file is, since a temporary one would be private to its owner.
+    let mut draft = tempfile::Builder::new().prefix(DRAFT_PREFIX).make_in(folder, |path| File::create_new(path))?;
+    if let Some(existing) = existing {
+        draft.as_file().set_permissions(existing.permissions())?;
+    }
+    let result = write(draft.as_file_mut())?;
+    draft.as_file().sync_all()?;
+    draft.persist(&path).map(|_| result).map_err(|error| error.error)
+}
+
+/// How the name of a file starts while it is being written.
+pub const DRAFT_PREFIX: &str = ".covsite-draft";
+
+/// `.` for a bare name.
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."))
+}
