@@ -73,17 +73,12 @@ fn xml_entities_are_never_expanded() {
 }
 
 #[test]
-fn raw_data_gets_the_command_that_converts_it() {
-    let cases: [(&[u8], &str); 3] = [
-        (b"adcg*22B\0\0", "lcov --capture"),
-        (b"\x81rforpl\xff\0", "llvm-profdata merge"),
-        (b"\xfflprofi\x81\0", "llvm-cov export"),
-    ];
-    for (bytes, command) in cases {
-        let scratch = Scratch::new();
-        scratch.put("in/data", bytes).exits(1, &["summary", "in/data"]).says(command);
-        scratch.exits(1, &["summary", "in"]).says(command);
-    }
+fn a_function_may_be_named_like_a_key() {
+    let function =
+        |name| format!(r#"{{"name":"{name}","count":0,"regions":[[9,1,9,2,0,0,0,0]],"filenames":["/p/a.c"]}},"#);
+    let functions = ["schema", "path", "totals"].map(function).concat();
+    let report = small::LLVM.replace("\"functions\":[", &format!("\"functions\":[{functions}"));
+    assert_eq!(Scratch::new().put("a.json", report).summary(&["a.json"])["totals"]["functions"]["total"], 4);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Tests of behaviour, through the binary. They are one program so that they link once.
 
+mod build_folders;
 mod changes;
 mod command_line;
 mod exports;

@@ -1,0 +1,48 @@
+//! The docs' recipes, as they are written.
+
+use crate::support::*;
+
+/// The first fenced block after `heading` in a file of the project.
+pub fn block(file: &str, heading: &str) -> String {
+    let text = std::fs::read_to_string(format!("{}/{file}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+    let fenced = text.split_once(heading).unwrap().1.split("```").nth(1).unwrap();
+    fenced.split_once('\n').unwrap().1.into()
+}
+
+/// One function is tested, and no program needs the other.
+pub fn project() -> Scratch {
+    let scratch = Scratch::new();
+    scratch.put("used.cpp", "int used() { return 0; }\n").put("idle.cpp", "int idle() { return 1; }\n");
+    scratch.put("main.cpp", "int used();\nint main() { return used(); }\n").put(
+        "CMakeLists.txt",
+        lines("cmake_minimum_required(VERSION 3.16)|project(demo)|enable_testing()|add_library(demo STATIC used.cpp idle.cpp)\
+               |add_executable(tests main.cpp)|target_link_libraries(tests demo)|add_test(NAME all COMMAND tests)"),
+    );
+    scratch
+}
+
+#[track_caller]
+fn assert_site(scratch: &Scratch, site: &str) {
+    let summary = serde_json::from_str(&scratch.read(&format!("{site}/summary.json"))).unwrap();
+    assert!(totals(&summary).starts_with("lines 2/3 functions 2/3") && warning_codes(&summary).is_empty(), "{summary}");
+    assert!(scratch.tree(site).iter().any(|(name, page)| name.starts_with("file/idle") && page.contains("return")));
+}
+
+#[test]
+fn the_readmes_recipes_work_and_can_be_repeated() {
+    for heading in ["**gcc.**", "**clang.**", "**CMake.**"] {
+        let scratch = project();
+        scratch.sh(&block("README.md", heading).repeat(2));
+        assert_site(&scratch, "coverage-site");
+    }
+}
+
+#[test]
+fn the_cmake_target_works() {
+    let scratch = project();
+    scratch.put("CMakeLists.txt", scratch.read("CMakeLists.txt") + &block("docs/ci.md", "## CMake"));
+    scratch.sh(
+        "cmake -B build -DCMAKE_CXX_FLAGS=--coverage && cmake --build build && cmake --build build --target coverage",
+    );
+    assert_site(&scratch, "build/coverage-site");
+}
