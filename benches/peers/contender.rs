@@ -15,6 +15,8 @@ pub struct Contender {
     folder: PathBuf,
     /// The output folder is appended.
     command: Vec<String>,
+    /// The folder that it reads, if that is not its rivals'.
+    own_input: Option<&'static str>,
     pub runs: usize,
     seconds: Vec<f64>,
     pub peak_kib: Option<u64>,
@@ -28,11 +30,16 @@ impl Contender {
             name: name.into(),
             folder: folder.into(),
             command,
+            own_input: None,
             runs,
             seconds: Vec::new(),
             peak_kib: None,
             site_bytes: 0,
         }
+    }
+
+    pub fn reading(self, input: &'static str) -> Self {
+        Self { own_input: Some(input), ..self }
     }
 
     pub fn is_installed(&self) -> bool {
@@ -42,7 +49,7 @@ impl Contender {
     /// Builds into an empty folder, from the folders in `inputs`.
     pub fn run(&mut self, inputs: &[&str]) -> Fallible<()> {
         // Some machines drop idle files from their cache, and the larger a workload, the longer it is idle.
-        for file in inputs.iter().flat_map(|input| files_in(&self.folder.join(input))) {
+        for file in inputs.iter().chain(&self.own_input).flat_map(|input| files_in(&self.folder.join(input))) {
             fs::read(file.path())?;
         }
         let (site, memory) = (self.folder.join("site"), self.folder.join("memory"));

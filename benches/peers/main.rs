@@ -2,6 +2,7 @@
 //!
 //! `cargo bench -- --help` lists the options.
 
+mod build_folder;
 mod contender;
 mod workload;
 
@@ -19,6 +20,8 @@ type Fallible<T> = Result<T, Box<dyn Error>>;
 
 const COVSITE: &str = env!("CARGO_BIN_EXE_covsite");
 
+const INPUTS: [&str; 5] = ["merged", "shards", "pages", "gcc", "clang"];
+
 #[derive(Parser)]
 #[command(bin_name = "cargo bench --")]
 struct Arguments {
@@ -29,7 +32,7 @@ struct Arguments {
     #[arg(long, default_value = "7", value_parser = clap::value_parser!(u16).range(1..))]
     runs: u16,
     /// Only these inputs
-    #[arg(long, value_parser = ["merged", "shards", "pages"], default_values = ["merged", "shards", "pages"])]
+    #[arg(long, value_parser = INPUTS, default_values = INPUTS)]
     input: Vec<String>,
     /// Leave out grcov and genhtml
     #[arg(long)]
@@ -49,9 +52,17 @@ fn main() -> Fallible<()> {
     }
     let arguments = Arguments::parse_from(std::env::args().filter(|argument| argument != "--bench"));
     let scratch = tempfile::tempdir()?;
+    let home = arguments.keep.as_deref().unwrap_or(scratch.path());
+    let (compilers, reports): (Vec<_>, Vec<_>) =
+        arguments.input.iter().partition(|input| INPUTS[3..].contains(&input.as_str()));
+    for compiler in compilers {
+        let contenders =
+            build_folder::contenders(compiler, &home.join(compiler), arguments.runs.into(), !arguments.no_peers)?;
+        race(compiler, contenders, &["build", "src"])?;
+    }
     let mut workloads = Vec::new();
-    for &copies in &arguments.copies {
-        let folder = arguments.keep.as_deref().unwrap_or(scratch.path()).join(copies.to_string());
+    for &copies in arguments.copies.iter().filter(|_| !reports.is_empty()) {
+        let folder = home.join(copies.to_string());
         std::fs::create_dir_all(&folder)?;
         let folder = dunce::canonicalize(folder)?;
         let workload = workload::write(&folder, copies)?;
@@ -64,7 +75,7 @@ fn main() -> Fallible<()> {
         workloads.push((copies, folder, workload));
     }
 
-    for input in &arguments.input {
+    for input in reports {
         for (copies, folder, workload) in &workloads {
             check_totals(folder, input, workload, *copies as u64)?;
         }
@@ -74,15 +85,22 @@ fn main() -> Fallible<()> {
         };
         let mut contenders: Vec<Contender> = workloads.iter().map(build).collect();
         contenders.splice(1..1, rivals(&arguments, input, &workloads[0].1));
-        // In turns, so that a machine that drifts slows them all alike; and in a new order each round,
-        // because a run that wrote much slows the one after it.
-        let order = RandomState::new();
-        for round in 0..runs {
-            let mut due: Vec<_> = contenders.iter_mut().filter(|contender| round < contender.runs).collect();
-            due.sort_by_key(|contender| order.hash_one((round, &contender.name)));
-            due.into_iter().try_for_each(|contender| contender.run(&[input, "src"]))?;
-        }
-        print_table(input, &contenders);
+        race(input, contenders, &[input, "src"])?;
+    }
+    Ok(())
+}
+
+/// In turns, so that a machine that drifts slows them all alike; and in a new order each round,
+/// because a run that wrote much slows the one after it.
+fn race(title: &str, mut contenders: Vec<Contender>, inputs: &[&str]) -> Fallible<()> {
+    let order = RandomState::new();
+    for round in 0..contenders.iter().map(|contender| contender.runs).max().unwrap_or(0) {
+        let mut due: Vec<_> = contenders.iter_mut().filter(|contender| round < contender.runs).collect();
+        due.sort_by_key(|contender| order.hash_one((round, &contender.name)));
+        due.into_iter().try_for_each(|contender| contender.run(inputs))?;
+    }
+    if !contenders.is_empty() {
+        print_table(title, &contenders);
     }
     Ok(())
 }

@@ -42,7 +42,7 @@ pub fn write(folder: &Path, copies: usize) -> io::Result<Workload> {
     let files = merge(shards.values());
     let merged: String = files.iter().map(|(path, records)| tracefile_section(path, records)).collect();
 
-    let real_sources = PathBuf::from(std::env::var_os("GOOGLETEST_SRC").unwrap_or("/usr/src/googletest".into()));
+    let real_sources = googletest_sources();
     let has_real_sources = real_sources.is_dir();
     let source = |(path, records): (&String, &Records)| {
         let text =
@@ -82,6 +82,10 @@ pub fn write(folder: &Path, copies: usize) -> io::Result<Workload> {
             figure(&|records| records.branches.values().copied().collect()),
         ],
     })
+}
+
+pub fn googletest_sources() -> PathBuf {
+    std::env::var_os("GOOGLETEST_SRC").unwrap_or("/usr/src/googletest".into()).into()
 }
 
 fn put(path: &Path, text: &str) -> io::Result<()> {
