@@ -36,12 +36,9 @@ jobs:
       # Change: your own build and tests.
       - name: Measure
         run: |
-          sudo apt-get update && sudo apt-get install -y lcov
           cmake -B build -DCMAKE_C_FLAGS=--coverage -DCMAKE_CXX_FLAGS=--coverage
           cmake --build build --parallel
-          ctest --test-dir build
-          mkdir -p "$REPORTS"
-          lcov --capture --directory build --branch-coverage --ignore-errors mismatch --output-file "$REPORTS/tests.info"
+          covsite run build --ctest -o "$REPORTS"
 
       - name: Fetch the published history and baseline
         run: |
