@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use super::name::{ANONYMOUS, Evidence, Name, Part, Role};
 use super::segments::{self, Segment, closing, is_word_char, split_list};
-use super::{ANONYMOUS, Evidence, Name, Part, Role, plain, readable};
+use super::{plain, readable};
 
 const PREFIXES: [(&str, Role); 9] = [
     ("non-virtual thunk to ", Role::Thunk),

@@ -7,8 +7,9 @@ use cpp_demangle::{DemangleNodeType, DemangleOptions, DemangleWrite, ParseOption
 use memchr::memmem;
 
 use super::cxx::Declaration;
-use super::segments::closing;
-use super::{ELIDED, Evidence, Name, Role, simplify};
+use super::name::{ELIDED, Evidence, Name, Role};
+use super::segments::{closing, split_list};
+use super::simplify;
 
 /// Reads every symbol of LLVM. Parse time can grow exponentially with this.
 const DEPTH: u32 = 128;
@@ -69,9 +70,7 @@ fn demangle(mangled: &str) -> Option<Declaration> {
     let decorates = |at: usize| matches!(mangled.as_bytes().get(at + 2), Some(b'R' | b'O' | b'P' | b'K'));
     if repaired.full.contains('<') && memmem::find_iter(mangled.as_bytes(), b"Dp").any(decorates) {
         let maybe_empty = mangled.contains("JE");
-        return elide_parameters(repaired, |list| {
-            maybe_empty && !list.is_empty() || super::split_list(list).nth(1).is_some()
-        });
+        return elide_parameters(repaired, |list| maybe_empty && !list.is_empty() || split_list(list).nth(1).is_some());
     }
     Some(repaired)
 }

@@ -6,6 +6,7 @@
 mod cxx;
 mod itanium;
 mod msvc;
+mod name;
 mod plain;
 pub mod readable;
 mod rust;
@@ -14,83 +15,12 @@ mod shapes;
 mod simplify;
 mod view;
 
-use std::ops::Range;
-
 use bumpalo::Bump;
 
+use name::Name;
+pub use name::{ANONYMOUS, ELIDED, Evidence, Part, Role, is_lambda};
 pub use segments::split_list;
 pub use view::NameView;
-
-/// Stands for what is not known, or not shown.
-pub const ELIDED: &str = "…";
-pub const ANONYMOUS: &str = "(anonymous namespace)";
-
-/// What a name proves about one of its scopes. When symbols disagree, the later variant wins.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Evidence {
-    #[default]
-    None,
-    Namespace,
-    Class,
-    /// A function or variable that holds a lambda or a local class.
-    Function,
-}
-
-#[derive(Clone, Debug)]
-pub struct Part<Text = String> {
-    pub name: Text,
-    pub evidence: Evidence,
-}
-
-impl Part {
-    fn new(name: impl Into<String>, evidence: Evidence) -> Self {
-        Self { name: name.into(), evidence }
-    }
-}
-
-/// How a symbol relates to the function that the programmer wrote.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Role {
-    /// The function itself, or a whole copy of it.
-    #[default]
-    Body,
-    DeletingDestructor,
-    Thunk,
-    /// A lambda's static invoker, conversion, constructor or destructor.
-    LambdaHelper,
-    /// A `.part` or `.cold` piece, or part of a coroutine.
-    Piece,
-    /// A static initialiser or a tool's placeholder: a symbol, but no function.
-    Generated,
-}
-
-impl Role {
-    pub fn label(self) -> &'static str {
-        ["", "deleting destructor", "thunk", "lambda helper", "piece", "generated"][self as usize]
-    }
-}
-
-/// What each mangling's parser makes. The fields mean what those of a [`NameView`] do, and the ranges are in `full`.
-#[derive(Clone, Debug, Default)]
-struct Name {
-    scope: Vec<Part>,
-    name: String,
-    full: String,
-    role: Role,
-    parameters: Option<Range<usize>>,
-    qualifiers: Range<usize>,
-    context: Range<usize>,
-    arguments: Vec<Range<usize>>,
-    own_arguments: Option<Range<usize>>,
-    instance: Range<usize>,
-    is_conversion: bool,
-}
-
-impl Name {
-    fn verbatim(text: &str) -> Self {
-        Self { name: text.into(), full: text.into(), instance: 0..text.len(), ..Self::default() }
-    }
-}
 
 /// Parses raw names into an arena.
 pub struct NameParser<'a> {
@@ -121,8 +51,4 @@ impl<'a> NameParser<'a> {
         }
         name
     }
-}
-
-pub fn is_lambda(name: &str) -> bool {
-    name.starts_with("{lambda") || name.starts_with("{closure")
 }

@@ -2,7 +2,8 @@
 
 use msvc_demangler::DemangleFlags;
 
-use super::{ANONYMOUS, Evidence, Name, Role, cxx};
+use super::cxx;
+use super::name::{ANONYMOUS, Evidence, Name, Role};
 
 /// The compiler replaces longer names with a hash.
 const MANGLED_BYTES: usize = 4096;

@@ -1,7 +1,8 @@
 //! Names that are not mangled: C, text that is already demangled, and other languages' dotted names.
 
+use super::name::{Evidence, Name, Part, Role};
 use super::segments::is_word_char;
-use super::{Evidence, Name, Part, Role, cxx, msvc, rust};
+use super::{cxx, msvc, rust};
 
 /// What compilers append to copies and pieces of a function.
 const CLONES: [&str; 9] =

@@ -1,7 +1,7 @@
 //! Types as a programmer would write them.
 
+use super::name::{ANONYMOUS, ELIDED, Part};
 use super::segments::{closing, split_list};
-use super::{ANONYMOUS, ELIDED, Part};
 use crate::support::masks;
 use crate::support::text::is_in_word;
 

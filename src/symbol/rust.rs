@@ -2,8 +2,9 @@
 
 use std::fmt::Write;
 
+use super::name::{Evidence, Name, Part, Role};
+use super::readable;
 use super::segments::closing;
-use super::{Evidence, Name, Part, Role, readable};
 
 const MOST_PARTS: usize = 64;
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::support::masks;
 
-use super::ANONYMOUS;
+use super::name::ANONYMOUS;
 
 /// `name<arguments>(parameters) qualifiers`, as ranges without the brackets.
 #[derive(Clone, Debug, Default)]

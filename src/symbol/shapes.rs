@@ -10,7 +10,9 @@ use std::sync::{LazyLock, PoisonError, RwLock};
 use bumpalo::Bump;
 use foldhash::HashMap;
 
-use super::{Name, NameView, itanium};
+use super::itanium;
+use super::name::Name;
+use super::view::NameView;
 use crate::support::masks;
 use crate::support::text::is_in_word;
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use bumpalo::Bump;
 
-use super::{Name, Part, Role};
+use super::name::{Name, Part, Role};
 
 #[derive(Clone, Copy)]
 pub struct NameView<'a> {
