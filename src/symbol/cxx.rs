@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::name::{ANONYMOUS, Evidence, Name, Part, Role};
 use super::segments::{self, Segment, closing, is_word_char, split_list};
-use super::{plain, readable};
+use super::{clones, readable};
 
 const PREFIXES: [(&str, Role); 9] = [
     ("non-virtual thunk to ", Role::Thunk),
@@ -74,7 +74,7 @@ impl Declaration {
         }
         name.name = name.scope.pop()?.name;
         name.instance = self.segments.first()?.name.start..instance_end;
-        if self.full[instance_end..].split("[clone .").skip(1).any(plain::is_piece) && name.role == Role::Body {
+        if self.full[instance_end..].split("[clone .").skip(1).any(clones::is_piece) && name.role == Role::Body {
             name.role = Role::Piece;
         }
         name.full = self.full;

@@ -3,6 +3,7 @@
 //! Every C++ mangling is first turned into text, and one splitter reads that text. So a name that
 //! arrives demangled groups and folds as its mangled form does.
 
+mod clones;
 mod cxx;
 mod itanium;
 mod msvc;

@@ -1,13 +1,10 @@
 //! Names that are not mangled: C, text that is already demangled, and other languages' dotted names.
 
+use super::clones::{CLONES, PIECES, is_piece};
 use super::name::{Evidence, Name, Part, Role};
 use super::segments::is_word_char;
 use super::{cxx, msvc, rust};
 
-/// What compilers append to copies and pieces of a function.
-const CLONES: [&str; 9] =
-    ["isra", "constprop", "lto_priv", "localalias", "llvm", "__uniq", "clone", "specialized", "simdclone"];
-const PIECES: [&str; 8] = ["part", "cold", "actor", "destroy", "resume", "cleanup", "_omp_fn", "omp_outlined"];
 const LONGEST_TEXT: usize = 64 * 1024;
 
 /// llvm-cov puts `file.cpp:` or `file.cpp;` before a name with internal linkage.
@@ -25,11 +22,6 @@ pub fn without_file_prefix(raw: &str) -> &str {
     };
     // A drive letter may come before it.
     raw.match_indices([':', ';']).take(2).find(is_separator).map_or(raw, |(at, _)| &raw[at + 1..])
-}
-
-/// Whether a clone suffix, from just after its dot, marks a piece.
-pub fn is_piece(suffix: &str) -> bool {
-    PIECES.contains(&suffix.split(['.', ']']).next().unwrap_or_default())
 }
 
 pub fn is_generated(name: &str) -> bool {
