@@ -9,6 +9,7 @@ mod itanium;
 mod msvc;
 mod name;
 mod plain;
+mod printer;
 pub mod readable;
 mod rust;
 mod segments;
