@@ -11,7 +11,9 @@ fn check(cases: &[(&str, &str)]) {
         .map(|((symbol, _), line)| format!("SF:{line:03}.cpp\nFN:1,{symbol}\nend_of_record\n"))
         .collect();
     let export = Scratch::new().put("a.info", records).export(&["a.info"]);
-    for ((symbol, expected), file) in cases.iter().zip(list(&export["files"])) {
+    let files = list(&export["files"]);
+    assert_eq!(files.len(), cases.len());
+    for ((symbol, expected), file) in cases.iter().zip(files) {
         let function = &file["functions"][0];
         assert_eq!(qualified(function) + text(&function["signature"]), *expected, "{symbol}");
     }
