@@ -131,7 +131,7 @@ impl<'t> Cursor<'t> {
                 self.name()
             }
             _ => {
-                let length = rest.bytes().position(|byte| b"<>()[]:*&, ".contains(&byte)).unwrap_or(rest.len());
+                let length = masks::position(rest.as_bytes(), ends_name).unwrap_or(rest.len());
                 self.at += length;
                 (length > 0).then_some(())
             }
@@ -222,6 +222,12 @@ impl<'t> Cursor<'t> {
     }
 }
 
+/// One of `<>()[]:*&,` or a space.
+fn ends_name(byte: u8) -> bool {
+    let is_bracket = (byte | 2 == b'>') | (byte | 1 == b')') | (byte == b'[') | (byte == b']');
+    is_bracket | (byte == b':') | (byte == b'*') | (byte == b'&') | (byte == b',') | (byte == b' ')
+}
+
 pub fn is_word_char(c: char) -> bool {
     c.is_alphanumeric() || c == '_' || c == '$'
 }
@@ -260,7 +266,7 @@ fn is_sign(bytes: &[u8], at: usize) -> bool {
                 || before.ends_with(b")<")
                 || matches!(after, [b' ' | b'=', ..] | [b'<', b' ', ..])
         }
-        _ => named || before.ends_with(b"-") || after.starts_with(b"="),
+        _ => named && !before.ends_with(b"<") || before.ends_with(b"-") || after.starts_with(b"="),
     }
 }
 
@@ -285,4 +291,39 @@ pub fn split_list(list: &str) -> impl Iterator<Item = &str> {
         }
         Some(std::mem::take(&mut rest))
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn names(text: &str) -> Option<Vec<&str>> {
+        Some(split(text, 0, &[])?.into_iter().map(|segment| &text[segment.name]).collect())
+    }
+
+    #[test]
+    fn a_bracket_closes_past_operators() {
+        for group in ["<A<int>, B>", "<(1 > 2)>", "<&A::operator<>", "<p->q>", "(a < b)", "{lambda(A<int>)#1}"] {
+            assert_eq!(closing(&format!("{group}::x<y>()")), Some(group.len() - 1), "{group}");
+        }
+        assert_eq!(closing("<A<int>"), None);
+        assert_eq!(closing(")"), None);
+    }
+
+    #[test]
+    fn a_list_splits_only_at_its_own_commas() {
+        let items: Vec<_> = split_list(" A<b, c>, void (*)(d, e), {lambda(f, g)#1} ").collect();
+        assert_eq!(items, ["A<b, c>", "void (*)(d, e)", "{lambda(f, g)#1}"]);
+        assert_eq!(split_list("a, B<c, d").collect::<Vec<_>>(), ["a", "B<c, d"]);
+        assert_eq!(split_list(" ").count(), 0);
+    }
+
+    #[test]
+    fn return_types_are_passed_and_operators_kept_whole() {
+        assert_eq!(names("x::Y const* n::A<x::Y>::f(x::Y)").unwrap(), ["n", "A", "f"]);
+        assert_eq!(names("int (*n::f())[3]").unwrap(), ["n", "f"]);
+        assert_eq!(names("n::operator<<int>(int)").unwrap(), ["n", "operator<"]);
+        assert_eq!(names("A::operator void (*)(x::Y)() const").unwrap(), ["A", "operator void (*)(x::Y)"]);
+        assert_eq!(names(&("a::".repeat(MOST_SEGMENTS) + "f()")), None);
+    }
 }
