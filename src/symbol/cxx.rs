@@ -23,6 +23,8 @@ pub struct Declaration {
     pub full: String,
     pub segments: Vec<Segment>,
     role: Role,
+    /// A function may have the name of its namespace; only a mangled name tells it from a constructor.
+    pub may_be_constructor: bool,
 }
 
 impl Declaration {
@@ -31,7 +33,7 @@ impl Declaration {
         let (prefix, role) =
             PREFIXES.into_iter().find(|(prefix, _)| full.starts_with(prefix)).unwrap_or(("", Role::Body));
         let segments = segments::split(&full, prefix.len(), known)?;
-        Some(Self { full, segments, role })
+        Some(Self { full, segments, role, may_be_constructor: true })
     }
 
     pub fn name_of(&self, segment: &Segment) -> &str {
@@ -74,12 +76,13 @@ impl Declaration {
         }
         name.name = name.scope.pop()?.name;
         name.instance = self.segments.first()?.name.start..instance_end;
-        if self.full[instance_end..].split("[clone .").skip(1).any(clones::is_piece) && name.role == Role::Body {
+        let suffixes = &self.full[instance_end..];
+        if !suffixes.is_empty() && suffixes.split("[clone .").skip(1).any(clones::is_piece) && name.role == Role::Body {
             name.role = Role::Piece;
         }
         name.full = self.full;
         name.is_conversion = is_conversion(&name.name);
-        let evidence = evidence_of_owner(&name);
+        let evidence = evidence_of_owner(&name, self.may_be_constructor);
         if let Some(owner) = name.scope.last_mut() {
             owner.evidence = owner.evidence.max(evidence);
         }
@@ -125,8 +128,8 @@ fn lambda(class: &str, member: &str) -> Option<String> {
         rest.strip_prefix('_').map_or("1", |id| id.trim_end_matches(['>', '_'])).to_owned()
     } else {
         // clang names every unnamed type so; only a call operator shows that this one is a closure.
-        let of_closure =
-            member.starts_with("operator") || member == "__invoke" || member.trim_start_matches('~') == class;
+        let is_operator = member.strip_prefix("operator").is_some_and(|sign| !sign.starts_with(is_word_char));
+        let of_closure = is_operator || member == "__invoke" || member.trim_start_matches('~') == class;
         from_zero(class.strip_prefix("$_").filter(|_| of_closure)?, 1)?
     };
     Some(format!("{{lambda#{number}}}"))
@@ -140,12 +143,12 @@ fn is_conversion(name: &str) -> bool {
 }
 
 /// What only a member, or only a free function, can be.
-fn evidence_of_owner(name: &Name) -> Evidence {
+fn evidence_of_owner(name: &Name, may_be_constructor: bool) -> Evidence {
     let owner = name.scope.last().map_or("", |owner| &owner.name);
     let sign = name.name.strip_prefix("operator").filter(|sign| !sign.starts_with(is_word_char) && !sign.is_empty());
     let operands = || name.parameters.clone().map(|parameters| split_list(&name.full[parameters]).count());
     let qualifiers = &name.full[name.qualifiers.clone()];
-    let is_constructor = name.name == owner;
+    let is_constructor = may_be_constructor && name.name == owner;
     match sign {
         _ if name.role == Role::Generated => Evidence::None,
         _ if name.name.starts_with('~') || is_constructor || name.role == Role::Thunk || name.is_conversion => {
@@ -157,5 +160,24 @@ fn evidence_of_owner(name: &Name) -> Evidence {
         Some(_) if operands() == Some(0) => Evidence::Class,
         Some(_) if operands() == Some(2) => Evidence::Namespace,
         _ => Evidence::None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_compilers_closures_are_numbered_from_one() {
+        for class in ["{lambda(int)#2}", "'lambda0'(int)", "<lambda_2>", "$_1"] {
+            assert_eq!(lambda(class, "operator()").as_deref(), Some("{lambda#2}"), "{class}");
+        }
+        assert_eq!(lambda("'lambda'()", "operator()").as_deref(), Some("{lambda#1}"));
+    }
+
+    #[test]
+    fn an_unnamed_class_with_a_plain_member_is_no_closure() {
+        assert_eq!(lambda("$_0", "operators"), None);
+        assert_eq!(lambda("Box", "operator()"), None);
     }
 }

@@ -5,9 +5,12 @@
 
 mod clones;
 mod cxx;
+mod expand;
+mod hazards;
 mod itanium;
 mod msvc;
 mod name;
+mod operands;
 mod plain;
 mod printer;
 pub mod readable;

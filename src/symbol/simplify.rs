@@ -6,9 +6,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-/// An identifier that stands for whatever was dropped.
-pub const PLACEHOLDER: &str = "$$$";
-const MANGLED_PLACEHOLDER: &str = "3$$$";
+use super::printer::PLACEHOLDER;
+use crate::support::masks;
+
 const DEPTH: usize = 128;
 
 /// The same name with a placeholder for all template arguments and parameters.
@@ -21,7 +21,8 @@ pub fn outline(mangled: &str) -> Option<String> {
         out.push('Z');
     }
     let complete = scanner.name(&mut out)?;
-    let parameters = |out: &mut String| out.extend([MANGLED_PLACEHOLDER; 2]);
+    // Twice, because a template's first type is taken for its return type.
+    let parameters = |out: &mut String| out.extend([PLACEHOLDER; 2]);
     parameters(&mut out);
     // Constraints are too irregular to step over, but the lambdas after them are easy to find.
     let lambdas = lambdas(mangled);
@@ -37,7 +38,8 @@ pub fn outline(mangled: &str) -> Option<String> {
         }
         parameters(&mut out);
     }
-    let clone = mangled.rsplit_once('.').map(|_| &mangled[mangled.find('.').unwrap_or(0)..]);
+    // An identifier may hold a dot too.
+    let clone = mangled.get(scanner.at..).and_then(|rest| rest.get(rest.find('.')?..));
     Some(out + clone.filter(|clone| !clone.contains("Frame")).unwrap_or_default())
 }
 
@@ -49,33 +51,18 @@ fn lambdas(mangled: &str) -> Vec<String> {
     let nested = |found: regex::Captures<'_>| {
         let member = if &found[3] == "cl" { "cl" } else { "8__invoke" };
         match (found.get(1), found.get(2)) {
-            (Some(number), _) => format!("NUl{MANGLED_PLACEHOLDER}E{}{member}E", number.as_str()),
+            (Some(number), _) => format!("NUl{PLACEHOLDER}E{}{member}E", number.as_str()),
             (_, unnamed) => format!("N{}{member}E", unnamed.map_or("", |name| name.as_str())),
         }
     };
     MEMBER.captures_iter(mangled).map(nested).collect()
 }
 
-/// A template constructor with `void` put where cpp_demangle expects a return type.
-pub fn with_return_type(mangled: &str) -> Option<String> {
-    let mut scanner = Scanner::new(mangled)?;
-    let complete = scanner.name(&mut String::new())?;
-    let (name, parameters) = mangled.split_at_checked(scanner.at)?;
-    (complete && scanner.is_constructor).then(|| format!("{name}v{parameters}"))
-}
-
-/// `Z <function> E d [number] _ <lambda>` as a plain local name.
-pub fn without_default_argument(mangled: &str) -> Option<String> {
-    mangled.match_indices("Ed").find_map(|(at, _)| {
-        let entity = mangled[at + 2..].trim_start_matches(|c: char| c.is_ascii_digit()).strip_prefix("_N")?;
-        Some(format!("{}EN{entity}", &mangled[..at]))
-    })
-}
-
 pub fn is_constructor(mangled: &str) -> bool {
     // If the name cannot be followed, the printed one decides.
-    Scanner::new(mangled)
-        .is_none_or(|mut scanner| scanner.name(&mut String::new()) != Some(true) || scanner.is_constructor)
+    Scanner::new(mangled).is_none_or(|mut scanner| {
+        scanner.name(&mut String::with_capacity(mangled.len())) != Some(true) || scanner.is_constructor
+    })
 }
 
 /// For a name that is known to be a destructor's.
@@ -86,11 +73,31 @@ pub fn is_deleting_destructor(mangled: &str) -> bool {
 
 /// Only a namespace can hold a `static` function, which is marked with `L`.
 pub fn has_internal_linkage(mangled: &str, owner: &str, name: &str) -> bool {
-    mangled.match_indices('L').any(|(at, _)| {
+    masks::places(mangled.as_bytes(), |byte| byte == b'L').any(|at| {
         let after = &mangled[at + 1..];
         let unnumbered = after.trim_start_matches(|c: char| c.is_ascii_digit());
         mangled[..at].ends_with(owner) && unnumbered.len() < after.len() && unnumbered.starts_with(name)
     })
+}
+
+/// Whether a lambda initialises a variable or a data member.
+pub fn has_initializer_lambda(mangled: &str) -> bool {
+    memchr::memmem::find(after_leading_names(mangled.as_bytes()), b"MUl").is_some()
+}
+
+/// The letters of those names could be taken for codes.
+pub fn after_leading_names(mangled: &[u8]) -> &[u8] {
+    let mut rest = &mangled[mangled.iter().take_while(|byte| b"_ZNKVRO".contains(byte)).count()..];
+    rest = rest.strip_prefix(b"St").unwrap_or(rest);
+    loop {
+        let (name_and_rest, length) = match rest.strip_prefix(b"L").unwrap_or(rest) {
+            [_, b'0'..=b'9', b'0'..=b'9', ..] => return rest,
+            [tens @ b'0'..=b'9', ones @ b'0'..=b'9', name @ ..] => (name, (tens - b'0') * 10 + (ones - b'0')),
+            [ones @ b'0'..=b'9', name @ ..] => (name, ones - b'0'),
+            _ => return rest,
+        };
+        rest = name_and_rest.get(usize::from(length)..).unwrap_or_default();
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -150,7 +157,7 @@ impl<'m> Scanner<'m> {
                 }
                 [b'I', ..] => {
                     self.at += 1;
-                    out.extend(["I", MANGLED_PLACEHOLDER, "E"]);
+                    out.extend(["I", PLACEHOLDER, "E"]);
                     let skipped = self.skip_arguments();
                     if !nested || skipped != Some(true) {
                         out.extend(nested.then_some('E'));
@@ -170,7 +177,7 @@ impl<'m> Scanner<'m> {
                     continue;
                 }
                 [b'c', b'v', ..] => {
-                    out.extend(["cv", MANGLED_PLACEHOLDER, if nested { "E" } else { "" }]);
+                    out.extend(["cv", PLACEHOLDER, if nested { "E" } else { "" }]);
                     return Some(false);
                 }
                 [b'U', b'l', ..] => {
@@ -178,7 +185,7 @@ impl<'m> Scanner<'m> {
                     self.skip_to_end(0)?;
                     let number = self.at;
                     self.skip_past(b'_')?;
-                    out.extend(["Ul", MANGLED_PLACEHOLDER, "E", &self.mangled[number..self.at]]);
+                    out.extend(["Ul", PLACEHOLDER, "E", &self.mangled[number..self.at]]);
                     continue;
                 }
                 [b'C', b'I', b'1'..=b'5', ..] => {
@@ -281,5 +288,31 @@ impl<'m> Scanner<'m> {
             }
         }
         Some(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_outline_keeps_only_names() {
+        let outline = |mangled| outline(mangled).unwrap().replace(PLACEHOLDER, "?");
+        assert_eq!(outline("_ZNK1n3BoxISt4pairIiLi3EEE3getEPKc.cold"), "_ZNK1n3BoxI?E3getE??.cold");
+        assert_eq!(outline("_ZN1nW3mod1fEv"), "_ZN1n1fE??");
+    }
+
+    #[test]
+    fn constructors_and_destructors_are_told_by_their_codes() {
+        assert!(is_constructor("_ZN1AIiEC2Ev"));
+        assert!(!is_constructor("_ZN2C22C2Ev"));
+        assert!(is_deleting_destructor("_ZN1AD0Ev"));
+        assert!(!is_deleting_destructor("_ZN3D0ED2Ev"));
+    }
+
+    #[test]
+    fn internal_linkage_is_the_mark_between_owner_and_name() {
+        assert!(has_internal_linkage("_ZN2nsL1gEv", "ns", "g"));
+        assert!(!has_internal_linkage("_ZN3URL1gEv", "URL", "g"));
     }
 }

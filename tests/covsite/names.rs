@@ -56,13 +56,18 @@ fn lambdas_belong_to_their_function() {
 #[test]
 fn what_the_demangler_prints_wrongly_is_mended_or_left_out() {
     check(&[
+        ("_ZN1n4takeEPNS_3BoxEPNS0_3LidE", "n::take(Box*, Box::Lid*)"),
+        ("_ZZN1n1fENS_3RefEENKUlS0_E_clES0_", "n::f::{lambda#1}(Ref)"),
+        ("_ZN1n1fENS_1AILj4EJEEE", "n::f(A<4u>)"),
+        ("_ZN1n1fIiEEvT_DTntfp_E", "n::f<int>(int, …)"),
         ("_ZN1n1BC1IdEET_cl", "n::B::B<double>(double, char, long)"),
         ("_ZN1n1DCI2NS_1BEEi", "n::D::D(int)"),
         ("_ZN1nli3_kmEe", "n::operator\"\" _km(long double)"),
-        ("_ZN1n2pkIJicEEEvDpRKT_", "n::pk<int, char>(…)"),
-        ("_ZN3app5twiceITkNS_3NumEdEET_S1_", "app::twice<…>(…)"),
+        ("_ZN1n2pkIJicEEEvDpRKT_", "n::pk<int, char>(int const&, char const&)"),
+        ("_ZN3app5twiceITkNS_3NumEdEET_S1_", "app::twice<double>(double)"),
+        ("_ZNK1n3BoxIiE3getEvQrqXfp_E", "n::Box::get() const"),
         ("_ZNK1n3BoxIiE3getEvQrqXfp_EE", "n::Box::get(…) const"),
-        ("_ZZN1n1fITkNS_3NumEiEEvT_ENKUlvE_clEv", "n::f::{lambda#1}(…)"),
+        ("_ZZN1n1fITkNS_3NumEiEEvT_ENKUlvE_clEv", "n::f::{lambda#1}()"),
         ("_ZN1nW3mod1fEv", "n::f(…)"),
     ]);
 }
