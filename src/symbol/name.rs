@@ -17,7 +17,7 @@ pub enum Evidence {
     Function,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Part<Text = String> {
     pub name: Text,
     pub evidence: Evidence,

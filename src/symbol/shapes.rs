@@ -104,7 +104,9 @@ fn split<'m>(mangled: &'m str, shape: &mut String) -> Option<[&'m str; MOST_NAME
 /// Whether parsing would treat `name` as it treats a marker.
 fn is_ordinary(name: &str) -> bool {
     let is_plain = masks::position(name.as_bytes(), |byte| !is_in_word(byte)).is_none();
-    is_plain && !name.is_empty() && !name.starts_with('_') && name != "main" && name != "std"
+    let is_meaningful =
+        matches!(name, "main" | "std" | "operator" | "decltype" | "friend" | "new" | "delete" | "co_await");
+    is_plain && !name.is_empty() && !name.starts_with('_') && !is_meaningful
 }
 
 impl Shape {
@@ -161,4 +163,53 @@ fn substitute(
         ended(copied, out.len());
     }
     out.push_str(&text[copied..]);
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::sample::select;
+    use proptest::test_runner::{Config, RngSeed};
+
+    use super::*;
+
+    const STARTS: &[&str] = &["_Z", "_ZL", "_ZN", "_ZN", "_ZNK", "_ZNKR", "_ZNSt", "_ZZN", "_ZZNK", "_ZThn8_N"];
+    /// Ordinary names, and ones that look like a keyword, a marker or a piece of the mangling.
+    const NAMES: &str = "a a n Box Box a_name_of_some_length std main _GLOBAL__N_1 __cxx11 operator operators friend \
+        decltype const new x x$a $_0 a.b é Dp CI1 D0E MUl L1a Xab Ul Frame";
+    const ENDS: &str = "v i Ev Ev Ei.cold Ev.isra.0 C2Ev C1ERKS0_ D0Ev D2Ev L1fEv L1aEv B5cxx11Ev plERKS_ aSEOS_ cviEv \
+        cvPS_Ev li2_kEe EPNS_3BoxEPNS0_3LidE IiEEvT_ IiE1aEv IiE3BoxEv IJicEEEvDpRKT_ C1IdEET_c CI2NS_1BEEi Ut_1uEv \
+        EvENKUliE_clEi EvEN1L1qEv EiEd_NKUlvE_clEv EvENK3$_0clEv MUlvE_clEv EMS_FvvE ILj4EJEE1gEv W3mod1fEv \
+        IiE3getEvQrqXfp_EE E EP";
+
+    fn symbols() -> impl Strategy<Value = String> {
+        let words = |list: &'static str| select(list.split_whitespace().collect::<Vec<_>>());
+        let name = (words(NAMES), prop::bool::weighted(0.05))
+            .prop_map(|(name, is_static)| format!("{}{}{name}", if is_static { "L" } else { "" }, name.len()));
+        let names =
+            prop_oneof![9 => prop::collection::vec(name.clone(), 1..4), 1 => prop::collection::vec(name, 11..15)];
+        (select(STARTS), names, words(ENDS)).prop_map(|(start, names, end)| [start, &names.concat(), end].concat())
+    }
+
+    proptest! {
+        #![proptest_config(Config { cases: 4000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn the_cache_changes_nothing(mangled in symbols()) {
+            let (arena, mut scratch) = (Bump::new(), Scratch::default());
+            let uncached = itanium::parse(&mangled).map(|name| NameView::copy(&name, &arena));
+            // The first call may fill the cache, and the second reads it.
+            for _ in 0..2 {
+                prop_assert_eq!(parse(&mangled, &arena, &mut scratch), uncached);
+            }
+        }
+    }
+
+    #[test]
+    fn symbols_that_differ_in_leading_names_share_a_shape() {
+        let (mut first, mut second) = (String::new(), String::new());
+        assert_eq!(split("_ZNK3geo6Circle4areaEv", &mut first).unwrap()[..3], ["geo", "Circle", "area"]);
+        assert_eq!(split("_ZNK1n3Box11is_too_wideEv", &mut second).unwrap()[..3], ["n", "Box", "is_too_wide"]);
+        assert_eq!(first, second);
+    }
 }

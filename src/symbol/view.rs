@@ -6,7 +6,7 @@ use bumpalo::Bump;
 
 use super::name::{Name, Part, Role};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct NameView<'a> {
     pub scope: &'a [Part<&'a str>],
     /// With no template arguments, parameters or ABI tags.
