@@ -91,3 +91,26 @@ fn dotted(text: &str) -> Option<Name> {
     name.parameters = text.rfind(')').filter(|&close| close > path.len()).map(|close| path.len() + 1..close);
     Some(name)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_file_name_is_a_prefix() {
+        for raw in ["a.cpp:f", "dir/a.c;f", r"C:\dir\a.c++:f", "<unknown>:f"] {
+            assert_eq!(without_file_prefix(raw), "f", "{raw}");
+        }
+        for raw in ["n::f", "a.b::f", "a.js:12", "-[A.b c:d:]"] {
+            assert_eq!(without_file_prefix(raw), raw);
+        }
+    }
+
+    #[test]
+    fn a_clone_suffix_is_told_from_a_method() {
+        let parsed = |text| dotted(text).map(|name| (name.name, name.role));
+        assert_eq!(parsed("Task.resume"), Some(("resume".into(), Role::Body)));
+        assert_eq!(parsed("f.isra.0"), Some(("f".into(), Role::Body)));
+        assert_eq!(parsed("f.isra.0.cold"), Some(("f".into(), Role::Piece)));
+    }
+}

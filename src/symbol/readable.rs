@@ -130,3 +130,23 @@ pub fn without_arguments(mut text: &str) -> String {
     }
     out + text
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::symbol::name::Evidence;
+
+    #[test]
+    fn only_the_readers_own_scopes_are_dropped() {
+        let scope = ["n", "Box"].map(|name| Part { name, evidence: Evidence::None });
+        let mut out = String::new();
+        write_types("n::Box::Lid*, n::Boxes, m::n::Box, std::__1::vector<n::Box>", &scope, &mut out);
+        assert_eq!(out, "Lid*, Boxes, m::n::Box, std::vector<Box>");
+    }
+
+    #[test]
+    fn arguments_and_tags_go_but_array_bounds_stay() {
+        assert_eq!(without_arguments("A<B<int> >::C[abi:x] (&) [3]"), "A::C (&) [3]");
+        assert_eq!(without_arguments("A<int"), "A<int");
+    }
+}
