@@ -1,14 +1,18 @@
 //! Runs the stages that come before any output, and holds what they found.
 
+use std::path::PathBuf;
+
 use crate::change::{Comparison, Diff, History, Patch};
 use crate::gates::{self, Gate};
 use crate::index::Project;
 use crate::load::{self, Loaded, Log};
-use crate::model::Diagnostic;
+use crate::model::{Code, Diagnostic};
 use crate::settings::config::Settings;
 use crate::settings::options::Options;
 use crate::support::error::{Error, Result};
 use crate::support::stages::Stages;
+use crate::support::text::some_of;
+use crate::vcs;
 
 pub struct Analysis {
     pub settings: Settings,
@@ -26,17 +30,12 @@ impl Analysis {
         let stages = Stages::new(options.on_progress.clone());
         let settings = Settings::resolve(options)?;
         // The small files come first, so that a fault in one costs no time.
-        let diff = options.diff.as_deref().map(Diff::read).transpose()?;
+        let mut diff = options.diff.as_deref().map(Diff::read).transpose()?;
+        diff.iter_mut().for_each(|diff| diff.place(&settings.roots));
         let mut history = options.history.as_deref().map(History::read).transpose()?;
 
-        let not_inputs: Vec<_> = options
-            .ignore
-            .iter()
-            .chain(&options.baseline)
-            .chain(&options.diff)
-            .chain(&options.history)
-            .cloned()
-            .collect();
+        let no_reports: Vec<_> = options.ignore.iter().chain(&options.diff).chain(&options.history).cloned().collect();
+        let not_inputs = [&no_reports[..], &options.baseline].concat();
         let Loaded { files, tests, mut log } = load::load(&options.inputs, &not_inputs, &settings, &stages)?;
         let project = stages.time("index", || Project::new(files, tests, &settings.components))?;
         log.notes.extend(settings.remarks.iter().cloned());
@@ -47,42 +46,62 @@ impl Analysis {
             log.notes.push("the reports hold nothing to measure".into());
         }
 
-        let work_tree = settings.roots.work_tree.as_deref();
-        let patch = diff.as_ref().map(|diff| Patch::new(diff, &project, work_tree));
-        if let Some(patch) = patch.as_ref().filter(|patch| patch.files.is_empty() && !patch.unmeasured.is_empty()) {
-            log.notes.push(format!(
-                "no report has lines for any file that the diff changes: {}",
-                crate::support::text::some_of(&patch.unmeasured)
-            ));
-        }
-        let mut comparison = None;
-        if !options.baseline.is_empty() {
-            let earlier = stages.time("baseline", || baseline(options, &settings, &mut log))?;
-            let compared = Comparison::new(&earlier, &project, diff.as_ref(), work_tree);
-            if compared.changes().next().is_none() {
-                log.notes.push("the baseline has no file in common with this run".into());
-            } else if diff.is_none() && compared.lost_lines() > 0 {
-                log.notes
-                    .push("lines are compared with the baseline by number; if the code changed, add --diff".into());
-            }
-            comparison = Some(compared);
-        }
         match &mut history {
-            Some(history) if log.errors.is_empty() => history.add(&project, options)?,
-            Some(_) => log.notes.push("this run is not added to the history, because a report was unreadable".into()),
+            Some(_) if log.has_lost_data(&project.totals) => {
+                log.notes
+                    .push("this run is not added to the history, because a report was unreadable or damaged".into());
+            }
+            Some(history) => {
+                log.notes.extend(history.add(&project, options, || vcs::commit().as_deref().map(vcs::short))?)
+            }
             None => {}
         }
+        let patch = diff.as_ref().map(|diff| patch(diff, &project, &settings, &mut log));
+        let compare = || stages.time("baseline", || compare(&project, diff.as_ref(), &no_reports, &settings, &mut log));
+        let comparison = (!options.baseline.is_empty()).then(compare).transpose()?;
         let gates = gates::judge(&project, patch.as_ref(), &settings);
         Ok(Self { settings, project, log, patch, comparison, history, gates, stages })
     }
 }
 
-/// Reads the earlier run with the same filters. Its errors are this run's too; its warnings were its own.
-fn baseline(options: &Options, settings: &Settings, log: &mut Log) -> Result<Project> {
-    let loaded = load::load(&options.baseline, &options.inputs, settings, &Stages::default());
+fn patch(diff: &Diff, project: &Project, settings: &Settings, log: &mut Log) -> Patch {
+    let patch = Patch::new(diff, project, settings.roots.work_tree.as_deref());
+    if patch.files.is_empty() && !patch.unmeasured.is_empty() {
+        log.notes
+            .push(format!("no report has lines for any file that the diff changes: {}", some_of(&patch.unmeasured)));
+    }
+    log.warnings.extend(patch.misfits.iter().map(|&(file, line)| {
+        let message = "the diff's new side is not this text, so its lines may be the wrong ones; make the diff again, from the base to the measured code";
+        Diagnostic::new(Code::StaleDiff, &project.files[file].name, Some(line.into()), message.into())
+    }));
+    patch
+}
+
+/// Reads the earlier run with the same filters. Its faults are this run's too: a baseline that lost data makes a drop
+/// read as a gain.
+fn compare(
+    project: &Project,
+    diff: Option<&Diff>,
+    ignore: &[PathBuf],
+    settings: &Settings,
+    log: &mut Log,
+) -> Result<Comparison> {
+    let loaded = load::load(&settings.options.baseline, ignore, settings, &Stages::default());
     let loaded = loaded.map_err(|error| Error::new(format!("in the baseline: {error}")))?;
     let in_baseline =
-        |error: Diagnostic| Diagnostic { message: format!("in the baseline: {}", error.message), ..error };
+        |fault: Diagnostic| Diagnostic { message: format!("in the baseline: {}", fault.message), ..fault };
     log.errors.extend(loaded.log.errors.into_iter().map(in_baseline));
-    Project::new(loaded.files, loaded.tests, &[])
+    // The sources have moved on since, as they should.
+    let warnings = loaded.log.warnings.into_iter().filter(|warning| warning.code != Code::StaleSource.slug());
+    log.warnings.extend(warnings.map(in_baseline));
+
+    let earlier = Project::new(loaded.files, loaded.tests, &[])?;
+    let comparison = Comparison::new(&earlier, project, diff, settings.roots.work_tree.as_deref());
+    if comparison.changes().next().is_none() {
+        let message = "it has no file in common with this run, so no line can count as lost; check that it is of this project, or use --rewrite-path";
+        log.warnings.push(Diagnostic::new(Code::UnrelatedBaseline, "the baseline", None, message.into()));
+    } else if diff.is_none() && comparison.lost_lines() > 0 {
+        log.notes.push("lines are compared with the baseline by number; if the code changed, add --diff".into());
+    }
+    Ok(comparison)
 }

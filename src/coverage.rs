@@ -7,7 +7,7 @@ use std::time::Duration;
 use rayon::ThreadPool;
 
 use crate::analysis::Analysis;
-use crate::export::{self, ExportFormat};
+use crate::export::{self, ExportFormat, Exported};
 use crate::gates::Gate;
 use crate::model::{Diagnostic, Ratio, Totals};
 use crate::settings::options::Options;
@@ -99,16 +99,22 @@ impl Coverage {
 
     /// Writes the merged data, and returns notes on anything that the format cannot hold.
     pub fn export(&self, format: ExportFormat, out: impl Write) -> io::Result<Vec<String>> {
-        let project = &self.analysis.project;
-        self.analysis.stages.time("export", || {
-            buffered(out, |out| match format {
-                ExportFormat::Json => export::json::write(project, out),
-                ExportFormat::Lcov => export::lcov::write(project, out),
-                ExportFormat::Cobertura => export::cobertura::write(project, out),
-                ExportFormat::Csv => export::csv::write(project, out),
-            })
-        })?;
-        Ok(export::losses(project, format))
+        let Exported { notes, warnings } = self.write_export(format, out)?;
+        Ok(notes.into_iter().chain(warnings.into_iter().map(|warning| warning.message)).collect())
+    }
+
+    /// The same, with the warnings apart from the notes.
+    pub fn write_export(&self, format: ExportFormat, mut out: impl Write) -> io::Result<Exported> {
+        self.analysis.stages.time("export", || export::write(&self.analysis, format, &mut out))
+    }
+
+    /// The same, into a file that is replaced in one step. One of the inputs is only replaced by an export that
+    /// holds all that it did.
+    pub fn export_to_file(&self, format: ExportFormat, path: impl AsRef<Path>) -> Result<Exported, Error> {
+        let (path, options) = (path.as_ref(), &self.analysis.settings.options);
+        let written =
+            self.threads.install(|| export::file::write(path, options, |file| self.write_export(format, file)));
+        written.map_err(|error| Error::io("write", path, error))
     }
 
     /// Writes the site into `folder`, replacing an earlier one and leaving all else alone.
@@ -117,9 +123,9 @@ impl Coverage {
         self.threads.install(|| site::build(&self.analysis, folder))
     }
 
-    /// Writes the history file with this run in it. Does nothing if the options named none.
+    /// Writes the history file with this run in it. Does nothing if the options named none, or the run lost data.
     pub fn save_history(&self) -> Result<(), Error> {
-        self.analysis.history.as_ref().filter(|_| self.errors().is_empty()).map_or(Ok(()), |history| history.save())
+        self.analysis.history.as_ref().map_or(Ok(()), |history| history.save())
     }
 }
 

@@ -4,7 +4,7 @@ use crate::change::Diff;
 use crate::formats::gcc::{self, Counters};
 use crate::formats::{self, Origin, Page, Reading, Sink};
 use crate::index::{File, Project};
-use crate::model::{Count, FileCoverage, Line, SourcePath, Symbol, TestId};
+use crate::model::{Count, FileCoverage, Line, SourcePath, Symbol, TestId, Tests};
 use crate::site;
 use crate::source::{Source, markers};
 use crate::support::text;
@@ -20,17 +20,11 @@ impl Sink for Indexer {
     fn measurement(&self, _: &Origin<'_>, path: SourcePath, data: &mut FileCoverage, _: Option<TestId>) {
         data.normalise();
         let file = File::new(path.clone(), path.to_string(), std::mem::take(data), Source::Missing);
-        let _ = Project::new(vec![file], Vec::new(), &[]);
+        let _ = Project::new(vec![file], Tests::default(), &[]);
     }
 
-    fn version(&self, _: &SourcePath, _: &str, _: &str) {}
-
-    fn page(&self, mut page: Page) {
-        self.measurement(&Origin::default(), page.path, &mut page.data, None);
-    }
-
-    fn test(&self, _: &str) -> Option<TestId> {
-        Some(0)
+    fn page(&self, origin: &Origin<'_>, mut page: Page) {
+        self.measurement(origin, page.path, &mut page.data, None);
     }
 }
 
@@ -63,6 +57,6 @@ pub fn parse(parser: &str, bytes: &[u8]) {
             markers::apply(&text, &mut data);
             site::fuzz(&File::new(path.clone(), path.to_string(), data, Source::Missing), &text);
         }
-        _ => drop(formats::read_document(formats::sniff(bytes, true), &text, &mut reading)),
+        _ => drop(formats::read_document(formats::sniff(bytes, formats::Trust::User), &text, &mut reading)),
     }
 }

@@ -59,7 +59,12 @@ impl fmt::Display for Gate {
             (Some(Ratio { total: 0, .. }), _) => write!(out, " passes: the diff changes no instrumented line"),
             (Some(actual), 0) => write!(out, " is {} ({actual}), at least {least}", actual.rate()),
             (Some(actual), short) => {
-                write!(out, " is {} ({actual}), under {least}: it needs {} more", actual.rate(), counted(short, item))
+                write!(
+                    out,
+                    " is {} ({actual}), under {least}: it needs {} more",
+                    actual.rate_under(least),
+                    counted(short, item)
+                )
             }
         }
     }

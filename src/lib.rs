@@ -23,6 +23,7 @@ mod formats;
 #[cfg(fuzzing)]
 pub mod fuzz;
 mod gates;
+mod identity;
 mod index;
 mod load;
 mod model;
@@ -33,9 +34,10 @@ mod site;
 mod source;
 mod support;
 mod symbol;
+mod vcs;
 
 pub use coverage::{Coverage, SummaryFormat, load};
-pub use export::ExportFormat;
+pub use export::{ExportFormat, Exported};
 pub use gates::{Gate, Verdict};
 pub use model::{Diagnostic, Percent, Ratio, Totals};
 pub use run::{Run, RunOptions, TestRun, run};

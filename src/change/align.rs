@@ -26,14 +26,12 @@ impl<'a> From<&'a File> for Named<'a> {
     }
 }
 
-/// The file for each path of a diff. In a `work_tree`, a source found on disk has its repository path.
+/// The file for each path of a diff. A file's place in the `work_tree` decides, where it has one.
 pub fn diff_paths(paths: &[Option<&SourcePath>], files: &[File], work_tree: Option<&Path>) -> Vec<Option<usize>> {
     let mut exact: HashMap<&str, usize> = HashMap::default();
     let mut right: Vec<Option<Named<'_>>> = Vec::new();
     for (at, file) in files.iter().enumerate() {
-        if let (Source::Disk(located), true) = (&file.source, work_tree.is_some()) {
-            exact.insert(&located.in_project, at);
-        }
+        exact.extend(file.in_project.as_deref().map(|place| (place, at)));
         right.push(Some(file.into()));
     }
     let left: Vec<_> =
@@ -69,6 +67,10 @@ pub fn runs(before: &[File], now: &[File], taken: impl Fn(usize, bool) -> bool) 
     align(&open(before, |at| taken(at, false)), &open(now, |at| taken(at, true)), convincing)
 }
 
+/// Of the files that end alike, only this many are tried, the least deep first. Once the two folders are known, the
+/// others need no trying.
+const CANDIDATES: usize = 16;
+
 struct Pair<'a> {
     left: usize,
     right: usize,
@@ -84,6 +86,10 @@ fn align(
     let mut by_ending: HashMap<&str, Vec<(usize, Named<'_>)>> = HashMap::default();
     for (at, file) in right.iter().enumerate().filter_map(|(at, file)| Some((at, (*file)?))) {
         trailing_runs(file.path).for_each(|ending| by_ending.entry(ending).or_default().push((at, file)));
+    }
+    for alike in by_ending.values_mut().filter(|alike| alike.len() > CANDIDATES) {
+        alike.sort_by_key(|(_, file)| file.path.len());
+        alike.truncate(CANDIDATES);
     }
     let mut pairs = Vec::new();
     for (at, file) in left.iter().enumerate().filter_map(|(at, file)| Some((at, (*file)?))) {
@@ -103,6 +109,11 @@ fn align(
     let Some(best) = votes.keys().copied().min_by_key(|&folders| standing(folders)) else {
         return vec![None; left.len()];
     };
+    for (at, rest) in left.iter().enumerate().filter_map(|(at, file)| Some((at, (*file)?.path.strip_prefix(best.0)?))) {
+        let path = [best.1, rest].concat();
+        let partner = by_ending.get(&*path).into_iter().flatten().find(|(_, other)| other.path == path);
+        pairs.extend(partner.map(|&(right, _)| Pair { left: at, right, folders: best, is_convincing: false }));
+    }
     // A second pair of folders is another project, unless it lies inside the first.
     pairs.retain(|pair| {
         pair.folders == best

@@ -1,5 +1,6 @@
 //! Compares this run with an earlier one.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use foldhash::HashMap;
@@ -67,21 +68,33 @@ impl Comparison {
             .map(|(old, _)| (old, successor(old.folder)))
             .collect();
 
-        // The earlier totals of the present `members`, and of gone files whose whole folder is among them.
-        let earlier = |members: &mut dyn Iterator<Item = usize>, holds: &dyn Fn(usize) -> bool| {
-            let kept = members.filter_map(|file| Some(&files[file].as_ref()?.before));
-            let mut all =
-                kept.chain(gone.iter().filter(|(_, folder)| holds(*folder)).map(|(old, _)| &old.totals)).peekable();
+        let mut gone_from: BTreeMap<usize, Totals> = BTreeMap::new();
+        gone.iter().for_each(|(old, folder)| *gone_from.entry(*folder).or_default() += &old.totals);
+        let mut gone_below: HashMap<usize, Totals> = HashMap::default();
+        for (&folder, totals) in &gone_from {
+            let above = std::iter::successors(Some(folder), |&at| (at != ROOT).then(|| now.folders[at].parent));
+            above.for_each(|at| *gone_below.entry(at).or_default() += totals);
+        }
+
+        // The earlier totals of the present `members`, and of the gone files whose whole folder is among them.
+        let earlier = |members: &mut dyn Iterator<Item = usize>, gone: Vec<&Totals>| {
+            let mut all = members.filter_map(|file| Some(&files[file].as_ref()?.before)).chain(gone).peekable();
             all.peek().is_some().then(|| all.sum())
         };
-        let folders = now.folders.iter().map(|folder| {
-            earlier(&mut folder.all_files.clone(), &|inner| now.folders[inner].path.starts_with(&folder.path))
-        });
+        let folders = now.folders.iter().enumerate();
+        let folders = folders
+            .map(|(at, folder)| earlier(&mut folder.all_files.clone(), gone_below.get(&at).into_iter().collect()));
         let components = now.components.iter().map(|component| {
             let holds = |folder: usize| {
                 now.folders[folder].all_files.clone().all(|file| component.files.binary_search(&file).is_ok())
             };
-            earlier(&mut component.files.iter().copied(), &holds)
+            let parents = |file: &usize| {
+                std::iter::successors(Some(now.files[*file].folder), |&at| (at != ROOT).then(|| now.folders[at].parent))
+            };
+            let touched: BTreeSet<usize> =
+                component.files.iter().filter(|_| !gone.is_empty()).flat_map(parents).collect();
+            let gone = touched.into_iter().filter_map(|folder| gone_from.get(&folder).filter(|_| holds(folder)));
+            earlier(&mut component.files.iter().copied(), gone.collect())
         });
         let (folders, components) = (folders.collect(), components.collect());
 

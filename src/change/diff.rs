@@ -21,6 +21,13 @@ pub struct FileDiff {
     /// Sorted lines of the new file, and of the old one.
     pub added: Vec<u32>,
     removed: Vec<u32>,
+    /// The lines that the hunks show of the new file, each with its [`fingerprint`].
+    pub(super) new_side: Vec<(u32, u64)>,
+}
+
+/// Of the visible ASCII in a line, which neither its encoding nor a mail program changes.
+pub(super) fn fingerprint(line: &[u8]) -> u64 {
+    xxhash_rust::xxh3::xxh3_64(&line.iter().copied().filter(u8::is_ascii_graphic).collect::<Vec<u8>>())
 }
 
 impl FileDiff {
@@ -92,7 +99,7 @@ impl Diff {
                     (Some(_), Some(file)) => (file.old, file.new) = (old, new),
                     _ => files.push(FileDiff { old, new, ..FileDiff::default() }),
                 }
-            } else if line.starts_with("@@ ") {
+            } else if line.starts_with("@@ -") || line.starts_with("@@ ") && !files.is_empty() {
                 let file = files.last_mut().ok_or((number, "this hunk has no `---` and `+++` lines before it"))?;
                 read_hunk((number, line), &mut lines, file)?;
             }
@@ -173,6 +180,9 @@ fn read_hunk<'t>(
     }
     while !old.is_empty() || !new.is_empty() {
         let (number, line) = lines.next().ok_or((number, "the diff ends inside this hunk; make it again"))?;
+        if !line.starts_with(['-', '\\']) {
+            file.new_side.push((new.start, fingerprint(line.as_bytes().get(1..).unwrap_or_default())));
+        }
         let fits = match line.bytes().next() {
             Some(b'+') => new.next().map(|line| file.added.push(line)),
             Some(b'-') => old.next().map(|line| file.removed.push(line)),

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
@@ -12,9 +11,9 @@ use serde::{Deserialize, Serialize};
 use crate::index::Project;
 use crate::model::Totals;
 use crate::settings::options::Options;
-use crate::source::read_text;
 use crate::support::error::{Error, Result};
-use crate::support::files::replace_file;
+use crate::support::files::{folder_of, replace_file};
+use crate::support::text::decode_owned;
 
 const SCHEMA: u32 = 1;
 
@@ -42,19 +41,21 @@ struct Stored {
 }
 
 pub struct History {
-    path: PathBuf,
+    pub path: PathBuf,
     /// Oldest first.
     pub runs: Vec<Run>,
+    /// The label of the present run, once it is among them.
+    added: Option<String>,
 }
 
 impl History {
     /// A file that does not exist yet is an empty history. A damaged one is an error, so it is never overwritten.
+    /// There is no limit on its size: covsite wrote it, and must not come to refuse it.
     pub fn read(path: &Path) -> Result<Self> {
-        let text = match read_text(path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => {
-                return Ok(Self { path: path.into(), runs: Vec::new() });
-            }
-            text => text.map_err(|error| Error::io("read", path, error))?,
+        let history = |runs| Self { path: path.into(), runs, added: None };
+        let text = match std::fs::read(path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(history(Vec::new())),
+            bytes => decode_owned(bytes.map_err(|error| Error::io("read", path, error))?),
         };
         let damaged = |error: serde_json::Error| {
             let (path, line) = (path.display(), error.line());
@@ -70,22 +71,37 @@ impl History {
             )));
         }
         let Stored { runs } = serde_json::from_str(&text).map_err(damaged)?;
-        Ok(Self { path: path.into(), runs })
+        Ok(history(runs))
     }
 
-    /// Adds the present run, in place of any with its label.
-    pub fn add(&mut self, project: &Project, options: &Options) -> Result<()> {
-        let date = date(options.date.as_deref())?.strftime("%Y-%m-%dT%H:%M:%SZ").to_string();
-        let label = options.label.clone().or_else(commit).unwrap_or_else(|| date.clone());
+    /// Adds the present run, in place of any with its label. Returns a note if there was one.
+    pub fn add(
+        &mut self,
+        project: &Project,
+        options: &Options,
+        commit: impl FnOnce() -> Option<String>,
+    ) -> Result<Option<String>> {
+        let text = |time: Timestamp| time.strftime("%Y-%m-%dT%H:%M:%SZ").to_string();
+        let given = given_date(options.date.as_deref())?.map(text);
+        let now = given.clone().unwrap_or_else(|| text(Timestamp::now()));
+        let label = options.label.clone().or_else(commit).unwrap_or_else(|| now.clone());
+        let earlier = self.runs.iter().find(|earlier| earlier.label == label).map(|earlier| earlier.date.clone());
+        let note = earlier.as_ref().map(|date| format!("this run replaces the history's `{label}` of {date}"));
         let components =
             project.components.iter().map(|component| (component.name.clone(), component.totals)).collect();
-        let run = Run { label, date, totals: project.totals, components, other: serde_json::Map::new() };
+        // An old commit that is measured again stays where it was in the trend.
+        let date = given.or(earlier).unwrap_or(now);
+        self.insert(Run { label, date, totals: project.totals, components, other: serde_json::Map::new() });
+        Ok(note)
+    }
+
+    fn insert(&mut self, run: Run) {
+        self.added = Some(run.label.clone());
         match self.runs.iter_mut().find(|earlier| earlier.label == run.label) {
             Some(earlier) => *earlier = run,
             None => self.runs.push(run),
         }
         self.runs.sort_by(|a, b| a.date.cmp(&b.date));
-        Ok(())
     }
 
     /// A run to a line, so that the file diffs well.
@@ -94,34 +110,35 @@ impl History {
         format!("{{\"schema\":{SCHEMA},\"runs\":[\n{}\n]}}\n", runs.join(",\n"))
     }
 
-    /// Replaces the file in one step.
+    /// Adds the present run to the file as it is by now, in one step. Builds that share it take turns.
     pub fn save(&self) -> Result<()> {
-        replace_file(&self.path, |file| file.write_all(self.to_json().as_bytes()))
-            .map_err(|error| Error::io("write", &self.path, error))
+        let Some(run) = self.runs.iter().find(|run| Some(&run.label) == self.added.as_ref()) else { return Ok(()) };
+        let unwritable = |error| Error::io("write", &self.path, error);
+        let real = dunce::canonicalize(&self.path).unwrap_or_else(|_| self.path.clone());
+        std::fs::create_dir_all(folder_of(&real)).map_err(unwritable)?;
+        // The file itself is replaced, so it cannot hold the lock. Only Unix can lock a folder.
+        let lock_path = if cfg!(unix) { folder_of(&real).into() } else { real.with_extension("lock") };
+        let lock =
+            std::fs::File::open(&lock_path).or_else(|_| std::fs::File::create(&lock_path)).map_err(unwritable)?;
+        // Some network file systems have no locks; a build there is still right if it is alone.
+        let _ = lock.lock();
+        let mut latest = Self::read(&self.path)?;
+        latest.insert(run.clone());
+        replace_file(&real, |file| file.write_all(latest.to_json().as_bytes())).map_err(unwritable)
     }
 }
 
-fn date(given: Option<&str>) -> Result<Timestamp> {
-    if let Some(text) = given {
+fn given_date(option: Option<&str>) -> Result<Option<Timestamp>> {
+    if let Some(text) = option {
         let in_utc = || TimeZone::UTC.to_timestamp(text.parse()?);
         let advice =
             |_| Error::new(format!("`{text}` is not a date; give one like 2026-03-01 or 2026-03-01T12:00:00Z"));
-        return text.parse().or_else(|_| in_utc()).map_err(advice);
+        return text.parse().or_else(|_| in_utc()).map(Some).map_err(advice);
     }
-    let Some(epoch) = variable("SOURCE_DATE_EPOCH") else { return Ok(Timestamp::now()) };
-    let time = epoch.parse().ok().and_then(|seconds| Timestamp::from_second(seconds).ok());
-    time.ok_or_else(|| Error::new(format!("SOURCE_DATE_EPOCH is `{epoch}`; set it to seconds since 1970, or unset it")))
-}
-
-fn commit() -> Option<String> {
-    let from_git = || {
-        let output = Command::new("git").args(["rev-parse", "--verify", "--quiet", "HEAD"]).output().ok()?;
-        output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into_owned())
+    let Some(epoch) = std::env::var("SOURCE_DATE_EPOCH").ok().filter(|epoch| !epoch.is_empty()) else {
+        return Ok(None);
     };
-    let commit = from_git().or_else(|| ["GITHUB_SHA", "CI_COMMIT_SHA", "GIT_COMMIT"].into_iter().find_map(variable))?;
-    Some(commit.trim().chars().take(10).collect())
-}
-
-fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().filter(|value| !value.is_empty())
+    let time = epoch.parse().ok().and_then(|seconds| Timestamp::from_second(seconds).ok());
+    let advice = || Error::new(format!("SOURCE_DATE_EPOCH is `{epoch}`; set it to seconds since 1970, or unset it"));
+    time.map(Some).ok_or_else(advice)
 }

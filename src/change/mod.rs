@@ -5,6 +5,7 @@ mod baseline;
 mod diff;
 mod history;
 mod patch;
+mod place;
 
 pub use baseline::{Comparison, FileChange, Shift};
 pub use diff::Diff;

@@ -3,15 +3,18 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::{Diff, align};
+use super::{Diff, align, place};
 use crate::index::Project;
 use crate::model::Ratio;
+use crate::source::Source;
 
 pub struct Patch {
     /// By the file's place in the project.
     pub files: BTreeMap<usize, PatchedFile>,
     /// Changed files that no report measures.
     pub unmeasured: Vec<String>,
+    /// Files whose text is not the diff's new side, each with the first line that differs.
+    pub misfits: Vec<(usize, u32)>,
     pub total: Ratio,
 }
 
@@ -25,7 +28,8 @@ pub struct PatchedFile {
 impl Patch {
     pub fn new(diff: &Diff, project: &Project, work_tree: Option<&Path>) -> Self {
         let paths: Vec<_> = diff.files.iter().map(|file| file.new.as_ref()).collect();
-        let mut patch = Self { files: BTreeMap::new(), unmeasured: Vec::new(), total: Ratio::default() };
+        let mut patch =
+            Self { files: BTreeMap::new(), unmeasured: Vec::new(), misfits: Vec::new(), total: Ratio::default() };
         let placed = diff.files.iter().zip(align::diff_paths(&paths, &project.files, work_tree));
         for (change, at) in placed.filter(|(change, _)| !change.added.is_empty()) {
             let Some((at, data)) =
@@ -34,6 +38,9 @@ impl Patch {
                 patch.unmeasured.extend(change.new.as_ref().map(ToString::to_string));
                 continue;
             };
+            if let Source::Disk(located) = &project.files[at].source {
+                patch.misfits.extend(place::misfit(change, &located.file).map(|line| (at, line)));
+            }
             let instrumented = || change.added.iter().filter_map(|&number| data.line(number));
             let lines = Ratio::count(instrumented().map(|line| line.count.ran()));
             let missed = instrumented().filter(|line| !line.count.ran()).map(|line| line.number).collect();

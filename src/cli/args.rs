@@ -37,6 +37,12 @@ pub struct Common {
     /// Take this folder off the front of recorded paths, before merging
     #[arg(long, value_name = "DIR", help_heading = "Sources")]
     strip_prefix: Vec<String>,
+    /// Change recorded paths, before merging; $1 is a group
+    #[arg(long, value_name = "REGEX=TEXT", help_heading = "Sources")]
+    rewrite_path: Vec<String>,
+    /// The sources' encoding, such as shift_jis [default: guessed for each file]
+    #[arg(long, value_name = "LABEL", help_heading = "Sources")]
+    source_encoding: Option<String>,
 
     /// Count only source files that match
     #[arg(long, value_name = "GLOB", help_heading = "Filters")]
@@ -157,6 +163,8 @@ impl Common {
         options.source_roots = self.source_root;
         options.no_source = self.no_source;
         options.strip_prefixes = self.strip_prefix;
+        options.rewrite_paths = self.rewrite_path;
+        options.source_encoding = self.source_encoding;
         options.include = self.include;
         options.exclude = self.exclude;
         options.exclude_functions = self.exclude_function;

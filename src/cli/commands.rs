@@ -127,6 +127,7 @@ impl From<Summary> for SummaryFormat {
 pub enum Export {
     Json,
     Lcov,
+    Lcov1,
     Cobertura,
     Csv,
 }
@@ -136,6 +137,7 @@ impl From<Export> for ExportFormat {
         match format {
             Export::Json => Self::Json,
             Export::Lcov => Self::Lcov,
+            Export::Lcov1 => Self::Lcov1,
             Export::Cobertura => Self::Cobertura,
             Export::Csv => Self::Csv,
         }

@@ -79,12 +79,12 @@ pub struct GenhtmlArgs {
     #[arg(short = 'o', long, value_name = "DIR", default_value = DEFAULT_SITE)]
     pub output_directory: PathBuf,
     /// The site's title
-    #[arg(short, long)]
+    #[arg(short, long, allow_hyphen_values = true)]
     title: Option<String>,
     /// The same, if there is no --title
-    #[arg(long, value_name = "TITLE")]
+    #[arg(long, value_name = "TITLE", allow_hyphen_values = true)]
     header_title: Option<String>,
-    /// Take this folder off the front of paths
+    /// Take this folder off the front of the names shown
     #[arg(short, long, value_delimiter = ',')]
     prefix: Vec<String>,
     /// Print only warnings and errors
@@ -190,9 +190,20 @@ const FLAGS_OF_1X: &str = "output-directory header-title footer title descriptio
     demangle-cpp ignore-errors config-file rc precision missed dark-mode";
 
 /// Rewrites what Perl's option parser takes and clap does not: `-legend` with one dash, `--nosort`, those
-/// abbreviations, and a `--parallel` with no number.
+/// abbreviations, a `--parallel` with no number, and a `--demangle-cpp` with its tool.
 pub fn respell(arguments: &mut [OsString]) {
     for at in 0..arguments.len() {
+        let before = at.checked_sub(1).and_then(|before| arguments[before].to_str()).unwrap_or_default();
+        if ["-t", "--title", "--header-title"].contains(&before) {
+            continue;
+        } else if before == "--demangle-cpp"
+            && arguments[at]
+                .to_string_lossy()
+                .trim_end_matches(|c: char| c == '-' || c.is_ascii_digit())
+                .ends_with("filt")
+        {
+            arguments[at] = "--demangle-cpp".into();
+        }
         let next = arguments.get(at + 1).and_then(|next| next.to_str());
         let is_number = next.is_some_and(|next| next.parse::<usize>().is_ok());
         let Some(flag) =
@@ -213,7 +224,7 @@ pub fn respell(arguments: &mut [OsString]) {
 impl GenhtmlArgs {
     /// The options, and a warning for each thing that is not supported.
     pub fn into_options(self) -> Result<(Options, Vec<String>), String> {
-        let mut options = Options::new(self.inputs);
+        let mut options = Options::new(self.inputs.into_iter().flat_map(expanded));
         let mut warnings: Vec<String> =
             self.others.unsupported.iter().map(|flag| format!("--{flag} is not supported and has no effect")).collect();
         let mut settings = Vec::new();
@@ -228,7 +239,10 @@ impl GenhtmlArgs {
             );
         }
         let mut unsupported = Vec::new();
-        for setting in settings.iter().chain(&self.rc) {
+        settings.extend(self.rc);
+        // The later one wins, and `genhtml_*` outranks the rest.
+        settings.sort_by_key(|setting| setting.trim_start().starts_with("genhtml_"));
+        for setting in &settings {
             let (key, value) =
                 setting.split_once('=').ok_or_else(|| format!("the lcovrc setting `{setting}` is not KEY=VALUE"))?;
             let applied = apply(key.trim(), value.trim(), &mut options)
@@ -242,15 +256,15 @@ impl GenhtmlArgs {
             ));
         }
         options.title = self.title.or(self.header_title);
-        options.strip_prefixes = self.prefix;
+        options.name_prefixes = self.prefix;
         options.no_branches = self.no_branch_coverage || options.no_branches && !self.branch_coverage;
         options.no_functions = self.no_function_coverage || options.no_functions && !self.function_coverage;
         options.no_source |= self.no_sourceview;
         options.tab_width = self.num_spaces.or(options.tab_width);
         options.source_roots = self.source_directory;
-        options.include = self.include;
-        options.exclude = self.exclude;
-        options.exclude_functions = self.erase_functions;
+        options.include = self.include.iter().map(|pattern| anywhere(pattern)).collect();
+        options.exclude = self.exclude.iter().map(|pattern| anywhere(pattern)).collect();
+        options.exclude_symbols = self.erase_functions;
         options.baseline = self.baseline_file;
         options.diff = self.diff_file;
         options.fail_under.lines = self.fail_under_lines;
@@ -258,6 +272,19 @@ impl GenhtmlArgs {
         options.threads = self.parallel;
         Ok((options, warnings))
     }
+}
+
+/// genhtml expands a pattern that the shell did not.
+fn expanded(input: PathBuf) -> Vec<PathBuf> {
+    let pattern = input.to_str().filter(|_| !input.exists()).and_then(|pattern| glob::glob(pattern).ok());
+    let matches: Vec<PathBuf> = pattern.into_iter().flatten().flatten().collect();
+    if matches.is_empty() { vec![input] } else { matches }
+}
+
+/// genhtml's patterns match any part of a path, and only `*` and `?` are special in them.
+fn anywhere(pattern: &str) -> String {
+    let literal = |c: char| if "[]{}".contains(c) { format!("[{c}]") } else { c.into() };
+    format!("*{}*", pattern.trim_matches('*').chars().map(literal).collect::<String>())
 }
 
 /// Returns whether the setting is one that covsite knows.

@@ -7,14 +7,14 @@ mod run;
 mod terminal;
 
 use std::error::Error;
-use std::fs::File;
+
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Instant;
 
 use clap::{CommandFactory, Parser};
-use covsite::{Coverage, Diagnostic, ExportFormat, Options, SummaryFormat, Verdict};
+use covsite::{Coverage, Diagnostic, ExportFormat, Exported, Options, SummaryFormat, Verdict};
 
 use args::Manner;
 use commands::{Cli, Command};
@@ -32,6 +32,9 @@ enum Task {
 }
 
 pub fn main() -> ExitCode {
+    // Unhandled, a limit on the size of files would end the process with no message, and leave a draft behind.
+    #[cfg(unix)]
+    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
     let mut arguments: Vec<_> = std::env::args_os().collect();
     if let [_, command, rest @ ..] = &mut arguments[..]
         && command == "genhtml"
@@ -153,17 +156,13 @@ fn perform(task: &Task, coverage: &Coverage, terminal: &Terminal) -> Fallible<Ou
         return Ok(Outcome { notes: site.notes, warnings: site.warnings, index: Some(site.index) });
     }
     terminal.end_progress();
-    let notes = match task {
-        Task::Export(format, Some(path)) => {
-            let folder = path.parent().map_or(Ok(()), std::fs::create_dir_all);
-            let written = folder.and_then(|()| File::create(path)).and_then(|file| coverage.export(*format, file));
-            written.map_err(|error| format!("cannot write {}: {error}", path.display()))?
-        }
-        Task::Export(format, None) => print(|out| coverage.export(*format, out))?,
-        Task::Summary(format) => print(|out| coverage.write_summary(*format, out).map(|()| Vec::new()))?,
-        Task::Build { .. } => Vec::new(),
+    let exported = match task {
+        Task::Export(format, Some(path)) => coverage.export_to_file(*format, path)?,
+        Task::Export(format, None) => print(|out| coverage.write_export(*format, out))?,
+        Task::Summary(format) => print(|out| coverage.write_summary(*format, out).map(|()| Exported::default()))?,
+        Task::Build { .. } => Exported::default(),
     };
-    Ok(Outcome { notes, ..Outcome::default() })
+    Ok(Outcome { notes: exported.notes, warnings: exported.warnings, index: None })
 }
 
 /// Reports the gates and returns the exit status. An error outranks a failed gate.

@@ -18,7 +18,8 @@ impl<I: Iterator<Item: Serialize> + Clone> Serialize for Lazy<I> {
 }
 
 pub fn write(project: &Project, out: &mut Out<'_>) -> io::Result<()> {
-    let mut document = Document::new(project.totals, &project.tests, Lazy(project.files.iter().map(file_entry)));
+    let mut document = Document::new(project.totals, &project.tests.names, Lazy(project.files.iter().map(file_entry)));
+    document.report_tests.clone_from(&project.tests.of_reports);
     document.scopes.extend(project.scopes.iter().skip(1).map(|scope| ScopeEntry {
         name: &scope.name,
         kind: scope.kind.key(),

@@ -1,65 +1,98 @@
-//! A tracefile in the 1.x form, which every tool reads.
+//! A tracefile in the 1.x form.
 //!
 //! lcov 1.x would take an end line for the function's name, and skip a branch that is marked as an
-//! exception's. So those facts go in comments, which covsite reads back.
+//! exception's. So those facts go in comments, which covsite reads back, or are left out.
 
 use std::io::{self, Write};
 
 use super::Out;
 use crate::formats::lcov::ANNOTATION;
 use crate::index::{File, Project};
-use crate::model::Ratio;
+use crate::model::{FileCoverage, Ratio};
 use crate::support::text::printable;
 
-pub fn write(project: &Project, out: &mut Out<'_>) -> io::Result<()> {
-    project.files.iter().try_for_each(|file| section(file, out))
+#[derive(Clone, Copy, PartialEq)]
+pub enum Dialect {
+    /// With comments, labels and MC/DC.
+    Annotated,
+    /// Only what every version of lcov reads.
+    Plain,
+}
+
+pub fn write(project: &Project, dialect: Dialect, out: &mut Out<'_>) -> io::Result<()> {
+    project.files.iter().try_for_each(|file| section(file, dialect, out))
 }
 
 /// Names are made printable: a line end inside one would start a record of its own.
-fn section(file: &File, out: &mut Out<'_>) -> io::Result<()> {
+fn section(file: &File, dialect: Dialect, out: &mut Out<'_>) -> io::Result<()> {
     let data = &file.data;
-    let totals = |out: &mut Out<'_>, tag: &str, ratio: Ratio| match ratio.total {
-        0 => Ok(()),
-        total => writeln!(out, "{tag}F:{total}\n{tag}H:{}", ratio.hit),
-    };
     writeln!(out, "TN:\nSF:{}", printable(file.path.as_str()))?;
-    if let Some(page) = &data.page {
+    if let Some(page) = data.page.as_ref().filter(|_| dialect == Dialect::Annotated) {
         writeln!(out, "{ANNOTATION}page={}", serde_json::to_string(page)?)?;
     }
-    let mut symbols: Vec<_> = data.symbols.iter().collect();
-    symbols.sort_unstable_by_key(|symbol| (symbol.start, symbol.name()));
+    functions(data, dialect, out)?;
+    branches(data, dialect, out)?;
+    if dialect == Dialect::Annotated {
+        conditions(data, out)?;
+    }
+    data.lines.iter().try_for_each(|line| writeln!(out, "DA:{},{}", line.number, line.count.0))?;
+    totals(out, "L", data.lines.iter().map(|line| line.count.ran()))?;
+    writeln!(out, "end_of_record")
+}
+
+fn totals(out: &mut Out<'_>, tag: &str, hits: impl Iterator<Item = bool>) -> io::Result<()> {
+    match Ratio::count(hits) {
+        Ratio { total: 0, .. } => Ok(()),
+        Ratio { hit, total } => writeln!(out, "{tag}F:{total}\n{tag}H:{hit}"),
+    }
+}
+
+fn functions(data: &FileCoverage, dialect: Dialect, out: &mut Out<'_>) -> io::Result<()> {
+    let mut symbols = data.symbols_by_name();
+    symbols.sort_unstable_by(|a, b| (a.start, a.name()).cmp(&(b.start, b.name())));
+    // lcov 2.3 stops at line 0, and to leave the function out would flatter.
+    let no_line = if dialect == Dialect::Plain { data.lines.first().map_or(1, |line| line.number) } else { 0 };
     for symbol in &symbols {
-        writeln!(out, "FN:{},{}", symbol.start.unwrap_or(0), printable(symbol.name()))?;
-        if let Some(end) = symbol.end {
+        writeln!(out, "FN:{},{}", symbol.start.unwrap_or(no_line), printable(symbol.name()))?;
+        if let Some(end) = symbol.end.filter(|_| dialect == Dialect::Annotated) {
             writeln!(out, "{ANNOTATION}end={end}")?;
         }
     }
     symbols.iter().try_for_each(|symbol| writeln!(out, "FNDA:{},{}", symbol.calls.0, printable(symbol.name())))?;
-    totals(out, "FN", file.totals.symbols)?;
-    for branch in &data.branches {
-        write!(out, "BRDA:{},{},", branch.line, branch.block)?;
-        match &branch.label {
-            Some(label) => write!(out, "{}", printable(label))?,
-            None => write!(out, "{}", branch.index)?,
-        }
-        if branch.evaluated || branch.taken.ran() {
-            writeln!(out, ",{}", branch.taken.0)?
-        } else {
-            writeln!(out, ",-")?
-        }
-        if branch.exception {
-            writeln!(out, "{ANNOTATION}exception")?;
+    totals(out, "FN", symbols.iter().map(|symbol| symbol.calls.ran()))
+}
+
+fn branches(data: &FileCoverage, dialect: Dialect, out: &mut Out<'_>) -> io::Result<()> {
+    for block in data.branches.chunk_by(|a, b| (a.line, a.block) == (b.line, b.block)) {
+        let mut block: Vec<_> = block.iter().collect();
+        block.sort_by_key(|branch| (branch.label.is_some(), branch.index));
+        let has_labels = block.iter().any(|branch| branch.label.is_some());
+        for (place, branch) in block.into_iter().enumerate() {
+            write!(out, "BRDA:{},{},", branch.line, branch.block)?;
+            match (&branch.label, dialect) {
+                (_, Dialect::Plain) if has_labels => write!(out, "{place}")?,
+                (Some(label), _) => write!(out, "{}", printable(label))?,
+                (None, _) => write!(out, "{}", branch.index)?,
+            }
+            if branch.evaluated || branch.taken.ran() {
+                writeln!(out, ",{}", branch.taken.0)?
+            } else {
+                writeln!(out, ",-")?
+            }
+            if branch.exception && dialect == Dialect::Annotated {
+                writeln!(out, "{ANNOTATION}exception")?;
+            }
         }
     }
-    totals(out, "BR", Ratio::count(data.branches.iter().map(|branch| branch.taken.ran())))?;
+    totals(out, "BR", data.branches.iter().map(|branch| branch.taken.ran()))
+}
+
+fn conditions(data: &FileCoverage, out: &mut Out<'_>) -> io::Result<()> {
     for condition in &data.conditions {
         let (line, group, index, sense) =
             (condition.line, condition.group, condition.index, if condition.sense { 't' } else { 'f' });
         let text = if condition.text.is_empty() { index.to_string().into() } else { printable(&condition.text) };
         writeln!(out, "MCDC:{line},{group},{sense},{},{index},{text}", condition.count.0)?;
     }
-    totals(out, "MC", Ratio::count(data.conditions.iter().map(|condition| condition.count.ran())))?;
-    data.lines.iter().try_for_each(|line| writeln!(out, "DA:{},{}", line.number, line.count.0))?;
-    totals(out, "L", Ratio::count(data.lines.iter().map(|line| line.count.ran())))?;
-    writeln!(out, "end_of_record")
+    totals(out, "MC", data.conditions.iter().map(|condition| condition.count.ran()))
 }

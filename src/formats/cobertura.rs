@@ -3,17 +3,34 @@
 //! The format gives only how many of a line's branches were taken, so the first ones stand for those.
 //! It has no call counts either: a method takes the count of its first line that ran.
 
+use std::ops::Range;
+
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
+use super::sniff::document_start;
 use super::{Reading, Unreadable};
 use crate::model::{Branch, Code, Count, FileCoverage, Line, SourcePath, Symbol};
 use crate::support::limits;
 use crate::support::text::{newlines, shorten};
 
 pub fn read(text: &str, reading: &mut Reading<'_>) -> Result<(), Unreadable> {
-    let mut walk = Walk { reading, report_bytes: text.len(), line: 1, sources: Vec::new(), class: None, method: None };
-    let outcome = walk.run(text);
+    let mut walk = Walk {
+        reading,
+        report_bytes: text.len(),
+        line: 1,
+        sources: Vec::new(),
+        class: None,
+        method: None,
+        unstated: None,
+    };
+    let (stray, document) =
+        text.split_at(document_start(text).filter(|_| !text.trim_start().starts_with('<')).unwrap_or(0));
+    if !stray.trim().is_empty() {
+        walk.reading.stray_text(stray, || 1);
+    }
+    walk.line += newlines(stray.as_bytes());
+    let outcome = walk.run(document);
     // A report that was cut short keeps the class that it was in.
     walk.close("class");
     outcome.map_err(|fault| Unreadable::new(Some(walk.line), fault))
@@ -26,6 +43,8 @@ struct Walk<'r, 'a> {
     sources: Vec<String>,
     class: Option<Class>,
     method: Option<Method>,
+    /// The open `<line>`, if it left its branches to `<condition>` elements, with how many those have given.
+    unstated: Option<(Line, u32)>,
 }
 
 struct Class {
@@ -92,10 +111,14 @@ impl Walk<'_, '_> {
             "source" => self.sources.push(String::new()),
             "class" => {
                 self.close("class");
-                // With several source folders, nothing says which one holds the file.
-                let folder = if let [only] = &self.sources[..] { only.as_str() } else { "" };
+                let folders: Vec<&str> =
+                    self.sources.iter().map(|source| source.trim()).take(limits::SOURCE_FOLDERS).collect();
                 let name = attribute(tag, "name")?.unwrap_or_default();
-                let path = self.reading.path(folder, &attribute(tag, "filename")?.unwrap_or_default(), Some(self.line));
+                let path = self.reading.path_in_any(
+                    &folders,
+                    &attribute(tag, "filename")?.unwrap_or_default(),
+                    Some(self.line),
+                );
                 self.class =
                     path.map(|path| Class { path, name, data: Default::default(), in_methods: Default::default() });
             }
@@ -106,6 +129,7 @@ impl Walk<'_, '_> {
                 self.method = Some(Method { name, hits, lines: Vec::new() });
             }
             "line" => self.add_line(tag)?,
+            "condition" => self.add_condition(tag)?,
             _ => {}
         }
         Ok(())
@@ -150,7 +174,13 @@ impl Walk<'_, '_> {
         if let Some(method) = &mut self.method {
             method.lines.push((line, count));
         }
-        let Some(stated) = attribute(tag, "condition-coverage")? else { return Ok(()) };
+        let stated = attribute(tag, "condition-coverage")?.unwrap_or_default();
+        if !stated.contains('(') && tag.try_get_attribute("branch").is_ok_and(|flag| flag.is_some())
+            || stated.is_empty()
+        {
+            self.unstated = Some((Line::new(line, count), 0));
+            return Ok(());
+        }
         let Some((taken, total)) = branch_counts(&stated) else {
             self.reading.warn(Code::MalformedRecord, at, || {
                 let (stated, limit) = (shorten(&stated, 40), limits::OUTCOMES_PER_LINE);
@@ -158,22 +188,42 @@ impl Walk<'_, '_> {
             });
             return Ok(());
         };
-        self.reading.imply(total as usize, self.report_bytes).map_err(|fault| fault.message)?;
-        data.branches.extend((0..total).map(|index| {
-            let taken = Count(u64::from(index < taken));
-            Branch {
-                line,
-                block: Branch::UNPLACED,
-                index,
-                taken,
-                evaluated: count.ran() || taken.ran(),
-                ..Branch::default()
-            }
+        self.add_branches(&Line::new(line, count), 0..total, taken)
+    }
+
+    /// A jump has two outcomes. For a switch, the fewest that give its percentage stand in.
+    fn add_condition(&mut self, tag: &BytesStart<'_>) -> Result<(), String> {
+        let Some((line, first)) = self.unstated.take() else { return Ok(()) };
+        let percent = attribute(tag, "coverage")?
+            .and_then(|text| text.trim_end_matches('%').replace(',', ".").trim().parse().ok());
+        let Some((taken, total)) = percent.and_then(fewest_outcomes) else {
+            self.reading.warn(Code::MalformedRecord, Some(self.line), || {
+                "a <condition> has no coverage like `50%`, and is left out".into()
+            });
+            self.unstated = Some((line, first));
+            return Ok(());
+        };
+        self.add_branches(&line, first..first.saturating_add(total), taken)?;
+        self.unstated = Some((line, first.saturating_add(total)));
+        Ok(())
+    }
+
+    fn add_branches(&mut self, line: &Line, indexes: Range<u32>, taken: u32) -> Result<(), String> {
+        self.reading.imply(indexes.len(), self.report_bytes).map_err(|fault| fault.message)?;
+        let Some(class) = &mut self.class else { return Ok(()) };
+        let data = if self.method.is_some() { &mut class.in_methods } else { &mut class.data };
+        data.branches.extend(indexes.zip(0..).map(|(index, place)| {
+            let taken = Count(u64::from(place < taken));
+            let evaluated = line.count.ran() || taken.ran();
+            Branch { line: line.number, block: Branch::UNPLACED, index, taken, evaluated, ..Branch::default() }
         }));
         Ok(())
     }
 
     fn close(&mut self, element: &str) {
+        if element == "line" {
+            self.unstated = None;
+        }
         if let ("method" | "class", Some(class)) = (element, &mut self.class)
             && let Some(mut method) = self.method.take().filter(|method| !method.name.is_empty())
         {
@@ -215,6 +265,19 @@ fn branch_counts(stated: &str) -> Option<(u32, u32)> {
     let (taken, total) = stated.split_once('(')?.1.split_once(')')?.0.split_once('/')?;
     let (taken, total): (u32, u32) = (taken.trim().parse().ok()?, total.trim().parse().ok()?);
     (taken <= total && u64::from(total) <= limits::OUTCOMES_PER_LINE).then_some((taken, total))
+}
+
+/// Tools round a percentage, or cut it.
+fn fewest_outcomes(percent: f64) -> Option<(u32, u32)> {
+    let fits = |&(taken, total): &(u32, u32)| {
+        (100.0 * f64::from(taken) / f64::from(total) - percent).abs() < 1.0
+            && (taken == total) == (percent == 100.0)
+            && (taken == 0) == (percent == 0.0)
+    };
+    (2..=100)
+        .map(|total| ((percent * f64::from(total) / 100.0).round() as u32, total))
+        .filter(|(taken, total)| taken <= total)
+        .find(fits)
 }
 
 fn malformed(fault: impl ToString) -> String {

@@ -79,7 +79,7 @@ struct FunctionEntry {
 const EXCLUDED: &str = "excluded by gcovr";
 
 pub fn read(text: &str, reading: &mut Reading<'_>) -> Result<(), Unreadable> {
-    for_each_document(text, |document: Document| {
+    for_each_document(text, reading, |document: Document, reading| {
         // gcov writes a report for each object file, which is no test.
         let test = document.gcovr.and_then(|_| reading.test(None));
         for file in document.files {

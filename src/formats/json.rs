@@ -6,18 +6,39 @@ use serde::de::{Deserialize, DeserializeOwned, Deserializer, Visitor};
 
 use super::{Reading, Unreadable};
 use crate::model::Count;
+use crate::support::text::line_at;
 
-/// Calls `each` for every document in `text`: gcov writes one a line, and `cat` joins others.
+/// Calls `each` for every document in `text`: gcov writes one a line, and `cat` joins others. A tool's messages may
+/// lie between them.
 pub fn for_each_document<T: DeserializeOwned>(
     text: &str,
-    mut each: impl FnMut(T) -> Result<(), Unreadable>,
+    reading: &mut Reading<'_>,
+    mut each: impl FnMut(T, &mut Reading<'_>) -> Result<(), Unreadable>,
 ) -> Result<(), Unreadable> {
-    serde_json::Deserializer::from_str(text).into_iter().try_for_each(|document| each(document.map_err(unreadable)?))
+    let mut rest = text.trim_start();
+    while !rest.is_empty() {
+        let line = || line_at(text, text.len() - rest.len());
+        let length = if rest.starts_with('{') {
+            let mut documents = serde_json::Deserializer::from_str(rest).into_iter();
+            let Some(document) = documents.next() else { break };
+            each(document.map_err(|error| unreadable(&error, line()))?, reading)?;
+            documents.byte_offset()
+        } else {
+            let stray = rest.split('\n').next().unwrap_or(rest);
+            reading.stray_text(stray, line);
+            stray.len()
+        };
+        rest = rest[length..].trim_start();
+    }
+    Ok(())
 }
 
-pub fn unreadable(error: serde_json::Error) -> Unreadable {
+fn unreadable(error: &serde_json::Error, first_line: u64) -> Unreadable {
     let fault = if error.is_eof() { "the JSON is cut short" } else { "the JSON is not as its format requires" };
-    Unreadable::new(Some(error.line() as u64).filter(|&line| line > 0), format!("{fault} ({error}); make it again"))
+    Unreadable::new(
+        (error.line() > 0).then(|| first_line + error.line() as u64 - 1),
+        format!("{fault} ({error}); make it again"),
+    )
 }
 
 /// A number as tools write counts: it may be negative, fractional or past 64 bits.

@@ -93,7 +93,7 @@ mod branch {
 }
 
 pub fn read(text: &str, reading: &mut Reading<'_>) -> Result<(), Unreadable> {
-    for_each_document(text, |document: Document| {
+    for_each_document(text, reading, |document: Document, reading| {
         document.data.iter().try_for_each(|export| read_export(export, text.len(), reading))
     })
 }

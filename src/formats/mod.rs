@@ -5,6 +5,7 @@
 //! understood at all is [`Unreadable`].
 
 mod cobertura;
+mod foreign;
 pub mod gcc;
 mod gcov;
 mod gcov_text;
@@ -17,7 +18,7 @@ mod reading;
 mod sniff;
 
 pub use reading::{Findings, Origin, Page, Reading, Sink, Unreadable};
-pub use sniff::{HEAD_BYTES, Kind, RAW_PROFILE_MAGIC, Raw, sniff};
+pub use sniff::{HEAD_BYTES, Kind, RAW_PROFILE_MAGIC, Raw, Trust, first_element, head_text, sniff};
 
 use crate::support::limits;
 use crate::support::text::Grouped;
@@ -69,7 +70,7 @@ pub fn read_document(kind: Kind, text: &str, reading: &mut Reading<'_>) -> Resul
         Kind::Xml => Some(Format::Cobertura),
         Kind::Json => sniff::json_format(text),
         Kind::Raw(Raw::GcovText) => Some(Format::GcovText),
-        Kind::Raw(_) | Kind::Unread(_) | Kind::Other => None,
+        Kind::Raw(_) | Kind::Unread(_) | Kind::Foreign { .. } | Kind::Other => None,
     };
     if matches!(kind, Kind::Table | Kind::Html)
         && memchr::memchr3_iter(b'\n', b'\r', b'<', text.as_bytes()).count() > limits::PAGE_PARTS

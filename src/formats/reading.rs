@@ -10,15 +10,23 @@ use crate::support::text::{Grouped, shorten};
 
 /// Takes the data of all reports, from many threads.
 pub trait Sink: Sync {
+    /// Joins a relative path to the one of `folders` that has it. Also says whether several have.
+    fn below(&self, folders: &[&str], path: SourcePath) -> (SourcePath, bool) {
+        let joined = if let [only] = folders { SourcePath::below(only, path.as_str()) } else { None };
+        (joined.unwrap_or(path), false)
+    }
     /// Whether the file may count. A reader can save itself the work on one that does not.
     fn wants(&self, path: &SourcePath) -> bool;
     /// Data that adds up with other data for the same file. It may be unsorted, and have repeats.
     fn measurement(&self, origin: &Origin<'_>, path: SourcePath, data: &mut FileCoverage, test: Option<TestId>);
     /// The version of the source that a report measured.
-    fn version(&self, path: &SourcePath, version: &str, report: &str);
-    fn page(&self, page: Page);
-    /// The test of this name, or `None` if tests are not tracked.
-    fn test(&self, name: &str) -> Option<TestId>;
+    fn version(&self, _: &Origin<'_>, _: &SourcePath, _version: &str) {}
+    fn page(&self, origin: &Origin<'_>, page: Page);
+    /// The test of this name, or `None` if tests are not tracked. A name that is a report's label comes with the
+    /// folder that it starts in.
+    fn test(&self, _name: &str, _label_start: Option<&str>) -> Option<TestId> {
+        None
+    }
 }
 
 /// Where a report is, and what it is called.
@@ -26,6 +34,8 @@ pub trait Sink: Sync {
 pub struct Origin<'a> {
     /// Its name in messages.
     pub label: &'a str,
+    /// The folder that the label starts in.
+    pub label_start: &'a str,
     /// Its path below its input folder.
     pub own_path: &'a str,
     /// The folder that holds it; `None` for standard input.
@@ -128,6 +138,13 @@ impl<'a> Reading<'a> {
         self.findings.warnings.add(code, line, message);
     }
 
+    /// Warns of text that lies outside the report's JSON or XML.
+    pub fn stray_text(&mut self, text: &str, line: impl FnOnce() -> u64) {
+        let code = if text.contains('\0') { Code::DamagedReport } else { Code::StrayText };
+        let line = (!self.findings.warnings.has(code)).then(line);
+        self.warn(code, line, || format!("`{}` is no part of the report, and is skipped; if it is the tool's warning, heed it, and keep standard error out of the file", shorten(text.trim(), 80)));
+    }
+
     pub fn leave_uncounted(&mut self, what: &'static str, count: usize) {
         if count > 0 {
             *self.findings.uncounted.entry(what).or_default() += count as u64;
@@ -146,7 +163,17 @@ impl<'a> Reading<'a> {
 
     /// The test of this name; a report that names none is its own test.
     pub fn test(&self, name: Option<&str>) -> Option<TestId> {
-        self.sink.test(name.or_else(|| self.origin.is_test.then(|| without_extension(self.origin.label)))?)
+        match name {
+            Some(name) => self.sink.test(name, None),
+            None if self.origin.is_test => {
+                self.test_of_report(without_extension(self.origin.label), self.origin.label_start)
+            }
+            None => None,
+        }
+    }
+
+    pub fn test_of_report(&self, name: &str, label_start: &str) -> Option<TestId> {
+        self.sink.test(name, Some(label_start))
     }
 
     /// The source file that a page with no header is about.
@@ -158,15 +185,30 @@ impl<'a> Reading<'a> {
     }
 
     pub fn path(&mut self, folder: &str, recorded: &str, line: Option<u64>) -> Option<SourcePath> {
-        let within_limit = folder.len() + recorded.len() <= limits::PATH_BYTES;
-        let path = within_limit.then(|| SourcePath::below(folder, recorded)).flatten();
-        if path.is_none() {
+        self.path_in_any(&[folder], recorded, line)
+    }
+
+    /// A relative path starts in one of `folders`.
+    pub fn path_in_any(&mut self, folders: &[&str], recorded: &str, line: Option<u64>) -> Option<SourcePath> {
+        let within_limit =
+            folders.iter().map(|folder| folder.len()).max().unwrap_or(0) + recorded.len() <= limits::PATH_BYTES;
+        let Some(path) = within_limit.then(|| SourcePath::new(recorded)).flatten() else {
             self.warn(Code::InvalidPath, line, || {
                 let (path, limit) = (shorten(recorded, 60), limits::PATH_BYTES);
                 format!("the path `{path}` is empty or past the limit of {limit} bytes; its data is left out")
             });
+            return None;
+        };
+        if path.is_absolute() || folders.iter().all(|folder| folder.trim().is_empty()) {
+            return Some(path);
         }
-        path
+        let (path, is_ambiguous) = self.sink.below(folders, path);
+        if is_ambiguous {
+            self.warn(Code::AmbiguousPath, line, || {
+                format!("several <source> folders have {recorded}, and all its data goes to {path}; make the report with one source folder")
+            });
+        }
+        Some(path)
     }
 
     /// A count as tools write it: an integer, or a number in exponent form.
@@ -216,7 +258,7 @@ impl<'a> Reading<'a> {
     }
 
     pub fn version(&self, path: &SourcePath, version: &str) {
-        self.sink.version(path, version, self.origin.label);
+        self.sink.version(&self.origin, path, version);
     }
 
     /// Takes what it needs out of `data`, whose room a reader can use again.
@@ -236,7 +278,7 @@ impl<'a> Reading<'a> {
         self.findings.date = self.findings.date.take().max(date);
         self.findings.sections += 1;
         self.findings.page_lines.push((path.clone(), data.totals().lines.total));
-        self.sink.page(Page { path, data, source, report: self.origin.label.into() });
+        self.sink.page(&self.origin, Page { path, data, source, report: self.origin.label.into() });
     }
 }
 

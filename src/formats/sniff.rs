@@ -1,9 +1,10 @@
 //! Tells what a file is from its content.
 
+use std::borrow::Cow;
+
 use memchr::memmem;
 
-use super::{Format, gcov_text, pages};
-use crate::support::text;
+use super::{Format, foreign, gcov_text, pages};
 
 /// How much of a file [`sniff`] needs.
 pub const HEAD_BYTES: usize = 32 * 1024;
@@ -19,7 +20,21 @@ pub enum Kind {
     Raw(Raw),
     /// Something like a report that covsite does not read, with advice on what to give it.
     Unread(&'static str),
+    /// A coverage report for sure, in a format that covsite does not read. Some tools write one beside their tracefile.
+    Foreign {
+        advice: &'static str,
+        comes_with_lcov: bool,
+    },
     Other,
+}
+
+/// What, besides its content, says that a file is a report.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Trust {
+    Content,
+    Name,
+    /// The user named this very file.
+    User,
 }
 
 /// What a build folder holds.
@@ -65,13 +80,35 @@ pub const RAW_PROFILE_MAGIC: [[u8; 8]; 2] = [*b"\x81rforpl\xff", *b"\x81Rforpl\x
 const DOUBTFUL_TABLE: &str = "this may be a function table; if so, name the file as an input, or head its columns \
                               `Function Name` and `Hit count`";
 
-/// A file that the user `named` gets the benefit of the doubt; one found in a folder does not.
-pub fn sniff(head: &[u8], named: bool) -> Kind {
+/// Enough to tell formats apart, which differ in their ASCII.
+pub fn head_text(head: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(head).0
+}
+
+/// Where JSON or XML starts, after any lines that a tool printed before it.
+pub fn document_start(text: &str) -> Option<usize> {
+    let opens = |line: &str| {
+        ["{\"", "<?xml", "<!DOCTYPE coverage", "<coverage"].iter().any(|start| line.starts_with(start))
+            || line.trim_end() == "{"
+    };
+    let starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1));
+    starts.zip(text.split('\n')).find(|(_, line)| opens(line)).map(|(at, _)| at)
+}
+
+pub fn sniff(head: &[u8], trust: Trust) -> Kind {
     if let Some(raw) = Raw::by_content(head) {
         return Kind::Raw(raw);
     }
-    let head = text::decode(head);
-    let start = head.trim_start();
+    let (head, named) = (head_text(head), trust == Trust::User);
+    let after_chatter = document_start(&head).filter(|_| {
+        trust != Trust::Content && !head.trim_start().starts_with(['{', '[', '<']) && !is_lcov(&head, named)
+    });
+    let start = head[after_chatter.unwrap_or(0)..].trim_start();
+    if let Some((advice, comes_with_lcov)) =
+        foreign::recognise(start, start.starts_with('<').then(|| first_element(start)).flatten())
+    {
+        return Kind::Foreign { advice, comes_with_lcov };
+    }
     let has = |part: &str| memmem::find(head.as_bytes(), part.as_bytes()).is_some();
     if start.starts_with('{') {
         if has("\"gcovr/summary_format_version\"") {
@@ -82,7 +119,7 @@ pub fn sniff(head: &[u8], named: bool) -> Kind {
     }
     if start.starts_with('<') {
         return match first_element(start) {
-            Some("coverage") if !has("<project") => Kind::Xml,
+            Some("coverage") => Kind::Xml,
             _ if has("headerCovTableHead") || has("Function Name") && has("Hit count") => Kind::Html,
             _ => Kind::Other,
         };
@@ -117,7 +154,7 @@ fn is_lcov(head: &str, named: bool) -> bool {
     }
 }
 
-fn first_element(markup: &str) -> Option<&str> {
+pub fn first_element(markup: &str) -> Option<&str> {
     let mut reader = quick_xml::Reader::from_str(markup);
     loop {
         let start = reader.buffer_position() as usize;

@@ -1,9 +1,13 @@
 //! Named parts of the project: those of `covsite.toml`, or else the top-level folders.
 
-use super::{File, Folder, ROOT};
+use std::cell::LazyCell;
+
+use super::file::File;
+use super::folders::Folder;
+use super::function::ROOT;
 use crate::model::Totals;
 use crate::settings::config::ComponentSettings;
-use crate::settings::globs;
+use crate::settings::globs::{BareName, Choice};
 use crate::settings::options::Gates;
 use crate::support::error::Result;
 
@@ -26,10 +30,9 @@ pub fn build(settings: &[ComponentSettings], files: &[File], folders: &[Folder])
         Component { name: name.into(), files: members, totals, notes: None, fail_under: Gates::default() }
     };
     let mut components = Vec::new();
-    let names: Vec<_> = files.iter().map(|file| (file.name.as_str(), &file.path)).collect();
+    let choice = LazyCell::new(|| Choice::new(files.iter().map(|file| (file.name.as_str(), &file.path)).collect()));
     for ComponentSettings { name, paths, notes, fail_under } in settings {
-        let selected = globs::select(paths, &names, globs::BareName::FromStart)?;
-        let members = (0..files.len()).filter(|&file| selected[file]).collect();
+        let members = choice.select(paths, BareName::FromStart)?;
         components.push(Component { notes: notes.clone(), fail_under: *fail_under, ..component(name, members) });
     }
     if settings.is_empty() {

@@ -1,6 +1,6 @@
 //! Where each function ends, and so which lines and branches are its own.
 
-use super::file::{Function, Home};
+use super::function::{Function, Home};
 use crate::model::FileCoverage;
 
 /// `functions` must be in source order.

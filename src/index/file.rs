@@ -1,18 +1,17 @@
 //! A source file with its symbols folded into functions.
 
-use std::ops::{Range, RangeInclusive};
-
-use super::{extent, fold};
-use crate::model::{Count, FileCoverage, Ratio, SourcePath, Symbol, TestSet, Totals};
+use super::function::{Function, Home, Member, State, Texts};
+use super::{extent, fold, twins};
+use crate::model::{Count, FileCoverage, Ratio, SourcePath, Symbol, Totals};
 use crate::source::Source;
-use crate::symbol::readable::is_inline_namespace;
-use crate::symbol::{Evidence, Part, Role};
 
 pub struct File {
     pub path: SourcePath,
     /// Its path in the project, which no other file has.
     pub name: String,
     name_start: usize,
+    /// Its path in the git work tree, if it has a place there.
+    pub in_project: Option<String>,
     pub data: FileCoverage,
     pub source: Source,
     /// In source order; where there are no lines, in name order.
@@ -30,110 +29,16 @@ pub struct File {
     pub folder: usize,
 }
 
-/// The scope of some functions in one file.
-pub struct Home {
-    pub parts: Vec<Part>,
-    /// The class or namespace that lists them.
-    pub scope: usize,
-    /// How many of the last parts are functions.
-    enclosing: usize,
-    is_local: bool,
-}
-
-impl Home {
-    pub(super) fn new(parts: Vec<Part>) -> Self {
-        let is_function = |part: &Part| part.evidence == Evidence::Function;
-        let enclosing = parts.iter().rev().take_while(|part| is_function(part)).count();
-        Self { is_local: parts.iter().any(is_function), enclosing, parts, scope: 0 }
-    }
-
-    /// The parts that name the class or namespace, and then the functions around a lambda.
-    pub fn split(&self) -> (&[Part], &[Part]) {
-        self.parts.split_at(self.parts.len() - self.enclosing)
-    }
-
-    /// `ns::Class::`, without the library's inline namespaces.
-    pub fn qualifier(&self) -> String {
-        let shown = self.parts.iter().filter(|part| !is_inline_namespace(&part.name));
-        shown.flat_map(|part| [&part.name, "::"]).collect()
-    }
-
-    pub fn is_local(&self) -> bool {
-        self.is_local
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum State {
-    NeverRan,
-    /// It ran, but some instantiation never did.
-    Partly,
-    Ran,
-}
-
-/// What the programmer wrote.
-pub struct Function {
-    pub home: usize,
-    pub(super) name: TextSpan,
-    pub(super) signature: TextSpan,
-    pub line: Option<u32>,
-    /// The last line; `None` if the function has no place among the file's lines.
-    pub end: Option<u32>,
-    pub end_is_estimated: bool,
-    pub calls: Count,
-    pub state: State,
-    /// Those that ran any of its symbols.
-    pub tests: TestSet,
-    pub members: Box<[Member]>,
-    pub lines: Ratio,
-    pub branches: Ratio,
-}
-
-/// A symbol of a function.
-pub struct Member {
-    pub symbol: u32,
-    pub role: Role,
-    pub ran: bool,
-    /// Whether this is an instantiation that never ran, of a function that did.
-    pub is_gap: bool,
-    pub(super) demangled: TextSpan,
-}
-
-/// The names of a file's functions and symbols, end to end in the order that pages list them.
-#[derive(Default)]
-pub(super) struct Texts(String);
-
-pub(super) struct TextSpan(Range<usize>);
-
-impl Texts {
-    pub fn with_capacity(bytes: usize) -> Self {
-        Self(String::with_capacity(bytes))
-    }
-
-    pub fn add(&mut self, text: &str) -> TextSpan {
-        self.0.push_str(text);
-        TextSpan(self.0.len() - text.len()..self.0.len())
-    }
-
-    fn get(&self, span: &TextSpan) -> &str {
-        &self.0[span.0.clone()]
-    }
-}
-
-impl Function {
-    pub fn span(&self) -> Option<RangeInclusive<u32>> {
-        Some(self.line?..=self.end?)
-    }
-}
-
 impl File {
-    pub fn new(path: SourcePath, name: String, data: FileCoverage, source: Source) -> Self {
+    pub fn new(path: SourcePath, name: String, mut data: FileCoverage, source: Source) -> Self {
+        data.settle();
         let (functions, homes, generated, texts, types, totals, most_calls) = Default::default();
         let (folder, name_start) = (0, name.rfind('/').map_or(0, |slash| slash + 1));
         let mut file = Self {
             path,
             name,
             name_start,
+            in_project: None,
             data,
             source,
             functions,
@@ -150,13 +55,19 @@ impl File {
     }
 
     fn fold(&mut self) {
+        let mut folded = fold::fold(&self.data.symbols);
+        let twins = twins::find(&folded, &self.data.symbols);
+        if !twins.is_empty() {
+            self.data.join_symbols(&twins);
+            folded = fold::fold(&self.data.symbols);
+        }
         fold::Folded {
             functions: self.functions,
             homes: self.homes,
             generated: self.generated,
             texts: self.texts,
             types: self.types,
-        } = fold::fold(&self.data.symbols);
+        } = folded;
         let functions = Ratio::count(self.functions.iter().map(|function| function.state != State::NeverRan));
         // This reads all the records in order, and so brings them into the cache for the searches below.
         self.totals = Totals { functions, ..self.data.totals() };
@@ -207,19 +118,19 @@ impl File {
         self.functions[..started].iter().rposition(|function| function.end.is_some_and(|end| line <= end))
     }
 
-    /// Drops the symbols whose demangled or qualified name is `unwanted`, and the lines of each function
-    /// that is left with none.
-    pub fn remove_functions(&mut self, unwanted: impl Fn(&str) -> bool) {
+    /// Drops the symbols whose demangled or qualified name is `unwanted`, or whose raw name is `unwanted_raw`, and the
+    /// lines of each function that is left with none.
+    pub fn remove_functions(&mut self, unwanted: impl Fn(&str) -> bool, unwanted_raw: impl Fn(&str) -> bool) {
         let mut dropped = vec![false; self.data.symbols.len()];
         let mut is_gone = Vec::new();
-        let text = |member: &Member| self.demangled(member).unwrap_or_else(|| self.symbol(member).name());
-        self.generated.iter().for_each(|member| dropped[member.symbol as usize] = unwanted(text(member)));
+        let picks = |member: &Member| {
+            let raw = self.symbol(member).name();
+            unwanted(self.demangled(member).unwrap_or(raw)) || unwanted_raw(raw)
+        };
+        self.generated.iter().for_each(|member| dropped[member.symbol as usize] = picks(member));
         for function in &self.functions {
             let whole = unwanted(&self.qualified_name(function));
-            function
-                .members
-                .iter()
-                .for_each(|member| dropped[member.symbol as usize] = whole || unwanted(text(member)));
+            function.members.iter().for_each(|member| dropped[member.symbol as usize] = whole || picks(member));
             let mut bodies = function.members.iter().filter(|member| member.role == function.members[0].role);
             is_gone.push(bodies.all(|member| dropped[member.symbol as usize]));
             if is_gone[is_gone.len() - 1] {
@@ -239,6 +150,7 @@ impl File {
         self.data.remove_lines(|line| gone_lines.contains(&line));
         let mut dropped = dropped.into_iter();
         self.data.symbols.retain(|_| dropped.next() == Some(false));
+        self.data.unsettled = None;
         self.fold();
     }
 }

@@ -1,33 +1,22 @@
 //! Folds a file's symbols into the functions that the programmer wrote.
 
-use std::hash::{BuildHasher, Hash, Hasher};
-
 use bumpalo::Bump;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::file::{Function, Home, Member, State, Texts};
+use super::function::{Function, Home, Member, State, Texts};
+use super::parsed::{HomeKey, Parsed};
 use super::{overloads, signature};
 use crate::model::{Count, Ratio, Symbol, TestSet};
-use crate::symbol::{Evidence, NameParser, NameView, Part, Role};
+use crate::symbol::{Evidence, NameParser, Part, Role};
 
 #[derive(Default)]
 pub struct Folded {
     pub functions: Vec<Function>,
     pub homes: Vec<Home>,
     pub generated: Vec<Member>,
-    pub texts: Texts,
+    pub(super) texts: Texts,
     pub types: Vec<u64>,
-}
-
-/// A symbol with its parsed name.
-pub struct Parsed<'a> {
-    index: u32,
-    pub symbol: &'a Symbol,
-    pub name: NameView<'a>,
-    /// Equal for symbols in the same scope; `family` also takes in the name.
-    home: u64,
-    family: u64,
 }
 
 /// A function before it has its place among the others.
@@ -41,8 +30,6 @@ struct Draft<'a> {
 
 /// Files are folded in parallel; only one this large is worth splitting further.
 const SYMBOLS_PER_TASK: usize = 4096;
-/// About what a name takes in an arena, besides its text.
-const PARTS_BYTES: usize = 128;
 
 pub fn fold(symbols: &[Symbol]) -> Folded {
     let tasks = symbols.par_chunks(SYMBOLS_PER_TASK);
@@ -85,16 +72,8 @@ pub fn fold(symbols: &[Symbol]) -> Folded {
 }
 
 fn parse<'a>((task, (symbols, arena)): (usize, (&'a [Symbol], &'a mut Bump))) -> Vec<Parsed<'a>> {
-    *arena = Bump::with_capacity(Symbol::guess_demangled_bytes(symbols) + PARTS_BYTES * symbols.len());
     let mut parser = NameParser::new(arena);
-    let parse = |(symbol, index): (&'a Symbol, usize)| {
-        let name = parser.parse(symbol.name());
-        let mut hasher = foldhash::quality::FixedState::default().build_hasher();
-        name.scope.iter().for_each(|part| (part.name, part.evidence == Evidence::Function).hash(&mut hasher));
-        let home = hasher.finish();
-        name.shared_name().hash(&mut hasher);
-        Parsed { index: index as u32, symbol, name, home, family: hasher.finish() }
-    };
+    let parse = |(symbol, index): (&'a Symbol, usize)| Parsed::new(index as u32, symbol, parser.parse(symbol.name()));
     symbols.iter().zip(task * SYMBOLS_PER_TASK..).map(parse).collect()
 }
 
@@ -109,12 +88,16 @@ fn by_family<'a>(all: impl Iterator<Item = &'a Parsed<'a>>) -> Vec<&'a Parsed<'a
     for alike in keyed.chunk_by_mut(|a, b| a.0 == b.0).filter(|alike| alike.len() > 1) {
         alike.sort_unstable_by_key(|(_, parsed)| parsed.symbol.name());
     }
+    // Two families with one hash must not mix. The sort is stable, so each keeps its order.
+    for alike in keyed.chunk_by_mut(|a, b| a.0 >> 40 == b.0 >> 40).filter(|alike| alike.len() > 1) {
+        alike.sort_by(|a, b| a.1.family_order(b.1));
+    }
     keyed.into_iter().map(|(_, parsed)| parsed).collect()
 }
 
 fn drafts<'a>(written: &'a mut [&'a Parsed<'a>], signatures: &'a Bump) -> Vec<Draft<'a>> {
     let (mut drafts, mut lengths, mut text) = (Vec::with_capacity(written.len()), Vec::new(), String::new());
-    for family in written.chunk_by_mut(|a, b| a.family == b.family) {
+    for family in written.chunk_by_mut(|a, b| a.family_order(b).is_eq()) {
         overloads::separate(family, &mut lengths);
         let mut rest = &*family;
         for &length in &lengths {
@@ -150,9 +133,9 @@ fn name_order<'a>(draft: &Draft<'a>) -> impl Iterator<Item = (usize, &'a str)> {
 
 impl Folded {
     /// Finds or adds the function's home, with what its symbols show about it.
-    fn home(&mut self, draft: &Draft<'_>, known: &mut HashMap<u64, usize>) -> usize {
+    fn home<'a>(&mut self, draft: &Draft<'a>, known: &mut HashMap<HomeKey<'a>, usize>) -> usize {
         let first = draft.members[0];
-        let at = *known.entry(first.home).or_insert_with(|| {
+        let at = *known.entry(HomeKey(first)).or_insert_with(|| {
             let parts = first.name.scope.iter().map(|part| Part { name: part.name.into(), evidence: part.evidence });
             self.homes.push(Home::new(parts.collect()));
             self.homes.len() - 1

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::{File, ROOT};
+use super::file::File;
+use super::function::ROOT;
 use crate::model::{Totals, common_folder};
 
 pub struct Folder {

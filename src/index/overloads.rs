@@ -5,7 +5,7 @@
 
 use foldhash::HashMap;
 
-use super::fold::Parsed;
+use super::parsed::Parsed;
 use crate::symbol::{NameView, Role, readable, split_list};
 
 /// Comparing signatures is quadratic, so it is done against this many functions and symbols at most.

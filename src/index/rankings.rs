@@ -2,7 +2,8 @@
 
 use std::cmp::Reverse;
 
-use super::{Function, FunctionId, Project, ROOT, State};
+use super::function::{Function, FunctionId, ROOT, State};
+use super::project::Project;
 
 pub struct Rankings {
     /// By lines that never ran; then functions that never ran and have no lines.

@@ -1,6 +1,6 @@
 //! What each test reaches.
 
-use super::Project;
+use super::project::Project;
 
 #[derive(Clone, Default)]
 pub struct Reach {
@@ -18,7 +18,7 @@ impl Reach {
 
 /// One entry for each of the project's tests.
 pub fn reach(project: &Project) -> Vec<Reach> {
-    let mut all = vec![Reach::default(); project.tests.len()];
+    let mut all = vec![Reach::default(); project.tests.names.len()];
     for (at, file) in project.files.iter().enumerate() {
         for run in file.data.lines.chunk_by(|a, b| a.tests == b.tests) {
             let is_alone = run[0].tests.len() == 1;

@@ -5,7 +5,8 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use foldhash::{HashMap, HashMapExt, HashSet};
 use rayon::prelude::*;
 
-use super::file::{File, State};
+use super::file::File;
+use super::function::State;
 use super::signature::type_hash;
 use super::{FunctionId, ROOT};
 use crate::model::{Ratio, Totals};

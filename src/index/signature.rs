@@ -1,6 +1,6 @@
 //! What a function's symbols say of its template arguments and parameters.
 
-use super::fold::Parsed;
+use super::parsed::Parsed;
 use crate::symbol::{ELIDED, NameView, readable, split_list};
 
 /// Appends what the instantiations have in common; the rest is elided.

@@ -1,10 +1,11 @@
 //! Walks the inputs and lists the files that may be reports.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use walkdir::WalkDir;
 
-use super::Log;
+use super::log::Log;
 use crate::formats::Origin;
 use crate::model::{Code, Diagnostic, common_folder};
 use crate::output;
@@ -14,12 +15,14 @@ use crate::support::error::{Error, Result};
 use crate::support::files::DRAFT_PREFIX;
 use crate::support::text::counted;
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Input {
     /// With links resolved; `None` is standard input.
     pub path: Option<PathBuf>,
     /// Its path below the folder that all inputs share, so that a site shows nothing of this machine.
     pub label: String,
+    /// The folder that the label starts in, by its path in the project, or else by its name.
+    pub label_start: Arc<str>,
     /// Its path below its own input folder.
     pub own_path: String,
     /// Which input folder it was found in; `None` if the user named this very file.
@@ -28,7 +31,7 @@ pub struct Input {
 
 impl Input {
     pub fn named(path: &Path) -> Self {
-        Self { path: Some(real(path)), label: name_of(path), own_path: name_of(path), folder: None }
+        Self { path: Some(real(path)), label: name_of(path), own_path: name_of(path), ..Self::default() }
     }
 
     pub fn is_named(&self) -> bool {
@@ -44,28 +47,29 @@ impl Input {
     pub fn beside(&self, name: &str) -> Option<Self> {
         let path = Some(self.path.as_ref()?.with_file_name(name)).filter(|path| path.is_file())?;
         let label = format!("{}{name}", self.label.trim_end_matches(|c| c != '/'));
-        Some(Self { label, ..Self::named(&path) })
+        Some(Self { label, label_start: Arc::clone(&self.label_start), ..Self::named(&path) })
     }
 
     pub fn origin(&self) -> Origin<'_> {
-        Origin { label: &self.label, own_path: &self.own_path, folder: self.file().parent(), is_test: true }
+        Origin {
+            label: &self.label,
+            label_start: &self.label_start,
+            own_path: &self.own_path,
+            folder: self.file().parent(),
+            is_test: true,
+        }
     }
 }
 
 const STANDARD_INPUT: &str = "stdin";
 
 /// The files under `inputs`, each once, sorted by label.
-pub fn walk(inputs: &[PathBuf], ignore: &[PathBuf], log: &mut Log) -> Result<Vec<Input>> {
+pub fn walk(inputs: &[PathBuf], ignore: &[PathBuf], project: Option<&Path>, log: &mut Log) -> Result<Vec<Input>> {
     let mut found = Vec::new();
     let mut tops = Vec::new();
     for input in inputs {
         if input == Path::new("-") {
-            found.push(Input {
-                path: None,
-                label: STANDARD_INPUT.into(),
-                own_path: STANDARD_INPUT.into(),
-                folder: None,
-            });
+            found.push(Input { label: STANDARD_INPUT.into(), own_path: STANDARD_INPUT.into(), ..Input::default() });
             continue;
         }
         match input.metadata().and_then(|metadata| Ok((std::path::absolute(input)?, metadata.is_dir()))) {
@@ -81,11 +85,15 @@ pub fn walk(inputs: &[PathBuf], ignore: &[PathBuf], log: &mut Log) -> Result<Vec
     let label = |path: &Path| {
         slashed(path).get(shared.len()..).filter(|label| !label.is_empty()).map_or_else(|| name_of(path), Into::into)
     };
+    let in_project = project.and_then(|project| Some(slashed(real(Path::new(shared)).strip_prefix(project).ok()?)));
+    let label_start = in_project.or_else(|| Some(Path::new(shared).file_name()?.to_string_lossy().into()));
+    let label_start: Arc<str> =
+        label_start.filter(|start| !start.is_empty()).map(|start| start + "/").unwrap_or_default().into();
     let ignored: Vec<PathBuf> = ignore.iter().map(|path| real(path)).collect();
 
     for (at, (top, is_folder)) in tops.iter().enumerate() {
         if !is_folder {
-            found.push(Input { label: label(top), ..Input::named(top) });
+            found.push(Input { label: label(top), label_start: Arc::clone(&label_start), ..Input::named(top) });
             continue;
         }
         // Links to folders are followed once each, so that neither a loop nor a web of them multiplies the walk.
@@ -114,6 +122,7 @@ pub fn walk(inputs: &[PathBuf], ignore: &[PathBuf], log: &mut Log) -> Result<Vec
                     found.push(Input {
                         path: Some(path),
                         label: label(entry.path()),
+                        label_start: Arc::clone(&label_start),
                         own_path: slashed(entry.relative_path()),
                         folder: Some(at),
                     });

@@ -3,10 +3,11 @@
 use rayon::prelude::*;
 use regex::RegexSet;
 
-use super::{Entry, Log, Removal};
+use super::entry::Entry;
+use super::log::{Log, Removal};
 use crate::index::File;
 use crate::model::{Metric, Ratio, Totals};
-use crate::settings::globs;
+use crate::settings::globs::{BareName, Choice};
 use crate::settings::options::Options;
 use crate::source::markers;
 use crate::support::error::{Error, Result};
@@ -36,10 +37,11 @@ fn totals(entries: &[Entry]) -> Totals {
 
 pub fn choose_files(entries: &mut Vec<Entry>, options: &Options, log: &mut Log) -> Result<()> {
     let mut apply = |flag: &str, patterns: &[String], keeps_matches: bool| {
-        let files: Vec<_> = entries.iter().map(|entry| (entry.name.as_str(), &entry.path)).collect();
-        let mut matches = globs::select(patterns, &files, globs::BareName::AnyDepth)?.into_iter();
-        let (count, before) = (entries.len(), totals(entries));
-        entries.retain(|_| matches.next() == Some(keeps_matches));
+        let choice = Choice::new(entries.iter().map(|entry| (entry.id.name.as_str(), &entry.id.path)).collect());
+        let matches = choice.select(patterns, BareName::AnyDepth)?;
+        drop(choice);
+        let (count, before, mut places) = (entries.len(), totals(entries), 0..);
+        entries.retain(|_| places.next().is_some_and(|at| matches.binary_search(&at).is_ok() == keeps_matches));
         let filter = format!("{flag} {}", patterns.join(" "));
         if entries.is_empty() && count > 0 {
             return Err(Error::new(format!(
@@ -87,9 +89,9 @@ pub fn thin_records(entries: &mut [Entry], options: &Options, log: &mut Log) {
         Ok(Some(text)) => {
             // The header's totals must not stand in for records that the markers remove.
             entry.data.page.iter_mut().for_each(|page| page.stated = Totals::default());
-            markers::apply(&text, &mut entry.data).map(|line| format!("{}:{line} (START without STOP)", entry.name))
+            markers::apply(&text, &mut entry.data).map(|line| format!("{}:{line} (START without STOP)", entry.id.name))
         }
-        _ => Some(format!("{} (no source)", entry.name)),
+        _ => Some(format!("{} (no source)", entry.id.name)),
     });
     if !unmarked.is_empty() {
         notes.push(format!("exclusion markers could not be fully read in {}", some_of(&unmarked)));
@@ -98,15 +100,20 @@ pub fn thin_records(entries: &mut [Entry], options: &Options, log: &mut Log) {
 }
 
 pub fn exclude_functions(files: &mut [File], options: &Options, log: &mut Log) -> Result<()> {
-    if options.exclude_functions.is_empty() {
+    let all = [&options.exclude_functions[..], &options.exclude_symbols].concat();
+    if all.is_empty() {
         return Ok(());
     }
-    let patterns = RegexSet::new(&options.exclude_functions);
-    let patterns =
-        patterns.map_err(|error| Error::new(format!("--exclude-function needs a regular expression: {error}")))?;
+    let compile = |patterns: &[String]| {
+        RegexSet::new(patterns)
+            .map_err(|error| Error::new(format!("--exclude-function needs a regular expression: {error}")))
+    };
+    let (readable, raw) = (compile(&all)?, compile(&options.exclude_symbols)?);
     let before = files.iter().map(|file| &file.totals).sum();
-    files.par_iter_mut().for_each(|file| file.remove_functions(|name| patterns.is_match(name)));
-    let filter = format!("--exclude-function {}", options.exclude_functions.join(" "));
+    files
+        .par_iter_mut()
+        .for_each(|file| file.remove_functions(|name| readable.is_match(name), |name| raw.is_match(name)));
+    let filter = format!("--exclude-function {}", all.join(" "));
     log.removals.push(Removal::new(filter, 0, before, files.iter().map(|file| &file.totals).sum()));
     Ok(())
 }

@@ -40,7 +40,13 @@ pub fn read(found: &[Input], options: &Options, sink: &dyn Sink, stages: &Stages
     let (texts, outranked) = take_gcov_texts(&mut raw);
     let later: Vec<Input> = missing_bases(each(), found).chain(texts).collect();
 
-    let mut outcomes: Vec<Outcome> = by_input.into_iter().chain(read_all(&later, &|| ())).flatten().collect();
+    let builds: BTreeSet<_> =
+        raw.iter().filter(|file| file.kind != Raw::Program).map(|file| file.input.folder).collect();
+    let by_input = by_input.into_iter().zip(found).map(|(mut outcomes, input)| {
+        outcomes.retain(|outcome| !(matches!(outcome, Outcome::Suspicion(_)) && builds.contains(&input.folder)));
+        outcomes
+    });
+    let mut outcomes: Vec<Outcome> = by_input.chain(read_all(&later, &|| ())).flatten().collect();
     outcomes.extend(unused.into_iter().map(|file| Outcome::Skipped(BESIDE_REPORTS, file.input.label)));
     outcomes.extend(outranked.into_iter().map(|input| Outcome::Skipped(BESIDE_NOTES, input.label)));
     if !raw.is_empty() {

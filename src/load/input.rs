@@ -2,27 +2,33 @@
 
 use std::fs::File;
 use std::io::{self, BufReader, Read};
+use std::path::Path;
 
 use flate2::bufread::MultiGzDecoder;
 
+use super::damage::{self, Name};
 use super::discover::Input;
 use super::outcome::Outcome;
-use crate::formats::{self, HEAD_BYTES, Kind, Raw, Reading, Sink, Unreadable};
+use crate::formats::{self, HEAD_BYTES, Kind, Raw, Reading, Sink, Trust, Unreadable};
 use crate::model::Code;
 use crate::support::{limits, text};
 
-const NO_REPORT: &str = "the content is no report that covsite reads";
+const BESIDE_LCOV: &str = "covsite does not read this format, and takes the lcov.info beside it for the same run";
 const ONLY_RAW: &str = "this is a report, and --raw reads only raw data";
 
 type Stream = Box<dyn Read + Send>;
 
-fn has_report_name(input: &Input) -> bool {
-    [".info", ".lcov", ".func.txt"].iter().any(|end| input.label.trim_end_matches(".gz").ends_with(end))
+/// Whether the file is a report, or what is left of one.
+pub fn may_be_report(path: &Path) -> bool {
+    let input = Input::named(path);
+    Opened::new(&input).is_ok_and(|opened| {
+        formats::sniff(&opened.head, Trust::Content) != Kind::Other || opened.damage(&input.label).is_some()
+    })
 }
 
 /// What a file is, if it is part of a build folder.
 pub fn raw_kind(input: &Input) -> Option<Raw> {
-    by_name(input).or_else(|| match formats::sniff(&Opened::new(input).ok()?.head, false) {
+    by_name(input).or_else(|| match formats::sniff(&Opened::new(input).ok()?.head, Trust::Content) {
         Kind::Raw(raw) => Some(raw),
         _ => None,
     })
@@ -44,10 +50,21 @@ pub fn read(input: &Input, only_raw: bool, sink: &dyn Sink) -> Vec<Outcome> {
         Err(error) => return vec![Outcome::error(Code::Unreadable, label, error.to_string())],
     };
     let mut reading = Reading::new(sink, input.origin());
-    let kind = formats::sniff(&opened.head, is_named);
-    let is_blank = opened.cut_short.is_none() && opened.head.len() < HEAD_BYTES && opened.head.trim_ascii().is_empty();
+    let trust = match Name::of(label) {
+        _ if is_named => Trust::User,
+        Name::Other => Trust::Content,
+        Name::Possible | Name::Usual => Trust::Name,
+    };
+    let kind = formats::sniff(&opened.head, trust);
+    let is_blank = opened.is_whole() && opened.head.trim_ascii().is_empty();
+    let mut damage = (kind == Kind::Other).then(|| opened.damage(label)).flatten();
+    let mut read = |opened: Opened| {
+        let text = opened.read_as(kind, &mut reading)?;
+        damage = text.filter(|_| reading.format.is_none()).and_then(|text| damage::judge(label, &text, true));
+        Ok(())
+    };
     let result = match (kind, &opened.cut_short) {
-        (Kind::Raw(Raw::GcovText), _) if is_named => opened.read_as(kind, &mut reading),
+        (Kind::Raw(Raw::GcovText), _) if is_named => read(opened),
         (Kind::Raw(raw), _) if opened.size.is_some() || raw == Raw::GcovText => return vec![Outcome::Raw(raw)],
         (Kind::Raw(_), _) if is_named => {
             return vec![Outcome::error(
@@ -57,29 +74,31 @@ pub fn read(input: &Input, only_raw: bool, sink: &dyn Sink) -> Vec<Outcome> {
             )];
         }
         (Kind::Raw(_), _) => return Vec::new(),
-        (Kind::Unread(advice), _) if is_named => return vec![Outcome::error(Code::NeedsConversion, label, advice)],
+        (Kind::Unread(advice) | Kind::Foreign { advice, .. }, _) if is_named => {
+            return vec![Outcome::error(Code::NeedsConversion, label, advice)];
+        }
         (Kind::Unread(advice), _) => return skipped(advice),
+        (Kind::Foreign { comes_with_lcov: true, .. }, _) if input.beside("lcov.info").is_some() => {
+            return skipped(BESIDE_LCOV);
+        }
+        (Kind::Foreign { advice, .. }, _) => return vec![Outcome::warning(Code::UnreadFormat, label, advice)],
         (Kind::Other, Some(error)) => Err(Unreadable::new(None, error.to_string())),
         (Kind::Other, None) => Ok(()),
         _ if only_raw && !is_named => return skipped(ONLY_RAW),
-        _ => opened.read_as(kind, &mut reading),
+        _ => read(opened),
     };
     if result.is_err() || reading.format.is_some() {
         return Outcome::of(label, reading, result);
     }
-    let empty = "the file is empty; did the step that writes it fail?";
-    match (is_named, is_blank, has_report_name(input)) {
-        (true, true, _) => vec![Outcome::error(Code::EmptyReport, label, empty)],
-        (true, false, _) => {
-            vec![Outcome::error(
-                Code::Unreadable,
-                label,
-                format!("this is no coverage report; covsite reads {}", formats::KNOWN),
-            )]
-        }
-        (false, true, true) => vec![Outcome::warning(Code::EmptyReport, label, empty)],
-        (false, false, true) => skipped(NO_REPORT),
-        (false, _, false) => Vec::new(),
+    match damage {
+        _ if !is_named => damage.into_iter().collect(),
+        _ if is_blank => vec![Outcome::error(Code::EmptyReport, label, damage::EMPTY)],
+        Some(Outcome::Suspicion(fault)) => vec![Outcome::error(Code::Unreadable, label, fault.message)],
+        _ => vec![Outcome::error(
+            Code::Unreadable,
+            label,
+            format!("this is no coverage report; covsite reads {}", formats::KNOWN),
+        )],
     }
 }
 
@@ -116,6 +135,14 @@ impl Opened {
         Self::start(Box::new(Unpacker { decoder: MultiGzDecoder::new(packed), unpacked: 0 }), None)
     }
 
+    fn is_whole(&self) -> bool {
+        self.cut_short.is_none() && self.head.len() < HEAD_BYTES
+    }
+
+    fn damage(&self, label: &str) -> Option<Outcome> {
+        damage::judge(label, &formats::head_text(&self.head), self.is_whole())
+    }
+
     fn into_stream(self) -> Stream {
         let head = io::Cursor::new(self.head);
         match self.cut_short {
@@ -124,9 +151,10 @@ impl Opened {
         }
     }
 
-    fn read_as(self, kind: Kind, reading: &mut Reading<'_>) -> Result<(), Unreadable> {
+    /// Returns the text, if it had to be held whole.
+    fn read_as(self, kind: Kind, reading: &mut Reading<'_>) -> Result<Option<String>, Unreadable> {
         if kind == Kind::Lcov && !text::is_utf16(&self.head) {
-            return formats::lcov::read(self.into_stream(), reading);
+            return formats::lcov::read(self.into_stream(), reading).map(|()| None);
         }
         let limit = if self.size.is_some() { limits::DOCUMENT_BYTES } else { limits::STREAMED_DOCUMENT_BYTES as u64 };
         let too_large = || {
@@ -150,7 +178,8 @@ impl Opened {
         if stream.read(&mut [0]).is_ok_and(|more| more > 0) {
             return Err(too_large());
         }
-        formats::read_document(kind, &text::decode_owned(bytes), reading)
+        let text = text::decode_owned(bytes);
+        formats::read_document(kind, &text, reading).map(|()| Some(text))
     }
 }
 

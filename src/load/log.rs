@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::outcome::{Outcome, Report};
-use crate::model::Diagnostic;
+use crate::model::{Code, Diagnostic, Totals};
 use crate::support::text::{counted, some_of};
 
 #[derive(Default)]
@@ -22,7 +22,26 @@ pub struct Removal {
     pub amount: String,
 }
 
+/// After one of these, a report or an unknown part of one is missing.
+const LOSSES: [Code; 5] =
+    [Code::EmptyReport, Code::DamagedReport, Code::UnterminatedSection, Code::StaleCounters, Code::MissingPages];
+/// Each of these stands for one record.
+const SKIPS: [Code; 5] =
+    [Code::UnknownRecord, Code::MalformedRecord, Code::OutsideSection, Code::InvalidCount, Code::UnreadRow];
+
 impl Log {
+    /// Whether a report is missing from the `totals`, or much of one: 50 records, or as many as 5% of the lines.
+    pub fn has_lost_data(&self, totals: &Totals) -> bool {
+        let is_any = |warning: &Diagnostic, codes: &[Code]| codes.iter().any(|code| code.slug() == warning.code);
+        let is_much =
+            |count: u64| count >= 50 || count > 1 && 20 * count >= totals.lines.total.max(totals.symbols.total);
+        !self.errors.is_empty()
+            || self
+                .warnings
+                .iter()
+                .any(|warning| is_any(warning, &LOSSES) || is_any(warning, &SKIPS) && is_much(warning.count))
+    }
+
     pub fn record(&mut self, outcomes: Vec<Outcome>) {
         let mut skipped: BTreeMap<&str, Vec<String>> = BTreeMap::new();
         let mut uncounted: BTreeMap<&str, u64> = BTreeMap::new();
@@ -34,7 +53,7 @@ impl Log {
                     self.reports.push(*report);
                 }
                 Outcome::Error(error) => self.errors.push(error),
-                Outcome::Warning(warning) => self.warnings.push(warning),
+                Outcome::Warning(warning) | Outcome::Suspicion(warning) => self.warnings.push(warning),
                 Outcome::Note(note) if !self.notes.contains(&note) => self.notes.push(note),
                 Outcome::Skipped(reason, label) => skipped.entry(reason).or_default().push(label),
                 Outcome::Note(_) | Outcome::Raw(_) => {}

@@ -1,94 +1,78 @@
-//! From the inputs to the source files that count: walk, read, merge, locate, name and filter.
+//! From the inputs to the source files that count: walk, read, identify, merge, name and filter.
 
+mod damage;
 mod discover;
+mod entry;
 mod filters;
 mod group;
 mod input;
 mod log;
-mod naming;
 mod outcome;
 mod pages;
 pub mod raw;
-mod spellings;
 mod store;
+mod test_names;
 
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-pub use log::{Log, Removal};
+pub use input::may_be_report;
+pub use log::Log;
 
 use crate::formats;
+use crate::identity::{self, Speller};
 use crate::index::File;
-use crate::model::{Diagnostic, FileCoverage, SourcePath};
+use crate::model::{Diagnostic, Tests};
 use crate::settings::config::Settings;
-use crate::source::{self, Source};
 use crate::support::error::{Error, Result};
 use crate::support::stages::Stages;
 use crate::support::text::counted;
+use entry::Entry;
 use raw::RawFile;
 use store::Store;
 
 pub struct Loaded {
     /// Sorted by name.
     pub files: Vec<File>,
-    /// Sorted; a file's test sets index this.
-    pub tests: Vec<String>,
+    pub tests: Tests,
     pub log: Log,
-}
-
-/// A source file on its way through the steps.
-struct Entry {
-    path: SourcePath,
-    name: String,
-    data: FileCoverage,
-    source: Source,
-}
-
-impl Entry {
-    fn new(path: SourcePath, data: FileCoverage) -> Self {
-        Self { name: path.to_string(), path, data, source: Source::Missing }
-    }
 }
 
 pub fn load(inputs: &[PathBuf], ignore: &[PathBuf], settings: &Settings, stages: &Stages) -> Result<Loaded> {
     let options = &settings.options;
     let mut log = Log::default();
-    let found = stages.time("walk", || discover::walk(inputs, ignore, &mut log))?;
-    let store = Store::new(options);
+    let found = stages.time("walk", || discover::walk(inputs, ignore, settings.roots.project(), &mut log))?;
+    let store = Store::new(options, Speller::new(options, &settings.roots)?);
     log.record(group::read(&found, options, &store, stages));
     pages::check_indexes(&mut log);
     require_data(found.len(), &log)?;
 
-    let (entries, tests) = stages.time("locate", || -> Result<_> {
-        let (mut entries, views, tests) = store.finish(&mut log);
-        let first_view = entries.len();
-        let embedded = pages::add(views, &mut entries, &mut log);
-        let paths: Vec<&SourcePath> = entries.iter().map(|entry| &entry.path).collect();
-        let located = source::locate(&paths, &settings.roots);
-        for (at, (entry, located)) in entries.iter_mut().zip(located).enumerate() {
-            // A page's own text is what was measured; the disk's may have moved on.
-            if let Some(located) = located.filter(|_| at < first_view || matches!(entry.source, Source::Missing)) {
-                entry.source = Source::Disk(located);
-            }
-        }
-        embedded.lend_to(&mut entries);
-        let shared_root = spellings::unify(&mut entries, &mut log);
-        let has_root = naming::name(&mut entries, shared_root.as_deref(), &settings.roots);
+    let (entries, tests) = stages.time("identify", || -> Result<_> {
+        let (mut spelled, views, tests) = store.finish(&mut log);
+        pages::add(views, &mut spelled, &mut log);
+        let (mut entries, naming) = entry::entries(spelled, &settings.roots, settings.source_encoding, &mut log);
+        let name = |entries: &mut [Entry]| {
+            let mut files: Vec<_> = entries.iter_mut().map(|entry| &mut entry.id).collect();
+            identity::name(&mut files, &naming, &options.name_prefixes)
+        };
+        let is_final = name(&mut entries);
         filters::choose_files(&mut entries, options, &mut log)?;
-        if !has_root {
+        if !is_final {
             // The files that kept the others from having a folder in common may be gone now.
-            naming::name(&mut entries, None, &settings.roots);
+            name(&mut entries);
         }
+        log.warnings.extend(entries.iter().filter_map(Entry::stale_source));
         filters::thin_records(&mut entries, options, &mut log);
         Ok((entries, tests))
     })?;
 
     let mut files: Vec<File> = stages.run("demangle", entries.len(), |step| {
-        let fold = |Entry { path, name, mut data, source }| {
+        let fold = |Entry { id, data, source }| {
             step();
-            data.settle_branches();
-            File::new(path, name, data, source)
+            let mut file = File::new(id.path, id.name, data, source);
+            file.in_project = id.in_project;
+            file
         };
         entries.into_par_iter().with_max_len(4).map(fold).collect()
     });
@@ -101,7 +85,7 @@ pub fn load(inputs: &[PathBuf], ignore: &[PathBuf], settings: &Settings, stages:
 
 /// The compiler's and the tests' files below `folder`.
 pub fn raw_files(folder: &Path, log: &mut Log) -> Result<Vec<RawFile>> {
-    let found = discover::walk(&[folder.into()], &[], log)?;
+    let found = discover::walk(&[folder.into()], &[], None, log)?;
     Ok(found.into_par_iter().filter_map(|input| Some(RawFile { kind: input::raw_kind(&input)?, input })).collect())
 }
 

@@ -23,6 +23,8 @@ pub enum Outcome {
     Read(Box<Report>),
     Error(Diagnostic),
     Warning(Diagnostic),
+    /// A warning about a file that may have been a report. A build folder has many such, and needs none.
+    Suspicion(Diagnostic),
     Note(String),
     /// A compiler's own data, which is only read together with other files.
     Raw(Raw),

@@ -5,17 +5,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use bumpalo::Bump;
 use foldhash::HashMap;
 
-use super::spellings::{alike, shares_symbols};
-use super::{Entry, Log};
+use super::entry::Spelled;
+use super::log::Log;
 use crate::formats::Page;
-use crate::model::{Code, Diagnostic, FileCoverage, SourcePath, Symbol, trailing_runs};
-use crate::source::Source;
+use crate::identity::Spelling;
+use crate::model::{Code, Diagnostic, FileCoverage, Outline, Symbol, trailing_runs};
 use crate::support::text::{Grouped, counted, some_of};
 use crate::symbol::NameParser;
 
 /// The best pages seen so far for each file.
 #[derive(Default)]
-pub struct Views(BTreeMap<SourcePath, View>);
+pub struct Views(BTreeMap<Spelling, View>);
 
 #[derive(Default)]
 struct View {
@@ -28,9 +28,9 @@ struct View {
 }
 
 impl Views {
-    pub fn offer(&mut self, page: Page) {
+    pub fn offer(&mut self, spelling: Spelling, page: Page) {
         let date = page.data.page.as_ref().and_then(|facts| facts.date.clone());
-        let view = self.0.entry(page.path.clone()).or_insert_with(|| View { date: date.clone(), ..View::default() });
+        let view = self.0.entry(spelling).or_insert_with(|| View { date: date.clone(), ..View::default() });
         if date < view.date {
             view.has_older = true;
             return;
@@ -78,17 +78,15 @@ fn keep_better(kept: &mut Option<Page>, page: Page) -> bool {
 }
 
 impl View {
-    fn into_entry(self, path: SourcePath) -> Option<Entry> {
-        let (mut data, source) = match (self.listing, self.table) {
+    fn into_spelled(self, spelling: Spelling) -> Option<Spelled> {
+        let Page { mut data, source, report, .. } = match (self.listing, self.table) {
             (Some(listing), Some(table)) => {
-                (FileCoverage { symbols: table.data.symbols, ..listing.data }, listing.source)
+                Page { data: FileCoverage { symbols: table.data.symbols, ..listing.data }, ..listing }
             }
-            (Some(page), None) | (None, Some(page)) => (page.data, page.source),
-            (None, None) => return None,
+            (listing, table) => listing.or(table)?,
         };
         place_early_functions(&mut data);
-        let entry = Entry { source: source.map_or(Source::Missing, Source::Embedded), ..Entry::new(path, data) };
-        (!entry.data.is_empty()).then_some(entry)
+        (!data.is_empty()).then_some(Spelled { spelling, data, report, embedded: source })
     }
 }
 
@@ -107,69 +105,61 @@ fn place_early_functions(data: &mut FileCoverage) {
 }
 
 /// Two sites of one project may have dropped different prefixes. Keeps the newer page of each such pair.
-fn without_respelled(mut pages: Vec<Entry>, older: &mut Vec<String>) -> Vec<Entry> {
-    let by_path: HashMap<&str, usize> = pages.iter().enumerate().map(|(at, page)| (page.path.as_str(), at)).collect();
+fn without_respelled(mut pages: Vec<Spelled>, older: &mut Vec<String>) -> Vec<Spelled> {
+    let by_path: HashMap<&str, usize> =
+        pages.iter().enumerate().map(|(at, page)| (page.spelling.path.as_str(), at)).collect();
     let date = |at: usize| pages[at].data.page.as_ref().and_then(|facts| facts.date.as_ref());
     let mut spare = BTreeSet::new();
-    for (long, page) in pages.iter().enumerate().filter(|(_, page)| page.path.is_absolute()) {
-        let short = trailing_runs(page.path.as_str()).skip(1).find_map(|ending| by_path.get(ending).copied());
-        if let Some(short) = short.filter(|&short| alike(&page.data, &pages[short].data)) {
+    for (long, page) in pages.iter().enumerate().filter(|(_, page)| page.spelling.path.is_absolute()) {
+        let short = trailing_runs(page.spelling.path.as_str()).skip(1).find_map(|ending| by_path.get(ending).copied());
+        if let Some(short) = short.filter(|&short| Outline::of(&page.data).resembles(&Outline::of(&pages[short].data)))
+        {
             spare.insert(if date(long) > date(short) { short } else { long });
         }
     }
-    older.extend(spare.iter().map(|&at| pages[at].path.to_string()));
+    older.extend(spare.iter().map(|&at| pages[at].spelling.path.to_string()));
     let mut at = 0..;
     pages.retain(|_| at.next().is_some_and(|at| !spare.contains(&at)));
     pages
 }
 
-/// The text of pages that lost to a measurement of the same lines, by that measurement's index.
-pub struct Embedded(Vec<(usize, String)>);
-
-impl Embedded {
-    pub fn lend_to(self, entries: &mut [Entry]) {
-        for (at, text) in self.0 {
-            if matches!(entries[at].source, Source::Missing) {
-                entries[at].source = Source::Embedded(text);
-            }
-        }
-    }
-}
-
-/// Appends the files that only pages describe to the measured `entries`.
-pub fn add(views: Views, entries: &mut Vec<Entry>, log: &mut Log) -> Embedded {
+/// Appends the files that only pages describe to the measured `entries`. A page that loses to a measurement of the
+/// same lines lends it its text.
+pub fn add(views: Views, entries: &mut Vec<Spelled>, log: &mut Log) {
     let mut embedded = Vec::new();
     let (mut older, mut rivalled, mut outranked, mut added) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     // genhtml drops the folder that all its files share, so a page has only the end of the path.
     let mut by_ending: HashMap<&str, usize> = HashMap::default();
     let mut by_path: HashMap<&str, usize> = HashMap::default();
     for (at, entry) in entries.iter().enumerate().filter(|_| !views.0.is_empty()) {
-        by_path.insert(entry.path.without_parents(), at);
-        for ending in trailing_runs(entry.path.as_str()) {
+        by_path.insert(entry.spelling.path.without_parents(), at);
+        for ending in trailing_runs(entry.spelling.path.as_str()) {
             let shortest = by_ending.entry(ending).or_insert(at);
-            if entry.path.as_str().len() < entries[*shortest].path.as_str().len() {
+            if entry.spelling.path.as_str().len() < entries[*shortest].spelling.path.as_str().len() {
                 *shortest = at;
             }
         }
     }
-    for (path, view) in views.0 {
-        older.extend(view.has_older.then(|| path.to_string()));
-        rivalled.extend(view.has_rival.then(|| path.to_string()));
-        let Some(entry) = view.into_entry(path) else { continue };
+    for (spelling, view) in views.0 {
+        older.extend(view.has_older.then(|| spelling.path.to_string()));
+        rivalled.extend(view.has_rival.then(|| spelling.path.to_string()));
+        let Some(entry) = view.into_spelled(spelling) else { continue };
         // It also puts relative paths below the folder that it ran in.
-        let longer =
-            || trailing_runs(entry.path.as_str()).filter(|run| run.contains('/')).find_map(|run| by_path.get(run));
-        let measured = by_ending.get(entry.path.as_str()).or_else(longer);
+        let longer = || {
+            trailing_runs(entry.spelling.path.as_str()).filter(|run| run.contains('/')).find_map(|run| by_path.get(run))
+        };
+        let measured = by_ending.get(entry.spelling.path.as_str()).or_else(longer);
         let is_same_file = |at: &&usize| {
-            entries[**at].path == entry.path || shares_symbols(&entry.data, &entries[**at].data) != Some(0)
+            entries[**at].spelling.path == entry.spelling.path
+                || Outline::of(&entry.data).shared_symbols(&Outline::of(&entries[**at].data)) != Some(0)
         };
         let Some(&at) = measured.filter(is_same_file) else {
             added.push(entry);
             continue;
         };
-        outranked.push(entry.path.to_string());
+        outranked.push(entry.spelling.path.to_string());
         let numbers = |data: &FileCoverage| data.lines.iter().map(|line| line.number).collect::<Vec<_>>();
-        if let Source::Embedded(text) = entry.source
+        if let Some(text) = entry.embedded
             && numbers(&entry.data) == numbers(&entries[at].data)
         {
             embedded.push((at, text));
@@ -186,8 +176,8 @@ pub fn add(views: Views, entries: &mut Vec<Entry>, log: &mut Log) -> Embedded {
             log.notes.push(format!("{} ({}) {verb} {outcome}", counted(files.len(), "file"), some_of(&files)));
         }
     }
+    embedded.into_iter().for_each(|(at, text)| entries[at].embedded = Some(text));
     entries.extend(added);
-    Embedded(embedded)
 }
 
 /// Warns where the index of a site states more lines than the pages beside it hold.

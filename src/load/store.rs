@@ -1,136 +1,165 @@
 //! Merges the data of all reports as it arrives, so that memory follows the result and not the input.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
+use super::entry::{Spelled, ambiguous_path};
+use super::log::{Log, Removal};
 use super::pages::Views;
-use super::{Entry, Log, Removal};
+use super::test_names::TestNames;
 use crate::formats::{Origin, Page, Sink};
-use crate::model::{Code, Diagnostic, FileCoverage, SourcePath, TestId, TestSet};
+use crate::identity::{Speller, Spelling};
+use crate::model::{Code, Diagnostic, FileCoverage, Outline, SourcePath, Sum, TestId, Tests};
 use crate::settings::options::Options;
-use crate::support::stages::locked;
+use crate::support::stages::{locked, unlocked};
 
-#[derive(Default)]
-pub struct Store {
-    /// Each with its final slash, longest first.
-    prefixes: Vec<String>,
+/// How many reports of one file are remembered, to be compared.
+const WITNESSES: usize = 4;
+
+pub struct Store<'a> {
+    speller: Speller<'a>,
     keeps_system_headers: bool,
     /// A lock for each file, so that threads only wait for each other to look one up.
-    files: Mutex<HashMap<SourcePath, Arc<Mutex<FileCoverage>>>>,
-    system_headers: Mutex<foldhash::HashSet<SourcePath>>,
-    /// The two lowest versions of each file, and the first report with each.
-    versions: Mutex<BTreeMap<SourcePath, BTreeMap<String, String>>>,
+    files: Mutex<HashMap<Spelling, Arc<Mutex<Slot>>>>,
+    system_headers: Mutex<HashSet<SourcePath>>,
     views: Mutex<Views>,
-    tests: Option<Mutex<HashMap<String, TestId>>>,
+    tests: Option<Mutex<TestNames>>,
 }
 
-impl Store {
-    pub fn new(options: &Options) -> Self {
-        let mut prefixes: Vec<String> =
-            options.strip_prefixes.iter().filter_map(|prefix| Some(format!("{}/", SourcePath::new(prefix)?))).collect();
-        prefixes.sort_by_key(|prefix| std::cmp::Reverse(prefix.len()));
+/// The maps keep their lowest keys, so that the order of the reports does not show.
+#[derive(Default)]
+struct Slot {
+    sum: Sum,
+    first_report: Option<String>,
+    /// The first report with each version.
+    versions: BTreeMap<String, String>,
+    /// For a relative path that its reports do not place: what they say of it, by report.
+    outlines: BTreeMap<String, Outline>,
+}
+
+impl<'a> Store<'a> {
+    pub fn new(options: &Options, speller: Speller<'a>) -> Self {
+        let (files, system_headers, views) = Default::default();
         let tests = (!options.no_tests).then(Mutex::default);
-        Self { prefixes, keeps_system_headers: options.keep_system_headers, tests, ..Self::default() }
+        Self { speller, keeps_system_headers: options.keep_system_headers, files, system_headers, views, tests }
     }
 
-    /// The path to file data under, unless it is left out.
+    /// `None` if the file is left out.
     fn admit(&self, path: SourcePath) -> Option<SourcePath> {
-        if !self.wants(&path) {
+        let path = self.speller.rewritten(path);
+        if !self.keeps_system_headers && path.is_system_header() {
+            locked(&self.system_headers).insert(path);
             return None;
         }
-        let stripped = self.prefixes.iter().find_map(|prefix| SourcePath::new(path.as_str().strip_prefix(prefix)?));
-        Some(stripped.unwrap_or(path))
+        Some(path)
     }
 
-    /// The measured files in path order, the pages, and the tests in name order.
-    pub fn finish(self, log: &mut Log) -> (Vec<Entry>, Views, Vec<String>) {
-        let files = unlocked(self.files).into_iter();
-        let mut entries: Vec<Entry> =
-            files.map(|(path, data)| Entry::new(path, std::mem::take(&mut locked(&data)))).collect();
-        entries.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+    fn slot(&self, origin: &Origin<'_>, path: SourcePath) -> Option<(Arc<Mutex<Slot>>, bool)> {
+        let spelling = self.speller.spell(origin.folder, self.admit(path)?);
+        // A header has different lines in each object, so its records prove nothing.
+        let is_doubtful = !spelling.path.is_absolute() && spelling.anchor.is_none() && !spelling.path.is_header();
+        Some((Arc::clone(locked(&self.files).entry(spelling).or_default()), is_doubtful))
+    }
 
+    /// The measured files in the order of their spellings, the pages, and the tests.
+    pub fn finish(self, log: &mut Log) -> (Vec<Spelled>, Views, Tests) {
+        let mut slots: Vec<_> = unlocked(self.files).into_iter().collect();
+        slots.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        let finish = |(spelling, slot): (Spelling, Arc<Mutex<Slot>>)| {
+            let slot = std::mem::take(&mut *locked(&slot));
+            let warnings = slot.contradictions(&spelling.path);
+            (
+                Spelled {
+                    spelling,
+                    data: slot.sum.finish(),
+                    report: slot.first_report.unwrap_or_default(),
+                    embedded: None,
+                },
+                warnings,
+            )
+        };
+        let (mut files, warnings): (Vec<_>, Vec<_>) = slots.into_par_iter().map(finish).unzip();
+        files.retain(|file| !file.data.is_empty());
+        log.warnings.extend(warnings.into_iter().flatten());
         let system_headers = unlocked(self.system_headers).len();
-        if system_headers > 0 {
-            log.removals.push(Removal::of_system_headers(system_headers));
-        }
-        for (path, versions) in unlocked(self.versions) {
-            if let [(_, first), (_, second)] = &versions.into_iter().collect::<Vec<_>>()[..] {
-                let message =
-                    format!("it measured another version of {path} than {first} did; their lines may not match");
-                log.warnings.push(Diagnostic::new(Code::VersionMismatch, second, None, message));
-            }
-        }
-        let tests = number_tests_by_name(self.tests.map(unlocked).unwrap_or_default(), &mut entries);
-        (entries, unlocked(self.views), tests)
+        log.removals.extend((system_headers > 0).then(|| Removal::of_system_headers(system_headers)));
+        let tests =
+            self.tests.map(unlocked).unwrap_or_default().finish(files.par_iter_mut().map(|file| &mut file.data));
+        (files, unlocked(self.views), tests)
     }
 }
 
-/// Tests get their numbers in the order that threads meet them, which must not show in the output.
-fn number_tests_by_name(tests: HashMap<String, TestId>, entries: &mut [Entry]) -> Vec<String> {
-    let mut tests: Vec<(String, TestId)> = tests.into_iter().collect();
-    tests.sort_unstable();
-    let mut renumbered = vec![0; tests.len()];
-    tests.iter().zip(0..).for_each(|((_, old), new)| renumbered[*old as usize] = new);
-    if !renumbered.is_sorted() {
-        entries.par_iter_mut().for_each(|entry| {
-            let (mut last_old, mut last_new) = (TestSet::default(), TestSet::default());
-            for set in entry.data.test_sets_mut().filter(|set| !set.is_empty()) {
-                if *set != last_old {
-                    last_new = set.iter().map(|old| renumbered[old as usize]).collect();
-                    last_old.clone_from(set);
-                }
-                set.clone_from(&last_new);
-            }
-        });
+impl Slot {
+    fn contradictions(&self, path: &SourcePath) -> Vec<Diagnostic> {
+        let mut warnings = Vec::new();
+        if let [first, second, ..] = self.versions.values().collect::<Vec<_>>()[..] {
+            let message = format!("it measured another version of {path} than {first} did; their lines may not match");
+            warnings.push(Diagnostic::new(Code::VersionMismatch, second, None, message));
+        }
+        let folder = |report: &'_ str| report.trim_end_matches(|c| c != '/').to_owned();
+        let mut outlines = self.outlines.iter();
+        if let Some((first, own)) = outlines.next()
+            && let Some((second, _)) =
+                outlines.find(|(report, other)| folder(report) != folder(first) && !own.resembles(other))
+        {
+            let reason = format!("its records are unlike those in {first}, but they are added up");
+            warnings.push(ambiguous_path(second, path, &reason));
+        }
+        warnings
     }
-    tests.into_iter().map(|(name, _)| name).collect()
 }
 
-fn unlocked<T>(mutex: Mutex<T>) -> T {
-    mutex.into_inner().unwrap_or_else(PoisonError::into_inner)
-}
+impl Sink for Store<'_> {
+    fn below(&self, folders: &[&str], path: SourcePath) -> (SourcePath, bool) {
+        self.speller.below(folders, path)
+    }
 
-impl Sink for Store {
     fn wants(&self, path: &SourcePath) -> bool {
-        let is_left_out = !self.keeps_system_headers && path.is_system_header();
-        if is_left_out {
-            locked(&self.system_headers).insert(path.clone());
-        }
-        !is_left_out
+        self.admit(path.clone()).is_some()
     }
 
-    fn measurement(&self, _: &Origin<'_>, path: SourcePath, data: &mut FileCoverage, test: Option<TestId>) {
-        if let Some(path) = self.admit(path) {
-            let file = Arc::clone(locked(&self.files).entry(path).or_default());
-            locked(&file).merge(data, test);
+    fn measurement(&self, origin: &Origin<'_>, path: SourcePath, data: &mut FileCoverage, test: Option<TestId>) {
+        let Some((slot, is_doubtful)) = self.slot(origin, path) else { return };
+        let (mut slot, report) = (locked(&slot), origin.label);
+        if slot.first_report.as_deref().is_none_or(|first| report < first) {
+            slot.first_report = Some(report.into());
         }
+        let is_early = slot.outlines.len() < WITNESSES
+            || slot.outlines.keys().next_back().is_some_and(|last| report < last.as_str());
+        if is_doubtful && is_early && report.contains('/') {
+            slot.outlines.entry(report.into()).or_default().add(data);
+            if slot.outlines.len() > WITNESSES {
+                slot.outlines.pop_last();
+            }
+        }
+        slot.sum.add(data, test);
     }
 
-    fn version(&self, path: &SourcePath, version: &str, report: &str) {
-        let Some(path) = self.admit(path.clone()) else { return };
-        let mut all = locked(&self.versions);
-        let versions = all.entry(path).or_default();
-        let first = versions.entry(version.into()).or_insert_with(|| report.into());
-        if report < first.as_str() {
-            *first = report.into();
+    fn version(&self, origin: &Origin<'_>, path: &SourcePath, version: &str) {
+        let Some((slot, _)) = self.slot(origin, path.clone()) else { return };
+        let versions = &mut locked(&slot).versions;
+        let first = versions.entry(version.into()).or_insert_with(|| origin.label.into());
+        if origin.label < first.as_str() {
+            *first = origin.label.into();
         }
-        if versions.len() > 2 {
+        if versions.len() > WITNESSES {
             versions.pop_last();
         }
     }
 
-    fn page(&self, page: Page) {
-        if let Some(path) = self.admit(page.path) {
-            locked(&self.views).offer(Page { path, ..page });
+    fn page(&self, origin: &Origin<'_>, page: Page) {
+        if let Some(path) = self.admit(page.path.clone()) {
+            let mut spelling = self.speller.spell(origin.folder, path);
+            // A site's own folders mirror the sources', so only the file itself shows anything.
+            spelling.anchor.take_if(|anchor| !anchor.join(spelling.path.as_str()).is_file());
+            locked(&self.views).offer(spelling, page);
         }
     }
 
-    fn test(&self, name: &str) -> Option<TestId> {
-        let mut tests = locked(self.tests.as_ref()?);
-        let next = tests.len() as TestId;
-        Some(*tests.entry(name.into()).or_insert(next))
+    fn test(&self, name: &str, reports_folder: Option<&str>) -> Option<TestId> {
+        Some(locked(self.tests.as_ref()?).id(name, reports_folder))
     }
 }

@@ -12,7 +12,10 @@ use crate::support::text::Grouped;
 pub enum Code {
     Unreadable,
     EmptyReport,
+    DamagedReport,
+    StrayText,
     NeedsConversion,
+    UnreadFormat,
     UnknownRecord,
     MalformedRecord,
     OutsideSection,
@@ -23,6 +26,7 @@ pub enum Code {
     RoundedCount,
     InvalidLine,
     InvalidPath,
+    AmbiguousPath,
     VersionMismatch,
     UnreadRow,
     DuplicateFunction,
@@ -32,7 +36,10 @@ pub enum Code {
     UnmatchedCounters,
     StaleSource,
     UnreadSource,
+    StaleDiff,
+    UnrelatedBaseline,
     LargeSite,
+    LargeExport,
 }
 
 impl Code {
@@ -60,7 +67,14 @@ impl Code {
             Self::UnmatchedCounters => "unmatched-counters",
             Self::StaleSource => "stale-source",
             Self::UnreadSource => "unread-source",
+            Self::DamagedReport => "damaged-report",
+            Self::StrayText => "stray-text",
+            Self::UnreadFormat => "unread-format",
+            Self::AmbiguousPath => "ambiguous-path",
+            Self::StaleDiff => "stale-diff",
+            Self::UnrelatedBaseline => "unrelated-baseline",
             Self::LargeSite => "large-site",
+            Self::LargeExport => "large-export",
         }
     }
 }
@@ -109,6 +123,10 @@ impl Warnings {
     pub fn add(&mut self, code: Code, line: Option<u64>, message: impl FnOnce() -> String) {
         let first = || Diagnostic::new(code, "", line, message());
         self.0.entry(code).and_modify(|known| known.count += 1).or_insert_with(first);
+    }
+
+    pub fn has(&self, code: Code) -> bool {
+        self.0.contains_key(&code)
     }
 
     /// Joins the faults found in another part of the same report, in any order.

@@ -4,8 +4,8 @@ use std::ops::{AddAssign, Range, RangeInclusive};
 
 use serde::{Deserialize, Serialize};
 
-use super::merge::{Record, merge, normalise};
-use super::{Ratio, TestId, TestSet, Totals};
+use super::merge::{Record, normalise};
+use super::{Ratio, TestSet, Totals};
 
 /// How often something ran. Sums saturate.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -36,11 +36,12 @@ impl Line {
     }
 }
 
-/// One outcome of a jump. Its line, block, index and label identify it.
+/// One outcome of a jump. Its line and block identify it, with its label or else its index.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Branch {
     pub line: u32,
     pub block: u32,
+    /// With a label, this only says in which order the report gave them.
     pub index: u32,
     /// What some tools give instead of an index. It is rare, so the pointer is thin.
     pub label: Option<Box<Box<str>>>,
@@ -76,7 +77,15 @@ impl Condition {
     }
 }
 
-/// A raw function name in one file.
+/// What lcov says of the text of a line.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Checksum {
+    pub line: u32,
+    /// In base64.
+    pub md5: [u8; 22],
+}
+
+/// A definition of a raw function name in one file. Its name and start identify it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Symbol {
     name: Box<str>,
@@ -101,10 +110,8 @@ impl Symbol {
         &self.name
     }
 
-    /// About how long the names are once demangled. Looking at them all in one go also brings them into the
-    /// cache, where the loads can overlap.
-    pub fn guess_demangled_bytes(symbols: &[Self]) -> usize {
-        symbols.iter().map(|symbol| symbol.name.len() * if symbol.name.starts_with('_') { 2 } else { 1 }).sum()
+    pub fn has_name_of(&self, other: &Self) -> bool {
+        self.hash == other.hash && self.name == other.name
     }
 }
 
@@ -128,6 +135,15 @@ pub struct FileCoverage {
     pub symbols: Vec<Symbol>,
     /// Set when the data is a view of results already merged, and so never adds up.
     pub page: Option<Box<PageFacts>>,
+    pub checksums: Vec<Checksum>,
+    pub unsettled: Option<Box<Unsettled>>,
+}
+
+/// The records before [`FileCoverage::settle`] changed them.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Unsettled {
+    pub symbols: Vec<Symbol>,
+    pub branches: Vec<Branch>,
 }
 
 impl FileCoverage {
@@ -139,30 +155,17 @@ impl FileCoverage {
         normalise(&mut self.symbols);
     }
 
-    /// Moves a measurement, in any order, into this normalised one, crediting what ran in it to `test`.
-    pub fn merge(&mut self, other: &mut Self, test: Option<TestId>) {
-        merge(&mut self.lines, &mut other.lines, test);
-        merge(&mut self.branches, &mut other.branches, test);
-        merge(&mut self.conditions, &mut other.conditions, test);
-        merge(&mut self.symbols, &mut other.symbols, test);
+    /// Makes one symbol of each name, for a format that counts calls by name.
+    pub fn join_namesakes(&mut self) {
+        normalise(&mut self.symbols);
+        join_namesakes(&mut self.symbols);
     }
 
-    /// Where a line has both placed and [unplaced](Branch::UNPLACED) branches, they are the same ones: keeps the side with more hits.
-    pub fn settle_branches(&mut self) {
-        let is_unplaced = |branch: &Branch| branch.block == Branch::UNPLACED;
-        if !self.branches.iter().any(is_unplaced) {
-            return;
-        }
-        let mut keeps = Vec::new();
-        for on_line in self.branches.chunk_by(|a, b| a.line == b.line) {
-            let side = |unplaced: bool| {
-                Ratio::count(on_line.iter().filter(|branch| is_unplaced(branch) == unplaced).map(Record::ran))
-            };
-            let unplaced_wins = side(true) > side(false);
-            keeps.extend(on_line.iter().map(|branch| is_unplaced(branch) == unplaced_wins));
-        }
-        let mut keeps = keeps.into_iter();
-        self.branches.retain(|_| keeps.next() == Some(true));
+    /// The same, for normalised data, as a copy.
+    pub fn symbols_by_name(&self) -> Vec<Symbol> {
+        let mut symbols = self.symbols.clone();
+        join_namesakes(&mut symbols);
+        symbols
     }
 
     /// Drops the records that add nothing to `base`: those that it has, and that were never reached here.
@@ -180,6 +183,7 @@ impl FileCoverage {
     pub fn clear(&mut self) {
         self.remove_lines(|_| true);
         self.symbols.clear();
+        self.checksums.clear();
         self.page = None;
     }
 
@@ -199,7 +203,9 @@ impl FileCoverage {
         Totals {
             lines: or_stated(Ratio::count(self.lines.iter().map(Record::ran)), stated.lines),
             functions: Ratio::default(),
-            symbols: Ratio::count(self.symbols.iter().map(Record::ran)),
+            symbols: Ratio::count(
+                self.symbols.chunk_by(Symbol::has_name_of).map(|alike| alike.iter().any(Record::ran)),
+            ),
             branches: or_stated(Ratio::count(self.branches.iter().map(Record::ran)), stated.branches),
             mcdc: or_stated(Ratio::count(self.conditions.iter().map(Record::ran)), stated.mcdc),
         }
@@ -234,8 +240,13 @@ impl FileCoverage {
 
     pub fn test_sets_mut(&mut self) -> impl Iterator<Item = &mut TestSet> {
         let of_lines = self.lines.iter_mut().map(|line| &mut line.tests);
-        of_lines.chain(self.symbols.iter_mut().map(|symbol| &mut symbol.tests))
+        let unsettled = self.unsettled.iter_mut().flat_map(|unsettled| &mut unsettled.symbols);
+        of_lines.chain(self.symbols.iter_mut().chain(unsettled).map(|symbol| &mut symbol.tests))
     }
+}
+
+fn join_namesakes(sorted: &mut Vec<Symbol>) {
+    sorted.dedup_by(|later, first| first.has_name_of(later).then(|| first.add(later)).is_some());
 }
 
 fn within<T>(records: &[T], span: &RangeInclusive<u32>, line: impl Fn(&T) -> u32) -> Range<usize> {

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::{Branch, Condition, Line, Symbol, TestId};
+use super::{Branch, Checksum, Condition, Line, Symbol, TestId};
 
 pub trait Record {
     /// The start of its order, which is quick to compare and often decides.
@@ -46,11 +46,19 @@ impl Record for Branch {
 
     #[inline]
     fn order(&self, other: &Self) -> Ordering {
-        (self.rank(), self.index, &self.label).cmp(&(other.rank(), other.index, &other.label))
+        let by_name = || {
+            if self.label.is_some() || other.label.is_some() {
+                self.label.cmp(&other.label)
+            } else {
+                self.index.cmp(&other.index)
+            }
+        };
+        self.rank().cmp(&other.rank()).then_with(by_name)
     }
 
     #[inline]
     fn add(&mut self, other: &Self) {
+        self.index = self.index.min(other.index);
         self.taken += other.taken;
         self.evaluated |= other.evaluated;
         self.exception |= other.exception;
@@ -92,7 +100,7 @@ impl Record for Symbol {
 
     #[inline]
     fn order(&self, other: &Self) -> Ordering {
-        self.hash.cmp(&other.hash).then_with(|| self.name().cmp(other.name()))
+        self.hash.cmp(&other.hash).then_with(|| (self.name(), self.start).cmp(&(other.name(), other.start)))
     }
 
     #[inline]
@@ -116,6 +124,22 @@ impl Record for Symbol {
     }
 }
 
+impl Record for Checksum {
+    fn rank(&self) -> u64 {
+        self.line.into()
+    }
+
+    fn order(&self, other: &Self) -> Ordering {
+        (self.line, self.md5).cmp(&(other.line, other.md5))
+    }
+
+    fn add(&mut self, _: &Self) {}
+
+    fn ran(&self) -> bool {
+        false
+    }
+}
+
 /// Sorts `records` and adds up repeats.
 pub fn normalise<R: Record>(records: &mut Vec<R>) {
     if records.is_sorted_by(|a, b| a.order(b).is_lt()) {
@@ -132,23 +156,22 @@ pub fn normalise<R: Record>(records: &mut Vec<R>) {
     });
 }
 
-/// Most records are known from earlier reports. Those are added where they are, so only the rest need sorting.
-pub fn merge<R: Record>(merged: &mut Vec<R>, new: &mut Vec<R>, test: Option<TestId>) {
+/// Most records are known from earlier reports. Those are added where they are, and only the rest stay in `new`.
+pub fn add_known<R: Record>(sorted: &mut [R], new: &mut Vec<R>, test: Option<TestId>) {
     let credit = |record: &mut R, ran: bool| {
         if let Some(test) = test.filter(|_| ran) {
             record.credit(test)
         }
     };
-    let (is_first, mut next) = (merged.is_empty(), 0);
-    if !is_first {
-        let mut unknown = 0;
+    if !sorted.is_empty() {
+        let (mut unknown, mut next) = (0, 0);
         for at in 0..new.len() {
             let record = &new[at];
-            let is_next = merged.get(next).is_some_and(|known| known.order(record).is_eq());
-            match if is_next { Ok(next) } else { find(merged, record) } {
+            let is_next = sorted.get(next).is_some_and(|known| known.order(record).is_eq());
+            match if is_next { Ok(next) } else { find(sorted, record) } {
                 Ok(place) => {
-                    merged[place].add(record);
-                    credit(&mut merged[place], record.ran());
+                    sorted[place].add(record);
+                    credit(&mut sorted[place], record.ran());
                     next = place + 1;
                 }
                 Err(place) => {
@@ -159,16 +182,18 @@ pub fn merge<R: Record>(merged: &mut Vec<R>, new: &mut Vec<R>, test: Option<Test
         }
         new.truncate(unknown);
     }
-    if new.is_empty() {
-        return;
-    }
-    normalise(new);
     new.iter_mut().for_each(|record| credit(record, record.ran()));
-    merged.reserve_exact(new.len());
-    merged.append(new);
-    if !is_first {
+}
+
+/// Moves in records that `sorted` lacks.
+pub fn absorb<R: Record>(sorted: &mut Vec<R>, new: &mut Vec<R>) {
+    let interleaves = !sorted.is_empty() && !new.is_empty();
+    normalise(new);
+    sorted.reserve_exact(new.len());
+    sorted.append(new);
+    if interleaves {
         // Two sorted runs: the stable sort joins them in one pass.
-        merged.sort_by(R::order);
+        sorted.sort_by(R::order);
     }
 }
 

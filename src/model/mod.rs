@@ -6,12 +6,19 @@
 mod diagnostic;
 mod file;
 mod merge;
+mod outline;
 mod path;
 mod ratio;
+mod settle;
+mod sum;
+mod test_list;
 mod test_set;
 
 pub use diagnostic::{Code, Diagnostic, Warnings};
-pub use file::{Branch, Condition, Count, FileCoverage, Line, PageFacts, Symbol};
+pub use file::{Branch, Checksum, Condition, Count, FileCoverage, Line, PageFacts, Symbol, Unsettled};
+pub use outline::Outline;
 pub use path::{SourcePath, common_folder, ends_with_components, trailing_runs};
 pub use ratio::{Metric, Percent, Ratio, Totals};
+pub use sum::Sum;
+pub use test_list::{ReportTests, Tests};
 pub use test_set::{TestId, TestSet};

@@ -42,6 +42,18 @@ impl SourcePath {
         self.0.starts_with('/') || has_drive(&self.0) || self.0.contains("://")
     }
 
+    /// A drive letter shows a file system that does.
+    pub fn ignores_case(&self) -> bool {
+        has_drive(&self.0)
+    }
+
+    pub fn is_header(&self) -> bool {
+        let extension = self.file_name().rsplit_once('.').map_or("", |(_, extension)| extension);
+        ["", "h", "hh", "hpp", "hxx", "h++", "inl", "inc", "ipp", "tcc", "tpp", "def", "cuh"]
+            .iter()
+            .any(|known| extension.eq_ignore_ascii_case(known))
+    }
+
     pub fn file_name(&self) -> &str {
         self.0.rsplit('/').next().unwrap_or_default()
     }

@@ -68,6 +68,17 @@ impl Ratio {
         out.write_char('%')
     }
 
+    /// The rate with as many decimals as it takes to show that it is under `least`.
+    pub(crate) fn rate_under(self, least: Percent) -> String {
+        if self.in_steps(1000).is_none_or(|tenths| tenths * (Percent::ONE / 10) < least.units) {
+            return self.rate();
+        }
+        let exact = (u128::from(self.hit) * u128::from(100 * Percent::ONE) / u128::from(self.total)) as u64;
+        let cut = |decimals: u32| exact - exact % (Percent::ONE / 10u64.pow(decimals));
+        let units = (2..=Percent::DECIMALS as u32).map(cut).find(|&units| units > 0).unwrap_or(0);
+        Percent { units }.to_string()
+    }
+
     /// The change of the shown rate since `before`, in percentage points: `+1.2`, `−0.3` or `±0.0`.
     pub(crate) fn change_since(self, before: Self) -> Option<String> {
         let (now, before) = (self.in_steps(1000)?, before.in_steps(1000)?);

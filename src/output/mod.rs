@@ -16,12 +16,15 @@ use std::sync::{Arc, Mutex};
 use foldhash::{HashMap, HashSet};
 
 use crate::support::error::{Error, Result};
+use crate::support::files::folder_of;
 use crate::support::stages::locked;
 use backlog::Backlog;
 use folder::Folder;
 
 /// GitHub Pages wants this file. It is never replaced, so builds also take turns by locking it.
 const LOCK_NAME: &str = ".nojekyll";
+/// It may be the only copy of the history, so it is never deleted.
+const HISTORY_NAME: &str = "covsite-history.json";
 /// Besides hidden files, what a folder may hold and still count as empty.
 const HARMLESS: [&str; 5] = ["CNAME", "lost+found", "Thumbs.db", "desktop.ini", manifest::DRAFT_NAME];
 
@@ -45,6 +48,8 @@ struct Claims {
     /// The root is among them, with an empty name.
     folders: HashMap<String, Arc<Folder>>,
     manifest: File,
+    /// Whether the user's own history is in the site. It is not listed, so no later build replaces it.
+    holds_history: bool,
 }
 
 pub struct Written {
@@ -74,7 +79,7 @@ impl SiteWriter {
         let manifest = manifest::replace(root, earlier.iter().map(String::as_str))?;
         let top = Folder::open(root).map_err(|error| Error::io("read", root, error))?;
         let folders = HashMap::from_iter([(String::new(), Arc::new(top))]);
-        let claims = Mutex::new(Claims { paths: HashSet::default(), folders, manifest });
+        let claims = Mutex::new(Claims { paths: HashSet::default(), folders, manifest, holds_history: false });
         Ok(Self {
             root: root.into(),
             earlier,
@@ -143,6 +148,20 @@ impl SiteWriter {
         self.backlog.add(path, content.concat(), |path, content| self.write_now(path, &[content]))
     }
 
+    /// Writes a copy of the history at `original`, unless that is where the copy would go.
+    pub fn publish_history(&self, original: &Path, content: &[u8]) -> Result<()> {
+        let real = |path: &Path| {
+            dunce::canonicalize(path)
+                .ok()
+                .or_else(|| Some(dunce::canonicalize(folder_of(path)).ok()?.join(path.file_name()?)))
+        };
+        if real(original) == real(&self.root.join(HISTORY_NAME)) {
+            locked(&self.claims).holds_history = true;
+            return Ok(());
+        }
+        self.write(HISTORY_NAME, &[content])
+    }
+
     pub fn flush(&self) -> Result<()> {
         self.backlog.flush(|path, content| self.write_now(path, &[content]))
     }
@@ -172,8 +191,11 @@ impl SiteWriter {
     /// Deletes what is left of the earlier site.
     pub fn finish(self) -> Result<Written> {
         self.flush()?;
-        let claims = locked(&self.claims);
-        for stale in self.earlier.iter().filter(|path| !claims.paths.contains(*path)) {
+        let mut claims = locked(&self.claims);
+        if self.earlier.contains(HISTORY_NAME) && !claims.holds_history {
+            claims.paths.insert(HISTORY_NAME.into());
+        }
+        for stale in self.earlier.iter().filter(|path| !claims.paths.contains(*path) && *path != HISTORY_NAME) {
             let target = self.root.join(stale);
             if folders_of(stale).all(|folder| is_real_folder(&self.root.join(folder))) && !is_real_folder(&target) {
                 remove_if_there(&target).map_err(|error| Error::io("delete", &target, error))?;

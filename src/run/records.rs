@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard};
 
 use crate::formats::{Origin, Page, Sink};
-use crate::model::{FileCoverage, SourcePath, TestId};
+use crate::model::{FileCoverage, SourcePath, Sum, TestId};
 use crate::support::stages::locked;
 
 pub type Files = BTreeMap<SourcePath, FileCoverage>;
@@ -49,16 +49,14 @@ impl Sink for Records {
 
     fn measurement(&self, _: &Origin<'_>, path: SourcePath, data: &mut FileCoverage, _: Option<TestId>) {
         if self.wants(&path) {
-            self.files().entry(path).or_default().merge(data, None);
+            let mut files = self.files();
+            let known = files.entry(path).or_default();
+            let mut sum = Sum::from(std::mem::take(known));
+            sum.add(data, None);
+            *known = sum.finish();
         }
     }
 
-    // A compiler's data has no versions, pages or tests.
-    fn version(&self, _: &SourcePath, _: &str, _: &str) {}
-
-    fn page(&self, _: Page) {}
-
-    fn test(&self, _: &str) -> Option<TestId> {
-        None
-    }
+    // A compiler's data has no pages.
+    fn page(&self, _: &Origin<'_>, _: Page) {}
 }

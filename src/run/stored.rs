@@ -13,7 +13,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::records::{Files, Records};
 use crate::formats::native::schema::{Document, FileEntry, SymbolEntry};
-use crate::model::{FileCoverage, Totals};
+use crate::model::{Sum, Totals};
 use crate::support::error::{Error, Result};
 use crate::support::files::replace_file;
 use crate::support::text::some_of;
@@ -50,9 +50,9 @@ impl Folder {
         let name = format!("{}{}{ENDING}", self.ctest.as_deref().unwrap_or_default(), file_stem(test));
         let Some(mut files) = files else { return self.remove(|other| other == name).map(|()| None) };
         for data in files.values_mut() {
-            let mut credited = FileCoverage::default();
-            credited.merge(data, Some(0));
-            *data = credited;
+            let mut credited = Sum::default();
+            credited.add(data, Some(0));
+            *data = credited.finish();
         }
         let path = self.path.join(name);
         write(&path, &to_json(&files, &[test.into()], Some(&self.base))).map(|()| Some(path))

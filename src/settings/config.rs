@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use encoding_rs::Encoding;
 use serde::Deserialize;
 
 use crate::model::Percent;
@@ -25,6 +26,8 @@ struct File {
     no_source: bool,
     raw: bool,
     strip_prefixes: Vec<String>,
+    rewrite_paths: Vec<String>,
+    source_encoding: Option<String>,
     include: Vec<String>,
     exclude: Vec<String>,
     exclude_functions: Vec<String>,
@@ -69,6 +72,7 @@ pub struct Settings {
     /// Markdown for the overview.
     pub notes: Option<String>,
     pub roots: Roots,
+    pub source_encoding: Option<&'static Encoding>,
     /// Whether the caller, rather than the file, asked for a patch gate.
     pub patch_gate_is_explicit: bool,
     pub remarks: Vec<String>,
@@ -132,6 +136,8 @@ impl Settings {
             no_source: options.no_source || file.no_source,
             raw: options.raw || file.raw,
             strip_prefixes: or_list(&options.strip_prefixes, file.strip_prefixes),
+            rewrite_paths: or_list(&options.rewrite_paths, file.rewrite_paths),
+            source_encoding: options.source_encoding.clone().or(file.source_encoding),
             include: or_list(&options.include, file.include),
             exclude: or_list(&options.exclude, file.exclude),
             exclude_functions: or_list(&options.exclude_functions, file.exclude_functions),
@@ -150,7 +156,16 @@ impl Settings {
             ..options.clone()
         };
         validate(&options)?;
-        Ok(Self { options, components, notes, roots, patch_gate_is_explicit: given.patch.is_some(), remarks })
+        let source_encoding = options.source_encoding.as_deref().map(encoding).transpose()?;
+        Ok(Self {
+            options,
+            components,
+            notes,
+            roots,
+            source_encoding,
+            patch_gate_is_explicit: given.patch.is_some(),
+            remarks,
+        })
     }
 
     pub fn title(&self) -> &str {
@@ -163,6 +178,15 @@ impl Settings {
             self.options.high.unwrap_or(Percent::whole(90).max(self.options.medium.unwrap_or(Percent::whole(0))));
         (self.options.medium.unwrap_or(Percent::whole(75).min(high)), high)
     }
+}
+
+fn encoding(label: &str) -> Result<&'static Encoding> {
+    let unknown = || {
+        Error::new(format!(
+            "`{label}` is no encoding; give a WHATWG label, such as shift_jis, gbk, euc-kr or windows-1252"
+        ))
+    };
+    Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(unknown)
 }
 
 fn validate(options: &Options) -> Result<()> {

@@ -1,5 +1,6 @@
 //! Chooses source files by glob.
 
+use foldhash::HashMap;
 use globset::{GlobBuilder, GlobMatcher};
 
 use crate::model::{SourcePath, trailing_runs};
@@ -14,34 +15,64 @@ pub enum BareName {
     FromStart,
 }
 
-/// For each file, given as its name in the project and its recorded path, whether any pattern matches.
-///
-/// `*` crosses `/`, as in lcov, and a pattern that matches a folder matches all below it. It matches
-/// from the start of the name or of the recorded path; only if that finds nothing may it start further in.
-pub fn select(patterns: &[String], files: &[(&str, &SourcePath)], bare_name: BareName) -> Result<Vec<bool>> {
-    let mut selected = vec![false; files.len()];
-    for pattern in patterns {
-        let slashed = pattern.replace('\\', "/");
-        let plain = slashed.trim_start_matches("./").trim_end_matches('/');
-        let (itself, below) = (compile(plain, pattern)?, compile(&format!("{plain}/**"), pattern)?);
-        let matches = |path: &str| itself.is_match(path) || below.is_match(path);
-        let from_start = |(name, path): &(&str, &SourcePath)| {
-            if plain.contains('/') || bare_name == BareName::FromStart {
-                matches(name) || matches(path.as_str())
-            } else {
-                trailing_runs(name).any(matches)
+/// Files, each as its name in the project and its recorded path, that many patterns can choose from.
+pub struct Choice<'a> {
+    files: Vec<(&'a str, &'a SourcePath)>,
+    /// The files that have a folder or a name. A pattern that spells one out need only be tried on those.
+    by_component: HashMap<&'a str, Vec<usize>>,
+}
+
+impl<'a> Choice<'a> {
+    pub fn new(files: Vec<(&'a str, &'a SourcePath)>) -> Self {
+        let mut by_component: HashMap<&str, Vec<usize>> = HashMap::default();
+        for (at, (name, path)) in files.iter().enumerate() {
+            for component in name.split('/').chain(path.as_str().split('/')) {
+                let having = by_component.entry(component).or_default();
+                having.extend((having.last() != Some(&at)).then_some(at));
             }
-        };
-        let mut found: Vec<bool> = files.iter().map(from_start).collect();
-        if !found.contains(&true) {
-            found = files
-                .iter()
-                .map(|(_, path)| trailing_runs(path.as_str()).any(matches) || matches(&format!("/{path}")))
-                .collect();
         }
-        selected.iter_mut().zip(found).for_each(|(selected, found)| *selected |= found);
+        Self { files, by_component }
     }
-    Ok(selected)
+
+    /// The places of the files that any pattern matches, in order.
+    ///
+    /// `*` crosses `/`, as in lcov, and a pattern that matches a folder matches all below it. It matches
+    /// from the start of the name or of the recorded path; only if that finds nothing may it start further in.
+    pub fn select(&self, patterns: &[String], bare_name: BareName) -> Result<Vec<usize>> {
+        let mut selected = Vec::new();
+        for pattern in patterns {
+            let slashed = pattern.replace('\\', "/");
+            let plain = slashed.trim_start_matches("./").trim_end_matches('/');
+            let (itself, below) = (compile(plain, pattern)?, compile(&format!("{plain}/**"), pattern)?);
+            let matches = |path: &str| itself.is_match(path) || below.is_match(path);
+            let from_start = |at: &&usize| match self.files[**at] {
+                (name, path) if plain.contains('/') || bare_name == BareName::FromStart => {
+                    matches(name) || matches(path.as_str())
+                }
+                (name, _) => trailing_runs(name).any(matches),
+            };
+            let further_in = |at: &&usize| {
+                let path = self.files[**at].1;
+                trailing_runs(path.as_str()).any(matches) || matches(&format!("/{path}"))
+            };
+            let (candidates, before) = (self.candidates(plain), selected.len());
+            selected.extend(candidates.iter().filter(from_start));
+            if selected.len() == before {
+                selected.extend(candidates.iter().filter(further_in));
+            }
+        }
+        selected.sort_unstable();
+        selected.dedup();
+        Ok(selected)
+    }
+
+    fn candidates(&self, pattern: &str) -> Vec<usize> {
+        // Brackets and braces may hold slashes of their own.
+        let components = pattern.split('/').take_while(|component| !component.contains(['[', '{']));
+        let spelled_out = components.filter(|component| !component.is_empty() && !component.contains(['*', '?']));
+        let having = spelled_out.map(|component| self.by_component.get(component).map_or(&[][..], Vec::as_slice));
+        having.min_by_key(|files| files.len()).map_or_else(|| (0..self.files.len()).collect(), Into::into)
+    }
 }
 
 fn compile(glob: &str, as_given: &str) -> Result<GlobMatcher> {

@@ -54,12 +54,20 @@ pub struct Options {
     pub no_source: bool,
     /// Folders to take off the front of recorded paths, before merging.
     pub strip_prefixes: Vec<String>,
+    /// Rules of the form `REGEX=TEXT` that change recorded paths, in this order, before merging.
+    pub rewrite_paths: Vec<String>,
+    /// Folders to take off the front of the names that the site shows. Which file a path means stays the same.
+    pub name_prefixes: Vec<String>,
+    /// The sources' encoding, by its WHATWG label; by default it is guessed for each file.
+    pub source_encoding: Option<String>,
     /// If any are given, only source files that match one of these globs count.
     pub include: Vec<String>,
     /// Source files that match one of these globs do not count.
     pub exclude: Vec<String>,
     /// Functions whose demangled name matches one of these regular expressions do not count.
     pub exclude_functions: Vec<String>,
+    /// The same, but these also match mangled names.
+    pub exclude_symbols: Vec<String>,
     /// Count compiler, SDK and `/usr/include` headers.
     pub keep_system_headers: bool,
     /// Leave out branches that only an exception takes.

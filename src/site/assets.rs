@@ -57,7 +57,7 @@ pub fn write(site: &Site<'_>) -> Result<()> {
     site.writer.write("summary.json", &[&summary])?;
     // Published with the site, the history is there for the next run to fetch.
     if let Some(history) = &site.analysis.history {
-        site.writer.write("covsite-history.json", &[history.to_json().as_bytes()])?;
+        site.writer.publish_history(&history.path, history.to_json().as_bytes())?;
     }
     for (metric, ratio) in site.project.totals.measured() {
         let colour = match site.level(ratio) {

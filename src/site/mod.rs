@@ -154,7 +154,8 @@ fn write_overviews(site: &Site<'_>) -> Result<()> {
 impl<'a> Site<'a> {
     fn new(analysis: &'a Analysis, folder: &Path) -> Result<Self> {
         let project = &analysis.project;
-        let writer = SiteWriter::open(folder, &analysis.settings.options.inputs)?;
+        let options = &analysis.settings.options;
+        let writer = SiteWriter::open(folder, &[&options.inputs[..], options.history.as_slice()].concat())?;
         let urls = Urls::new(project);
         let reach = || if project.has_tests() { reach::reach(project) } else { Vec::new() };
         let (claimed, reach) = rayon::join(|| writer.claim(urls.all().map(Url::as_str)), reach);

@@ -83,6 +83,7 @@ impl Urls {
                 .collect(),
             tests: project
                 .tests
+                .names
                 .iter()
                 .filter(|_| project.has_tests())
                 .map(|test| Url::new("test", &last_name(test), test))

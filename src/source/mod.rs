@@ -3,16 +3,19 @@
 //! Sites get published and a report can name any path, so text is only read from inside a root, after
 //! links are resolved.
 
-mod locate;
+mod code;
+pub mod fit;
 pub mod markers;
 mod roots;
 
 use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-pub use locate::{Located, locate};
+use encoding_rs::Encoding;
+
+pub use code::looks_like_code;
 pub use roots::{Roots, slashed};
 
 use crate::support::error::{Error, Result};
@@ -27,20 +30,37 @@ pub enum Source {
     Embedded(String),
 }
 
+#[derive(Debug)]
+pub struct Located {
+    /// Inside a root, with links resolved.
+    pub file: PathBuf,
+    /// Its path in the work tree, or else below the root that it was found in.
+    pub in_project: String,
+    /// If the user named one.
+    pub encoding: Option<&'static Encoding>,
+    /// The first line that a report's checksum shows to have changed.
+    pub changed_line: Option<u32>,
+}
+
 impl Source {
-    /// The text, with `\n` or `\r\n` line ends. It is read anew each time, so that it takes no memory.
+    /// The text, with `\n` for every line end that a compiler counts. It is read anew each time, so that it takes no memory.
     pub fn text(&self) -> io::Result<Option<Cow<'_, str>>> {
         let text = match self {
             Self::Missing => return Ok(None),
             Self::Embedded(text) => return Ok(Some(text.into())),
-            Self::Disk(located) => read_text(&located.file)?,
+            Self::Disk(Located { file, encoding: None, .. }) => read_text(file)?,
+            Self::Disk(Located { file, encoding: Some(encoding), .. }) => encoding.decode(&read_bytes(file)?).0.into(),
         };
-        Ok(Some(if text.contains('\n') { text } else { text.replace('\r', "\n") }.into()))
+        Ok(Some(if text.contains('\r') { text::unix_line_ends(&text).into() } else { text }.into()))
     }
 }
 
-/// Reads a file of at most [`limits::SOURCE_BYTES`].
 pub fn read_text(path: &Path) -> io::Result<String> {
+    read_bytes(path).map(text::decode_owned)
+}
+
+/// Reads a file of at most [`limits::SOURCE_BYTES`].
+pub fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
     let file = File::open(path)?;
     let size = file.metadata()?.len();
     let mut bytes = Vec::with_capacity(size.min(limits::SOURCE_BYTES) as usize + 1);
@@ -49,7 +69,7 @@ pub fn read_text(path: &Path) -> io::Result<String> {
     {
         return Err(io::Error::other(format!("it is past the size limit of {}", limits::in_mib(limits::SOURCE_BYTES))));
     }
-    Ok(text::decode_owned(bytes))
+    Ok(bytes)
 }
 
 /// Reads Markdown that will be published, which must be inside `folder`.

@@ -12,7 +12,11 @@ pub struct Roots {
     /// Where recorded paths are tried, best first. Each is inside an allowed folder.
     pub bases: Vec<PathBuf>,
     /// How many of the bases the user named.
-    pub named: usize,
+    named: usize,
+    /// How many of them do not come from where one report of several lies.
+    pub general: usize,
+    /// The work tree, or else the current folder.
+    project: Option<PathBuf>,
     pub work_tree: Option<PathBuf>,
 }
 
@@ -26,19 +30,37 @@ impl Roots {
         let work_tree = work_tree.map(Path::to_owned);
         let inputs: Vec<PathBuf> = inputs.iter().filter_map(|input| dunce::canonicalize(input).ok()).collect();
         // The root of the file system is no project: it is where a container starts.
-        allowed.extend(work_tree.clone().or(current.clone()).filter(|project| project.parent().is_some()));
-        allowed.extend(inputs.iter().filter(|input| input.is_dir()).cloned());
+        let project = work_tree.clone().or(current.clone()).filter(|project| project.parent().is_some());
+        allowed.extend(project.clone());
+        let mut roots = Self { bases: allowed.clone(), allowed, named: named.len(), general: 0, project, work_tree };
+        let folders = || inputs.iter().filter(|input| input.is_dir());
+        roots.allowed.extend(folders().cloned());
 
         // Relative paths start where the tool ran, which is mostly at or above its report.
-        let nearby = current.iter().chain(&inputs).flat_map(|path| path.ancestors());
-        let mut bases: Vec<PathBuf> = Vec::new();
-        for base in allowed.iter().map(PathBuf::as_path).chain(nearby) {
-            if !bases.iter().any(|known| known == base) && allowed.iter().any(|root| holds(root, base)) && base.is_dir()
-            {
-                bases.push(base.into());
+        roots.add_bases(current.iter().flat_map(|current| current.ancestors()));
+        roots.general = roots.bases.len();
+        roots.add_bases(folders().map(PathBuf::as_path).chain(inputs.iter().flat_map(|input| input.ancestors())));
+        if inputs.len() == 1 {
+            roots.general = roots.bases.len();
+        }
+        Ok(roots)
+    }
+
+    fn add_bases<'p>(&mut self, folders: impl Iterator<Item = &'p Path>) {
+        let mut known: foldhash::HashSet<PathBuf> = self.bases.iter().cloned().collect();
+        for folder in folders {
+            if known.insert(folder.into()) && self.allows(folder) && folder.is_dir() {
+                self.bases.push(folder.into());
             }
         }
-        Ok(Self { allowed, bases, named: named.len(), work_tree })
+    }
+
+    pub fn project(&self) -> Option<&Path> {
+        self.project.as_deref()
+    }
+
+    pub fn is_project(&self, folder: &Path) -> bool {
+        self.project() == Some(folder)
     }
 
     /// Adds a folder that a settings file names. Such a file may come with the reports, so it cannot widen the roots.
@@ -51,7 +73,7 @@ impl Roots {
             )));
         }
         self.bases.insert(self.named, real);
-        self.named += 1;
+        (self.named, self.general) = (self.named + 1, self.general + 1);
         Ok(())
     }
 

@@ -6,6 +6,15 @@ use std::path::Path;
 
 /// Replaces the file at `path` in one step, or leaves it as it is. A link is followed, and the permissions are kept.
 pub fn replace_file<T>(path: &Path, write: impl FnOnce(&mut File) -> io::Result<T>) -> io::Result<T> {
+    replace_file_if(path, write, |_| Ok(()))
+}
+
+/// The same, if the finished draft passes `check`.
+pub fn replace_file_if<T>(
+    path: &Path,
+    write: impl FnOnce(&mut File) -> io::Result<T>,
+    check: impl FnOnce(&Path) -> io::Result<()>,
+) -> io::Result<T> {
     let existing = path.metadata().ok();
     // A device or a pipe, such as /dev/stdout, can only be written to.
     if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
@@ -21,6 +30,7 @@ pub fn replace_file<T>(path: &Path, write: impl FnOnce(&mut File) -> io::Result<
     }
     let result = write(draft.as_file_mut())?;
     draft.as_file().sync_all()?;
+    check(draft.path())?;
     draft.persist(&path).map(|_| result).map_err(|error| error.error)
 }
 
@@ -30,4 +40,11 @@ pub const DRAFT_PREFIX: &str = ".covsite-draft";
 /// `.` for a bare name.
 pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."))
+}
+
+pub fn have_same_content(a: &Path, b: &Path) -> bool {
+    let size = |path: &Path| {
+        path.metadata().ok().map(|metadata| metadata.len()).filter(|size| *size <= super::limits::SOURCE_BYTES)
+    };
+    a == b || size(a).is_some() && size(a) == size(b) && fs::read(a).is_ok_and(|a| fs::read(b).is_ok_and(|b| a == b))
 }

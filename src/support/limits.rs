@@ -24,6 +24,8 @@ pub const PAGE_PARTS: usize = 3_000_000;
 pub const SOURCE_BYTES: u64 = 32 * MIB as u64;
 /// Bytes in a source path.
 pub const PATH_BYTES: usize = 4096;
+/// Of a Cobertura report's `<source>` folders, how many a file is looked for in.
+pub const SOURCE_FOLDERS: usize = 1000;
 /// Branches or conditions on one line, in formats that give a number instead of a list.
 pub const OUTCOMES_PER_LINE: u64 = 65_536;
 /// Records that one report may imply through ranges and numbers, beyond one for each of its bytes.

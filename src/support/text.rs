@@ -3,24 +3,39 @@
 use std::borrow::Cow;
 use std::fmt;
 
-/// Bytes as text: UTF-8 or, with a byte order mark, UTF-16; anything else is taken as Latin-1.
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::Encoding;
+
+/// Bytes as text, in the encoding that a browser would take them for.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    if let Some((encoding, mark)) = encoding_rs::Encoding::for_bom(bytes) {
-        return encoding.decode_without_bom_handling(&bytes[mark..]).0;
-    }
-    match encoding_rs::UTF_8.decode_without_bom_handling_and_without_replacement(bytes) {
-        Some(text) => text,
-        None => encoding_rs::WINDOWS_1252.decode_without_bom_handling(bytes).0,
-    }
+    guess_encoding(bytes).decode(bytes).0
 }
 
-/// [`decode`], without a copy when the bytes are already UTF-8.
+fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
+    // The detector gives the same answer for these, a hundred times as slowly.
+    if Encoding::utf8_valid_up_to(bytes) == bytes.len() {
+        return encoding_rs::UTF_8;
+    }
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, true);
+    // A few symbols, such as © or µ, fit many encodings. The domain makes the Western one win such ties.
+    detector.guess(Some(b"fr"), Utf8Detection::Allow)
+}
+
+/// [`decode`], without a copy where none is needed.
 pub fn decode_owned(bytes: Vec<u8>) -> String {
     match String::from_utf8(bytes) {
         Ok(text) if !text.starts_with('\u{feff}') => text,
         Ok(text) => decode(text.as_bytes()).into_owned(),
         Err(error) => decode(error.as_bytes()).into_owned(),
     }
+}
+
+/// The lines as a compiler counts them: each ends with `\n`, `\r\n` or a lone `\r`.
+pub fn lines_with_any_end(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
+    bytes
+        .split(|&byte| byte == b'\n')
+        .flat_map(|line| line.strip_suffix(b"\r").unwrap_or(line).split(|&byte| byte == b'\r'))
 }
 
 /// Text with every line end as `\n`, for line-based formats.
@@ -120,5 +135,39 @@ pub fn some_of<T: AsRef<str>>(names: &[T]) -> String {
     match names.len() - shown.len() {
         0 => shown.join(", "),
         more => format!("{} and {} more", shown.join(", "), Grouped(more as u64)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use encoding_rs::{GBK, SHIFT_JIS, WINDOWS_1251, WINDOWS_1252};
+
+    #[test]
+    fn legacy_encodings_are_recognised() {
+        let western = [
+            "SF:/src/café.c",
+            "SF:/home/müller/größe.c",
+            "// © 2020, 5 µs at 20 °C\n",
+            "// año\n",
+            "/* voilà, déjà vu */",
+            "// Søren Åberg\n",
+            "// naïve\n",
+            "FN:1,grüße",
+            "// 1 £\n",
+            "// ± 2 ½\n",
+            "// São João\n",
+            "// più\n",
+        ];
+        let others = [
+            (SHIFT_JIS, "// 在庫を数える。商品の数を返す関数です。\n"),
+            (GBK, "// 计算库存，返回商品的数量。\n"),
+            (WINDOWS_1251, "// Возвращает число товаров\n"),
+        ];
+        let all = western.map(|text| (WINDOWS_1252, text)).into_iter().chain(others);
+        let misread: Vec<_> = all
+            .map(|(encoding, text)| (text, super::decode(&encoding.encode(text).0).into_owned()))
+            .filter(|(text, read)| text != read)
+            .collect();
+        assert_eq!(misread, []);
     }
 }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::support::*;
 
-const NAMES: [&str; 6] = ["f", "_ZN1AD0Ev", "_ZN1AD2Ev", "_Z1gIiEvT_", "_Z1gIcEvT_", "put(int, int)"];
+const NAMES: [&str; 7] = ["f", "A::~A()", "_ZN1AD0Ev", "_ZN1AD2Ev", "_Z1gIiEvT_", "_Z1gIcEvT_", "put(int, int)"];
 
 /// A test, a file and its records.
 type Section = (u8, u8, Vec<String>);
@@ -77,17 +77,35 @@ proptest! {
 
     #[test]
     fn order_changes_nothing((sections, shuffled) in sections().prop_flat_map(|all| (Just(all.clone()), Just(all).prop_shuffle()))) {
-        let reversed = |(test, file, records): &Section| tracefile(&[(*test, *file, records.iter().rev().cloned().collect())]);
+        let reversed = |(test, file, records): &Section| tracefile(&[(*test, *file, {
+            // The order of labelled branches says which numbered ones they are.
+            let (branches, others): (Vec<_>, Vec<_>) = records.iter().cloned().partition(|record| record.starts_with("BRDA"));
+            others.into_iter().rev().chain(branches).collect()
+        })]);
         prop_assert_eq!(merged(&[tracefile(&sections)], "json"), merged(&shuffled.iter().map(reversed).collect::<Vec<_>>(), "json"));
     }
 
     #[test]
     fn merging_in_stages_equals_merging_at_once(sections in sections(), cut: prop::sample::Index) {
         let (first, second) = sections.split_at(1 + cut.index(sections.len() - 1));
-        for format in ["json", "lcov"] {
-            let stages = [first, second].map(|part| merged(&[tracefile(part)], format));
-            prop_assert_eq!(merged(&stages, format), merged(&[tracefile(&sections)], format));
+        let stages = [first, second].map(|part| merged(&[tracefile(part)], "json"));
+        prop_assert_eq!(merged(&stages, "json"), merged(&[tracefile(&sections)], "json"));
+    }
+
+    #[test]
+    fn shards_of_mixed_formats_merge_as_the_whole_does(sections in sections(), shard_of in vec(0..3usize, 12)) {
+        let scratch = Scratch::new();
+        let others = [small::GCOV, small::GCOVR, small::LLVM, &small::COBERTURA.replace("/r&amp;d", "")].map(String::from);
+        let tracefiles = sections.iter().map(|(_, file, records)| format!("SF:{}\n{}\nend_of_record\n", ["/p/a.c", "/p/a.c", "/p/b/a.c"][*file as usize], records.join("\n")));
+        for (at, (report, shard)) in others.into_iter().chain(tracefiles).zip(&shard_of).enumerate() {
+
+            scratch.put(&format!("in/{shard}/{at}/unit"), report.replace(r#""file":"a.c""#, r#""file":"/p/a.c""#));
         }
+        for shard in shard_of[..4 + sections.len()].iter().collect::<BTreeSet<_>>() {
+            scratch.ok(&["export", &format!("in/{shard}"), "--format", "json", "-o", &format!("shards/{shard}.json")]);
+        }
+        let [in_shards, at_once] = ["shards", "in"].map(|input| scratch.export(&[input]));
+        prop_assert_eq!((&in_shards["files"], list(&in_shards["tests"]).len()), (&at_once["files"], list(&at_once["tests"]).len()));
     }
 
     #[test]

@@ -3,9 +3,11 @@
 mod build_folders;
 mod changes;
 mod command_line;
+mod damage;
 mod exports;
 mod folding;
 mod formats;
+mod identity;
 mod laws;
 mod limits;
 mod listing;

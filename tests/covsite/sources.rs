@@ -75,10 +75,10 @@ fn a_source_that_no_longer_fits_is_a_warning() {
 
 #[test]
 fn sources_in_any_encoding_keep_their_lines() {
-    let scratch = Scratch::tracing("SF:a.txt|DA:2,1|end_of_record");
+    let scratch = Scratch::tracing("SF:a.lua|DA:2,1|end_of_record");
     for source in [b"a\r\ncaf\xe9\r\n".to_vec(), "a\rcafé\r".into(), utf16("a\ncafé\n")] {
-        scratch.put("a.txt", source).build(&["a.info", "--strict"]);
-        assert!(scratch.page("file/a-txt").contains("<li id=L2 class=h data-n=1>café</ol>"));
+        scratch.put("a.lua", source).build(&["a.info", "--strict"]);
+        assert!(scratch.page("file/a-lua").contains("<li id=L2 class=h data-n=1>café</ol>"));
     }
 }
 

@@ -6,7 +6,7 @@ use super::ANNOTATION;
 use super::digits;
 use super::pieces::Piece;
 use crate::formats::Reading;
-use crate::model::{Branch, Code, Condition, Count, FileCoverage, Line, SourcePath, Symbol, TestId};
+use crate::model::{Branch, Checksum, Code, Condition, Count, FileCoverage, Line, SourcePath, Symbol, TestId};
 use crate::support::masks;
 use crate::support::text::{decode, shorten};
 
@@ -73,7 +73,9 @@ impl Parser<'_, '_> {
                 let (record, rest) = bytes.split_at(end);
                 // A name with nothing after it may have lost its end, and would count as another function.
                 let name_is_cut = ends_file && rest.is_empty() && record.starts_with(b"FN") && record.contains(&b',');
-                if !name_is_cut {
+                if record.contains(&0) {
+                    self.skip_damage(record, rest);
+                } else if !name_is_cut {
                     self.record(&decode(record));
                 }
                 bytes = rest.strip_prefix(b"\r\n").or(rest.get(1..)).unwrap_or_default();
@@ -164,6 +166,26 @@ impl Parser<'_, '_> {
         }
     }
 
+    /// The zeros may have covered the start of another section. Only after a few, and with the lines going on in
+    /// order, does the open one go on.
+    fn skip_damage(&mut self, record: &[u8], rest: &[u8]) {
+        const SECTOR_BYTES: usize = 512;
+        self.reading.warn(Code::DamagedReport, Some(self.line), || {
+            "a block of zeros starts here, as after a crash, and records are lost; make the report again".into()
+        });
+        let nearby = &rest[..rest.len().min(SECTOR_BYTES)];
+        let next_line = memchr::memmem::find(nearby, b"\nDA:").and_then(|at| digits::number(&rest[at + 4..], b','));
+        let goes_on = next_line.is_some_and(|(next, _)| self.data.lines.last().is_none_or(|last| last.number < next));
+        if record.len() >= SECTOR_BYTES || !goes_on {
+            self.close();
+            self.section = Section::Skipped;
+        }
+        let after_zeros = decode(record.rsplit(|&byte| byte == 0).next().unwrap_or_default());
+        if let Some((tag @ ("SF" | "TN"), name)) = after_zeros.trim().split_once(':') {
+            self.open(tag, name);
+        }
+    }
+
     fn warn(&mut self, code: Code, record: &str, fault: &str) {
         self.reading.warn(code, Some(self.line), || format!("`{}` {fault}", shorten(record, 60)));
     }
@@ -194,6 +216,7 @@ impl Parser<'_, '_> {
     fn close(&mut self) {
         self.places.clear();
         self.counted_symbols = 0;
+        self.data.join_namesakes();
         if let Section::Open(path) = std::mem::replace(&mut self.section, Section::Closed) {
             let measures = self.data.page.is_none() && !self.data.is_empty();
             let look_up = || self.reading.test(self.test_name.as_deref());
@@ -223,6 +246,8 @@ impl Parser<'_, '_> {
         let (number, count) = (fields.next()?.trim().parse().ok()?, self.count(fields.next()?)?);
         let number = self.reading.line_number(number, Some(self.line));
         self.data.lines.extend(number.map(|number| Line::new(number, count)));
+        let md5 = fields.next().and_then(|text| text.trim().trim_end_matches('=').as_bytes().try_into().ok());
+        self.data.checksums.extend(number.zip(md5).map(|(line, md5)| Checksum { line, md5 }));
         Some(())
     }
 
@@ -243,15 +268,13 @@ impl Parser<'_, '_> {
 
     fn add_calls(&mut self, name: &str, calls: Count) -> Option<()> {
         let declared = self.data.symbols.len();
-        match self.data.symbols.last_mut() {
-            Some(last) if last.name() == name => {
-                last.calls += calls;
-                self.counted_symbols = declared;
-            }
-            _ => {
-                self.add_symbol(name, None, None, calls)?;
-                self.counted_symbols += 1;
-            }
+        let is_at = |at: &usize| self.data.symbols.get(*at).is_some_and(|symbol| symbol.name() == name);
+        if let Some(at) = [self.counted_symbols, declared.wrapping_sub(1)].into_iter().find(is_at) {
+            self.data.symbols[at].calls += calls;
+            self.counted_symbols = at + 1;
+        } else {
+            self.add_symbol(name, None, None, calls)?;
+            self.counted_symbols += 1;
         }
         Some(())
     }
@@ -282,7 +305,9 @@ impl Parser<'_, '_> {
         let (line, block) = (small(line)?, if number == "None" { 0 } else { small(number)? });
         let evaluated = taken.trim() != "-";
         let taken = if evaluated { self.count(taken)? } else { Count(0) };
-        let (index, label) = small(name).map_or_else(|| (0, Some(Box::new(name.into()))), |index| (index, None));
+        let before = self.data.branches.last().filter(|before| (before.line, before.block) == (line, block));
+        let place = before.map_or(0, |before| before.index.saturating_add(1));
+        let (index, label) = small(name).map_or_else(|| (place, Some(Box::new(name.into()))), |index| (index, None));
         if self.is_reachable(marks) {
             self.data.branches.push(Branch {
                 line,

@@ -2,8 +2,8 @@
 
 use serde::Deserialize;
 
-use super::schema::{Document, FileEntry, LineTests, SCHEMA};
-use crate::formats::json::{for_each_document, unreadable};
+use super::schema::{Document, FileEntry, LineTests, SCHEMA, SymbolEntry};
+use crate::formats::json::for_each_document;
 use crate::formats::{Reading, Unreadable};
 use crate::model::{FileCoverage, Line, PageFacts, Symbol, TestId, TestSet, Totals};
 
@@ -13,18 +13,24 @@ struct Version {
 }
 
 pub fn read(text: &str, reading: &mut Reading<'_>) -> Result<(), Unreadable> {
-    for version in serde_json::Deserializer::from_str(text).into_iter() {
-        let Version { schema } = version.map_err(unreadable)?;
-        if schema != SCHEMA {
-            let message = format!("it has schema {schema}, and this covsite reads {SCHEMA}; upgrade covsite");
-            return Err(Unreadable::new(None, message));
-        }
-    }
-    for_each_document(text, |document: Document<'_, Vec<FileEntry<'_>>>| {
+    for_each_document(text, &mut reading.part(), |Version { schema }, _| match schema {
+        SCHEMA => Ok(()),
+        _ => Err(Unreadable::new(
+            None,
+            format!("it has schema {schema}, and this covsite reads {SCHEMA}; upgrade covsite"),
+        )),
+    })?;
+    for_each_document(text, reading, |document: Document<'_, Vec<FileEntry<'_>>>, reading| {
         if document.base.is_some_and(|base| !reading.takes_base(&base)) {
             return Ok(());
         }
-        let tests: Vec<_> = document.tests.iter().map(|name| reading.test(Some(name))).collect();
+        let test = |(name, id): (&String, TestId)| match &document.report_tests {
+            Some(of_reports) if of_reports.tests.binary_search(&id).is_ok() => {
+                reading.test_of_report(name, &of_reports.folder)
+            }
+            _ => reading.test(Some(name)),
+        };
+        let tests: Vec<_> = document.tests.iter().zip(0..).map(test).collect();
         for file in document.files {
             if let Some(path) = reading.path("", &file.path, None) {
                 let mut data = coverage(file, &tests, reading);
@@ -50,13 +56,20 @@ fn coverage(file: FileEntry<'_>, tests: &[Option<TestId>], reading: &mut Reading
             }
         }
     }
-    let in_functions = file.functions.iter().flat_map(|f| f.symbols.iter().map(|entry| (entry, f.line)));
-    for (entry, line) in in_functions.chain(file.other_symbols.iter().map(|entry| (entry, None))) {
+    let symbol = |entry: &SymbolEntry<'_>, line: Option<u32>| {
         let mut symbol = Symbol::new(&entry.name, entry.line.or(line), entry.end_line, entry.calls);
         symbol.tests = set_of(&entry.tests);
-        data.symbols.push(symbol);
-    }
-    data.branches = file.branches.into_iter().map(Into::into).collect();
+        symbol
+    };
+    let (functions, other_symbols, branches) = match file.unsettled {
+        Some(unsettled) => (Vec::new(), unsettled.symbols, unsettled.branches),
+        None => (file.functions, file.other_symbols, file.branches),
+    };
+    data.symbols.extend(
+        functions.iter().flat_map(|function| function.symbols.iter().map(|entry| symbol(entry, function.line))),
+    );
+    data.symbols.extend(other_symbols.iter().map(|entry| symbol(entry, None)));
+    data.branches = branches.into_iter().map(Into::into).collect();
     data.conditions = file.mcdc.into_iter().map(Into::into).collect();
     // Line totals without lines can only have come from a page's header.
     let from_header = data.lines.is_empty() && file.totals.lines.total > 0;

@@ -5,7 +5,7 @@ use std::ops::Not;
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Branch, Condition, Count, FileCoverage, Ratio, Symbol, TestId, TestSet, Totals};
+use crate::model::{Branch, Condition, Count, FileCoverage, Ratio, ReportTests, Symbol, TestId, TestSet, Totals};
 
 /// The version of the export and of the summary.
 pub const SCHEMA: u32 = 1;
@@ -23,6 +23,8 @@ pub struct Document<'a, Files> {
     pub base: Option<Text<'a>>,
     #[serde(default)]
     pub tests: Cow<'a, [String]>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub report_tests: Option<ReportTests>,
     pub files: Files,
     #[serde(skip_deserializing)]
     pub scopes: Vec<ScopeEntry<'a>>,
@@ -30,7 +32,7 @@ pub struct Document<'a, Files> {
 
 impl<'a, Files> Document<'a, Files> {
     pub fn new(totals: Totals, tests: &'a [String], files: Files) -> Self {
-        Self { schema: SCHEMA, totals, base: None, tests: tests.into(), files, scopes: Vec::new() }
+        Self { schema: SCHEMA, totals, base: None, tests: tests.into(), report_tests: None, files, scopes: Vec::new() }
     }
 }
 
@@ -54,6 +56,15 @@ pub struct FileEntry<'a> {
     pub branches: Vec<BranchEntry<'a>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub mcdc: Vec<ConditionEntry<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unsettled: Option<UnsettledEntry<'a>>,
+}
+
+/// The symbols and branches as the reports gave them, where some were found to be one. A merge starts from these.
+#[derive(Serialize, Deserialize)]
+pub struct UnsettledEntry<'a> {
+    pub symbols: Vec<SymbolEntry<'a>>,
+    pub branches: Vec<BranchEntry<'a>>,
 }
 
 impl<'a> FileEntry<'a> {
@@ -70,6 +81,10 @@ impl<'a> FileEntry<'a> {
             other_symbols: Vec::new(),
             branches: data.branches.iter().map(Into::into).collect(),
             mcdc: data.conditions.iter().map(Into::into).collect(),
+            unsettled: data.unsettled.as_ref().map(|unsettled| UnsettledEntry {
+                symbols: unsettled.symbols.iter().map(|symbol| SymbolEntry::new(symbol, None)).collect(),
+                branches: unsettled.branches.iter().map(Into::into).collect(),
+            }),
         }
     }
 }

@@ -99,7 +99,11 @@ pub fn write(site: &Site<'_>, at: usize) -> Result<()> {
         tab_width: options.tab_width.unwrap_or(8).clamp(1, 8),
         file_url: line_url.as_ref().map(|url| url.split('#').next().unwrap_or(url).replace("{line}", "1")),
         line_url,
-        test_sets: sets.iter().flat_map(|sets| &sets.sets).map(|set| test_set_line(set, &site.project.tests)).collect(),
+        test_sets: sets
+            .iter()
+            .flat_map(|sets| &sets.sets)
+            .map(|set| test_set_line(set, &site.project.tests.names))
+            .collect(),
         frame,
         functions,
         listing,

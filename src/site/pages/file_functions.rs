@@ -3,7 +3,6 @@
 use foldhash::{HashMap, HashSet};
 
 use crate::index::{File, Function, FunctionId, Member, ROOT, State};
-use crate::model::Symbol;
 use crate::site::html::{Number, Text};
 use crate::site::listing::TestSets;
 use crate::site::page::Page;
@@ -27,7 +26,7 @@ pub fn table(page: Page<'_>, at: usize, sets: Option<&mut TestSets>) -> Option<T
     let mut columns = layout.columns("Function");
     let mut sets = sets.filter(|_| file.data.symbols.iter().any(|symbol| !symbol.tests.is_empty()));
     columns.extend(sets.is_some().then_some(Column::number("Tests")));
-    let mut rows = Rows::with_capacity(file.functions.len(), 2 * Symbol::guess_demangled_bytes(&file.data.symbols));
+    let mut rows = Rows::with_capacity(file.functions.len(), 2 * 64 * (&file.data.symbols).len());
     for group in grouped(page, at).chunk_by(|a, b| a.0 == b.0) {
         let functions = group.iter().map(|(_, id)| &file.functions[id.index as usize]);
         rows.push(&heading(page, file, group[0].0.1, functions.clone(), columns.len()));

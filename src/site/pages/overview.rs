@@ -22,7 +22,7 @@ pub fn write(site: &Site<'_>, source_warnings: usize) -> Result<()> {
     let mut frame = page.frame(url::OVERVIEW, "", analysis.settings.title());
     frame.title = "Overview".into();
     let classes = project.scopes.iter().filter(|scope| scope.kind == crate::index::Kind::Class).count();
-    let tests = if project.has_tests() { project.tests.len() } else { 0 };
+    let tests = if project.has_tests() { project.tests.names.len() } else { 0 };
     let counts =
         [(project.files.len(), "file"), (classes, "class"), (tests, "test"), (analysis.log.reports.len(), "report")];
     frame.facts =

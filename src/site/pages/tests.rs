@@ -23,11 +23,12 @@ fn shares(site: &Site<'_>, reach: &Reach) -> impl Iterator<Item = (Metric, Ratio
 pub fn list(site: &Site<'_>) -> Result<()> {
     let (project, page) = (site.project, site.page(url::TESTS));
     let Some(first) = site.reach.first() else { return Ok(()) };
-    let frame = Frame { facts: vec![counted(project.tests.len(), "test")], ..page.frame(url::TESTS, "", "Tests") };
+    let frame =
+        Frame { facts: vec![counted(project.tests.names.len(), "test")], ..page.frame(url::TESTS, "", "Tests") };
     let rates = shares(site, first).map(|(metric, _)| Column::rate(metric.title()));
     let columns = std::iter::once(Column::name("Test")).chain(rates).chain([Column::number("Only here")]).collect();
     let rows = site.reach.iter().enumerate().map(|(at, reach)| Row {
-        name: project.tests[at].as_str().into(),
+        name: project.tests.names[at].as_str().into(),
         href: Some(page.href(site.urls.tests[at].as_str(), Anchor::Top)),
         cells: shares(site, reach)
             .map(|(_, ratio)| page.rate_cell(ratio, false))
@@ -42,7 +43,7 @@ pub fn list(site: &Site<'_>) -> Result<()> {
     )?;
     site.write_data(
         "tests.js",
-        &project.tests.iter().zip(&site.urls.tests).map(|(name, url)| (name, url.as_str())).collect::<Vec<_>>(),
+        &project.tests.names.iter().zip(&site.urls.tests).map(|(name, url)| (name, url.as_str())).collect::<Vec<_>>(),
     )
 }
 
@@ -51,7 +52,7 @@ pub fn one(site: &Site<'_>, at: usize) -> Result<()> {
     let frame = Frame {
         crumbs: vec![page.link(url::TESTS, "Tests")],
         cards: shares(site, reach).map(|(metric, ratio)| page.card(metric.title(), ratio)).collect(),
-        ..page.frame(url::TESTS, "test", site.project.tests[at].as_str())
+        ..page.frame(url::TESTS, "test", site.project.tests.names[at].as_str())
     };
     let row = |(file, lines): &(usize, Vec<u32>)| {
         page.named_as_file(

@@ -1,0 +1,68 @@
+//! Writes an export to a file, which may be one of the inputs.
+
+use std::fs::File;
+use std::io;
+use std::path::Path;
+
+use crate::analysis::Analysis;
+use crate::change::Comparison;
+use crate::index::Project;
+use crate::model::Metric;
+use crate::settings::options::Options;
+use crate::support::files::{replace_file, replace_file_if};
+
+/// In one step. An input is only replaced by something that holds all that it did.
+pub fn write<T>(path: &Path, options: &Options, write: impl FnOnce(&mut File) -> io::Result<T>) -> io::Result<T> {
+    let real = |path: &Path| dunce::canonicalize(path).ok();
+    let Some(target) = real(path).filter(|target| target.metadata().is_ok_and(|held| held.is_file() && held.len() > 0))
+    else {
+        return replace_file(path, write);
+    };
+    let refusal = |reason: &str| {
+        io::Error::other(format!("it is an input, and {reason}; write to another file, or delete it first"))
+    };
+    if options
+        .diff
+        .iter()
+        .chain(&options.history)
+        .chain(&options.config)
+        .any(|other| real(other).as_ref() == Some(&target))
+    {
+        return Err(refusal("no report"));
+    }
+    if !options
+        .inputs
+        .iter()
+        .chain(&options.baseline)
+        .filter_map(|input| real(input))
+        .any(|input| target.starts_with(input))
+    {
+        return replace_file(path, write);
+    }
+    let read = |report: &Path| {
+        let mut plain = Options::new([report]);
+        (plain.keep_system_headers, plain.source_roots) = (true, options.source_roots.clone());
+        Analysis::new(&plain)
+    };
+    let held = match read(&target) {
+        Ok(held) if !held.log.has_lost_data(&held.project.totals) => held,
+        Err(_) if !crate::load::may_be_report(&target) => return replace_file(path, write),
+        _ => return Err(refusal("not all of it could be read")),
+    };
+    replace_file_if(path, write, |draft| match read(draft) {
+        Ok(new) if holds_all_of(&new.project, &held.project) => Ok(()),
+        _ => Err(refusal("the export would hold less than it does")),
+    })
+}
+
+fn holds_all_of(new: &Project, old: &Project) -> bool {
+    let comparison = Comparison::new(old, new, None, None);
+    let keeps_totals = comparison.changes().all(|(at, change)| {
+        Metric::ALL.into_iter().all(|metric| {
+            let (before, now) = (change.before.get(metric), new.files[at].totals.get(metric));
+            now.hit >= before.hit && now.total >= before.total
+        })
+    });
+    let keeps_tests = !old.has_tests() || new.tests.names.len() >= old.tests.names.len();
+    comparison.gone.is_empty() && comparison.lost_lines() == 0 && keeps_totals && keeps_tests
+}

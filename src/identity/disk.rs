@@ -1,0 +1,90 @@
+//! Looks for recorded paths on this machine, and only inside the roots.
+
+use std::path::{Path, PathBuf};
+
+use foldhash::HashMap;
+use walkdir::WalkDir;
+
+use crate::model::{SourcePath, trailing_runs};
+use crate::source::{Roots, slashed};
+use crate::support::text::some_of;
+
+/// How deep in a project a package's own folder is looked for.
+const PACKAGE_DEPTH: usize = 3;
+
+/// With links resolved. Only regular files: reading a pipe or a device could block for ever.
+pub fn real_file(path: &Path, roots: &Roots) -> Option<PathBuf> {
+    path.is_file().then(|| dunce::canonicalize(path).ok()).flatten().filter(|real| roots.allows(real))
+}
+
+/// The same, with fewer calls, for a file in a folder whose links are resolved.
+pub fn file_in(folder: &Path, name: &str, roots: &Roots) -> Option<PathBuf> {
+    let path = folder.join(name);
+    let kind = path.symlink_metadata().ok()?.file_type();
+    if kind.is_symlink() { real_file(&path, roots) } else { (kind.is_file() && roots.allows(&path)).then_some(path) }
+}
+
+pub fn real_folder(path: &Path, roots: &Roots) -> Option<PathBuf> {
+    path.is_dir().then(|| dunce::canonicalize(path).ok()).flatten().filter(|real| roots.allows(real))
+}
+
+/// The names in a folder, by their lower case. Of two that differ only in case, neither is listed.
+pub fn names_ignoring_case(folder: &Path) -> HashMap<String, Option<String>> {
+    let mut names = HashMap::default();
+    for name in
+        folder.read_dir().into_iter().flatten().flatten().filter_map(|entry| entry.file_name().into_string().ok())
+    {
+        names.entry(name.to_lowercase()).and_modify(|known| *known = None).or_insert(Some(name));
+    }
+    names
+}
+
+/// `run` below `base`, as a file system that ignores case would find it.
+pub fn join_ignoring_case(base: &Path, run: &str) -> Option<PathBuf> {
+    run.split_terminator('/').try_fold(base.to_owned(), |folder, name| {
+        let exact = Some(folder.join(name)).filter(|path| path.exists());
+        exact.or_else(|| Some(folder.join(names_ignoring_case(&folder).remove(&name.to_lowercase())??)))
+    })
+}
+
+/// The file that most of the end of `path` leads to, with how many components that is. All of them count for most.
+pub fn best_match(path: &SourcePath, roots: &Roots) -> Option<(usize, PathBuf)> {
+    let itself =
+        Some(Path::new(path.as_str())).filter(|path| path.is_absolute()).and_then(|path| real_file(path, roots));
+    itself.map(|file| (usize::MAX, file)).or_else(|| {
+        trailing_runs(path.without_parents()).skip(usize::from(path.is_absolute())).find_map(|run| {
+            Some((run.split('/').count(), roots.bases.iter().find_map(|base| real_file(&base.join(run), roots))?))
+        })
+    })
+}
+
+/// Of relative paths that were not found, those that several folders of the work tree have.
+pub fn namesakes<'p>(lost: impl Iterator<Item = (usize, &'p SourcePath)>, roots: &Roots) -> Vec<(usize, String)> {
+    let lost: Vec<_> = lost.filter(|(_, path)| !path.is_absolute() && !path.as_str().starts_with("../")).collect();
+    let Some(top) = roots.work_tree.as_ref().filter(|_| !lost.is_empty()) else { return Vec::new() };
+    let mut holders: HashMap<&str, Vec<PathBuf>> =
+        lost.iter().map(|(_, path)| (first_component(path), Vec::new())).collect();
+    let is_own = |entry: &walkdir::DirEntry| {
+        entry.depth() == 0
+            || entry.file_name() != "node_modules" && !entry.file_name().as_encoded_bytes().starts_with(b".")
+    };
+    let entries = WalkDir::new(top).max_depth(PACKAGE_DEPTH + 1).sort_by_file_name().into_iter().filter_entry(is_own);
+    for entry in entries.flatten().filter(|entry| entry.depth() > 1) {
+        if let Some(folders) = entry.file_name().to_str().and_then(|name| holders.get_mut(name)) {
+            folders.extend(entry.path().parent().map(Path::to_owned));
+        }
+    }
+    let doubt = |&(at, path): &(usize, &SourcePath)| {
+        let found = holders[first_component(path)]
+            .iter()
+            .map(|folder| folder.join(path.as_str()))
+            .filter(|file| file.is_file());
+        let found: Vec<String> = found.filter_map(|file| Some(slashed(file.strip_prefix(top).ok()?))).collect();
+        (found.len() > 1).then(|| (at, format!("it may be any of {}", some_of(&found))))
+    };
+    lost.iter().filter_map(doubt).collect()
+}
+
+fn first_component(path: &SourcePath) -> &str {
+    path.as_str().split('/').next().unwrap_or_default()
+}

@@ -1,0 +1,75 @@
+//! Decides which source file each recorded path means.
+//!
+//! While reports are read, a [`Speller`] pins each path to what its own report shows, and only equal
+//! spellings add up. Then [`identify`] looks at them all together. Names, filters, diffs, baselines and
+//! exports go by its answer.
+
+mod disk;
+mod join;
+mod locate;
+mod naming;
+mod spelling;
+
+use std::path::PathBuf;
+
+pub use naming::{Naming, name};
+pub use spelling::{Speller, Spelling};
+
+use crate::model::{FileCoverage, SourcePath};
+use crate::source::Roots;
+use locate::Place;
+
+/// One source file.
+pub struct Identity {
+    /// What exports call it.
+    pub path: SourcePath,
+    /// What the site calls it. No other file has the same.
+    pub name: String,
+    /// Its path in the git work tree, where it may be missing.
+    pub in_project: Option<String>,
+    /// The spellings that mean it, by their places in the list that was given.
+    pub spellings: Vec<usize>,
+    spelling: Spelling,
+    place: Option<Place>,
+}
+
+impl Identity {
+    /// The file on this machine, with links resolved, and its path below the folder that it was found in.
+    pub fn on_disk(&self) -> Option<(PathBuf, String)> {
+        let place = self.place.as_ref().filter(|place| place.exists)?;
+        Some((place.file.clone(), self.in_project.clone().unwrap_or_else(|| place.below_base())))
+    }
+}
+
+/// What [`identify`] found.
+pub struct Identified {
+    pub files: Vec<Identity>,
+    pub naming: Naming,
+    /// Spellings that may mean more than one file, each with the reason.
+    pub doubts: Vec<(usize, String)>,
+}
+
+/// `all` must be sorted by spelling.
+pub fn identify(all: &[(&Spelling, &FileCoverage)], roots: &Roots) -> Identified {
+    let spellings: Vec<&Spelling> = all.iter().map(|(spelling, _)| *spelling).collect();
+    let mut places = locate::locate(&spellings, roots);
+    let mut doubts = join::settle_copies(all, &mut places, roots);
+    let (groups, relative_root) = join::group(all, &mut places);
+    let lost = groups.iter().filter(|group| group.iter().all(|&at| places[at].is_none())).map(|group| group[0]);
+    doubts.extend(disk::namesakes(lost.map(|at| (at, &spellings[at].path)), roots));
+
+    let naming = Naming::new(&places, relative_root, roots);
+    let identity = |group: Vec<usize>| {
+        // The same choice comes out if the spellings meet in stages, as they do in shards.
+        let rank = |&&at: &&usize| {
+            let (is_real, path) = (places[at].as_ref().is_some_and(Place::is_as_recorded), &spellings[at].path);
+            (!is_real, !path.is_absolute(), path)
+        };
+        let leader = *group.iter().min_by_key(rank).unwrap_or(&group[0]);
+        let place = std::iter::once(&leader).chain(&group).find_map(|&at| places[at].clone());
+        let in_project = place.as_ref().and_then(|place| place.below(roots.work_tree.as_deref()?));
+        let spelling = spellings[leader].clone();
+        Identity { path: spelling.path.clone(), name: String::new(), in_project, spellings: group, spelling, place }
+    };
+    Identified { files: groups.into_iter().map(identity).collect(), naming, doubts }
+}

@@ -1,0 +1,35 @@
+//! One report may give a symbol's mangled name, and another its demangled one.
+
+use foldhash::HashMap;
+
+use super::fold::Folded;
+use super::function::Member;
+use crate::model::Symbol;
+
+/// Each demangled symbol that has a mangled twin, with that twin.
+pub fn find(folded: &Folded, symbols: &[Symbol]) -> Vec<(usize, usize)> {
+    let demangled = |member: &Member| Some(folded.texts.get(&member.demangled)).filter(|text| !text.is_empty());
+    let is_mangled = |member: &&Member| demangled(member).is_some();
+    let compact = |text: &str| text.replace(' ', "");
+    let mut twins = Vec::new();
+    for members in folded.functions.iter().map(|function| &function.members[..]).chain([&folded.generated[..]]) {
+        let (mangled, plain) = (members.iter().filter(is_mangled), members.iter().filter(|member| !is_mangled(member)));
+        if mangled.clone().next().is_none() || plain.clone().next().is_none() {
+            continue;
+        }
+        // Variants of a destructor read alike. Its body comes first.
+        let by_text: HashMap<String, &Member> =
+            mangled.clone().rev().filter_map(|member| Some((compact(demangled(member)?), member))).collect();
+        // Demanglers differ in their spelling, but a function with one instance leaves no doubt.
+        let is_single =
+            by_text.len() == 1 && plain.clone().count() == 1 && !std::ptr::eq(members, &folded.generated[..]);
+        for member in plain {
+            let twin = by_text
+                .get(&compact(symbols[member.symbol as usize].name()))
+                .copied()
+                .or(mangled.clone().next().filter(|_| is_single));
+            twins.extend(twin.map(|twin| (member.symbol as usize, twin.symbol as usize)));
+        }
+    }
+    twins
+}

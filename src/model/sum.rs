@@ -1,0 +1,51 @@
+//! Adds up many measurements of one file, at a cost that follows their size and not the sum's.
+
+use super::merge::{Record, absorb, add_known};
+use super::{FileCoverage, TestId};
+
+#[derive(Default)]
+pub struct Sum {
+    sorted: FileCoverage,
+    /// Records that `sorted` lacks. They wait, in any order, until there are enough to be worth a sort.
+    waiting: FileCoverage,
+}
+
+/// The data must be normalised.
+impl From<FileCoverage> for Sum {
+    fn from(sorted: FileCoverage) -> Self {
+        Self { sorted, waiting: FileCoverage::default() }
+    }
+}
+
+impl Sum {
+    /// Moves a measurement, in any order, into the sum, crediting what ran in it to `test`.
+    pub fn add(&mut self, new: &mut FileCoverage, test: Option<TestId>) {
+        fn add<R: Record>(sorted: &mut Vec<R>, waiting: &mut Vec<R>, new: &mut Vec<R>, test: Option<TestId>) {
+            add_known(sorted, new, test);
+            if 4 * (waiting.len() + new.len()) > sorted.len() {
+                new.append(&mut std::mem::take(waiting));
+                absorb(sorted, new);
+            } else {
+                waiting.append(new);
+            }
+        }
+        let Self { sorted, waiting } = self;
+        add(&mut sorted.lines, &mut waiting.lines, &mut new.lines, test);
+        add(&mut sorted.branches, &mut waiting.branches, &mut new.branches, test);
+        add(&mut sorted.conditions, &mut waiting.conditions, &mut new.conditions, test);
+        add(&mut sorted.symbols, &mut waiting.symbols, &mut new.symbols, test);
+        add(&mut sorted.checksums, &mut waiting.checksums, &mut new.checksums, test);
+    }
+
+    pub fn finish(self) -> FileCoverage {
+        let Self { mut sorted, waiting } = self;
+        let FileCoverage { mut lines, mut branches, mut conditions, mut symbols, mut checksums, page: _, unsettled: _ } =
+            waiting;
+        absorb(&mut sorted.lines, &mut lines);
+        absorb(&mut sorted.branches, &mut branches);
+        absorb(&mut sorted.conditions, &mut conditions);
+        absorb(&mut sorted.symbols, &mut symbols);
+        absorb(&mut sorted.checksums, &mut checksums);
+        sorted
+    }
+}

@@ -1,0 +1,53 @@
+//! Tells source code from other files. A report can name any file, and what it names gets published.
+
+use std::io::Read;
+use std::path::Path;
+
+/// Of the languages that have coverage tools, and of what C and C++ include or generate code from.
+const EXTENSIONS: &str = "c cc cp cpp cxx c++ cppm ixx h hh hp hpp hxx h++ inl inc ipp tcc tpp txx def cu cuh hip cl m mm s asm y yy ypp l ll lpp \
+    moc rs go zig d nim swift f for f77 f90 f95 f03 f08 ada adb ads pas pp java kt kts scala groovy clj cs fs vb py pyx pxd rb pl pm php lua \
+    r jl dart js mjs cjs jsx ts mts cts tsx vue svelte coffee ex exs erl hs ml mli sol v sv svh vhd vhdl tcl sh bash ps1 cmake el vim";
+const HEAD_BYTES: u64 = 8 * 1024;
+
+/// By its extension or, like a header that has none, by its text. `in_project` is its path in the project.
+pub fn looks_like_code(file: &Path, in_project: &str) -> bool {
+    let extension = file.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    if file.file_name().is_none_or(|name| name.as_encoded_bytes().starts_with(b".")) {
+        return false;
+    }
+    if EXTENSIONS.split(' ').any(|known| known == extension && !known.is_empty()) {
+        return true;
+    }
+    let mut head = Vec::new();
+    !in_project.split('/').any(|name| name.starts_with('.'))
+        && std::fs::File::open(file).and_then(|file| file.take(HEAD_BYTES).read_to_end(&mut head)).is_ok()
+        && reads_as_code(&String::from_utf8_lossy(&head))
+}
+
+/// Settings and keys have neither a preprocessor nor calls.
+fn reads_as_code(text: &str) -> bool {
+    let lines = || text.lines().map(str::trim).filter(|line| !line.is_empty());
+    let is_directive = |line: &str| {
+        ["#include <", "#include \"", "#define ", "#ifndef ", "#pragma "].iter().any(|start| line.starts_with(start))
+    };
+    let has_call = |line: &&str| line.contains('(') && line.ends_with([';', '{', ')', ':']);
+    text.starts_with("#!/") || lines().any(is_directive) || lines().filter(has_call).count() * 8 > lines().count()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::reads_as_code;
+
+    #[test]
+    fn code_is_told_from_settings_and_keys() {
+        let code = ["// A header\n#pragma once\n", "#!/usr/bin/env python3\n", "int f(int a) {\n  return g(a);\n}\n"];
+        let other = [
+            "",
+            "[default]\nkey = a(b\n",
+            "{\n \"token\": \"x\"\n}\n",
+            "-----BEGIN KEY-----\nAAAA\n",
+            "# define it here\nTOKEN=1;\n",
+        ];
+        assert_eq!((code.map(reads_as_code), other.map(reads_as_code)), ([true; 3], [false; 5]));
+    }
+}
