@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use foldhash::HashMap;
 use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 
@@ -9,6 +10,9 @@ use super::Out;
 use crate::index::{File, Function, Project};
 use crate::model::{Line, Ratio, Totals, common_folder};
 use crate::support::text::printable;
+
+/// Jenkins reads anything larger as 0.
+const MOST_HITS: u64 = i32::MAX as u64;
 
 type Xml<'w, 'o> = Writer<&'w mut Out<'o>>;
 
@@ -59,24 +63,37 @@ fn listed_totals(file: &File) -> Totals {
 fn class(xml: &mut Xml<'_, '_>, file: &File, root: &str, totals: &Totals) -> io::Result<()> {
     let attributes = with_rates([("name", &file.name), ("filename", &file.path.as_str()[root.len()..])], totals);
     element(xml, "class", &attributes, |xml| {
-        element(xml, "methods", &[], |xml| file.functions.iter().try_for_each(|function| method(xml, file, function)))?;
+        let mut seen = HashMap::default();
+        element(xml, "methods", &[], |xml| {
+            file.functions.iter().try_for_each(|function| method(xml, file, function, &mut seen))
+        })?;
         lines(xml, file, &file.data.lines)
     })
 }
 
-fn method(xml: &mut Xml<'_, '_>, file: &File, function: &Function) -> io::Result<()> {
+/// `seen` counts the class's methods by name and signature.
+fn method(xml: &mut Xml<'_, '_>, file: &File, function: &Function, seen: &mut HashMap<String, u32>) -> io::Result<()> {
     // The format tells whether a method ran only through its lines.
     let Some(span) = function.span() else { return Ok(()) };
     let totals = Totals { lines: function.lines, branches: function.branches, ..Totals::default() };
-    let attributes =
-        with_rates([("name", &file.qualified_name(function)), ("signature", file.signature_of(function))], &totals);
+    let (name, mut signature) = (file.qualified_name(function), file.signature_of(function).to_owned());
+    // Jenkins stops at two methods that read the same, as a template and its specialisation do.
+    loop {
+        let times = seen.entry(printable(&format!("{name}{signature}")).into()).or_default();
+        *times += 1;
+        if *times == 1 {
+            break;
+        }
+        signature = format!("{signature} #{times}");
+    }
+    let attributes = with_rates([("name", &name), ("signature", &signature)], &totals);
     element(xml, "method", &attributes, |xml| lines(xml, file, file.data.lines_in(&span)))
 }
 
 fn lines(xml: &mut Xml<'_, '_>, file: &File, lines: &[Line]) -> io::Result<()> {
     element(xml, "lines", &[], |xml| {
         lines.iter().try_for_each(|line| {
-            let (number, hits) = (line.number.to_string(), line.count.0.to_string());
+            let (number, hits) = (line.number.to_string(), line.count.0.min(MOST_HITS).to_string());
             let branches = file.data.totals_in(&(line.number..=line.number)).branches;
             let stated =
                 branches.in_steps(100).map(|percent| format!("{percent}% ({}/{})", branches.hit, branches.total));

@@ -158,8 +158,12 @@ proptest! {
     #[test]
     fn cobertura_written_and_read_back_keeps_its_lines(sections in sections()) {
         let report = tracefile(&sections) + "SF:/p/z.c\nDA:1,1\nend_of_record\n";
-        let lines = |reports: &[String]| merged(reports, "lcov").lines().filter(|line| line.starts_with("DA:")).collect::<String>();
-        prop_assert_eq!(lines(&[merged(std::slice::from_ref(&report), "cobertura")]), lines(&[report]));
+        let lines = |reports: &[String], most_hits: u64| -> Vec<(String, u64)> {
+            let export = merged(reports, "lcov");
+            let records = export.lines().filter_map(|line| line.strip_prefix("DA:")?.split_once(','));
+            records.map(|(number, hits)| (number.into(), most_hits.min(hits.parse().unwrap()))).collect()
+        };
+        prop_assert_eq!(lines(&[merged(std::slice::from_ref(&report), "cobertura")], u64::MAX), lines(&[report], (1 << 31) - 1));
     }
 
     #[test]

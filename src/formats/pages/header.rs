@@ -1,5 +1,8 @@
 //! The header of a genhtml page, read by its labels.
 
+use std::ops::Range;
+
+use super::categories::is_category;
 use super::cells::{plain_name, plain_number};
 use crate::formats::Reading;
 use crate::model::{Code, PageFacts, Ratio};
@@ -14,8 +17,17 @@ pub struct Header {
     pub line: Option<u64>,
 }
 
-const LABELS: [&str; 7] = ["Test:", "Date:", "Legend:", "Lines:", "Functions:", "Branches:", "MC/DC:"];
-const COLUMNS: [&str; 3] = ["Hit", "Total", "Coverage"];
+const LABELS: [&str; 9] =
+    ["Test:", "Current:", "Baseline:", "Date:", "Legend:", "Lines:", "Functions:", "Branches:", "MC/DC:"];
+const COLUMNS: [&str; 4] = ["Hit", "Missed", "Total", "Coverage"];
+
+/// The order of a metric's figures. Columns for a differential report's categories may follow.
+#[derive(Clone, Copy, PartialEq)]
+enum Order {
+    HitTotalRate,
+    RateTotalHit,
+    RateTotalMissedHit,
+}
 
 impl Header {
     /// `cells` are everything above the page's table, in reading order; a cell may hold several.
@@ -31,10 +43,13 @@ impl Header {
         words.retain(|word| !word.is_empty() && word != "|" && word != "view:");
         let words: Vec<&str> = words.iter().map(String::as_str).collect();
 
-        let column = |title| words.iter().rposition(|word| *word == title);
-        let rate_first = column("Coverage").zip(column("Hit")).is_some_and(|(rate, hit)| rate < hit);
+        let order = match words[titles(&words).unwrap_or_default()] {
+            ["Coverage", "Total", "Missed", ..] => Order::RateTotalMissedHit,
+            ["Coverage", ..] => Order::RateTotalHit,
+            _ => Order::HitTotalRate,
+        };
         let mut stated = |label| {
-            let ratio = after(&words, label).find_map(|values| ratio(values, rate_first))?;
+            let ratio = after(&words, label).find_map(|values| ratio(values, order))?;
             if ratio.hit > ratio.total {
                 reading.warn(Code::HeaderMismatch, line, || {
                     format!("the header gives `{label}` {ratio}, more hits than there are; that figure is left out")
@@ -47,7 +62,8 @@ impl Header {
         facts.stated.branches = stated("Branches:").unwrap_or_default();
         facts.stated.mcdc = stated("MC/DC:").unwrap_or_default();
         let symbols = stated("Functions:");
-        facts.test = after(&words, "Test:").next().map(|rest| value(rest).join(" ")).filter(|test| !test.is_empty());
+        let test = after(&words, "Test:").chain(after(&words, "Current:")).next();
+        facts.test = test.map(|rest| value(rest).join(" ")).filter(|test| !test.is_empty());
         facts.date = after(&words, "Date:")
             .next()
             .map(|rest| value(rest).join(" ").replacen('T', " ", 1))
@@ -66,23 +82,42 @@ fn value<'w>(words: &'w [&'w str]) -> &'w [&'w str] {
     &words[..words.iter().position(|word| LABELS.contains(word)).unwrap_or(words.len())]
 }
 
-fn ratio(words: &[&str], rate_first: bool) -> Option<Ratio> {
-    let mut values = words.iter().filter(|word| **word != "%");
-    let rate_first = rate_first || words.first()?.ends_with('%') || words.get(1) == Some(&"%");
-    let mut next = |skip| plain_number(values.nth(skip)?)?.parse().ok();
-    if rate_first {
-        let total = next(1)?;
-        Some(Ratio::new(next(0)?, total))
-    } else {
-        Some(Ratio::new(next(0)?, next(0)?))
+/// Where the column titles are.
+fn titles(words: &[&str]) -> Option<Range<usize>> {
+    let is_title = |word: &&&str| COLUMNS.contains(word) || is_category(word);
+    (0..words.len()).find_map(|at| match &words[at..] {
+        ["Hit", "Total", "Coverage", ..] => Some(at..at + 3),
+        rest @ ["Coverage", "Total", ..] => Some(at..at + rest.iter().take_while(is_title).count()),
+        _ => None,
+    })
+}
+
+fn ratio(words: &[&str], order: Order) -> Option<Ratio> {
+    let first = words.first()?;
+    let rate_first = order != Order::HitTotalRate || first.ends_with('%') || words.get(1) == Some(&"%");
+    let values = words.iter().filter(|word| **word != "%").skip(usize::from(rate_first));
+    let mut numbers = values.map_while(|word| plain_number(word)?.parse::<u64>().ok());
+    let (one, two, three) = (numbers.next()?, numbers.next(), numbers.next());
+    if !rate_first {
+        return Some(Ratio::new(one, two?));
     }
+    // With navigation a count of 0 is an empty cell, so only the rate tells which column a lone count is in.
+    let (total, is_full) = (one, first.starts_with("100"));
+    let hit = match (order, two, three) {
+        (Order::RateTotalMissedHit, _, Some(hit)) => hit,
+        (Order::RateTotalMissedHit, _, None) if is_full => total,
+        (Order::RateTotalMissedHit, Some(missed), None) => total.checked_sub(missed)?,
+        (_, Some(hit), _) => hit,
+        (_, None, _) => (total == 0 || first.starts_with("0.0")).then_some(0)?,
+    };
+    Some(Ratio::new(hit, total))
 }
 
 /// `top level - src - a.cpp (source / functions)` names `src/a.cpp`.
 fn path(view: &[&str]) -> String {
     // Where a text browser wraps the path, the column titles come in the middle of it.
-    let titles = view.windows(3).position(|three| COLUMNS.iter().all(|title| three.contains(title)));
-    let view = titles.map_or(view.to_vec(), |at| [&view[..at], &view[at + 3..]].concat()).join(" ");
+    let titles = titles(view).unwrap_or_default();
+    let view = [&view[..titles.start], &view[titles.end..]].concat().join(" ");
     let view = ["(source", "([source"].iter().find_map(|end| view.rsplit_once(end)).map_or(&*view, |(view, _)| view);
     format!(" {view}").split(" - ").skip(1).map(plain_name).collect::<Vec<_>>().join("/")
 }

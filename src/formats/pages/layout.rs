@@ -1,6 +1,7 @@
 //! Finds a function table's heading, and with it the way its rows are written.
 
-use super::cells::plain_name;
+use super::categories::is_past_count;
+use super::cells::{plain_name, plain_number};
 
 const NAME_TITLES: [&str; 9] = [
     "function name",
@@ -24,6 +25,8 @@ pub struct Layout {
     pub delimiter: Option<u8>,
     pub name: usize,
     pub count: usize,
+    /// The column of a differential report's categories.
+    pub category: Option<usize>,
     /// Cells up to the last one with a title.
     pub width: usize,
     /// Whether the name and the count are the only columns.
@@ -35,7 +38,7 @@ pub struct Layout {
 impl Layout {
     pub fn of_two(name_first: bool) -> Self {
         let (name, count) = if name_first { (0, 1) } else { (1, 0) };
-        Self { delimiter: None, name, count, width: 2, bare: true, certain: false }
+        Self { delimiter: None, name, count, category: None, width: 2, bare: true, certain: false }
     }
 
     pub fn of_cells<T: AsRef<str>>(cells: &[T], delimiter: Option<u8>) -> Option<Self> {
@@ -47,7 +50,12 @@ impl Layout {
         let certain = titles[name].starts_with("function") && titles[count].starts_with("hit");
         // A heading that also has a total belongs to a table of files or to the page's header.
         let is_summary = titles.iter().any(|title| title == "total" || title == "coverage") && titles[count] == "hit";
-        (!is_summary).then_some(Self { delimiter, name, count, width, bare, certain })
+        (!is_summary).then_some(Self { delimiter, name, count, category: find(&["tla"]), width, bare, certain })
+    }
+
+    /// The cell of the count column as a number that Rust can parse.
+    pub fn calls(&self, cell: &str) -> Option<String> {
+        if self.category.is_some() && is_past_count(cell.trim()) { Some("0".into()) } else { plain_number(cell) }
     }
 
     /// The layout whose heading is `line`, or `line` and the `next`, with the number of lines that it takes.

@@ -1,5 +1,6 @@
 //! The annotated source of a genhtml page: `number  [branches] : count : text`.
 
+use super::categories::{is_category, is_gone, is_past_count};
 use super::header::Header;
 use crate::formats::Reading;
 use crate::model::{Branch, Code, Condition, Count, FileCoverage, Line};
@@ -11,6 +12,8 @@ pub struct Listing {
     extra_columns: usize,
     rows: Vec<ListedRow>,
     next_text: NextText,
+    /// Whether the element that has just opened shows something that only the baseline measured.
+    next_is_gone: bool,
 }
 
 /// A source line or, with no number, more marks of the line above.
@@ -20,6 +23,7 @@ struct ListedRow {
     number: String,
     text: String,
     marks: Vec<Mark>,
+    is_gone: bool,
 }
 
 /// A branch or a condition: its sign, and the tooltip that holds its count.
@@ -41,8 +45,12 @@ impl Listing {
         self.extra_columns += ["Branch data", "MC/DC data"].iter().filter(|title| text.contains(**title)).count();
     }
 
-    pub fn span(&mut self, class: &str, title: &str, report_line: u64) {
-        if class == "lineNum" {
+    /// A `span` or a link opens.
+    pub fn element(&mut self, class: &str, title: &str, report_line: u64) {
+        let (category, title) = title.split_once(": ").filter(|(start, _)| is_category(start)).unwrap_or(("", title));
+        self.next_is_gone = is_gone(category) || class.split(' ').filter_map(|c| c.strip_prefix("tla")).any(is_gone);
+        // Also `lineNumWithDelete`, which has a title.
+        if class.starts_with("lineNum") {
             self.rows.push(ListedRow { report_line, ..ListedRow::default() });
             self.next_text = NextText::Number;
         } else if !title.is_empty() {
@@ -52,10 +60,16 @@ impl Listing {
 
     pub fn text(&mut self, text: &str) {
         let Some(row) = self.rows.last_mut() else { return };
+        let is_gone = std::mem::take(&mut self.next_is_gone);
         match std::mem::take(&mut self.next_text) {
             NextText::Number => row.number = text.trim().into(),
-            NextText::Mark(title) if text.trim().len() == 1 => row.marks.push(Mark { sign: text.trim().into(), title }),
-            _ => row.text.push_str(text),
+            NextText::Mark(title) if text.trim().len() == 1 => {
+                row.marks.extend((!is_gone).then(|| Mark { sign: text.trim().into(), title }));
+            }
+            _ => {
+                row.is_gone |= is_gone && text.contains(" : ");
+                row.text.push_str(text);
+            }
         }
     }
 
@@ -78,9 +92,9 @@ impl Listing {
                 line = number;
                 source.extend([text.strip_prefix(' ').unwrap_or(text).lines().next().unwrap_or_default(), "\n"]);
                 // Differential reports put a category before the count; wide counts are written `>123*10^5`.
-                if let Some(count) =
-                    count.split_whitespace().last().filter(|count| count.contains(|c: char| c.is_ascii_digit()))
-                {
+                let count = count.split_whitespace().last().filter(|_| !row.is_gone);
+                if let Some(count) = count.filter(|count| count.contains(|c: char| c.is_ascii_digit())) {
+                    let count = if is_past_count(count) { "0" } else { count };
                     let count =
                         reading.count(&count.trim_start_matches('>').replace("*10^", "e"), Some(row.report_line));
                     data.lines.push(Line::new(line, count));
@@ -112,7 +126,8 @@ fn add_mark(mark: &Mark, line: u32, data: &mut FileCoverage) {
             let taken = Count(if mark.sign == "+" { stated.unwrap_or(1) } else { 0 });
             let index = data.branches.last().filter(|before| before.line == line).map_or(0, |before| before.index + 1);
             let (evaluated, exception) = (mark.sign != "#", mark.title.starts_with("exception"));
-            data.branches.push(Branch { line, index, taken, evaluated, exception, ..Branch::default() });
+            let falls_through = mark.title.starts_with("fallthrough");
+            data.branches.push(Branch { line, index, taken, evaluated, exception, falls_through, ..Branch::default() });
         }
         // A capital means that the sense was shown. Each condition has both senses, the true one first.
         "T" | "t" | "F" | "f" => {

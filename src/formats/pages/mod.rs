@@ -1,5 +1,6 @@
 //! genhtml's pages: as HTML, and function tables as people save them.
 
+mod categories;
 mod cells;
 mod header;
 mod html;

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::categories::is_gone;
 use super::cells::{COUNT, looks_like_code, pattern, plain_name, plain_number};
 use super::header::Header;
 use super::layout::{self, DELIMITERS, Layout};
@@ -186,7 +187,7 @@ fn is_decoration(cells: &[Cow<'_, str>]) -> bool {
         layout::title(&whole).split(' ').all(|word| ["by", "function", "name", "hit", "count"].contains(&word));
     is_icon_text && whole.trim().contains(' ')
         || whole.contains(FOOTER)
-        || whole.contains("LCOV - code coverage report")
+        || whole.contains("LCOV - ") && whole.contains("code coverage report")
         || Layout::of_cells(cells, None).is_some()
 }
 
@@ -205,9 +206,12 @@ enum Unpaired {
 
 impl Splitter {
     fn row(&mut self, cells: &[Cow<'_, str>]) -> Result<Option<(String, String)>, Unpaired> {
-        let Layout { delimiter, name, count, width, bare, .. } = self.layout;
+        let Layout { delimiter, name, count, category, width, bare, .. } = self.layout;
+        if category.and_then(|at| cells.get(at)).is_some_and(|category| is_gone(category.trim())) {
+            return Ok(None);
+        }
         let fits = delimiter.is_some() && cells.iter().skip(width).all(|cell| cell.trim().is_empty());
-        let by_column = || Some((plain_name(cells.get(name)?), plain_number(cells.get(count)?)?));
+        let by_column = || Some((plain_name(cells.get(name)?), self.layout.calls(cells.get(count)?)?));
         let mut row = fits.then(by_column).flatten().filter(|(name, _)| !name.is_empty());
         if row.is_none() {
             // A name may hold the delimiter, and so may a count.
