@@ -3,9 +3,9 @@
 use std::fmt;
 use std::ops::Range;
 
-use super::highlight::{Colour, Token};
 use super::html::{first_special, write_special};
 use super::markup::Markup;
+use crate::source::lexer::{Colour, Token};
 use crate::support::masks;
 
 /// Longer than most lines, and than most tokens and the gaps between them.
@@ -71,7 +71,7 @@ impl<'t> Code<'t> {
             if !shown.is_empty() {
                 self.copy::<TOKEN_BYTES>(at..shown.start, out)?;
                 at = shown.end;
-                let (open, close) = colour.tags();
+                let (open, close) = tags(*colour);
                 out.push_bytes(&open);
                 self.copy::<TOKEN_BYTES>(shown, out)?;
                 out.push_bytes(&close);
@@ -113,6 +113,13 @@ impl<'t> Code<'t> {
         }
         Ok(start)
     }
+}
+
+/// One-letter elements: a class on each token would make a site a fifth larger.
+#[inline]
+fn tags(colour: Colour) -> ([u8; 3], [u8; 4]) {
+    let letter = b"ibqu"[colour as usize];
+    ([b'<', letter, b'>'], [b'<', b'/', letter, b'>'])
 }
 
 /// Whether a token reaches past `line`. A comment ends with its line, whose carriage return is not shown.

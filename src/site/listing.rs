@@ -7,12 +7,12 @@ use std::fmt::{self, Write};
 use std::ops::Range;
 
 use super::code::Code;
-use super::highlight;
 use super::html::escape;
 use super::markup::Markup;
 use super::url::Anchor;
 use crate::index::{File, Function};
 use crate::model::{Branch, Condition, Line, Ratio, TestSet};
+use crate::source::lexer;
 use crate::support::text::{Grouped, WriteNumber};
 
 /// Browsers lay out only the blocks that are in view. `assets/css/source.css` has their height.
@@ -94,7 +94,7 @@ impl<'a> Writer<'a> {
             gaps: Default::default(),
         };
 
-        let tokens = highlight::tokens(file.file_name(), text);
+        let tokens = lexer::tokens(file.file_name(), text);
         let mut code = Code::new(text, &tokens);
         let mut functions = &file.functions[..];
         let (mut start, mut next_marked) = (0, writer.next_marked(functions));

@@ -8,7 +8,6 @@ mod code;
 mod data;
 mod fit;
 mod header;
-mod highlight;
 mod html;
 mod listing;
 mod markdown;

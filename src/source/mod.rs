@@ -5,6 +5,7 @@
 
 mod code;
 pub mod fit;
+pub mod lexer;
 pub mod markers;
 mod roots;
 

@@ -1,4 +1,4 @@
-//! Syntax colours, worked out at build time so that they need no script.
+//! The comments, literals and keywords of a source: for its colours, and to tell code from the rest.
 //!
 //! Most of a source is names and punctuation, which have no colour. So the lexer does not walk the
 //! bytes: it marks the places where a token could start, a window at a time, and looks only at those.
@@ -24,15 +24,6 @@ pub enum Colour {
     Keyword,
     Text,
     Number,
-}
-
-impl Colour {
-    /// One-letter elements: a class on each token would make a site a fifth larger.
-    #[inline]
-    pub fn tags(self) -> ([u8; 3], [u8; 4]) {
-        let letter = b"ibqu"[self as usize];
-        ([b'<', letter, b'>'], [b'<', b'/', letter, b'>'])
-    }
 }
 
 pub type Token = (Range<usize>, Colour);
