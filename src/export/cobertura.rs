@@ -1,6 +1,7 @@
 //! Cobertura XML, with a package for each folder and a class for each file.
 
 use std::io::{self, Write};
+use std::path::Path;
 
 use foldhash::HashMap;
 use quick_xml::Writer;
@@ -9,6 +10,7 @@ use quick_xml::events::{BytesDecl, BytesText, Event};
 use super::Out;
 use crate::index::{File, Function, Project};
 use crate::model::{Line, Ratio, Totals, common_folder};
+use crate::source::slashed;
 use crate::support::text::printable;
 
 /// Jenkins reads anything larger as 0.
@@ -16,9 +18,11 @@ const MOST_HITS: u64 = i32::MAX as u64;
 
 type Xml<'w, 'o> = Writer<&'w mut Out<'o>>;
 
-pub fn write(project: &Project, out: &mut Out<'_>) -> io::Result<()> {
-    let all_absolute = project.files.iter().all(|file| file.path.as_str().starts_with('/'));
-    let root = if all_absolute { common_folder(project.files.iter().map(|file| file.path.as_str())) } else { "" };
+/// GitLab and Jenkins look for each `filename` in the repository, so that is where they start.
+pub fn write(project: &Project, work_tree: Option<&Path>, out: &mut Out<'_>) -> io::Result<()> {
+    let work_tree = work_tree.filter(|_| project.files.iter().any(|file| file.in_project.is_some())).map(slashed);
+    let shares_root = work_tree.is_none() && project.files.iter().all(|file| file.path.as_str().starts_with('/'));
+    let root = if shares_root { common_folder(project.files.iter().map(|file| file.path.as_str())) } else { "" };
     // Only what is listed below counts here: the format cannot hold totals without their lines.
     let listed: Vec<Totals> = project.files.iter().map(listed_totals).collect();
     let totals: Totals = listed.iter().sum();
@@ -36,7 +40,7 @@ pub fn write(project: &Project, out: &mut Out<'_>) -> io::Result<()> {
     attributes.extend(counts.map(|(name, count)| (name, count.to_string())));
     element(&mut xml, "coverage", &attributes, |xml| {
         element(xml, "sources", &[], |xml| {
-            let source = printable(if root.is_empty() { "." } else { root });
+            let source = printable(work_tree.as_deref().unwrap_or(if root.is_empty() { "." } else { root }));
             xml.create_element("source").write_text_content(BytesText::new(&source)).map(drop)
         })?;
         element(xml, "packages", &[], |xml| {
@@ -61,7 +65,8 @@ fn listed_totals(file: &File) -> Totals {
 }
 
 fn class(xml: &mut Xml<'_, '_>, file: &File, root: &str, totals: &Totals) -> io::Result<()> {
-    let attributes = with_rates([("name", &file.name), ("filename", &file.path.as_str()[root.len()..])], totals);
+    let path = file.in_project.as_deref().unwrap_or(&file.path.as_str()[root.len()..]);
+    let attributes = with_rates([("name", &file.name), ("filename", path)], totals);
     element(xml, "class", &attributes, |xml| {
         let mut seen = HashMap::default();
         element(xml, "methods", &[], |xml| {

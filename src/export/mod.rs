@@ -54,7 +54,7 @@ pub fn write(analysis: &Analysis, format: ExportFormat, to: &mut dyn Write) -> i
         ExportFormat::Json => json::write(project, &mut out),
         ExportFormat::Lcov => lcov::write(project, lcov::Dialect::Annotated, &mut out),
         ExportFormat::Lcov1 => lcov::write(project, lcov::Dialect::Plain, &mut out),
-        ExportFormat::Cobertura => cobertura::write(project, &mut out),
+        ExportFormat::Cobertura => cobertura::write(project, analysis.settings.roots.work_tree.as_deref(), &mut out),
         ExportFormat::Csv => csv::write(project, &mut out),
     }?;
     out.flush()?;
