@@ -14,13 +14,15 @@ mod settle;
 mod sum;
 mod test_list;
 mod test_set;
+mod totals;
 
 pub use diagnostic::{Code, Diagnostic, Warnings};
 pub use file::{FileCoverage, PageFacts, Unsettled};
 pub use outline::Outline;
 pub use path::{SourcePath, common_folder, ends_with_components, trailing_runs};
-pub use ratio::{Metric, Percent, Ratio, Totals};
+pub use ratio::{Percent, Ratio};
 pub use records::{Branch, Checksum, Condition, Count, Line, Symbol};
 pub use sum::Sum;
 pub use test_list::{ReportTests, Tests};
 pub use test_set::{TestId, TestSet};
+pub use totals::{Metric, Totals};
