@@ -21,8 +21,8 @@ pub struct File {
     /// Symbols that belong to no function.
     pub generated: Vec<Member>,
     texts: Texts,
-    /// Hashes of the types that the functions mention, which shows that they are no namespaces.
-    pub(super) types: Vec<u64>,
+    /// The types that the functions mention, one on a line, which shows that they are no namespaces.
+    pub(super) types: String,
     pub totals: Totals,
     /// Of its busiest function.
     pub most_calls: Count,
@@ -69,7 +69,7 @@ impl File {
             types: self.types,
         } = folded;
         let functions = Ratio::count(self.functions.iter().map(|function| function.state != State::NeverRan));
-        // This reads all the records in order, and so brings them into the cache for the searches below.
+
         self.totals = Totals { functions, ..self.data.totals() };
         self.most_calls = self.functions.iter().map(|function| function.calls).max().unwrap_or_default();
         extent::measure(&mut self.functions, &self.homes, &self.data);

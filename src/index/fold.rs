@@ -1,7 +1,7 @@
 //! Folds a file's symbols into the functions that the programmer wrote.
 
 use bumpalo::Bump;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::function::{Function, Home, Member, State, Texts};
@@ -16,7 +16,7 @@ pub struct Folded {
     pub homes: Vec<Home>,
     pub generated: Vec<Member>,
     pub(super) texts: Texts,
-    pub types: Vec<u64>,
+    pub types: String,
 }
 
 /// A function before it has its place among the others.
@@ -60,14 +60,14 @@ pub fn fold(symbols: &[Symbol]) -> Folded {
     let (mut homes, mut instances) = (HashMap::default(), Instances::default());
     for draft in &drafts {
         let home = folded.home(draft, &mut homes);
-        folded.types.extend(signature::mentioned_types(&draft.members[0].name));
+
         let function = function(draft, home, &mut instances, &mut folded.texts);
         folded.functions.push(function);
     }
     folded.generated = generated.iter().map(|parsed| member(parsed, false, &mut folded.texts)).collect();
-    folded.types.sort_unstable();
-    folded.types.dedup();
-    folded.types.shrink_to_fit();
+    let types: HashSet<&str> =
+        drafts.iter().flat_map(|draft| signature::mentioned_types(&draft.members[0].name)).collect();
+    folded.types = types.into_iter().flat_map(|name| [name, "\n"]).collect();
     folded
 }
 

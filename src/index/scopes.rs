@@ -1,13 +1,11 @@
 //! The tree of namespaces and classes, across files.
 
-use std::hash::{BuildHasher, Hash, Hasher};
-
 use foldhash::{HashMap, HashMapExt, HashSet};
 use rayon::prelude::*;
 
 use super::file::File;
-use super::function::State;
-use super::signature::type_hash;
+use super::function::{Function, State};
+
 use super::{FunctionId, ROOT};
 use crate::model::{Ratio, Totals};
 use crate::symbol::{ANONYMOUS, Evidence, Part};
@@ -78,7 +76,8 @@ impl Scope {
 /// A parent always comes before its children, and the scopes are in the order of their first files.
 pub fn build(files: &mut [File]) -> Vec<Scope> {
     let types: Vec<_> = files.iter_mut().map(|file| std::mem::take(&mut file.types)).collect();
-    let (mut scopes, types) = rayon::join(|| tree(files), || types.into_iter().flatten().collect::<HashSet<u64>>());
+    let (mut scopes, types) =
+        rayon::join(|| tree(files), || types.iter().flat_map(|types| types.split('\n')).collect::<HashSet<&str>>());
     let shares: Vec<_> = files.par_iter().map(|file| shares(file, &scopes)).collect();
     for (at, (file, shares)) in files.iter().zip(shares).enumerate() {
         for (function, index) in file.functions.iter().zip(0..) {
@@ -108,12 +107,13 @@ fn tree(files: &mut [File]) -> Vec<Scope> {
     let mut scopes = Vec::with_capacity(homes + 1);
     scopes.push(Scope { kind: Kind::Namespace, ..Scope::default() });
     let shared_names = names_in_several_units(files);
-    let mut known: HashMap<(u64, Option<usize>), usize> = HashMap::with_capacity(homes);
+    // By name: the scopes that all files share, and those that are private to the present one.
+    let mut shared: HashMap<String, usize> = HashMap::with_capacity(homes);
     let mut name = String::new();
     for (at, file) in files.iter_mut().enumerate() {
-        let is_unit = is_translation_unit(file);
+        let (is_unit, mut own) = (is_translation_unit(file), HashMap::new());
         for home in &mut file.homes {
-            let private = private_name(&home.parts).filter(|(hash, _)| is_unit && shared_names.contains(hash));
+            let private = private_name(&home.parts).filter(|(name, _)| is_unit && shared_names.contains(name));
             name.clear();
             let mut scope = ROOT;
             for (depth, part) in home.split().0.iter().enumerate() {
@@ -121,8 +121,10 @@ fn tree(files: &mut [File]) -> Vec<Scope> {
                 if part.evidence == Evidence::Function {
                     continue;
                 }
-                let unit = private.filter(|(_, parts)| depth + 1 >= *parts).map(|_| at);
-                scope = *known.entry((type_hash(&name), unit)).or_insert_with(|| {
+                let unit = private.as_ref().filter(|(_, parts)| depth + 1 >= *parts).map(|_| at);
+                let known = if unit.is_some() { &mut own } else { &mut shared };
+                scope = known.get(&name).copied().unwrap_or_else(|| {
+                    known.insert(name.clone(), scopes.len());
                     let own_name = if scope == ROOT { 0 } else { scopes[scope].name.len() + "::".len() };
                     scopes.push(Scope {
                         name: name.clone(),
@@ -152,22 +154,24 @@ fn is_translation_unit(file: &File) -> bool {
     [".cpp", ".cc", ".cxx", ".C", ".c++", ".mm", ".cu"].iter().any(|end| file.name.ends_with(end))
 }
 
-/// A hash of the outermost scope inside an anonymous namespace, and how many parts name it.
-fn private_name(parts: &[Part]) -> Option<(u64, usize)> {
+/// The outermost scope inside an anonymous namespace, and how many parts name it.
+fn private_name(parts: &[Part]) -> Option<(String, usize)> {
     let length = parts.iter().position(|part| part.name == ANONYMOUS)? + 2;
-    let mut hasher = foldhash::quality::FixedState::default().build_hasher();
-    parts.get(..length)?.iter().for_each(|part| part.name.hash(&mut hasher));
-    Some((hasher.finish(), length))
+    Some((parts.get(..length)?.iter().flat_map(|part| [&part.name, "::"]).collect(), length))
 }
 
 /// Classes of one name in the anonymous namespaces of two source files are two classes.
-fn names_in_several_units(files: &[File]) -> HashSet<u64> {
+fn names_in_several_units(files: &[File]) -> HashSet<String> {
     let units = files.par_iter().enumerate().filter(|(_, file)| is_translation_unit(file));
-    let mut named: Vec<(u64, usize)> = units
+    let mut named: Vec<(String, usize)> = units
         .flat_map_iter(|(at, file)| file.homes.iter().filter_map(move |home| Some((private_name(&home.parts)?.0, at))))
         .collect();
     named.par_sort_unstable();
-    named.windows(2).filter(|pair| pair[0].0 == pair[1].0 && pair[0].1 != pair[1].1).map(|pair| pair[0].0).collect()
+    named
+        .windows(2)
+        .filter(|pair| pair[0].0 == pair[1].0 && pair[0].1 != pair[1].1)
+        .map(|pair| pair[0].0.clone())
+        .collect()
 }
 
 /// What `file` adds to each scope that it has a function in.
@@ -189,11 +193,8 @@ fn shares(file: &File, scopes: &[Scope]) -> Vec<(usize, Totals, bool)> {
         };
         // Functions come in source order, so each adds only its lines past the furthest end so far.
         let mut counted_to = 0;
-        for (function, span) in functions.clone().filter_map(|function| Some((function, function.span()?))) {
-            if *span.start() > counted_to && file.data.conditions.is_empty() {
-                totals.lines += function.lines;
-                totals.branches += function.branches;
-            } else if *span.end() > counted_to {
+        for span in functions.clone().filter_map(Function::span) {
+            if *span.end() > counted_to {
                 totals += &file.data.totals_in(&(*span.start().max(&(counted_to + 1))..=*span.end()));
             }
             counted_to = counted_to.max(*span.end());
@@ -204,9 +205,9 @@ fn shares(file: &File, scopes: &[Scope]) -> Vec<(usize, Totals, bool)> {
 }
 
 /// A type is a class, and so is all that is inside one. Only a namespace can hold a namespace.
-fn infer_kinds(scopes: &mut [Scope], types: &HashSet<u64>) {
+fn infer_kinds(scopes: &mut [Scope], types: &HashSet<&str>) {
     for at in 1..scopes.len() {
-        let is_type = scopes[at].kind == Kind::Unknown && types.contains(&type_hash(&scopes[at].name));
+        let is_type = scopes[at].kind == Kind::Unknown && types.contains(&*scopes[at].name);
         if is_type || scopes[scopes[at].parent].kind == Kind::Class {
             scopes[at].kind = Kind::Class;
         }

@@ -48,12 +48,8 @@ fn write_list<'a>(members: &[&Parsed<'a>], list: impl Fn(&NameView<'a>) -> Optio
     }
 }
 
-/// Hashes of the types in a name's lists.
-pub fn mentioned_types(name: &NameView<'_>) -> impl Iterator<Item = u64> {
+/// The types in a name's lists, without their template arguments.
+pub fn mentioned_types<'a>(name: &NameView<'a>) -> impl Iterator<Item = &'a str> + use<'a> {
     let lists = name.parameters.into_iter().chain(name.argument_lists.iter().copied());
-    lists.flat_map(split_list).map(|text| type_hash(&text[..readable::qualified_name_length(text)]))
-}
-
-pub fn type_hash(qualified_name: &str) -> u64 {
-    xxhash_rust::xxh3::xxh3_64(qualified_name.as_bytes())
+    lists.flat_map(split_list).map(|text| &text[..readable::qualified_name_length(text)])
 }

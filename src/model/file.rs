@@ -5,7 +5,7 @@ use std::ops::{Range, RangeInclusive};
 use serde::{Deserialize, Serialize};
 
 use super::merge::{Record, normalise};
-use super::{Branch, Checksum, Condition, Line, Ratio, Symbol, TestSet, Totals};
+use super::{Branch, Checksum, Condition, Line, Metric, Ratio, Symbol, TestSet, Totals};
 
 /// What the header of a genhtml page says of its file.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -91,16 +91,13 @@ impl FileCoverage {
     /// Every metric but functions, which need their symbols folded.
     pub fn totals(&self) -> Totals {
         let stated = self.page.as_ref().map(|page| page.stated).unwrap_or_default();
-        let or_stated = |counted: Ratio, stated: Ratio| counted.measured().unwrap_or(stated);
-        Totals {
-            lines: or_stated(Ratio::count(self.lines.iter().map(Record::ran)), stated.lines),
-            functions: Ratio::default(),
-            symbols: Ratio::count(
-                self.symbols.chunk_by(Symbol::has_name_of).map(|alike| alike.iter().any(Record::ran)),
-            ),
-            branches: or_stated(Ratio::count(self.branches.iter().map(Record::ran)), stated.branches),
-            mcdc: or_stated(Ratio::count(self.conditions.iter().map(Record::ran)), stated.mcdc),
-        }
+        Totals::from_fn(|metric| match metric {
+            Metric::Functions => Ratio::default(),
+            Metric::Symbols => {
+                Ratio::count(self.symbols.chunk_by(Symbol::has_name_of).map(|alike| alike.iter().any(Record::ran)))
+            }
+            _ => self.ratio_in(metric, &(0..=u32::MAX)).measured().unwrap_or(stated.get(metric)),
+        })
     }
 
     pub fn line(&self, number: u32) -> Option<&Line> {
@@ -111,15 +108,20 @@ impl FileCoverage {
         &self.lines[within(&self.lines, span, |line| line.number)]
     }
 
-    /// Lines, branches and MC/DC in `span`.
+    /// Of the metrics that lie on lines.
     pub fn totals_in(&self, span: &RangeInclusive<u32>) -> Totals {
-        let branches = &self.branches[within(&self.branches, span, |branch| branch.line)];
-        let conditions = &self.conditions[within(&self.conditions, span, |condition| condition.line)];
-        Totals {
-            lines: Ratio::count(self.lines_in(span).iter().map(Record::ran)),
-            branches: Ratio::count(branches.iter().map(Record::ran)),
-            mcdc: Ratio::count(conditions.iter().map(Record::ran)),
-            ..Totals::default()
+        Totals::from_fn(|metric| self.ratio_in(metric, span))
+    }
+
+    fn ratio_in(&self, metric: Metric, span: &RangeInclusive<u32>) -> Ratio {
+        fn count<R: Record>(records: &[R], span: &RangeInclusive<u32>, line: impl Fn(&R) -> u32) -> Ratio {
+            Ratio::count(records[within(records, span, line)].iter().map(Record::ran))
+        }
+        match metric {
+            Metric::Lines => count(&self.lines, span, |line| line.number),
+            Metric::Branches => count(&self.branches, span, |branch| branch.line),
+            Metric::Mcdc => count(&self.conditions, span, |condition| condition.line),
+            Metric::Functions | Metric::Symbols => Ratio::default(),
         }
     }
 

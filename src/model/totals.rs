@@ -18,19 +18,40 @@ pub enum Metric {
 }
 
 impl Metric {
-    pub const ALL: [Self; 5] = [Self::Lines, Self::Functions, Self::Symbols, Self::Branches, Self::Mcdc];
+    /// In the order that outputs show them. As many as [`Totals`] has fields, or it does not compile.
+    pub const ALL: [Self; size_of::<Totals>() / size_of::<Ratio>()] =
+        [Self::Lines, Self::Functions, Self::Symbols, Self::Branches, Self::Mcdc];
 
-    pub fn title(self) -> &'static str {
-        ["Lines", "Functions", "Symbols", "Branches", "MC/DC"][self as usize]
+    /// Its key, title and noun.
+    fn names(self) -> [&'static str; 3] {
+        match self {
+            Self::Lines => ["lines", "Lines", "line"],
+            Self::Functions => ["functions", "Functions", "function"],
+            Self::Symbols => ["symbols", "Symbols", "symbol"],
+            Self::Branches => ["branches", "Branches", "branch"],
+            Self::Mcdc => ["mcdc", "MC/DC", "MC/DC outcome"],
+        }
     }
 
     /// The name in JSON, CSV and file names.
     pub fn key(self) -> &'static str {
-        ["lines", "functions", "symbols", "branches", "mcdc"][self as usize]
+        self.names()[0]
+    }
+
+    pub fn title(self) -> &'static str {
+        self.names()[1]
     }
 
     pub fn noun(self) -> &'static str {
-        ["line", "function", "symbol", "branch", "MC/DC outcome"][self as usize]
+        self.names()[2]
+    }
+
+    /// Whether its records lie on lines, so that a function has those of its text.
+    pub fn is_by_line(self) -> bool {
+        match self {
+            Self::Lines | Self::Branches | Self::Mcdc => true,
+            Self::Functions | Self::Symbols => false,
+        }
     }
 }
 
@@ -58,7 +79,23 @@ pub struct Totals {
 
 impl Totals {
     pub(crate) fn get(&self, metric: Metric) -> Ratio {
-        [self.lines, self.functions, self.symbols, self.branches, self.mcdc][metric as usize]
+        *{ *self }.get_mut(metric)
+    }
+
+    pub(crate) fn get_mut(&mut self, metric: Metric) -> &mut Ratio {
+        match metric {
+            Metric::Lines => &mut self.lines,
+            Metric::Functions => &mut self.functions,
+            Metric::Symbols => &mut self.symbols,
+            Metric::Branches => &mut self.branches,
+            Metric::Mcdc => &mut self.mcdc,
+        }
+    }
+
+    pub(crate) fn from_fn(ratio: impl Fn(Metric) -> Ratio) -> Self {
+        let mut totals = Self::default();
+        Metric::ALL.into_iter().for_each(|metric| *totals.get_mut(metric) = ratio(metric));
+        totals
     }
 
     /// The metrics that have anything to count.
@@ -74,11 +111,7 @@ impl Totals {
 
 impl AddAssign<&Totals> for Totals {
     fn add_assign(&mut self, other: &Totals) {
-        self.lines += other.lines;
-        self.functions += other.functions;
-        self.symbols += other.symbols;
-        self.branches += other.branches;
-        self.mcdc += other.mcdc;
+        Metric::ALL.into_iter().for_each(|metric| *self.get_mut(metric) += other.get(metric));
     }
 }
 

@@ -172,7 +172,7 @@ impl<'a> Page<'a> {
     /// One for each metric that was measured.
     pub fn cards(self, totals: &Totals, before: Option<Totals>, is_estimated: bool) -> Vec<Card> {
         let card = |(metric, ratio): (Metric, Ratio)| Card {
-            is_estimated: is_estimated && !matches!(metric, Metric::Functions | Metric::Symbols),
+            is_estimated: is_estimated && metric.is_by_line(),
             change: before.and_then(|before| ratio.change_since(before.get(metric))),
             ..self.card(metric.title(), ratio)
         };
