@@ -22,20 +22,19 @@ function covsiteData(path, data) {
 /**
  * Loads a data script once.
  * @template T
- * @param {string} path Its path in the site.
+ * @param {string} path Its path in the site. With a new `?query` it is loaded again, past any cache.
  * @returns {Promise<T>}
  */
 function loadData(path) {
   const load = dataLoads.get(path) ?? new Promise((resolve, reject) => {
-    dataReceivers.set(path, resolve);
+    dataReceivers.set(path.split("?")[0], resolve);
     const script = element("script", { src: siteRoot + path });
-    script.addEventListener("error", () => {
-      dataLoads.delete(path);
-      reject(new Error(`Cannot load ${path}`));
-    });
+    // A script that is cut short loads, but gives no data.
+    script.onload = script.onerror = () => reject(new Error(`Cannot load ${path}`));
     document.head.append(script);
   });
   dataLoads.set(path, load);
+  load.catch(() => dataLoads.delete(path));
   return load;
 }
 

@@ -19,6 +19,7 @@ const STYLE: &str = joined!(
     "css/source.css",
     "css/figures.css",
     "css/dialogs.css",
+    "css/search.css",
     "css/print.css"
 );
 const SCRIPT: &str = joined!(
@@ -27,6 +28,10 @@ const SCRIPT: &str = joined!(
     "js/table-rows.js",
     "js/tables.js",
     "js/search-index.js",
+    "js/search-query.js",
+    "js/search-symbols.js",
+    "js/search-overloads.js",
+    "js/search-match.js",
     "js/search.js",
     "js/sidebar.js",
     "js/symbols.js",

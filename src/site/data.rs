@@ -54,7 +54,7 @@ impl Site<'_> {
         self.write_script(path, &json)
     }
 
-    fn write_script(&self, path: &str, json: &[u8]) -> Result<()> {
+    pub fn write_script(&self, path: &str, json: &[u8]) -> Result<()> {
         self.writer.write(path, &[b"covsiteData(\"", path.as_bytes(), b"\",", json, b");\n"])
     }
 }

@@ -41,7 +41,7 @@ use crate::support::stages::locked;
 use crate::support::text::{counted, some_of};
 use header::Headers;
 use html::Level;
-use search::{Batch, Qualifiers};
+use search::{Batch, Qualifiers, Subject};
 use url::{Url, Urls};
 
 /// GitHub Pages refuses a site over 1 GB.
@@ -88,11 +88,12 @@ pub fn build(analysis: &Analysis, folder: &Path) -> Result<BuiltSite> {
     let (site, qualifiers) =
         stages.time("prepare", || rayon::join(|| Site::new(analysis, folder), || Qualifiers::new(project)));
     let site = site?;
+    let searched = Subject { project, urls: &site.urls, level: &|ratio| site.level(ratio).class() };
 
     // All that is made from one file is made together, while its data is in the cache.
     let write_file = |at: usize| {
         pages::file::write(&site, at)?;
-        let batch = Batch::of_file(&site, &qualifiers, at);
+        let batch = Batch::of_file(&searched, &qualifiers, at);
         let scopes = project.scopes_first_in(at).into_par_iter().with_min_len(SCOPES_PER_TASK);
         scopes.try_for_each(|scope| pages::scope::write(&site, scope)).map(|()| batch)
     };
@@ -103,7 +104,8 @@ pub fn build(analysis: &Analysis, folder: &Path) -> Result<BuiltSite> {
         lists.and(batches)
     })?;
     stages.time("overviews", || {
-        let (search, overviews) = rayon::join(|| search::write(&site, &qualifiers, batches), || write_overviews(&site));
+        let search = || search::write(&searched, &qualifiers, batches, &|path, json| site.write_script(path, json));
+        let (search, overviews) = rayon::join(search, || write_overviews(&site));
         search.and(overviews)
     })?;
 

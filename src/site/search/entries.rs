@@ -1,103 +1,137 @@
-//! What the search shows of each scope, file and function.
+//! What the search shows of each scope, component, folder, file and function.
 
-use std::fmt::{self, Write};
+use serde::{Serialize, Serializer};
 
-use super::qualifiers::Qualifiers;
-use crate::index::State;
-use crate::model::Ratio;
-use crate::site::Site;
-use crate::site::url::Anchor;
-use crate::support::text::{WriteNumber, shorten};
+use super::Subject;
+use super::qualifiers::{Qualifiers, split_local};
+use super::symbols;
+use crate::index::{ROOT, State};
+use crate::model::{Ratio, Totals};
+use crate::site::url::{Anchor, Url};
+use crate::support::text::shorten;
 
 const LONGEST_SIGNATURE: usize = 28;
+/// Overloads may differ only in their last parameter.
+const LONGEST_OVERLOAD: usize = 400;
 
-/// The entries of one file, or of the scopes. They are described in the project's order, which is that of
-/// the memory, and only later put in the order of their names.
+/// The entries of one file, or those that are in no file.
 #[derive(Default)]
 pub struct Batch<'a> {
-    /// For each entry, with `|` between them: kind, page, anchor, coverage, level and signature. A file's
-    /// page is its number.
-    text: String,
-    pub entries: Vec<Entry<'a>>,
+    pub(super) entries: Vec<Entry<'a>>,
     /// The hash of each mangled name, and its function's place in `entries`.
-    pub symbols: Vec<(u32, u32)>,
+    pub(super) symbols: Vec<(u32, u32)>,
 }
 
 pub struct Entry<'a> {
     pub name: &'a str,
-    pub qualifier: usize,
-    text_end: usize,
+    pub qualifier: u32,
+    /// The one file that it is in.
+    pub file: Option<u32>,
+    target: Target<'a>,
+    figure: Figure,
+}
+
+#[derive(Clone, Copy)]
+enum Target<'a> {
+    Page { kind: &'static str, url: &'a Url },
+    File,
+    Function { anchor: Anchor, signature: &'a str },
+}
+
+#[derive(Clone, Copy, Serialize)]
+enum Figure {
+    #[serde(rename = "n")]
+    NeverRan,
+    #[serde(rename = "p")]
+    PartlyRan,
+    #[serde(rename = "r")]
+    Ran,
+    #[serde(rename = "u")]
+    Unmeasured,
+    #[serde(untagged)]
+    /// In tenths of a percent, and its CSS class.
+    Rate(u16, &'static str),
 }
 
 impl<'a> Batch<'a> {
-    pub fn of_scopes(site: &Site<'a>) -> Self {
-        let mut batch = Self::default();
-        for (scope, url) in site.project.scopes.iter().zip(&site.urls.scopes).skip(1) {
-            batch.add(scope.own_name(), scope.parent, |out| {
-                out.extend([scope.kind.label(), "|", url.as_str(), "|"]);
-                write_coverage(site, State::Ran, scope.totals.leading().1, out)
-            });
-        }
-        batch
+    /// Folders come first, so a folder's number is its place here.
+    pub(super) fn of_groups(subject: &Subject<'a>, qualifiers: &Qualifiers) -> Self {
+        let Subject { project, urls, .. } = *subject;
+        let folders = project.folders.iter().zip(&urls.folders).enumerate().map(|(at, (folder, url))| {
+            let qualifier = if at == ROOT { ROOT } else { qualifiers.of_folder(folder.parent) };
+            Entry::of_page(subject, &folder.name, qualifier, Target::Page { kind: "folder", url }, &folder.totals)
+        });
+        let components = project.components.iter().zip(&urls.components).map(|(component, url)| {
+            Entry::of_page(subject, &component.name, ROOT, Target::Page { kind: "component", url }, &component.totals)
+        });
+        let scopes = project.scopes.iter().zip(&urls.scopes).enumerate().skip(1).map(|(at, (scope, url))| {
+            let (name, target) = (split_local(scope.own_name()).1, Target::Page { kind: scope.kind.label(), url });
+            Entry {
+                file: if let [(file, _)] = scope.files[..] { Some(file as u32) } else { None },
+                ..Entry::of_page(subject, name, qualifiers.of_scope(at), target, &scope.totals)
+            }
+        });
+        Self { entries: folders.chain(components).chain(scopes).collect(), symbols: Vec::new() }
     }
 
-    pub fn of_file(site: &Site<'a>, qualifiers: &Qualifiers, at: usize) -> Self {
-        let file = &site.project.files[at];
-        let mut batch = Self {
-            text: String::with_capacity(32 * (file.functions.len() + 1)),
-            entries: Vec::with_capacity(file.functions.len() + 1),
-            symbols: Vec::with_capacity(file.data.symbols.len()),
-        };
-        batch.add(file.file_name(), qualifiers.of_file(at), |out| {
-            write!(out, "file|{at}|")?;
-            write_coverage(site, State::Ran, file.totals.leading().1, out)
-        });
+    /// The file's own entry comes first.
+    pub fn of_file(subject: &Subject<'a>, qualifiers: &Qualifiers, at: usize) -> Self {
+        let file = &subject.project.files[at];
+        let mut entries = Vec::with_capacity(file.functions.len() + 1);
+        let mut symbols = Vec::with_capacity(file.data.symbols.len());
+        let own = Entry::of_page(subject, file.file_name(), qualifiers.of_file(at), Target::File, &file.totals);
+        entries.push(Entry { file: Some(at as u32), ..own });
         for (function, index) in file.functions.iter().zip(0..) {
-            batch.add(file.name_of(function), qualifiers.of_home(at, function.home), |out| {
-                out.push('|');
-                out.write_number(at as u64)?;
-                out.push('|');
-                Anchor::of_function(function, index).write(out)?;
-                write_coverage(site, function.state, function.lines, out)?;
-                out.write_str(&shorten(file.signature_of(function), LONGEST_SIGNATURE))
+            let figure = match function.state {
+                State::NeverRan => Figure::NeverRan,
+                State::Partly => Figure::PartlyRan,
+                State::Ran => rated(subject, function.lines).unwrap_or(Figure::Ran),
+            };
+            let (anchor, signature) = (Anchor::of_function(function, index), file.signature_of(function));
+            entries.push(Entry {
+                name: file.name_of(function),
+                qualifier: qualifiers.of_home(at, function.home) as u32,
+                file: Some(at as u32),
+                target: Target::Function { anchor, signature },
+                figure,
             });
             let mangled = function.members.iter().filter(|member| file.demangled(member).is_some());
-            batch.symbols.extend(mangled.map(|member| (symbol_hash(file.symbol(member).name()), index + 1)));
+            symbols.extend(mangled.map(|member| (symbols::hash(file.symbol(member).name()), index + 1)));
         }
-        batch
-    }
-
-    fn add(&mut self, name: &'a str, qualifier: usize, describe: impl FnOnce(&mut String) -> fmt::Result) {
-        // Writing to a string cannot fail.
-        let _ = describe(&mut self.text);
-        self.entries.push(Entry { name, qualifier, text_end: self.text.len() });
-    }
-
-    pub fn text_of(&self, entry: usize) -> &str {
-        let start = entry.checked_sub(1).map_or(0, |before| self.entries[before].text_end);
-        &self.text[start..self.entries[entry].text_end]
+        Self { entries, symbols }
     }
 }
 
-fn write_coverage(site: &Site<'_>, state: State, ratio: Ratio, out: &mut String) -> fmt::Result {
-    match (state, ratio.in_steps(1000)) {
-        (State::NeverRan, _) => out.write_str("|n|lo|"),
-        (State::Partly, _) => out.write_str("|p|mid|"),
-        (State::Ran, None) => out.write_str("|r|hi|"),
-        (State::Ran, Some(tenths)) => {
-            out.push('|');
-            out.write_number(tenths)?;
-            out.push('|');
-            out.push_str(site.level(ratio).class());
-            out.write_char('|')
-        }
+impl<'a> Entry<'a> {
+    fn of_page(subject: &Subject<'_>, name: &'a str, qualifier: usize, target: Target<'a>, totals: &Totals) -> Self {
+        let figure = rated(subject, totals.leading().1).unwrap_or(Figure::Unmeasured);
+        Self { name, qualifier: qualifier as u32, file: None, target, figure }
     }
 }
 
-/// A hash that is as short in JavaScript: of the name without llvm-cov's file prefix, four bytes at a time.
-fn symbol_hash(name: &str) -> u32 {
-    let prefix = if name.starts_with("_Z") { None } else { name.rfind([':', ';']) };
-    let (words, rest) = name.as_bytes()[prefix.map_or(0, |at| at + 1)..].as_chunks();
-    let words = words.iter().map(|word| u32::from_le_bytes(*word)).chain(rest.iter().map(|&byte| byte.into()));
-    words.fold(0u32, |hash, word| (hash ^ word).wrapping_mul(0x9e37_79b1).rotate_left(13))
+fn rated(subject: &Subject<'_>, ratio: Ratio) -> Option<Figure> {
+    Some(Figure::Rate(ratio.in_steps(1000)? as u16, (subject.level)(ratio)))
+}
+
+/// An entry in its shard: figure, link and signature, and then the kind of all but a function.
+pub struct Row<'e> {
+    pub entry: &'e Entry<'e>,
+    /// Whether another entry has its name and qualifier.
+    pub is_overloaded: bool,
+}
+
+impl Serialize for Row<'_> {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        let Entry { figure, target, .. } = *self.entry;
+        match target {
+            Target::Page { kind, url } => (figure, url.as_str(), "", kind).serialize(out),
+            Target::File => (figure, "", "", "file").serialize(out),
+            Target::Function { anchor, signature } => {
+                let mut link = String::new();
+                anchor.write(&mut link).map_err(serde::ser::Error::custom)?;
+                let longest = if self.is_overloaded { LONGEST_OVERLOAD } else { LONGEST_SIGNATURE };
+                (figure, link, shorten(signature, longest)).serialize(out)
+            }
+        }
+    }
 }

@@ -1,115 +1,146 @@
-//! The search index, as classic scripts so that it loads from `file://` too.
+//! The search index, which `assets/js/search-index.js` reads.
 //!
 //! The distinct names are few and short, so the browser scans them all for any part of a name. What
 //! each name stands for is in shards, of which a search loads only those with its results. Mangled
-//! names are found by their hash. `assets/js/search-index.js` reads all this.
+//! names are found by their hash.
+//!
+//! Each file is named after its content, and `index.js` lists the names. So a browser cannot mix two
+//! builds, whatever it has cached, and a shard that has not changed stays as it is.
 
 mod entries;
 mod numbers;
+mod order;
 mod qualifiers;
+mod symbols;
 
-use foldhash::HashMap;
+use std::ops::Range;
+
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::Site;
-use crate::support::error::Result;
+use super::url::{Url, Urls};
+use crate::index::Project;
+use crate::model::Ratio;
+use crate::support::error::{Error, Result};
 pub use entries::Batch;
+use entries::{Entry, Row};
 use numbers::Numbers;
+use order::Order;
 pub use qualifiers::Qualifiers;
 
+const HEAD: &str = "search/index.js";
 const ENTRIES_PER_SHARD: usize = 1000;
 const NAMES_PER_SHARD: usize = 20_000;
 const SYMBOLS_PER_SHARD: usize = 6000;
 
+/// What is indexed.
+pub struct Subject<'a> {
+    pub project: &'a Project,
+    pub urls: &'a Urls,
+    /// The CSS class of a rate.
+    pub level: &'a (dyn Fn(Ratio) -> &'static str + Sync),
+}
+
+/// Takes a path in the site, and the JSON that `loadData` is to give for it.
+type Output<'o> = &'o (dyn Fn(&str, &[u8]) -> Result<()> + Sync);
+
+/// The stamp of each file, which is `search/{field}-{stamp}.js`; a shard has its number before the stamp.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Head<'a> {
-    /// The pages of the files, which functions refer to by number.
-    files: Vec<&'a str>,
-    name_shards: usize,
-    symbol_shards: usize,
+struct Head {
+    qualifiers: String,
+    paths: String,
+    names: Vec<String>,
+    entries: Vec<String>,
+    symbols: Vec<String>,
     entries_per_shard: usize,
 }
 
-/// Entries are in the order of their names, so each name only needs how many it has.
-struct Order<'a> {
-    names: Vec<&'a str>,
-    counts: Vec<usize>,
-    /// Each entry's place in that order, batch after batch.
-    places: Vec<usize>,
-}
-
-impl<'a> Order<'a> {
-    /// Far fewer names than entries need sorting, and names are slow to compare.
-    fn new(batches: &[Batch<'a>]) -> Self {
-        let (mut numbers, mut counts) = (HashMap::<&str, usize>::default(), Vec::new());
-        let number = |name: &'a str| {
-            let number = *numbers.entry(name).or_insert(counts.len());
-            counts.resize(counts.len().max(number + 1), 0);
-            counts[number] += 1;
-            number
-        };
-        let mut places: Vec<usize> =
-            batches.iter().flat_map(|batch| &batch.entries).map(|entry| entry.name).map(number).collect();
-        let mut sorted: Vec<(&str, usize)> = numbers.into_iter().collect();
-        sorted.par_sort_unstable();
-        let (mut next_place, mut placed) = (vec![0; counts.len()], 0);
-        for &(_, number) in &sorted {
-            next_place[number] = placed;
-            placed += counts[number];
-        }
-        for place in &mut places {
-            next_place[*place] += 1;
-            *place = next_place[*place] - 1;
-        }
-        let (names, counts) = sorted.into_iter().map(|(name, number)| (name, counts[number])).unzip();
-        Self { names, counts, places }
-    }
+#[derive(Serialize)]
+struct Paths<'a> {
+    /// Of the files, and then of the folders.
+    paths: Vec<&'a str>,
+    /// The place of each one's entry.
+    entries: Numbers,
+    /// Of the files, which entries refer to by number.
+    pages: Vec<&'a str>,
 }
 
 /// `batches` has one for each file.
-pub fn write<'a>(site: &Site<'a>, qualifiers: &Qualifiers, mut batches: Vec<Batch<'a>>) -> Result<()> {
-    site.write_data("search/qualifiers.js", qualifiers)?;
-    batches.insert(0, Batch::of_scopes(site));
-    let Order { names, counts, places } = Order::new(&batches);
+pub fn write<'a>(
+    subject: &Subject<'a>,
+    qualifiers: &Qualifiers,
+    mut batches: Vec<Batch<'a>>,
+    output: Output<'_>,
+) -> Result<()> {
+    batches.insert(0, Batch::of_groups(subject, qualifiers));
+    let entries: Vec<&Entry<'_>> = batches.iter().flat_map(|batch| &batch.entries).collect();
+    let order = Order::new(entries.iter().map(|entry| (entry.name, entry.qualifier)));
+    let places = order.places();
+    let mut rest = &places[..];
+    let places: Vec<&[u32]> = batches.iter().filter_map(|batch| rest.split_off(..batch.entries.len())).collect();
 
-    let symbol_shards = batches.iter().map(|batch| batch.symbols.len()).sum::<usize>().div_ceil(SYMBOLS_PER_SHARD);
-    let mut symbols: Vec<Vec<(u32, u32)>> = vec![Vec::new(); symbol_shards];
-    let (mut texts, mut of_entries, mut places) = (vec![""; places.len()], vec![0; places.len()], &places[..]);
-    for batch in &batches {
-        for (at, (entry, &place)) in batch.entries.iter().zip(places).enumerate() {
-            (texts[place], of_entries[place]) = (batch.text_of(at), entry.qualifier);
-        }
+    let entry_at = |place: usize| entries[order.entry_at(place)];
+    let write_entries = |(number, shard): (usize, Range<usize>)| {
+        let rows = shard.map(|place| Row { entry: entry_at(place), is_overloaded: order.has_namesake(place) });
+        write_stamped(output, &format!("entries-{number}"), &rows.collect::<Vec<_>>())
+    };
+    let write_names = |(number, shard): (usize, Range<usize>)| {
+        let [start, end] = [shard.start, shard.end].map(|name| order.counts[..name].iter().sum::<usize>());
+        let counts: Numbers = order.counts[shard.clone()].iter().copied().collect();
+        let qualifiers: Numbers = (start..end).map(|place| entry_at(place).qualifier as usize).collect();
+        // Files count from 1 here, and 0 is none.
+        let files: Numbers = (start..end).map(|place| entry_at(place).file.map_or(0, |at| at as usize + 1)).collect();
+        write_stamped(output, &format!("names-{number}"), &(&order.names[shard], counts, qualifiers, files))
+    };
+    let head = Head {
+        qualifiers: write_stamped(output, "qualifiers", qualifiers)?,
+        paths: write_stamped(output, "paths", &paths(subject, &places))?,
+        names: shards(order.names.len(), NAMES_PER_SHARD).map(write_names).collect::<Result<_>>()?,
+        entries: shards(entries.len(), ENTRIES_PER_SHARD).map(write_entries).collect::<Result<_>>()?,
+        symbols: write_symbols(&batches, &places, output)?,
+        entries_per_shard: ENTRIES_PER_SHARD,
+    };
+    output(HEAD, &json(&head)?)
+}
+
+fn shards(length: usize, size: usize) -> impl ParallelIterator<Item = (usize, Range<usize>)> {
+    (0..length).into_par_iter().step_by(size).map(move |start| start..length.min(start + size)).enumerate()
+}
+
+/// `places` has those of each batch's entries.
+fn paths<'a>(Subject { project, urls, .. }: &Subject<'a>, places: &[&[u32]]) -> Paths<'a> {
+    let files = project.files.iter().map(|file| file.name.as_str()).zip(places[1..].iter().map(|places| &places[0]));
+    let folders = project.folders.iter().map(|folder| folder.path.as_str()).zip(places[0]);
+    let (paths, places): (Vec<&str>, Vec<u32>) = files.chain(folders).unzip();
+    let entries = places.into_iter().map(|place| place as usize).collect();
+    Paths { paths, entries, pages: urls.files.iter().map(Url::as_str).collect() }
+}
+
+fn write_symbols(batches: &[Batch<'_>], places: &[&[u32]], output: Output<'_>) -> Result<Vec<String>> {
+    let count = batches.iter().map(|batch| batch.symbols.len()).sum::<usize>().div_ceil(SYMBOLS_PER_SHARD);
+    let mut shards: Vec<Vec<(u32, u32)>> = vec![Vec::new(); count];
+    for (batch, places) in batches.iter().zip(places) {
         for &(hash, entry) in &batch.symbols {
-            symbols[hash as usize % symbol_shards].push((hash, places[entry as usize] as u32));
+            shards[hash as usize % count].push((hash, places[entry as usize]));
         }
-        places = &places[batch.entries.len()..];
     }
-
-    let mut rest = &of_entries[..];
-    // The browser asks for the first before it knows how many there are.
-    let name_shards = names.len().div_ceil(NAMES_PER_SHARD).max(1);
-    for shard in 0..name_shards {
-        let range = shard * NAMES_PER_SHARD..names.len().min((shard + 1) * NAMES_PER_SHARD);
-        let own;
-        (own, rest) = rest.split_at(counts[range.clone()].iter().sum());
-        let [counts, own] = [&counts[range.clone()], own].map(|numbers| Numbers::from_iter(numbers.iter().copied()));
-        site.write_data(&format!("search/names-{shard}.js"), &(&names[range], counts, own))?;
-    }
-    let shards = texts.par_chunks(ENTRIES_PER_SHARD).enumerate();
-    shards.try_for_each(|(shard, texts)| {
-        site.write_texts(&format!("search/entries-{shard}.js"), texts.iter().map(|text| text.as_bytes()))
-    })?;
-    symbols.into_par_iter().enumerate().try_for_each(|(shard, mut symbols)| {
+    let write = |(number, mut symbols): (usize, Vec<(u32, u32)>)| {
         symbols.sort_unstable();
         let hashes: Numbers = symbols.iter().map(|(hash, _)| *hash as usize).collect();
         let entries: Numbers = symbols.iter().map(|(_, entry)| *entry as usize).collect();
-        site.write_data(&format!("search/symbols-{shard}.js"), &(hashes, entries))
-    })?;
-    let files = site.urls.files.iter().map(|url| url.as_str()).collect();
-    site.write_data(
-        "search/index.js",
-        &Head { files, name_shards, symbol_shards, entries_per_shard: ENTRIES_PER_SHARD },
-    )
+        write_stamped(output, &format!("symbols-{number}"), &(hashes, entries))
+    };
+    shards.into_par_iter().enumerate().map(write).collect()
+}
+
+/// Returns the stamp in the file's name.
+fn write_stamped(output: Output<'_>, stem: &str, data: &impl Serialize) -> Result<String> {
+    let json = json(data)?;
+    let stamp = format!("{:016x}", xxhash_rust::xxh3::xxh3_64(&json));
+    output(&format!("search/{stem}-{stamp}.js"), &json).map(|()| stamp)
+}
+
+fn json(data: &impl Serialize) -> Result<Vec<u8>> {
+    serde_json::to_vec(data).map_err(|error| Error::new(format!("cannot write the search index: {error}")))
 }

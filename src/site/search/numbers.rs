@@ -32,3 +32,21 @@ impl FromIterator<usize> for Numbers {
         all
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_step_of_up_to_15_takes_one_character() {
+        let text = |numbers: &[usize]| Numbers::from_iter(numbers.iter().copied()).text;
+        assert_eq!(text(&[0, 1, 0, 15]), "#%$A");
+        assert_eq!(text(&[16]), "]$");
+    }
+
+    #[test]
+    fn no_character_needs_an_escape() {
+        let numbers: Numbers = (0..2000).map(|at| at * at).chain([u32::MAX as usize, 0]).collect();
+        assert_eq!(serde_json::to_string(&numbers).unwrap().len(), numbers.text.len() + 2);
+    }
+}

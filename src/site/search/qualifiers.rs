@@ -23,6 +23,9 @@ pub struct Qualifiers {
     places: HashMap<String, usize>,
     #[serde(skip)]
     first_folder: usize,
+    /// Of each scope's own entry.
+    #[serde(skip)]
+    of_scopes: Vec<usize>,
     /// For each file, its own qualifier and that of each of its homes.
     #[serde(skip)]
     of_files: Vec<(usize, Vec<usize>)>,
@@ -40,6 +43,13 @@ impl Qualifiers {
         all.add(ROOT, &project.folders[ROOT].path);
         for folder in &project.folders[ROOT + 1..] {
             all.add(all.of_folder(folder.parent), &folder.path[project.folders[folder.parent].path.len()..]);
+        }
+        for scope in &project.scopes {
+            let own = match split_local(scope.own_name()).0 {
+                "" => scope.parent,
+                function => all.add(scope.parent, function),
+            };
+            all.of_scopes.push(own);
         }
         for file in &project.files {
             let of_homes = file.homes.iter().map(|home| match home.split().1 {
@@ -70,11 +80,33 @@ impl Qualifiers {
         self.of_files[file].0
     }
 
-    fn of_folder(&self, folder: usize) -> usize {
+    pub fn of_scope(&self, scope: usize) -> usize {
+        self.of_scopes[scope]
+    }
+
+    pub fn of_folder(&self, folder: usize) -> usize {
         self.first_folder + folder
     }
 
     pub fn of_home(&self, file: usize, home: usize) -> usize {
         self.of_files[file].1[home]
+    }
+}
+
+/// A local class is named with its function, as `Get::State`. This gives `Get::` and `State`.
+pub fn split_local(own_name: &str) -> (&str, &str) {
+    let is_plain = |&start: &usize| !own_name[start..].contains(['>', ')', ']']);
+    own_name.split_at(own_name.rfind("::").map(|at| at + "::".len()).filter(is_plain).unwrap_or(0))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_local_class_is_split() {
+        assert_eq!(split_local("Get::{lambda#1}::State"), ("Get::{lambda#1}::", "State"));
+        assert_eq!(split_local("State"), ("", "State"));
+        assert_eq!(split_local("<impl fmt::Debug>"), ("", "<impl fmt::Debug>"));
     }
 }

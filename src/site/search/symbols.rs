@@ -1,0 +1,28 @@
+//! Mangled names are too long to list, so the search finds them by a hash.
+
+/// The hash that `symbolHash` in `assets/js/search-symbols.js` also computes, four bytes at a time.
+pub fn hash(raw: &str) -> u32 {
+    let (words, rest) = bare(raw).as_bytes().as_chunks();
+    let words = words.iter().map(|word| u32::from_le_bytes(*word)).chain(rest.iter().map(|&byte| byte.into()));
+    words.fold(0u32, |hash, word| (hash ^ word).wrapping_mul(0x9e37_79b1).rotate_left(13))
+}
+
+/// Without what differs from tool to tool: llvm-cov's file prefix, Mach-O's underscore and a clone's suffix.
+fn bare(raw: &str) -> &str {
+    let name = if raw.starts_with("_Z") { raw } else { raw.rsplit([':', ';']).next().unwrap_or(raw) };
+    let name = if name.starts_with("__") { &name[1..] } else { name };
+    name.split_once('.').map_or(name, |(name, _)| name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_tools_spelling_has_one_hash() {
+        for raw in ["__Z1fv", "_Z1fv.cold", "_Z1fv.isra.0", "a.cpp:_Z1fv", r"C:\a.cpp;__Z1fv.part.1"] {
+            assert_eq!(hash(raw), hash("_Z1fv"), "{raw}");
+        }
+        assert_ne!(hash("_Z1fi"), hash("_Z1fv"));
+    }
+}
