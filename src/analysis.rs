@@ -95,6 +95,14 @@ fn compare(
     let warnings = loaded.log.warnings.into_iter().filter(|warning| warning.code != Code::StaleSource.slug());
     log.warnings.extend(warnings.map(in_baseline));
 
+    if loaded.log.kept_noise && !log.kept_noise {
+        log.notes.push(
+            "the baseline keeps the noise of files that have changed since, and so may read too low; \
+             export it with --denoise at its own commit"
+                .into(),
+        );
+    }
+
     let earlier = Project::new(loaded.files, loaded.tests, &[])?;
     let comparison = Comparison::new(&earlier, project, diff, settings.roots.work_tree.as_deref());
     if comparison.changes().next().is_none() {

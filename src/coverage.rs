@@ -9,6 +9,7 @@ use rayon::ThreadPool;
 use crate::analysis::Analysis;
 use crate::export::{self, ExportFormat, Exported};
 use crate::gates::Gate;
+use crate::load::denoise;
 use crate::model::{Diagnostic, Ratio, Totals};
 use crate::settings::options::Options;
 use crate::site::{self, BuiltSite};
@@ -120,7 +121,14 @@ impl Coverage {
     /// Writes the site into `folder`, replacing an earlier one and leaving all else alone.
     pub fn build_site(&self, folder: impl AsRef<Path>) -> Result<BuiltSite, Error> {
         let folder = folder.as_ref();
-        self.threads.install(|| site::build(&self.analysis, folder))
+        let Analysis { settings, project, stages, .. } = &self.analysis;
+        self.threads.install(|| {
+            let mut site = site::build(&self.analysis, folder)?;
+            if !settings.options.denoise && !settings.options.denoise_branches {
+                site.notes.extend(stages.time("estimate", || denoise::suggestion(&project.files)));
+            }
+            Ok(site)
+        })
     }
 
     /// Writes the history file with this run in it. Does nothing if the options named none, or the run lost data.

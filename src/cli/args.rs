@@ -59,7 +59,16 @@ pub struct Common {
     /// Leave out branches that only an exception takes
     #[arg(long, help_heading = "Filters")]
     no_exception_branches: bool,
-    /// Honour LCOV_EXCL_* markers in the sources
+    /// Leave out lines and branches that the programmer did not write
+    #[arg(long, help_heading = "Filters")]
+    denoise: bool,
+    /// Leave out source lines whose text matches
+    #[arg(long, value_name = "REGEX", help_heading = "Filters")]
+    exclude_lines: Vec<String>,
+    /// Leave out the branches of source lines whose text matches
+    #[arg(long, value_name = "REGEX", help_heading = "Filters")]
+    exclude_branches: Vec<String>,
+    /// Honour LCOV_EXCL_* and GCOVR_EXCL_* markers in the sources
     #[arg(long, help_heading = "Filters")]
     exclusion_markers: bool,
     /// Leave out all branch data
@@ -170,6 +179,9 @@ impl Common {
         options.exclude_functions = self.exclude_function;
         options.keep_system_headers = self.keep_system_headers;
         options.no_exception_branches = self.no_exception_branches;
+        options.denoise = self.denoise;
+        options.exclude_lines = self.exclude_lines;
+        options.exclude_branches = self.exclude_branches;
         options.exclusion_markers = self.exclusion_markers;
         options.no_branches = self.no_branches;
         options.no_functions = self.no_functions;

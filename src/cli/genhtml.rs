@@ -27,7 +27,7 @@ const ALWAYS_ON: [(&str, Option<char>, bool); 14] = [
 ];
 
 /// Flags that covsite accepts with a warning, so that a script goes on working.
-const UNSUPPORTED: [(&str, Option<char>, bool); 39] = [
+const UNSUPPORTED: [(&str, Option<char>, bool); 38] = [
     ("frames", Some('f'), false),
     ("css-file", Some('c'), true),
     ("description-file", Some('d'), true),
@@ -44,7 +44,6 @@ const UNSUPPORTED: [(&str, Option<char>, bool); 39] = [
     ("no-prefix", None, false),
     ("no-demangle-cpp", None, false),
     ("flat", None, false),
-    ("filter", None, true),
     ("substitute", None, true),
     ("omit-lines", None, true),
     ("checksum", None, false),
@@ -129,6 +128,12 @@ pub struct GenhtmlArgs {
     /// Leave out functions that match
     #[arg(long, value_name = "REGEX")]
     erase_functions: Vec<String>,
+    /// Leave out noise: brace, branch, exception
+    #[arg(long, value_name = "KIND", value_delimiter = ',')]
+    filter: Vec<String>,
+    /// The same as --filter brace,branch
+    #[arg(long)]
+    denoise: bool,
     /// An earlier run's tracefile
     #[arg(short, long, value_name = "FILE")]
     baseline_file: Vec<PathBuf>,
@@ -255,6 +260,15 @@ impl GenhtmlArgs {
                 unsupported.join(", ")
             ));
         }
+        for kind in &self.filter {
+            match kind.trim() {
+                "brace" => options.denoise_braces = true,
+                "branch" => options.denoise_branches = true,
+                "exception" => options.no_exception_branches = true,
+                other => warnings.push(format!("--filter {other} is not supported and has no effect")),
+            }
+        }
+        options.denoise = self.denoise;
         options.title = self.title.or(self.header_title);
         options.name_prefixes = self.prefix;
         options.no_branches = self.no_branch_coverage || options.no_branches && !self.branch_coverage;

@@ -4,6 +4,7 @@ use super::function::{Function, Home, Member, State, Texts};
 use super::{extent, fold, twins};
 use crate::model::{Count, FileCoverage, Ratio, SourcePath, Symbol, Totals};
 use crate::source::Source;
+use crate::source::left_out::{LeftOut, Pruner};
 
 pub struct File {
     pub path: SourcePath,
@@ -13,6 +14,8 @@ pub struct File {
     /// Its path in the git work tree, if it has a place there.
     pub in_project: Option<String>,
     pub data: FileCoverage,
+    /// What markers, patterns and the search for noise took from `data`, sorted by line.
+    pub left_out: Vec<LeftOut>,
     pub source: Source,
     /// In source order; where there are no lines, in name order.
     pub functions: Vec<Function>,
@@ -40,6 +43,7 @@ impl File {
             name_start,
             in_project: None,
             data,
+            left_out: Vec::new(),
             source,
             functions,
             homes,
@@ -68,11 +72,31 @@ impl File {
             texts: self.texts,
             types: self.types,
         } = folded;
+        self.measure();
+    }
+
+    fn measure(&mut self) {
         let functions = Ratio::count(self.functions.iter().map(|function| function.state != State::NeverRan));
 
         self.totals = Totals { functions, ..self.data.totals() };
         self.most_calls = self.functions.iter().map(|function| function.calls).max().unwrap_or_default();
         extent::measure(&mut self.functions, &self.homes, &self.data);
+    }
+
+    /// Lets `work` take records out, and brings the figures up to date.
+    pub fn prune<T>(&mut self, work: impl FnOnce(&mut Pruner<'_>) -> T) -> T {
+        let sizes =
+            |data: &FileCoverage| [data.symbols.len(), data.lines.len(), data.branches.len(), data.conditions.len()];
+        let before = sizes(&self.data);
+        let result = work(&mut Pruner { data: &mut self.data, left_out: &mut self.left_out });
+        if sizes(&self.data) != before {
+            self.left_out.sort_unstable();
+            self.data.unsettled = None;
+            // The header's totals must not stand in for the records that are gone.
+            self.data.page.iter_mut().for_each(|page| page.stated = Totals::default());
+            if self.data.symbols.len() == before[0] { self.measure() } else { self.fold() }
+        }
+        result
     }
 
     pub fn file_name(&self) -> &str {

@@ -9,9 +9,9 @@ use crate::index::File;
 use crate::model::{Metric, Ratio, Totals};
 use crate::settings::globs::{BareName, Choice};
 use crate::settings::options::Options;
-use crate::source::markers;
+
 use crate::support::error::{Error, Result};
-use crate::support::text::{counted, some_of};
+use crate::support::text::counted;
 
 impl Removal {
     pub fn of_system_headers(files: usize) -> Self {
@@ -21,7 +21,7 @@ impl Removal {
         }
     }
 
-    fn new(filter: impl Into<String>, files: usize, before: Totals, after: Totals) -> Self {
+    pub(super) fn new(filter: impl Into<String>, files: usize, before: Totals, after: Totals) -> Self {
         let lost = |metric: Metric| {
             Some(before.get(metric).total.saturating_sub(after.get(metric).total)).filter(|lost| *lost > 0)
         };
@@ -58,45 +58,17 @@ pub fn choose_files(entries: &mut Vec<Entry>, options: &Options, log: &mut Log) 
     options.exclude.iter().try_for_each(|pattern| apply("--exclude", std::slice::from_ref(pattern), false))
 }
 
-pub fn thin_records(entries: &mut [Entry], options: &Options, log: &mut Log) {
-    let mut notes = Vec::new();
-    if options.no_exception_branches
-        && !entries.iter().any(|entry| entry.data.branches.iter().any(|branch| branch.exception))
-    {
-        notes.push("no report marks its exception branches; lcov 2, gcov JSON and gcovr do".into());
-    }
-    let mut apply = |wanted: bool, filter: &str, thin: &(dyn Fn(&mut Entry) -> Option<String> + Sync)| {
-        let Some(before) = wanted.then(|| totals(entries)) else { return Vec::new() };
-        let remarks = entries.par_iter_mut().filter_map(thin).collect();
+pub fn drop_metrics(entries: &mut [Entry], options: &Options, log: &mut Log) {
+    let mut apply = |wanted: bool, filter: &str, thin: fn(&mut Entry)| {
+        let Some(before) = wanted.then(|| totals(entries)) else { return };
+        entries.par_iter_mut().for_each(thin);
         log.removals.push(Removal::new(filter, 0, before, totals(entries)));
-        remarks
     };
-    apply(options.no_branches, "--no-branches", &|entry| {
+    apply(options.no_branches, "--no-branches", |entry| {
         entry.data.branches.clear();
-        entry.data.page.as_mut()?.stated.branches = Ratio::default();
-        None
+        entry.data.page.iter_mut().for_each(|page| page.stated.branches = Ratio::default());
     });
-    apply(options.no_functions, "--no-functions", &|entry| {
-        entry.data.symbols.clear();
-        None
-    });
-    apply(options.no_exception_branches, "--no-exception-branches", &|entry| {
-        entry.data.branches.retain(|branch| !branch.exception);
-        None
-    });
-    let unmarked = apply(options.exclusion_markers, "--exclusion-markers", &|entry| match entry.source.text() {
-        _ if entry.data.lines.is_empty() => None,
-        Ok(Some(text)) => {
-            // The header's totals must not stand in for records that the markers remove.
-            entry.data.page.iter_mut().for_each(|page| page.stated = Totals::default());
-            markers::apply(&text, &mut entry.data).map(|line| format!("{}:{line} (START without STOP)", entry.id.name))
-        }
-        _ => Some(format!("{} (no source)", entry.id.name)),
-    });
-    if !unmarked.is_empty() {
-        notes.push(format!("exclusion markers could not be fully read in {}", some_of(&unmarked)));
-    }
-    log.notes.extend(notes);
+    apply(options.no_functions, "--no-functions", |entry| entry.data.symbols.clear());
 }
 
 pub fn exclude_functions(files: &mut [File], options: &Options, log: &mut Log) -> Result<()> {

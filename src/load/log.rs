@@ -10,6 +10,8 @@ use crate::support::text::{counted, some_of};
 pub struct Log {
     pub reports: Vec<Report>,
     pub removals: Vec<Removal>,
+    /// Whether some file kept its noise, for want of the source that was measured.
+    pub kept_noise: bool,
     pub notes: Vec<String>,
     pub warnings: Vec<Diagnostic>,
     pub errors: Vec<Diagnostic>,

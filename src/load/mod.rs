@@ -1,6 +1,7 @@
 //! From the inputs to the source files that count: walk, read, identify, merge, name and filter.
 
 mod damage;
+pub mod denoise;
 mod discover;
 mod entry;
 mod filters;
@@ -9,6 +10,7 @@ mod input;
 mod log;
 mod outcome;
 mod pages;
+mod pruning;
 pub mod raw;
 mod store;
 mod test_names;
@@ -63,7 +65,7 @@ pub fn load(inputs: &[PathBuf], ignore: &[PathBuf], settings: &Settings, stages:
             name(&mut entries);
         }
         log.warnings.extend(entries.iter().filter_map(Entry::stale_source));
-        filters::thin_records(&mut entries, options, &mut log);
+        filters::drop_metrics(&mut entries, options, &mut log);
         Ok((entries, tests))
     })?;
 
@@ -76,6 +78,7 @@ pub fn load(inputs: &[PathBuf], ignore: &[PathBuf], settings: &Settings, stages:
         };
         entries.into_par_iter().with_max_len(4).map(fold).collect()
     });
+    stages.time("prune", || pruning::prune(&mut files, options, &mut log))?;
     filters::exclude_functions(&mut files, options, &mut log)?;
     files.retain(|file| !file.data.is_empty());
     files.par_sort_unstable_by(|a, b| a.name.cmp(&b.name));

@@ -72,7 +72,17 @@ pub struct Options {
     pub keep_system_headers: bool,
     /// Leave out branches that only an exception takes.
     pub no_exception_branches: bool,
-    /// Honour `LCOV_EXCL_*` markers in the sources.
+    /// Leave out lines and branches that the programmer did not write.
+    pub denoise: bool,
+    /// Only the branches that [`Options::denoise`] leaves out.
+    pub denoise_branches: bool,
+    /// Only the closing braces that [`Options::denoise`] leaves out.
+    pub denoise_braces: bool,
+    /// Source lines that match one of these regular expressions do not count.
+    pub exclude_lines: Vec<String>,
+    /// The branches of source lines that match one of these regular expressions do not count.
+    pub exclude_branches: Vec<String>,
+    /// Honour `LCOV_EXCL_*` and `GCOVR_EXCL_*` markers in the sources.
     pub exclusion_markers: bool,
     /// Leave out all branch data.
     pub no_branches: bool,

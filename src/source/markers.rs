@@ -1,14 +1,23 @@
-//! `LCOV_EXCL_*` comments, and gcovr's spelling of them.
+//! `LCOV_EXCL_*` comments, and gcovr's `GCOVR_EXCL_*`.
 
+use std::cell::LazyCell;
 use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
+use foldhash::{HashMap, HashSet};
 use regex::Regex;
 
-use crate::model::FileCoverage;
+use super::left_out::{Pruner, Reason};
+use super::statements::{Kind, Statements};
+use crate::model::{Branch, FileCoverage};
 use crate::support::text::newlines;
 
-#[derive(Clone, Copy, PartialEq)]
+type Span = RangeInclusive<u32>;
+
+/// The line of a marker that could not be followed as written, and why.
+pub type Remark = (u32, String);
+
+#[derive(Clone, Copy)]
 enum Excludes {
     Everything,
     Branches,
@@ -16,47 +25,128 @@ enum Excludes {
 }
 
 /// Removes what the markers in `text` exclude. A `START` line is inside its region and a `STOP` line is
-/// outside. Returns the line of a `START` that has no `STOP`, which excludes the rest of the file.
-pub fn apply(text: &str, data: &mut FileCoverage) -> Option<u32> {
+/// outside. `functions` are the file's, in source order.
+pub fn apply(file_name: &str, text: &str, functions: &[Span], pruner: &mut Pruner<'_>) -> Vec<Remark> {
     static MARKER: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?:LCOV|GCOVR?)_(?:UNREACHABLE|EXCL(_BR|_EXCEPTION_BR)?)_(LINE|START|STOP)(?-u:\b)")
-            .expect("the pattern is valid")
+        Regex::new(concat!(
+            r"(?:LCOV|GCOVR?)_(?:(?:UNREACHABLE|EXCL(_BR|_EXCEPTION_BR)?)_(LINE|START|STOP|FUNCTION)",
+            r"|EXCL_BR_(SOURCE|WITHOUT_HIT)(?::[ \t]*([0-9]+/[0-9]+))?)(?-u:\b)"
+        ))
+        .expect("the pattern is valid")
     });
-    let mut spans: [Vec<RangeInclusive<u32>>; 3] = Default::default();
+    let code = LazyCell::new(|| Statements::of(file_name, text));
+    let mut spans: [Vec<Span>; 3] = Default::default();
     let mut open: [Option<u32>; 3] = [None; 3];
-    let (mut line, mut counted) = (1, 0);
+    // How many branches that were never taken each line loses.
+    let mut dead_ends: HashMap<u32, usize> = HashMap::default();
+    let (mut remarks, mut seen, mut line, mut counted) = (Vec::new(), HashSet::default(), 1, 0);
     for marker in MARKER.captures_iter(text) {
-        let start = marker.get(0).map_or(counted, |whole| whole.start());
-        line += newlines(&text.as_bytes()[counted..start]) as u32;
-        counted = start;
-        let kind = match marker.get(1).map(|kind| kind.as_str()) {
+        let Some(whole) = marker.get(0) else { continue };
+        line += newlines(&text.as_bytes()[counted..whole.start()]) as u32;
+        counted = whole.start();
+        let group = |at: usize| marker.get(at).map(|group| group.as_str());
+        let kind = match group(1) {
             None => Excludes::Everything,
             Some("_BR") => Excludes::Branches,
             Some(_) => Excludes::ExceptionBranches,
         } as usize;
-        match (&marker[2], open[kind]) {
+        let mut remark = |text: String| remarks.push((line, text));
+        match (group(2).or(group(3)).unwrap_or_default(), open[kind]) {
             ("LINE", None) => spans[kind].push(line..=line),
             ("START", None) => open[kind] = Some(line),
             ("STOP", Some(since)) => {
                 spans[kind].push(since..=since.max(line - 1));
                 open[kind] = None;
             }
-            _ => {}
+            ("LINE" | "START" | "STOP", _) => {}
+            (word, _) if !seen.insert((line, kind, word)) => {}
+            ("FUNCTION", _) => match own_lines(functions, line) {
+                Some(own) => spans[kind].extend(own),
+                None => remark("no function starts on this line".into()),
+            },
+            ("SOURCE", _) => match code.as_ref().and_then(|code| source_of(line, code, pruner.data)) {
+                Some(source) => *dead_ends.entry(source).or_default() += 1,
+                None => remark("no missed branch is known to lead here".into()),
+            },
+            _ => match missed_of(branches_in(pruner.data, &(line..=line))) {
+                figures if figures.iter().any(|figure| Some(&**figure) == group(4)) => {
+                    spans[Excludes::Branches as usize].push(line..=line);
+                }
+                [figure, _] => remark(format!("its branches without a hit are {figure}")),
+            },
         }
     }
     for (spans, since) in spans.iter_mut().zip(open) {
         spans.extend(since.map(|since| since..=u32::MAX));
     }
-    let excluded = |kind: Excludes, line: u32| {
-        let spans = &spans[kind as usize];
-        spans.get(spans.partition_point(|span| *span.end() < line)).is_some_and(|span| span.contains(&line))
-    };
-    data.remove_lines(|line| excluded(Excludes::Everything, line));
-    data.symbols.retain(|symbol| !symbol.start.is_some_and(|start| excluded(Excludes::Everything, start)));
-    data.conditions.retain(|condition| !excluded(Excludes::Branches, condition.line));
-    data.branches.retain(|branch| {
-        !(excluded(Excludes::Branches, branch.line)
-            || branch.exception && excluded(Excludes::ExceptionBranches, branch.line))
+    remarks.extend(open.into_iter().flatten().min().map(|line| (line, "START without STOP".into())));
+
+    let [everything, branches, exceptions] = spans.map(membership);
+    pruner.lines(Reason::Marker, &everything);
+    pruner.data.symbols.retain(|symbol| !symbol.start.is_some_and(&everything));
+    pruner.decisions(Reason::Marker, branches);
+    pruner.branches(Reason::Marker, |on_line, at| {
+        let branch = &on_line[at];
+        let to_lose = dead_ends.get_mut(&branch.line).filter(|count| **count > 0 && is_missed_decision(branch));
+        to_lose.map(|count| *count -= 1).is_some() || branch.exception && exceptions(branch.line)
     });
-    open.into_iter().flatten().min()
+    remarks
+}
+
+/// Tells whether a line is in any of `spans`.
+fn membership(mut spans: Vec<Span>) -> impl Fn(u32) -> bool {
+    spans.sort_by_key(|span| *span.start());
+    spans.dedup_by(|later, earlier| {
+        let overlaps = later.start() <= earlier.end();
+        if overlaps {
+            *earlier = *earlier.start()..=*earlier.end().max(later.end());
+        }
+        overlaps
+    });
+    move |line| spans.get(spans.partition_point(|span| *span.end() < line)).is_some_and(|span| span.contains(&line))
+}
+
+/// The lines of the function that starts on `line`, less those of the lambdas in it, as in gcovr.
+fn own_lines(functions: &[Span], line: u32) -> Option<Vec<Span>> {
+    let rest = &functions[functions.partition_point(|span| *span.start() < line)..];
+    let (here, later) = rest.split_at(rest.partition_point(|span| *span.start() == line));
+    let end = here.iter().map(|span| *span.end()).max()?;
+    let (mut own, mut from) = (Vec::new(), line);
+    for inner in later.iter().take_while(|inner| *inner.start() <= end) {
+        own.push(from..=inner.start() - 1);
+        from = from.max(inner.end().saturating_add(1));
+    }
+    own.push(from..=end);
+    own.retain(|span| !span.is_empty());
+    Some(own)
+}
+
+fn branches_in<'d>(data: &'d FileCoverage, span: &Span) -> &'d [Branch] {
+    let rest = &data.branches[data.branches.partition_point(|branch| branch.line < *span.start())..];
+    &rest[..rest.partition_point(|branch| branch.line <= *span.end())]
+}
+
+fn is_missed_decision(branch: &Branch) -> bool {
+    !branch.taken.ran() && !branch.exception
+}
+
+/// `1/2`, with and without exception branches: a marker's author counted one way or the other.
+fn missed_of(branches: &[Branch]) -> [String; 2] {
+    [true, false].map(|with_exceptions| {
+        let counted = || branches.iter().filter(|branch| with_exceptions || !branch.exception);
+        format!("{}/{}", counted().filter(|branch| !branch.taken.ran()).count(), counted().count())
+    })
+}
+
+/// The line with the missed branch that leads to `line`. Reports do not say where a branch goes, so this follows
+/// the text: from a label to its `switch`, and from the start of a body to its `if` or loop.
+fn source_of(line: u32, code: &Statements<'_>, data: &FileCoverage) -> Option<u32> {
+    let missed_in = |span: &Span| {
+        branches_in(data, span).iter().find(|branch| is_missed_decision(branch)).map(|branch| branch.line)
+    };
+    let statement = &code.all[code.on_line(line).find(|&at| code.all[at].governor.is_some())?];
+    data.line(line).filter(|line| !line.count.ran())?;
+    // llvm-cov puts a case's branch on its label.
+    let on_label = missed_in(&statement.lines).filter(|_| statement.kind == Kind::Label);
+    missed_in(&code.all[statement.governor?].lines).or(on_label)
 }

@@ -3,11 +3,15 @@
 //! Sites get published and a report can name any path, so text is only read from inside a root, after
 //! links are resolved.
 
+mod bare;
 mod code;
 pub mod fit;
+pub mod left_out;
 pub mod lexer;
 pub mod markers;
+pub mod noise;
 mod roots;
+pub mod statements;
 
 use std::borrow::Cow;
 use std::fs::File;

@@ -12,6 +12,7 @@ mod laws;
 mod limits;
 mod listing;
 mod names;
+mod noise;
 mod other_tools;
 mod output;
 mod pages;

@@ -84,7 +84,11 @@ fn noise_filters_say_what_they_removed() {
     );
     let cases: [(&[&str], &str, &str); 3] = [
         (&["--no-exception-branches"], "lines 2/6 functions 1/3 symbols 1/3 branches 1/2", "1 branch"),
-        (&["--exclusion-markers"], "lines 2/4 functions 1/2 symbols 1/2 branches 1/2", "2 lines, 1 symbol, 1 branch"),
+        (
+            &["--exclusion-markers"],
+            "lines 2/4 functions 1/2 symbols 1/2 branches 1/2",
+            "2 lines, 1 function, 1 symbol, 1 branch",
+        ),
         (
             &["--exclude-function", "^debug::"],
             "lines 2/4 functions 1/2 symbols 1/2 branches 1/3",

@@ -28,6 +28,10 @@ pub enum Colour {
 
 pub type Token = (Range<usize>, Colour);
 
+pub fn is_c_family(file_name: &str, text: &str) -> bool {
+    matches!(Language::of(file_name, text), Some(Language::CFamily))
+}
+
 /// The coloured tokens of `text`, in order; none for a language that is not known by `file_name`.
 pub fn tokens(file_name: &str, text: &str) -> Vec<Token> {
     let Some(language) = Language::of(file_name, text) else { return Vec::new() };
