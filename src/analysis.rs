@@ -16,6 +16,10 @@ use crate::vcs;
 
 pub struct Analysis {
     pub settings: Settings,
+    /// The project's name, from git.
+    pub name: Option<String>,
+    /// The commit that is checked out, in full.
+    pub commit: Option<String>,
     pub project: Project,
     pub log: Log,
     pub patch: Option<Patch>,
@@ -36,7 +40,12 @@ impl Analysis {
 
         let no_reports: Vec<_> = options.ignore.iter().chain(&options.diff).chain(&options.history).cloned().collect();
         let not_inputs = [&no_reports[..], &options.baseline].concat();
-        let Loaded { files, tests, mut log } = load::load(&options.inputs, &not_inputs, &settings, &stages)?;
+        let work_tree = settings.roots.work_tree.as_deref();
+        let (loaded, (name, commit)) = rayon::join(
+            || load::load(&options.inputs, &not_inputs, &settings, &stages),
+            || (vcs::project_name(work_tree), vcs::commit(work_tree)),
+        );
+        let Loaded { files, tests, mut log } = loaded?;
         let project = stages.time("index", || Project::new(files, tests, &settings.components))?;
         log.notes.extend(settings.remarks.iter().cloned());
         let empty = project.components.iter().filter(|component| component.files.is_empty());
@@ -51,16 +60,14 @@ impl Analysis {
                 log.notes
                     .push("this run is not added to the history, because a report was unreadable or damaged".into());
             }
-            Some(history) => {
-                log.notes.extend(history.add(&project, options, || vcs::commit().as_deref().map(vcs::short))?)
-            }
+            Some(history) => log.notes.extend(history.add(&project, options, || commit.as_deref().map(vcs::short))?),
             None => {}
         }
         let patch = diff.as_ref().map(|diff| patch(diff, &project, &settings, &mut log));
         let compare = || stages.time("baseline", || compare(&project, diff.as_ref(), &no_reports, &settings, &mut log));
         let comparison = (!options.baseline.is_empty()).then(compare).transpose()?;
         let gates = gates::judge(&project, patch.as_ref(), &settings);
-        Ok(Self { settings, project, log, patch, comparison, history, gates, stages })
+        Ok(Self { settings, name, commit, project, log, patch, comparison, history, gates, stages })
     }
 }
 
