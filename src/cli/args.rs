@@ -53,6 +53,9 @@ pub struct Common {
     /// Leave out functions whose demangled name matches, with their lines
     #[arg(long, value_name = "REGEX", help_heading = "Filters")]
     exclude_function: Vec<String>,
+    /// Count no test code and no third-party code
+    #[arg(long, help_heading = "Filters")]
+    product_only: bool,
     /// Count compiler, SDK and /usr/include headers
     #[arg(long, help_heading = "Filters")]
     keep_system_headers: bool,
@@ -177,6 +180,7 @@ impl Common {
         options.include = self.include;
         options.exclude = self.exclude;
         options.exclude_functions = self.exclude_function;
+        options.product_only = self.product_only;
         options.keep_system_headers = self.keep_system_headers;
         options.no_exception_branches = self.no_exception_branches;
         options.denoise = self.denoise;

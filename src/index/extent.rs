@@ -1,10 +1,11 @@
 //! Where each function ends, and so which lines and branches are its own.
 
-use super::function::{Function, Home};
+use super::function::{Function, Home, Texts};
 use crate::model::FileCoverage;
 
 /// `functions` must be in source order.
-pub fn measure(functions: &mut [Function], homes: &[Home], data: &FileCoverage) {
+pub fn measure(functions: &mut [Function], homes: &[Home], texts: &Texts, data: &FileCoverage) {
+    end_implied_members(functions, homes, texts);
     // The nearest later start: of any function, and of one that is not inside another.
     let (mut next, mut next_outer) = (Following::default(), Following::default());
     for function in functions.iter_mut().rev() {
@@ -24,6 +25,23 @@ pub fn measure(functions: &mut [Function], homes: &[Home], data: &FileCoverage) 
         }
         let totals = function.span().map(|span| data.totals_in(&span)).unwrap_or_default();
         (function.lines, function.branches) = (totals.lines, totals.branches);
+    }
+}
+
+/// A macro that declares a class, as a test's does, puts its constructor and destructor on the line of a method.
+/// The body that follows is the method's.
+fn end_implied_members(functions: &mut [Function], homes: &[Home], texts: &Texts) {
+    let is_implied = |function: &Function| {
+        let (name, class) = (texts.get(&function.name), homes[function.home].parts.last());
+        name == "operator=" || class.is_some_and(|class| name.trim_start_matches('~') == class.name)
+    };
+    for on_line in functions.chunk_by_mut(|a, b| a.line == b.line).filter(|on_line| on_line.len() > 1) {
+        if on_line.iter().any(|function| !is_implied(function) && !homes[function.home].is_local()) {
+            on_line
+                .iter_mut()
+                .filter(|function| is_implied(function))
+                .for_each(|implied| implied.end = implied.end.or(implied.line));
+        }
     }
 }
 

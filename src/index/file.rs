@@ -2,7 +2,7 @@
 
 use super::function::{Function, Home, Member, State, Texts};
 use super::{extent, fold, twins};
-use crate::model::{Count, FileCoverage, Ratio, SourcePath, Symbol, Totals};
+use crate::model::{Count, FileCoverage, Purpose, Ratio, SourcePath, Symbol, Totals};
 use crate::source::Source;
 use crate::source::left_out::{LeftOut, Pruner};
 
@@ -13,6 +13,7 @@ pub struct File {
     name_start: usize,
     /// Its path in the git work tree, if it has a place there.
     pub in_project: Option<String>,
+    pub purpose: Purpose,
     pub data: FileCoverage,
     /// What markers, patterns and the search for noise took from `data`, sorted by line.
     pub left_out: Vec<LeftOut>,
@@ -42,6 +43,7 @@ impl File {
             name,
             name_start,
             in_project: None,
+            purpose: Purpose::Product,
             data,
             left_out: Vec::new(),
             source,
@@ -80,7 +82,7 @@ impl File {
 
         self.totals = Totals { functions, ..self.data.totals() };
         self.most_calls = self.functions.iter().map(|function| function.calls).max().unwrap_or_default();
-        extent::measure(&mut self.functions, &self.homes, &self.data);
+        extent::measure(&mut self.functions, &self.homes, &self.texts, &self.data);
     }
 
     /// Lets `work` take records out, and brings the figures up to date.

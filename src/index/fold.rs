@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::function::{Function, Home, Member, State, Texts};
 use super::parsed::{HomeKey, Parsed};
-use super::{overloads, signature};
+use super::{lambdas, overloads, signature};
 use crate::model::{Count, Ratio, Symbol, TestSet};
 use crate::symbol::{Evidence, NameParser, Part, Role};
 
@@ -34,7 +34,8 @@ const SYMBOLS_PER_TASK: usize = 4096;
 pub fn fold(symbols: &[Symbol]) -> Folded {
     let tasks = symbols.par_chunks(SYMBOLS_PER_TASK);
     let mut arenas: Vec<Bump> = std::iter::repeat_with(Bump::new).take(tasks.len()).collect();
-    let parsed: Vec<Vec<Parsed<'_>>> = tasks.zip(&mut arenas).enumerate().map(parse).collect();
+    let mut parsed: Vec<Vec<Parsed<'_>>> = tasks.zip(&mut arenas).enumerate().map(parse).collect();
+    lambdas::align(parsed.iter_mut().flatten());
     let mut order = by_family(parsed.iter().flatten());
     let written = order.partition_point(|parsed| parsed.name.role != Role::Generated);
     let (written, generated) = order.split_at_mut(written);

@@ -6,6 +6,7 @@ mod file;
 mod fold;
 mod folders;
 mod function;
+mod lambdas;
 mod overloads;
 mod parsed;
 mod project;

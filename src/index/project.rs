@@ -7,7 +7,7 @@ use super::file::File;
 use super::folders::{self, Folder};
 use super::function::{Function, FunctionId, ROOT};
 use super::scopes::{self, Scope};
-use crate::model::{Tests, Totals};
+use crate::model::{Purpose, Tests, Totals};
 use crate::settings::config::ComponentSettings;
 use crate::support::error::Result;
 
@@ -19,6 +19,8 @@ pub struct Project {
     pub components: Vec<Component>,
     pub tests: Tests,
     pub totals: Totals,
+    /// The same without test and third-party code.
+    pub product: Totals,
 }
 
 impl Project {
@@ -27,7 +29,8 @@ impl Project {
         let folders = folders::build(&mut files);
         let scopes = scopes::build(&mut files);
         let components = components::build(components, &files, &folders)?;
-        Ok(Self { totals: folders[ROOT].totals, files, folders, scopes, components, tests })
+        let product = files.iter().filter(|file| file.purpose == Purpose::Product).map(|file| &file.totals).sum();
+        Ok(Self { totals: folders[ROOT].totals, product, files, folders, scopes, components, tests })
     }
 
     pub fn function(&self, id: FunctionId) -> (&File, &Function) {
@@ -43,6 +46,10 @@ impl Project {
     pub fn scopes_first_in(&self, file: usize) -> Range<usize> {
         let start = |file: usize| 1 + self.scopes[1..].partition_point(|scope| scope.first_file < file);
         start(file)..start(file + 1)
+    }
+
+    pub fn is_all_product(&self) -> bool {
+        self.product == self.totals
     }
 
     /// With a single test, saying which one runs a line says nothing.

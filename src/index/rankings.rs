@@ -16,10 +16,7 @@ pub struct Rankings {
     pub hottest: Vec<FunctionId>,
 }
 
-pub const RISK_FORMULA: &str =
-    "c² × (1 − r)³, where c is 1 + branches / 2 and r is the share of the function's lines that ran";
-
-/// High for many branches and little coverage; 0 without branches.
+/// High for many branches and little coverage; 0 without branches. `templates/partials/rankings.html` states the formula.
 pub fn risk(function: &Function) -> u64 {
     let Some(covered) = function.lines.percent().filter(|_| function.branches.total > 0) else { return 0 };
     let complexity = 1.0 + function.branches.total as f64 / 2.0;
@@ -27,6 +24,8 @@ pub fn risk(function: &Function) -> u64 {
 }
 
 /// The first `length` of each ranking. A class takes part if it has a function in one of `files`.
+///
+/// Each gap is ranked once: a lambda or a nested class gives way to what is around it, whose figures include its own.
 pub fn rank(project: &Project, files: impl Iterator<Item = usize> + Clone, length: usize) -> Rankings {
     let functions = || files.clone().flat_map(|file| project.functions_of(file)).map(|id| (id, project.function(id).1));
     let mut seen = foldhash::HashSet::default();
@@ -35,7 +34,7 @@ pub fn rank(project: &Project, files: impl Iterator<Item = usize> + Clone, lengt
         let mut scope = home.scope;
         while scope != ROOT && seen.insert(scope) {
             let found = &project.scopes[scope];
-            classes.extend((!found.acts_as_namespace()).then_some(scope));
+            classes.extend((found.acts_as_class() && !project.scopes[found.parent].acts_as_class()).then_some(scope));
             scope = found.parent;
         }
     }
@@ -43,14 +42,40 @@ pub fn rank(project: &Project, files: impl Iterator<Item = usize> + Clone, lengt
         let totals = &project.scopes[scope].totals;
         (scope, (totals.lines.missed(), totals.functions.missed()))
     };
-    let unrun = classes.iter().filter(|&&scope| project.scopes[scope].is_unrun_class());
+    let is_unrun = |scope: usize| project.scopes[scope].is_unrun_class();
+    let unrun = seen.iter().filter(|&&scope| is_unrun(scope) && !is_unrun(project.scopes[scope].parent));
     Rankings {
-        functions: top(functions().map(|(id, f)| (id, (f.lines.missed(), f.state == State::NeverRan))), length),
+        functions: top(
+            files
+                .clone()
+                .flat_map(|file| outermost(project, file))
+                .map(|(id, f)| (id, (f.lines.missed(), f.state == State::NeverRan))),
+            length,
+        ),
         classes: top(classes.iter().map(gap), length),
         unrun_classes: top(unrun.map(gap), usize::MAX),
-        risky: top(functions().map(|(id, function)| (id, risk(function))), length),
+        risky: top(
+            files.clone().flat_map(|file| outermost(project, file)).map(|(id, function)| (id, risk(function))),
+            length,
+        ),
         hottest: top(functions().map(|(id, function)| (id, function.calls)), length),
     }
+}
+
+/// The file's functions, less those whose lines all belong to another as well.
+fn outermost(project: &Project, file: usize) -> Vec<(FunctionId, &Function)> {
+    let mut functions: Vec<_> = project.functions_of(file).map(|id| (id, project.function(id).1)).collect();
+    for on_line in functions.chunk_by_mut(|a, b| a.1.line == b.1.line) {
+        on_line.sort_by_key(|(_, function)| (Reverse(function.end), function.state));
+    }
+    let mut reached = None;
+    // One whose lines all ran has no gap but itself, if it never did.
+    functions.retain(|(_, function)| {
+        let is_inside = function.end.is_some() && function.end <= reached;
+        reached = reached.max(function.end);
+        !is_inside || function.lines.missed() == 0 && function.state == State::NeverRan
+    });
+    functions
 }
 
 /// The items with the highest scores, leaving out those with the default score.

@@ -7,7 +7,7 @@ use super::file::File;
 use super::function::{Function, State};
 
 use super::{FunctionId, ROOT};
-use crate::model::{Ratio, Totals};
+use crate::model::{Purpose, Ratio, Totals};
 use crate::symbol::{ANONYMOUS, Evidence, Part};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,7 +38,7 @@ pub struct Scope {
     own_name: usize,
     pub kind: Kind,
     pub parent: usize,
-    /// Sorted by name.
+    /// Product code first, and then by name.
     pub children: Vec<usize>,
     /// Its own functions, by file and line.
     pub functions: Vec<FunctionId>,
@@ -49,6 +49,8 @@ pub struct Scope {
     /// With those of the scopes inside it. A line counts once, however many functions share it.
     pub totals: Totals,
     pub is_estimated: bool,
+    /// The foremost among its files.
+    pub purpose: Purpose,
     /// The source file that it is private to, if another one has a scope of the same name.
     pub unit: Option<usize>,
 }
@@ -68,6 +70,11 @@ impl Scope {
         self.kind == Kind::Namespace || self.kind == Kind::Unknown && !self.children.is_empty()
     }
 
+    /// The one rule for what pages count, list and rank as a class.
+    pub fn acts_as_class(&self) -> bool {
+        !self.acts_as_namespace()
+    }
+
     pub fn is_unrun_class(&self) -> bool {
         self.kind == Kind::Class && self.totals.functions.hit == 0
     }
@@ -84,6 +91,8 @@ pub fn build(files: &mut [File]) -> Vec<Scope> {
             scopes[file.home(function).scope].functions.push(FunctionId { file: at as u32, index });
         }
         for (scope, totals, is_estimated) in shares {
+            let known = (!scopes[scope].files.is_empty()).then_some(scopes[scope].purpose);
+            scopes[scope].purpose = known.map_or(file.purpose, |known| known.min(file.purpose));
             // Most scopes are in one file.
             let files = &mut scopes[scope].files;
             files.reserve_exact(usize::from(files.is_empty()));
@@ -94,7 +103,9 @@ pub fn build(files: &mut [File]) -> Vec<Scope> {
     }
     infer_kinds(&mut scopes, &types);
     let mut by_name: Vec<usize> = (1..scopes.len()).collect();
-    by_name.par_sort_unstable_by_key(|&scope| (scopes[scope].parent, scopes[scope].own_name(), scopes[scope].unit));
+    by_name.par_sort_unstable_by_key(|&scope| {
+        (scopes[scope].parent, scopes[scope].purpose, scopes[scope].own_name(), scopes[scope].unit)
+    });
     for scope in by_name {
         let parent = scopes[scope].parent;
         scopes[parent].children.push(scope);

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::log::Log;
 use crate::identity::{self, Identified, Identity, Naming, Spelling};
-use crate::model::{Code, Diagnostic, FileCoverage, SourcePath, Sum};
+use crate::model::{Code, Diagnostic, FileCoverage, Purpose, SourcePath, Sum};
 use crate::source::{self, Located, Roots, Source};
 use crate::support::text::{counted, some_of};
 
@@ -25,6 +25,7 @@ pub struct Entry {
     pub id: Identity,
     pub data: FileCoverage,
     pub source: Source,
+    pub purpose: Purpose,
 }
 
 impl Entry {
@@ -102,5 +103,5 @@ fn entry(
         on_disk.filter(|_| withheld.is_none()).map(|(file, in_project)| Source::Disk(located(file, in_project)));
     // A page's own text is what was measured; the disk's may have moved on.
     let source = if data.page.is_some() { embedded.or(on_disk) } else { on_disk.or(embedded) };
-    (Entry { id, data, source: source.unwrap_or_default() }, withheld)
+    (Entry { id, data, source: source.unwrap_or_default(), purpose: Purpose::Product }, withheld)
 }

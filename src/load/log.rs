@@ -3,18 +3,26 @@
 use std::collections::BTreeMap;
 
 use super::outcome::{Outcome, Report};
-use crate::model::{Code, Diagnostic, Totals};
+use crate::model::{Code, Diagnostic, Purpose, Totals};
 use crate::support::text::{counted, some_of};
 
 #[derive(Default)]
 pub struct Log {
     pub reports: Vec<Report>,
     pub removals: Vec<Removal>,
+    pub classings: Vec<Classing>,
     /// Whether some file kept its noise, for want of the source that was measured.
     pub kept_noise: bool,
     pub notes: Vec<String>,
     pub warnings: Vec<Diagnostic>,
     pub errors: Vec<Diagnostic>,
+}
+
+/// The files that one rule gave a purpose.
+pub struct Classing {
+    pub purpose: Purpose,
+    pub rule: String,
+    pub files: Vec<String>,
 }
 
 /// What one filter took out.

@@ -11,6 +11,7 @@ mod log;
 mod outcome;
 mod pages;
 mod pruning;
+mod purposes;
 pub mod raw;
 mod store;
 mod test_names;
@@ -20,7 +21,8 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 pub use input::may_be_report;
-pub use log::Log;
+pub use log::{Classing, Log, Removal};
+pub use outcome::Report;
 
 use crate::formats;
 use crate::identity::{self, Speller};
@@ -64,16 +66,20 @@ pub fn load(inputs: &[PathBuf], ignore: &[PathBuf], settings: &Settings, stages:
             // The files that kept the others from having a folder in common may be gone now.
             name(&mut entries);
         }
+        purposes::assign(&mut entries, &settings.code, &mut log)?;
+        if options.product_only {
+            filters::keep_product(&mut entries, &mut log);
+        }
         log.warnings.extend(entries.iter().filter_map(Entry::stale_source));
         filters::drop_metrics(&mut entries, options, &mut log);
         Ok((entries, tests))
     })?;
 
     let mut files: Vec<File> = stages.run("demangle", entries.len(), |step| {
-        let fold = |Entry { id, data, source }| {
+        let fold = |Entry { id, data, source, purpose }| {
             step();
             let mut file = File::new(id.path, id.name, data, source);
-            file.in_project = id.in_project;
+            (file.in_project, file.purpose) = (id.in_project, purpose);
             file
         };
         entries.into_par_iter().with_max_len(4).map(fold).collect()

@@ -31,6 +31,8 @@ struct File {
     include: Vec<String>,
     exclude: Vec<String>,
     exclude_functions: Vec<String>,
+    product_only: bool,
+    code: CodePatterns,
     keep_system_headers: bool,
     no_exception_branches: bool,
     denoise: bool,
@@ -60,6 +62,15 @@ struct ComponentEntry {
     fail_under: Gates,
 }
 
+/// Globs that overrule the usual names of test and third-party code. The first list that matches a file wins.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct CodePatterns {
+    pub product: Vec<String>,
+    pub test: Vec<String>,
+    pub third_party: Vec<String>,
+}
+
 pub struct ComponentSettings {
     pub name: String,
     pub paths: Vec<String>,
@@ -72,6 +83,7 @@ pub struct Settings {
     /// The caller's options, with the file's values where they had none.
     pub options: Options,
     pub components: Vec<ComponentSettings>,
+    pub code: CodePatterns,
     /// Markdown for the overview.
     pub notes: Option<String>,
     pub roots: Roots,
@@ -144,6 +156,7 @@ impl Settings {
             include: or_list(&options.include, file.include),
             exclude: or_list(&options.exclude, file.exclude),
             exclude_functions: or_list(&options.exclude_functions, file.exclude_functions),
+            product_only: options.product_only || file.product_only,
             keep_system_headers: options.keep_system_headers || file.keep_system_headers,
             no_exception_branches: options.no_exception_branches || file.no_exception_branches,
             denoise: options.denoise || file.denoise,
@@ -166,6 +179,7 @@ impl Settings {
         Ok(Self {
             options,
             components,
+            code: file.code,
             notes,
             roots,
             source_encoding,

@@ -68,6 +68,8 @@ pub struct Options {
     pub exclude_functions: Vec<String>,
     /// The same, but these also match mangled names.
     pub exclude_symbols: Vec<String>,
+    /// Count no test code and no third-party code.
+    pub product_only: bool,
     /// Count compiler, SDK and `/usr/include` headers.
     pub keep_system_headers: bool,
     /// Leave out branches that only an exception takes.

@@ -16,6 +16,7 @@ mod noise;
 mod other_tools;
 mod output;
 mod pages;
+mod product;
 mod settings;
 mod site;
 mod sources;

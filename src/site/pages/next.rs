@@ -1,6 +1,6 @@
 //! The rankings: what to test next, what never ran, what is risky and what is hot.
 
-use crate::index::rankings::{self, RISK_FORMULA, Rankings};
+use crate::index::rankings::{self, Rankings};
 use crate::index::{Function, FunctionId};
 use crate::model::Totals;
 use crate::site::html::Link;
@@ -46,8 +46,7 @@ pub fn sections<'a>(page: Page<'a>, frame: &Frame<'a>, ranked: &Rankings, whole:
     let unrun = class_table(page, frame, ("unrun", &title), &ranked.unrun_classes, whole)?;
     let risky =
         function_table(page, frame, ("risk", "Riskiest functions"), &ranked.risky, Some(("Risk", rankings::risk)))?;
-    let risky =
-        risky.map(|section| section.with_lead(format!("Many branches and little coverage. Risk is {RISK_FORMULA}.")));
+    let risky = risky.map(|section| section.with_lead("Many branches and little coverage."));
     let hottest = function_table(page, frame, ("hottest", "Hottest functions"), &ranked.hottest, None)?;
     Ok([
         functions(page, frame, &ranked.functions)?,

@@ -1,0 +1,107 @@
+//! Tells product code from tests and from other people's code, by the usual names of files and folders.
+
+use std::collections::BTreeMap;
+
+use super::entry::Entry;
+use super::log::{Classing, Log};
+use crate::model::Purpose;
+use crate::settings::config::CodePatterns;
+use crate::settings::globs::{BareName, Choice};
+use crate::source::Source;
+use crate::support::error::Result;
+
+const TEST_FOLDERS: &str = "test tests testing testsuite unittest unittests unit_test unit_tests unit-tests __tests__ qa benchmarks benches fuzz fuzzers";
+const TEST_WORDS: &str =
+    "test tests unittest unittests testutil testutils testhelper testhelpers bench benchmark fuzzer";
+const THIRD_PARTY_FOLDERS: &str = "third_party third-party thirdparty 3rdparty 3rd_party 3rd-party vendor vendored external externals extern _deps subprojects node_modules site-packages vcpkg_installed .conan .conan2 .cargo";
+/// Other people's code, unless the project is one of these itself.
+const LIBRARY_FOLDERS: &str = "googletest googlemock gtest gmock catch2 doctest";
+
+type Verdict = Option<(Purpose, String)>;
+
+pub fn assign(entries: &mut [Entry], patterns: &CodePatterns, log: &mut Log) -> Result<()> {
+    let mut set: Vec<Verdict> = vec![None; entries.len()];
+    let CodePatterns { product, test, third_party } = patterns;
+    for (purpose, patterns) in [(Purpose::ThirdParty, third_party), (Purpose::Test, test), (Purpose::Product, product)]
+    {
+        if !patterns.is_empty() {
+            let choice = Choice::new(entries.iter().map(|entry| (entry.id.name.as_str(), &entry.id.path)).collect());
+            choice
+                .select(patterns, BareName::AnyDepth)?
+                .into_iter()
+                .for_each(|at| set[at] = Some((purpose, "covsite.toml".into())));
+        }
+    }
+    let has_home = entries.iter().any(|entry| entry.id.in_project.is_some());
+    let judge = |knows_libraries: bool| -> Vec<Verdict> {
+        let of = |Entry { id, source, .. }: &Entry| match (&id.in_project, source) {
+            _ if id.path.is_system_header() => Some((Purpose::ThirdParty, "a system header".into())),
+            (None, Source::Disk(_)) if has_home => Some((Purpose::ThirdParty, "outside the work tree".into())),
+            (place, _) => by_name(place.as_deref().unwrap_or(&id.name), knows_libraries),
+        };
+        entries.iter().zip(&set).map(|(entry, set)| set.clone().or_else(|| of(entry))).collect()
+    };
+    let has_product = |verdicts: &Vec<Verdict>| {
+        verdicts.iter().any(|verdict| verdict.as_ref().is_none_or(|(purpose, _)| *purpose == Purpose::Product))
+    };
+    let verdicts = [true, false].into_iter().map(judge).find(has_product).unwrap_or_default();
+
+    let mut classed: BTreeMap<(Purpose, String), Vec<String>> = BTreeMap::new();
+    for (entry, verdict) in entries.iter_mut().zip(verdicts).filter_map(|(entry, verdict)| Some((entry, verdict?))) {
+        entry.purpose = verdict.0;
+        classed.entry(verdict).or_default().push(entry.id.name.clone());
+    }
+    log.classings.extend(classed.into_iter().map(|((purpose, rule), files)| Classing { purpose, rule, files }));
+    Ok(())
+}
+
+fn by_name(path: &str, knows_libraries: bool) -> Verdict {
+    let is_in = |words: &str, word: &str| words.split(' ').any(|known| known.eq_ignore_ascii_case(word));
+    let (folders, file) = path.rsplit_once('/').unwrap_or(("", path));
+    let folders = || folders.split('/');
+    // The start of a path from another machine is no part of the project.
+    let is_placed = !path.starts_with('/') && !path.contains(":/");
+    let own_folders = || folders().rev().take(if is_placed { usize::MAX } else { 2 });
+    let folder = |purpose, name: &str| (purpose, format!("a folder named {name}"));
+    let foreign =
+        folders().find(|name| is_in(THIRD_PARTY_FOLDERS, name) || knows_libraries && is_in(LIBRARY_FOLDERS, name));
+
+    let stem = file.rsplit_once('.').map_or(file, |(stem, _)| stem);
+    let mut words = stem.trim_end_matches('_').split(['_', '.']);
+    let is_named = words.clone().next().is_some_and(|first| is_in("test unittest", first))
+        || words.next_back().is_some_and(|last| is_in(TEST_WORDS, last))
+        || [".spec", "Test", "Tests", "_test_helper", "_test_util", "_test_utils"]
+            .iter()
+            .any(|end| stem.ends_with(end));
+    (foreign.map(|name| folder(Purpose::ThirdParty, name)))
+        .or_else(|| own_folders().find(|name| is_in(TEST_FOLDERS, name)).map(|name| folder(Purpose::Test, name)))
+        .or_else(|| is_named.then(|| (Purpose::Test, "a file named like a test".into())))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::model::Purpose::{Product, Test, ThirdParty};
+
+    #[test]
+    fn names_show_a_purpose_only_as_whole_words() {
+        let cases = [
+            (
+                Product,
+                "db/contest.cc latest/a.cc src/gtest-death-test.cc attestation.h /home/test/app/src/db/a.c lib/Protest.cpp",
+            ),
+            (
+                Test,
+                "db/table_test.cc test_io.py unittests/ADT/A.cpp sc/qa/unit/a.cxx ParserTest.cpp a.spec.ts util/testutil.h /ci/app/tests/a.c",
+            ),
+            (
+                ThirdParty,
+                "third_party/zlib/test/a.c build/_deps/fmt-src/a.cc /ci/app/vendor/z/src/a.c lib/googletest/src/gtest.cc",
+            ),
+        ];
+        for (purpose, path) in
+            cases.into_iter().flat_map(|(purpose, paths)| paths.split(' ').map(move |path| (purpose, path)))
+        {
+            assert_eq!(super::by_name(path, true).unwrap_or_default().0, purpose, "{path}");
+        }
+    }
+}

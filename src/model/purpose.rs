@@ -1,0 +1,20 @@
+//! What a source file is there for.
+
+/// In the order that lists lead with.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Purpose {
+    #[default]
+    Product,
+    Test,
+    ThirdParty,
+}
+
+impl Purpose {
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::Product => "product",
+            Self::Test => "test",
+            Self::ThirdParty => "third-party",
+        }
+    }
+}

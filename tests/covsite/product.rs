@@ -1,0 +1,43 @@
+//! Product code comes first, and each gap is ranked once.
+
+use crate::identity::section;
+use crate::support::*;
+
+fn project() -> Scratch {
+    let scratch = Scratch::new();
+    let files = [("db/table.cc", &[1, 0][..]), ("db/table_test.cc", &[0; 4]), ("third_party/zlib/inflate.c", &[0, 0])];
+    scratch.put("in/a.info", files.map(|(path, counts)| section(path, counts)).concat());
+    scratch
+}
+
+#[test]
+fn only_product_code_counts_on_request_and_the_settings_overrule_the_names() {
+    let scratch = project();
+    assert_eq!(totals(&scratch.summary(&["in"])), "lines 1/8");
+    assert_eq!(totals(&scratch.summary(&["in", "--product-only"])), "lines 1/2");
+    assert_eq!(totals(&scratch.summary(&["in", "--product-only", "--exclude", "table.cc"])), "lines 0/6");
+    scratch.put("in/covsite.toml", "product_only = true\n[code]\nproduct = ['zlib']\ntest = ['db']\n");
+    assert_eq!(totals(&scratch.summary(&["in"])), "lines 0/2");
+}
+
+#[test]
+fn a_macro_s_constructor_does_not_claim_the_body() {
+    let scratch =
+        Scratch::tracing("SF:a.cc|FN:1,_ZN1TC2Ev|FN:1,_ZN1TD2Ev|FN:1,_ZN1T4BodyEv|DA:1,0|DA:2,0|DA:3,0|end_of_record");
+    let export = scratch.export(&["a.info"]);
+    let ends: Vec<_> = list(&export["files"][0]["functions"])
+        .iter()
+        .map(|f| format!("{} {}", text(&f["name"]), f["end_line"]))
+        .collect();
+    assert_eq!(ends, ["Body 3", "T 1", "~T 1"]);
+}
+
+#[test]
+fn a_lambda_from_each_compiler_is_one_function() {
+    let of_gcc = "SF:a.cc|FN:7,_ZZ1gvENKUliE_clEi|FNDA:1,_ZZ1gvENKUliE_clEi|end_of_record";
+    let of_clang = "SF:a.cc|FN:7,_ZZ1gvENK3$_4clEi|FN:9,_ZZ1gvENK3$_5clEi|end_of_record";
+    assert_eq!(
+        totals(&Scratch::tracing(&format!("{of_gcc}|{of_clang}")).summary(&["a.info"])),
+        "functions 1/2 symbols 1/3"
+    );
+}
