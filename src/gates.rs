@@ -32,6 +32,10 @@ pub struct Gate {
 }
 
 impl Gate {
+    pub(crate) fn is_of(&self, component: &str) -> bool {
+        self.component.as_deref() == Some(component)
+    }
+
     /// Whether the gate passed.
     pub fn verdict(&self) -> Verdict {
         match self.actual {

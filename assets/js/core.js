@@ -38,6 +38,22 @@ function loadData(path) {
   return load;
 }
 
+/**
+ * @param {string} path A page's path in the site, with any hash.
+ * @returns {string} Its address.
+ */
+function pageUrl(path) {
+  return siteRoot + path;
+}
+
+/** @returns {string} The end of this page's path in the site. */
+function currentPage() {
+  return location.pathname.split("/").slice(-2).join("/");
+}
+
+/** A data script is named after its content, so it is gone once the site has been built again. */
+const RELOAD_REQUEST = "The site may have been built again; reload the page.";
+
 /** @param {() => void} action Runs at once if the whole page is there. */
 function whenLoaded(action) {
   if (document.readyState === "loading") document.addEventListener("DOMContentLoaded", action);

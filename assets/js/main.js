@@ -4,7 +4,12 @@ function addTools() {
   const header = document.querySelector("body > header");
   const main = document.querySelector("main");
   main?.setAttribute("tabindex", "-1");
-  header?.prepend(button({ class: "button skip" }, () => main?.focus(), "Skip to the content"));
+  const sidebar = document.querySelector(".sidebar");
+  const toSidebar = () => /** @type {HTMLElement | null | undefined} */ (sidebar?.querySelector("a"))?.focus();
+  header?.prepend(
+    button({ class: "button skip" }, () => main?.focus(), "Skip to the content"),
+    sidebar ? button({ class: "button skip to-sidebar" }, toSidebar, "Skip to the sidebar") : "",
+  );
   header?.append(element(
     "div",
     { class: "tools" },
@@ -24,10 +29,11 @@ function followHash() {
 }
 
 function start() {
-  addTools();
   startSource();
+  startGaps();
   // The outline is made from the table, before paging takes rows out of it.
   startSidebar();
+  addTools();
   startSymbols();
   addEventListener("hashchange", followHash);
   followHash();

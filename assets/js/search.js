@@ -105,7 +105,7 @@ class SearchDialog {
   show(results, status, hasMore = false, selected = 0) {
     const option = (/** @type {SearchResult} */ result, /** @type {number} */ at) => element(
       "a",
-      { id: `search-result-${at}`, role: "option", href: siteRoot + result.url, tabindex: "-1" },
+      { id: `search-result-${at}`, role: "option", href: pageUrl(result.url), tabindex: "-1" },
       element("code", {}, result.qualifier, element("b", {}, result.name), result.signature),
       element("span", {}, result.kind),
       element("small", { class: result.level }, result.coverage),

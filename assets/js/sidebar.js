@@ -1,6 +1,9 @@
 // The sidebar: a file's outline, and the tree of folders or of scopes around the page.
 
-/** @typedef {[number, string, string, number | null, string]} TreeNode Its parent, name, page, percent and level. */
+/** @typedef {[number, string, string, number | null, string, number]} TreeNode Its parent, name, page, tenths of a percent, level and remarks. */
+
+/** The bits of a node's remarks. */
+const [COUNTS_FUNCTIONS, IS_ESTIMATED, IS_NO_PRODUCT] = [1, 2, 4];
 
 /** A branch shows this many entries, around the current page; its own page lists them all. */
 const MOST_BRANCH_ENTRIES = 200;
@@ -38,7 +41,7 @@ function fillTree(nodes, list, sortsByName) {
   const children = new Map();
   nodes.forEach(([parent], at) => at > 0 && (children.get(parent)?.push(at) ?? children.set(parent, [at])));
   // A further page of a long table has the same start as its first. Some hosts drop `.html`.
-  const here = location.pathname.split("/").slice(-2).join("/");
+  const here = currentPage();
   const current = nodes.findIndex((node) => here.startsWith(node[2].slice(0, -".html".length)));
   const way = new Set([0]);
   for (let at = current; at > 0; at = nodes[at][0]) way.add(at);
@@ -50,9 +53,10 @@ function fillTree(nodes, list, sortsByName) {
   function entries(parent) {
     const all = children.get(parent) ?? [];
     if (sortsByName) all.sort((a, b) => Number(children.has(b)) - Number(children.has(a)) || (nodes[a][1] < nodes[b][1] ? -1 : 1));
+    all.sort((a, b) => (nodes[a][5] & IS_NO_PRODUCT) - (nodes[b][5] & IS_NO_PRODUCT));
     const first = Math.max(0, Math.min(all.findIndex((at) => way.has(at)) - MOST_BRANCH_ENTRIES / 2, all.length - MOST_BRANCH_ENTRIES));
     const shown = all.slice(first, first + MOST_BRANCH_ENTRIES).map(entry);
-    const rest = element("a", { href: siteRoot + nodes[parent][2] }, `All ${grouped(all.length)}…`);
+    const rest = element("a", { href: pageUrl(nodes[parent][2]) }, `All ${grouped(all.length)}…`);
     return shown.length < all.length ? [...shown, element("li", {}, element("div", {}, rest))] : shown;
   }
 
@@ -61,9 +65,11 @@ function fillTree(nodes, list, sortsByName) {
    * @returns {HTMLLIElement}
    */
   function entry(at) {
-    const [, name, url, percent, level] = nodes[at];
-    const link = element("a", { href: siteRoot + url, title: name, ...(at === current && { "aria-current": "page" }) }, name);
-    const line = element("div", {}, link, element("small", { class: level }, percent === null ? "–" : `${percent}%`));
+    const [, name, url, tenths, level, remarks] = nodes[at];
+    const link = element("a", { href: pageUrl(url), title: name, ...(at === current && { "aria-current": "page" }) }, name);
+    const rate = tenths === null ? "–" : `${remarks & IS_ESTIMATED ? "~" : ""}${(tenths / 10).toFixed(1)}%`;
+    const mark = remarks & COUNTS_FUNCTIONS ? element("abbr", { title: "Of its functions; it has no line data" }, "ƒ ") : "";
+    const line = element("div", remarks & IS_NO_PRODUCT ? { class: "no-product" } : {}, link, element("small", { class: level }, mark, rate));
     const item = element("li", {}, line);
     if (!children.has(at)) return item;
     const toggle = button({ class: "toggle", "aria-label": `Inside ${name}`, "aria-expanded": "false" }, () => {
@@ -85,16 +91,20 @@ function fillTree(nodes, list, sortsByName) {
 function startSidebar() {
   const showsFiles = document.body.matches(".is-file, .is-folder");
   if (!showsFiles && !document.body.matches(".is-class, .is-namespace, .is-scope")) return;
-  const tree = element("ul");
-  const parts = [...(document.body.matches(".is-file") ? outline() : []), element("h2", {}, showsFiles ? "Files" : "Classes and namespaces"), tree];
+  const [tree, heading] = [element("ul"), element("h2", {}, showsFiles ? "Files" : "Classes and namespaces")];
+  const parts = [...(document.body.matches(".is-file") ? outline() : []), heading, tree];
   document.body.append(element("nav", { class: "sidebar", "aria-label": "Sidebar" }, ...parts));
 
+  const fill = async () => {
+    // Only this small script has a fixed name, so only it must not come from a cache.
+    const scripts = /** @type {{ files: string, scopes: string }} */ (await loadData(`tree/index.js?${Date.now()}`));
+    const [metric, nodes] = /** @type {[string, TreeNode[]]} */ (await loadData(showsFiles ? scripts.files : scripts.scopes));
+    heading.append(element("span", {}, metric));
+    fillTree(nodes, tree, !showsFiles);
+  };
+  const load = () => fill().catch(() => tree.append(element("li", {}, `The tree could not be loaded. ${RELOAD_REQUEST}`)));
   // A narrow screen has no sidebar, and need not load its data.
   const isWide = matchMedia("(min-width: 1100px)");
-  const load = () => {
-    const fill = (/** @type {unknown} */ nodes) => fillTree(/** @type {TreeNode[]} */ (nodes), tree, !showsFiles);
-    loadData(showsFiles ? "tree/files.js" : "tree/scopes.js").then(fill, () => tree.append(element("li", {}, "The tree could not be loaded.")));
-  };
-  if (isWide.matches) load();
+  if (isWide.matches) void load();
   else isWide.addEventListener("change", load, { once: true });
 }

@@ -32,7 +32,7 @@ function linkToSymbols(row) {
 function startSymbols() {
   /** @type {NodeListOf<HTMLTableRowElement>} */ (document.querySelectorAll("tr[data-f]")).forEach(linkToSymbols);
   const addButtons = (/** @type {Event} */ event) => {
-    const details = eventElement(event, ".data details");
+    const details = eventElement(event, ".table details");
     if (!details || details.querySelector("button")) return;
     for (const raw of details.querySelectorAll("q")) {
       const demangled = raw.previousSibling;

@@ -1,39 +1,47 @@
-// The rows of a table, and their order. A long table's rows arrive as markup, and only those that
-// are shown become elements.
+// The rows of a table, and their order. `src/site/parts/order.rs` has the same rules.
+//
+// A row's values are a letter and then a field for each later cell, between commas: `m,12/15,,-3`. The letter is `g`
+// for a group's heading, `f` for a row that is fully covered, `m` for one that is not, or none. A field is a whole
+// number, a fraction, or empty.
 
-/** @typedef {[bigint, bigint] | string | null} SortKey An exact fraction, a text, or nothing to sort by. */
+/** @typedef {string[]} RowData A row of a data script: its markup, its values, and the text of each text cell. */
+/** @typedef {{ over: number, under: number, exact: string } | string | null} SortKey A fraction, a text, or nothing. */
 
 class TableRow {
   /**
-   * @param {HTMLTableRowElement | string} source
+   * @param {HTMLTableRowElement | string} source A long table's rows arrive as markup, and only those that are shown become elements.
+   * @param {string} values
+   * @param {string[] | undefined} texts
    * @param {TableRow | undefined} previous
    */
-  constructor(source, previous) {
+  constructor(source, values, texts, previous) {
     this.source = source;
-    const classes = typeof source === "string" ? (/^<tr[^>]*? class="?([a-z ]+)/.exec(source)?.[1] ?? "") : source.className;
-    this.isGroup = classes === "g";
-    this.isFull = classes.startsWith("f");
+    this.values = values;
+    this.knownTexts = texts;
+    this.isGroup = values === "g";
     /** @type {TableRow | undefined} The heading above this row. */
     this.group = this.isGroup ? this : previous?.group;
-    /** @type {string[] | undefined} */
-    this.cachedCells = undefined;
-    /** @type {string | undefined} */
-    this.cachedText = undefined;
   }
 
-  /** @returns {string[]} The text of each cell. */
-  get cells() {
-    const source = this.source;
-    this.cachedCells ??= typeof source === "string"
-      ? source.split(/<t[dh]\b[^>]*>/).slice(1).map(plainText)
-      : Array.from(source.cells, (cell) => plainText(cell.innerHTML.replace(/<(summary|button|a class="s").*?<\/(summary|button|a)>/g, "")));
-    return this.cachedCells;
+  /** @returns {string[]} Of the name, and of the other cells that hold text. */
+  get texts() {
+    this.knownTexts ??= [this.element.cells[0], ...this.element.querySelectorAll("td.text")].map(ownText);
+    return this.knownTexts;
   }
 
-  /** @returns {string} What a filter looks in. */
-  get text() {
-    this.cachedText ??= `${this.group?.cells[0] ?? ""} ${this.cells.filter((cell, at) => at === 0 || /[a-z]/.test(cell)).join(" ")}`.toLowerCase();
-    return this.cachedText;
+  /** @returns {string | undefined} For a group's heading: what qualifies the names in its rows. */
+  get scope() {
+    const scope = typeof this.source === "string" ? undefined : this.source.dataset.q;
+    return scope === "" ? this.element.querySelector("a, b")?.textContent ?? "" : scope;
+  }
+
+  /**
+   * @param {string} tableScope
+   * @returns {string} What a filter looks in.
+   */
+  searchText(tableScope) {
+    const scope = this.group?.scope ?? tableScope;
+    return `${this.group?.texts[0] ?? ""} ${scope && `${scope}::`}${this.texts.join(" ")}`.toLowerCase();
   }
 
   /** @returns {HTMLTableRowElement} */
@@ -50,38 +58,56 @@ class TableRow {
 }
 
 /**
- * @param {string} markup
- * @returns {string}
+ * @param {Node} node
+ * @returns {string} Its text, without that of its controls.
  */
-function plainText(markup) {
-  return markup.replace(/<[^>]*>/g, "").replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&");
+function ownText(node) {
+  if (!(node instanceof Element)) return node.textContent ?? "";
+  return node.matches("summary, button, .s") ? " " : Array.from(node.childNodes, ownText).join("");
 }
 
 /**
- * @param {Iterable<HTMLTableRowElement | string>} sources
+ * @param {HTMLTableElement} table
  * @returns {TableRow[]}
  */
-function tableRows(sources) {
+function rowsOnPage(table) {
+  const values = table.dataset.values?.split(";") ?? [];
   /** @type {TableRow[]} */
   const rows = [];
-  for (const source of sources) rows.push(new TableRow(source, rows.at(-1)));
+  for (const row of table.tBodies[0].rows) rows.push(new TableRow(row, values[rows.length], undefined, rows.at(-1)));
   return rows;
 }
 
 /**
- * Reads `1,643/2,215`, `19,331,078,621` or `−0.3`. Counts pass 2^53, so they are never floats.
+ * @param {string[]} scripts
+ * @returns {Promise<TableRow[]>}
+ */
+async function loadRows(scripts) {
+  /** @type {TableRow[]} */
+  const rows = [];
+  for (const part of /** @type {RowData[][]} */ (await Promise.all(scripts.map(loadData)))) {
+    for (const row of part) rows.push(new TableRow(row[0], row[1], row.slice(2), rows.at(-1)));
+  }
+  return rows;
+}
+
+/**
+ * @param {string} field
+ * @returns {SortKey}
+ */
+function numberKey(field) {
+  const [over, under = "1"] = field.split("/");
+  return field ? { over: Number(over), under: Number(under), exact: over } : null;
+}
+
+/**
+ * Sorts without case, and `f2` before `f10`: each run of digits gets its length in front.
  * @param {string} text
  * @returns {SortKey}
  */
-function numberKey(text) {
-  const plain = text.replaceAll(",", "");
-  const fraction = /(\d+)\/(\d+)/.exec(plain);
-  if (fraction) return [BigInt(fraction[1]), BigInt(fraction[2])];
-  const number = /(−?)(\d+)(?:\.(\d))?/.exec(plain);
-  return number && [BigInt((number[1] ? "-" : "") + number[2] + (number[3] ?? "0")), 10n];
+function textKey(text) {
+  return text.toLowerCase().replace(/\d+/g, (digits) => String.fromCharCode(48 + Math.min(digits.length, 16)) + digits);
 }
-
-const textOrder = new Intl.Collator("en", { numeric: true });
 
 /**
  * @param {NonNullable<SortKey>} a
@@ -89,22 +115,22 @@ const textOrder = new Intl.Collator("en", { numeric: true });
  * @returns {number}
  */
 function compareKeys(a, b) {
-  if (typeof a === "string" || typeof b === "string") return textOrder.compare(String(a), String(b));
+  if (typeof a === "string" || typeof b === "string") return a < b ? -1 : Number(a > b);
   // Between equal rates, the larger thing is the further from the middle: 0/90 before 0/2, and 2/2 before 90/90.
-  const difference = a[0] * b[1] - b[0] * a[1] || (a[0] * 2n < a[1] ? b[1] - a[1] : a[1] - b[1]);
-  return Math.sign(Number(difference));
+  const difference = a.over * b.under - b.over * a.under || (a.over * 2 < a.under ? b.under - a.under : a.under - b.under);
+  // Counts pass 2^53, where a float no longer tells them apart.
+  return difference || (a.exact === b.exact ? 0 : Number(BigInt(a.exact) - BigInt(b.exact)));
 }
 
 /**
  * Rows with nothing to sort by come last in both directions.
  * @param {TableRow[]} rows
- * @param {number} column
- * @param {boolean} isText
+ * @param {(row: TableRow) => SortKey} keyOf
  * @param {boolean} descending
  * @returns {TableRow[]}
  */
-function sortedRows(rows, column, isText, descending) {
-  const keyed = rows.map((row) => ({ row, key: isText ? row.cells[column] : numberKey(row.cells[column]) }));
+function sortedRows(rows, keyOf, descending) {
+  const keyed = rows.map((row) => ({ row, key: keyOf(row) }));
   keyed.sort((a, b) => {
     if (a.key === null || b.key === null) return Number(a.key === null) - Number(b.key === null);
     return descending ? compareKeys(b.key, a.key) : compareKeys(a.key, b.key);

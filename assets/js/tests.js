@@ -1,19 +1,18 @@
 // Lists the tests that reach a line or a function, beside it.
 
-const TEST_SET_DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
-
 /**
  * @param {HTMLElement} link
- * @param {string} set The first test, a dot, and six tests to a character, as `src/site/pages/file.rs` writes them.
+ * @param {string} set The numbers of its tests, from 1, as `3,5-9`.
+ * @param {string} script The data script with the name and the page of each test.
  */
-async function showTests(link, set) {
-  const [lowest, bits] = set.split(".");
-  /** @type {[string, string][]} */
-  const tests = await loadData("tests.js");
-  const members = tests.slice(Number(lowest)).filter((_, at) => Math.max(0, TEST_SET_DIGITS.indexOf(bits[Math.floor(at / 6)] ?? "A")) >> (at % 6) & 1);
+async function showTests(link, set, script) {
+  /** @type {[string, string][] | null} */
+  const tests = await loadData(script).catch(() => null);
+  const ranges = set.split(",").map((range) => range.split("-").map(Number));
+  const members = ranges.flatMap(([first, last = first]) => tests?.slice(first - 1, last) ?? []);
   const what = link.closest(".lines") ? `line ${link.parentElement?.id.slice(1)}` : "this function";
-  const title = `${grouped(members.length)} ${members.length === 1 ? "test runs" : "tests run"} ${what}`;
-  const list = element("ul", {}, ...members.map(([name, url]) => element("li", {}, element("a", { href: siteRoot + url }, name))));
+  const title = !tests ? `The tests could not be loaded. ${RELOAD_REQUEST}` : `${grouped(members.length)} ${members.length === 1 ? "test runs" : "tests run"} ${what}`;
+  const list = element("ul", {}, ...members.map(([name, url]) => element("li", {}, element("a", { href: pageUrl(url) }, name))));
   const popup = element("div", { class: "popup", popover: "auto", role: "dialog", "aria-label": title }, element("h2", {}, title), list);
   popup.addEventListener("toggle", () => popup.matches(":popover-open") || popup.remove());
   document.body.append(popup);
@@ -33,6 +32,6 @@ function startTests() {
     const set = link && document.getElementById(link.getAttribute("href")?.slice(1) ?? "");
     if (!link || !set?.dataset.set) return;
     event.preventDefault();
-    showTests(link, set.dataset.set).catch(() => (link.title = set.textContent ?? ""));
+    void showTests(link, set.dataset.set, set.closest("section")?.dataset.script ?? "");
   });
 }

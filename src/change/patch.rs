@@ -50,6 +50,16 @@ impl Patch {
         patch
     }
 
+    /// The figure without test and third-party code.
+    pub fn of_product(&self, project: &Project) -> Ratio {
+        self.of(&self
+            .files
+            .keys()
+            .copied()
+            .filter(|&at| project.files[at].purpose == crate::model::Purpose::Product)
+            .collect::<Vec<_>>())
+    }
+
     /// The figure for some of the project's files.
     pub fn of(&self, files: &[usize]) -> Ratio {
         let mut sum = Ratio::default();

@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::support::text::{Grouped, WriteNumber};
+use crate::support::text::Grouped;
 
 /// How many items ran, out of how many.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -53,18 +53,7 @@ impl Ratio {
 
     /// `74.2%`, or a dash for 0/0.
     pub(crate) fn rate(self) -> String {
-        let mut rate = String::new();
-        // Writing to a string cannot fail.
-        let _ = self.write_rate(&mut rate);
-        rate
-    }
-
-    pub(crate) fn write_rate(self, out: &mut (impl WriteNumber + ?Sized)) -> fmt::Result {
-        let Some(tenths) = self.in_steps(1000) else { return out.write_str("–") };
-        out.write_number(tenths / 10)?;
-        out.write_char('.')?;
-        out.write_number(tenths % 10)?;
-        out.write_char('%')
+        self.in_steps(1000).map_or("–".into(), |tenths| format!("{}.{}%", tenths / 10, tenths % 10))
     }
 
     /// The rate with as many decimals as it takes to show that it is under `least`.

@@ -8,7 +8,7 @@ use std::sync::Mutex;
 use crate::support::error::Result;
 use crate::support::stages::locked;
 
-pub const SMALL_BYTES: u64 = 16 * 1024;
+pub const SMALL_BYTES: usize = 16 * 1024;
 const BATCH: usize = 64;
 /// Another thread only joins in when those that write are this many files behind for each of them.
 const LAG: usize = 256;

@@ -48,8 +48,8 @@ pub fn replace<'p>(site: &Path, paths: impl Iterator<Item = &'p str>) -> Result<
     let text: String = std::iter::once(HEADER).chain(paths).flat_map(|line| [line, "\n"]).collect();
     let (path, draft) = (site.join(NAME), site.join(DRAFT_NAME));
     let write = || {
-        super::remove_if_there(&draft)?;
-        if !super::already_holds(&path, &[text.as_bytes()]) {
+        super::files::remove_if_there(&draft)?;
+        if !super::files::already_holds(&path, text.as_bytes()) {
             File::create_new(&draft)?.write_all(text.as_bytes())?;
             fs::rename(&draft, &path)?;
         }

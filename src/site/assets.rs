@@ -2,10 +2,11 @@
 
 use askama::Template;
 
-use super::Site;
-use super::html::Level;
+use super::context::{Site, unrendered};
+use super::view::figure::{BAR_STEPS, Level};
+use super::view::pages::{Badge, Bars};
 use crate::export;
-use crate::support::error::{Error, Result};
+use crate::support::error::Result;
 
 /// Small files are easier to read, and one is quicker to load.
 macro_rules! joined {
@@ -15,6 +16,7 @@ macro_rules! joined {
 const STYLE: &str = joined!(
     "css/theme.css",
     "css/layout.css",
+    "css/sidebar.css",
     "css/tables.css",
     "css/source.css",
     "css/figures.css",
@@ -26,6 +28,7 @@ const SCRIPT: &str = joined!(
     "js/core.js",
     "js/theme.js",
     "js/table-rows.js",
+    "js/pager.js",
     "js/tables.js",
     "js/search-index.js",
     "js/search-query.js",
@@ -36,44 +39,37 @@ const SCRIPT: &str = joined!(
     "js/sidebar.js",
     "js/symbols.js",
     "js/source.js",
+    "js/gaps.js",
     "js/tests.js",
     "js/keys.js",
     "js/main.js"
 );
 const ICON: &str = joined!("icon.svg");
 
-#[derive(Template)]
-#[template(path = "badge.svg")]
-struct Badge {
-    label: String,
-    rate: String,
-    colour: &'static str,
-    label_width: usize,
-    rate_width: usize,
-}
-
 pub fn write(site: &Site<'_>) -> Result<()> {
-    for (path, text) in [("covsite.css", STYLE), ("covsite.js", SCRIPT), ("icon.svg", ICON)] {
-        site.writer.write(path, &[text.as_bytes()])?;
-    }
+    let bars =
+        Bars { levels: Level::ALL, steps: BAR_STEPS }.render().map_err(|error| unrendered("the styles", error))?;
     let mut summary = Vec::new();
-    export::summary::json(site.analysis, &mut summary)
-        .map_err(|error| Error::new(format!("cannot write summary.json: {error}")))?;
-    site.writer.write("summary.json", &[&summary])?;
+    export::summary::json(site.analysis, &mut summary).map_err(|error| unrendered("summary.json", error))?;
+    let files = [
+        ("covsite.css", (bars + STYLE).into()),
+        ("covsite.js", SCRIPT.into()),
+        ("icon.svg", ICON.into()),
+        ("summary.json", summary),
+    ];
+    files.into_iter().try_for_each(|(path, content)| site.output.write(path, content))?;
     // Published with the site, the history is there for the next run to fetch.
     if let Some(history) = &site.analysis.history {
-        site.writer.publish_history(&history.path, history.to_json().as_bytes())?;
+        site.output.publish_history(&history.path, history.to_json().into())?;
     }
-    for (metric, ratio) in site.project.totals.measured() {
-        let colour = match site.level(ratio) {
-            Level::High => "#1a7f37",
-            Level::Medium => "#9a6700",
-            Level::Low | Level::Neutral => "#cf222e",
-        };
-        let (label, rate) = (metric.title().to_lowercase(), ratio.rate());
+    for (metric, figure) in
+        site.project.totals.measured().filter_map(|(metric, ratio)| Some((metric, site.figure(ratio, false)?)))
+    {
+        let (label, rate) = (metric.title().to_lowercase(), figure.rate.to_string());
         let width = |text: &str| 7 * text.len() + 12;
-        let badge = Badge { label_width: width(&label), rate_width: width(&rate) + 4, label, rate, colour };
-        site.render(&format!("badges/{}.svg", metric.key()), &badge, [])?;
+        let badge =
+            Badge { label_width: width(&label), rate_width: width(&rate) + 4, label, rate, level: figure.bar.level };
+        site.render(&format!("badges/{}.svg", metric.key()), &badge, 0)?;
     }
     Ok(())
 }

@@ -2,9 +2,22 @@
 
 use pulldown_cmark::{Alignment, CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
+use super::escape::printed_as_it_is;
+
+/// Only [`render`] makes these.
+pub struct Notes(String);
+
+printed_as_it_is!(Notes);
+
+impl Notes {
+    fn write(&self, out: &mut dyn std::fmt::Write) -> std::fmt::Result {
+        out.write_str(&self.0)
+    }
+}
+
 /// Raw HTML becomes text, and an image a link. A relative link would lead nowhere in the site, so only
 /// web and mail links stay.
-pub fn render(markdown: &str) -> String {
+pub fn render(markdown: &str) -> Notes {
     let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH;
     // For each open link or image, whether it was kept.
     let mut kept: Vec<bool> = Vec::new();
@@ -30,7 +43,7 @@ pub fn render(markdown: &str) -> String {
     });
     let mut html = String::new();
     pulldown_cmark::html::push_html(&mut html, events);
-    html
+    Notes(html)
 }
 
 fn lowered(level: HeadingLevel) -> HeadingLevel {

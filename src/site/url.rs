@@ -1,21 +1,21 @@
 //! The one place that makes file names and links. Users keep links, so these names never change.
 
-use std::fmt;
+use std::fmt::{self, Write};
 
-use askama::filters::HtmlSafe;
-use askama::{FastWritable, Values};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use rayon::prelude::*;
 
+use super::escape::printed_as_it_is;
 use crate::index::{Function, Project};
-use crate::support::masks::{mask, window};
-use crate::support::text::WriteNumber;
 
 pub const OVERVIEW: &str = "index.html";
 pub const FILES: &str = "files.html";
 pub const FOLDERS: &str = "folders.html";
 pub const CLASSES: &str = "classes.html";
+pub const OTHER_CLASSES: &str = "other-classes.html";
 pub const NAMESPACES: &str = "namespaces.html";
 pub const NEXT: &str = "next.html";
+pub const OTHER_NEXT: &str = "other-next.html";
 pub const TESTS: &str = "tests.html";
 pub const CHANGES: &str = "changes.html";
 pub const REPORTS: &str = "reports.html";
@@ -42,14 +42,33 @@ impl Url {
             }
         }
         url.extend((!url.ends_with(['-', '/'])).then_some('-'));
-        let hash = xxhash_rust::xxh3::xxh3_64(identity.as_bytes());
-        url.extend((0..8).filter_map(|digit| char::from_digit((hash >> (5 * digit)) as u32 % 32, 32)));
+        url.extend(hash(identity.as_bytes()));
         Self(url + ".html")
     }
 
     pub fn as_str(&self) -> &str {
         &self.0
     }
+}
+
+fn hash(bytes: &[u8]) -> impl Iterator<Item = char> + use<> {
+    let hash = xxhash_rust::xxh3::xxh3_64(bytes);
+    (0..8).filter_map(move |digit| char::from_digit((hash >> (5 * digit)) as u32 % 32, 32))
+}
+
+/// The path of a data script that is named after its content.
+pub fn stamped(stem: &str, content: &[u8]) -> String {
+    format!("{stem}-{}.js", hash(content).collect::<String>())
+}
+
+pub fn encoded(path: &str) -> String {
+    const UNSAFE: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+    utf8_percent_encode(path, UNSAFE).to_string()
+}
+
+/// A link to a table on this page, with a filter.
+pub fn filtered(table: &str, filter: &str) -> String {
+    format!("#{table}.filter={}", encoded(filter))
 }
 
 /// A page for each item of the project's lists.
@@ -106,10 +125,8 @@ pub fn root_of(page: &str) -> &'static str {
     if folder_of(page).is_empty() { "" } else { UP }
 }
 
-/// It looks at 16 bytes, which is more than any of the site's folders has.
 fn folder_of(page: &str) -> &str {
-    let slashes = mask(&window::<16>(page.as_bytes(), 0), |byte| byte == b'/');
-    page.get(..=slashes.trailing_zeros() as usize).filter(|_| slashes != 0).unwrap_or_default()
+    page.find('/').map_or("", |slash| &page[..=slash])
 }
 
 /// A place on a page.
@@ -130,8 +147,8 @@ impl Anchor {
         function.span().map_or(Self::Function(index), |span| Self::Line(*span.start()))
     }
 
-    pub fn write(self, out: &mut (impl WriteNumber + ?Sized)) -> fmt::Result {
-        let (prefix, number) = match self {
+    fn write(&self, out: &mut dyn Write) -> fmt::Result {
+        let (prefix, number) = match *self {
             Self::Top => return Ok(()),
             Self::Named(name) => return out.write_str(name),
             Self::Line(number) => ('L', number),
@@ -139,7 +156,7 @@ impl Anchor {
             Self::Tests(number) => ('t', number),
         };
         out.write_char(prefix)?;
-        out.write_number(number.into())
+        out.write_str(itoa::Buffer::new().format(number))
     }
 }
 
@@ -161,7 +178,7 @@ impl<'a> Href<'a> {
         Self { goes_up, page, anchor }
     }
 
-    pub fn write(&self, out: &mut (impl WriteNumber + ?Sized)) -> fmt::Result {
+    fn write(&self, out: &mut dyn Write) -> fmt::Result {
         if self.goes_up {
             out.write_str(UP)?;
         }
@@ -175,16 +192,27 @@ impl<'a> Href<'a> {
     }
 }
 
-impl fmt::Display for Href<'_> {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.write(out)
+printed_as_it_is!(Anchor, Href<'_>);
+
+#[cfg(test)]
+mod tests {
+    use super::{Anchor, Href, Url};
+
+    #[test]
+    fn links_are_as_short_as_they_can_be() {
+        let href = |from, to| Href::new(from, to, Anchor::Line(7)).to_string();
+        let links = [
+            href("file/a.html", "file/a.html"),
+            href("file/a.html", "file/b.html"),
+            href("scope/a.html", "file/b.html"),
+            href("index.html", "file/b.html"),
+        ];
+        assert_eq!(links, ["#L7", "b.html#L7", "../file/b.html#L7", "file/b.html#L7"]);
+    }
+
+    #[test]
+    fn names_that_differ_only_in_case_get_two_pages() {
+        let [a, b] = ["DwarfUnit", "DWARFUnit"].map(|name| Url::new("scope", name, name).0);
+        assert!(a != b && a.starts_with("scope/dwarfunit-") && b.len() == a.len());
     }
 }
-
-impl FastWritable for Href<'_> {
-    fn write_into(&self, out: &mut dyn fmt::Write, _: &dyn Values) -> askama::Result<()> {
-        Ok(self.write(out)?)
-    }
-}
-
-impl HtmlSafe for Href<'_> {}

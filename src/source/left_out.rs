@@ -29,7 +29,7 @@ pub enum Reason {
 
 impl Reason {
     /// To follow "left out: ".
-    #[cfg_attr(not(test), allow(dead_code, reason = "the listing is to show it"))]
+
     pub fn describe(self) -> &'static str {
         match self {
             Self::Marker => "an exclusion marker in the source",

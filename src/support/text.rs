@@ -81,33 +81,19 @@ pub fn line_at(text: &str, offset: usize) -> u64 {
     newlines(&text.as_bytes()[..offset.min(text.len())]) + 1
 }
 
-/// Writes numbers without the cost of `format_args!`; pages hold millions of them.
-pub trait WriteNumber: fmt::Write {
-    fn write_number(&mut self, number: u64) -> fmt::Result {
-        self.write_str(itoa::Buffer::new().format(number))
-    }
-}
-
-impl WriteNumber for dyn fmt::Write + '_ {}
-
-impl WriteNumber for fmt::Formatter<'_> {}
-
-impl WriteNumber for String {}
-
 /// A number with its digits grouped: `19,331,078,621`.
 #[derive(Clone, Copy, Debug)]
 pub struct Grouped(pub u64);
 
 impl Grouped {
-    #[inline]
-    pub fn write(self, out: &mut (impl WriteNumber + ?Sized)) -> fmt::Result {
-        if self.0 < 1000 { out.write_number(self.0) } else { self.write_groups(out) }
-    }
-
-    fn write_groups(self, out: &mut (impl WriteNumber + ?Sized)) -> fmt::Result {
-        Self(self.0 / 1000).write(out)?;
-        let digit = |power: u64| char::from(b'0' + (self.0 / power % 10) as u8);
-        [',', digit(100), digit(10), digit(1)].into_iter().try_for_each(|c| out.write_char(c))
+    pub fn write(self, out: &mut dyn fmt::Write) -> fmt::Result {
+        let mut digits = itoa::Buffer::new();
+        let digits = digits.format(self.0);
+        let first = (digits.len() - 1) % 3 + 1;
+        out.write_str(&digits[..first])?;
+        (first..digits.len())
+            .step_by(3)
+            .try_for_each(|at| out.write_char(',').and_then(|()| out.write_str(&digits[at..at + 3])))
     }
 }
 

@@ -3,13 +3,15 @@
 use foldhash::{HashMap, HashSet};
 
 use crate::index::{File, Function, FunctionId, Member, ROOT, State};
-use crate::site::html::{Number, Text};
-use crate::site::listing::TestSets;
-use crate::site::page::Page;
-use crate::site::row::{Cell, Row, SymbolLine};
-use crate::site::rows::{FunctionLayout, count_cell};
-use crate::site::table::{Column, Rows, Table};
+use crate::site::context::Page;
+use crate::site::escape::Text;
+use crate::site::parts::table::{Column, Entry, Plan};
+use crate::site::parts::test_sets::TestSets;
+use crate::site::parts::{functions, totals};
 use crate::site::url::Anchor;
+use crate::site::view::figure::Number;
+use crate::site::view::table::{Cell, Group, Kind, Name, SymbolLine, Table};
+use crate::support::error::Result;
 use crate::support::text::counted;
 use crate::symbol::{Role, is_lambda};
 
@@ -17,40 +19,34 @@ use crate::symbol::{Role, is_lambda};
 type GroupKey<'f> = (usize, Option<&'f str>);
 
 /// Grouped by scope, in the order of the source. Lambdas whose function is not in this file get a group of their own.
-pub fn table(page: Page<'_>, at: usize, sets: Option<&mut TestSets>) -> Option<Table> {
+pub fn table<'a>(page: Page<'a>, at: usize, tests: &'a TestSets<'a>) -> Result<Option<Table>> {
     let file = &page.site.project.files[at];
-    if file.data.symbols.is_empty() {
-        return None;
-    }
-    let layout = FunctionLayout::of(file.functions.iter());
-    let mut columns = layout.columns("Function");
-    let mut sets = sets.filter(|_| file.data.symbols.iter().any(|symbol| !symbol.tests.is_empty()));
-    columns.extend(sets.is_some().then_some(Column::number("Tests")));
-    let mut rows = Rows::with_capacity(file.functions.len(), 2 * 64 * (&file.data.symbols).len());
+    let function = move |id: &FunctionId| &file.functions[id.index as usize];
+    let mut entries = Vec::with_capacity(file.functions.len() + file.homes.len() + 1);
     for group in grouped(page, at).chunk_by(|a, b| a.0 == b.0) {
-        let functions = group.iter().map(|(_, id)| &file.functions[id.index as usize]);
-        rows.push(&heading(page, file, group[0].0.1, functions.clone(), columns.len()));
-        for ((_, id), function) in group.iter().zip(functions) {
-            let mut row = page.function_row(layout, *id);
-            row.anchor = Some(Anchor::Function(id.index));
-            row.symbols = symbols(file, &function.members);
-            row.href = row.href.filter(|_| function.span().is_some());
-            if let Some(sets) = &mut sets {
-                let tests = &function.tests;
-                let mut link = || Cell::LinkedNumber(sets.anchor(tests), Number(tests.len() as u64));
-                row.cells.push(if tests.is_empty() { count_cell(0) } else { link() });
-            }
-            rows.push(&row);
-        }
+        entries.push(Entry::group(heading(page, file, group[0].0.1, group.iter().map(|(_, id)| function(id)))));
+        entries.extend(group.iter().map(|(_, id)| Entry::Item(*id)));
     }
     if !file.generated.is_empty() {
-        let suffix = "static initialisers and the like count as symbols only".into();
-        rows.push(&Row {
-            symbols: symbols(file, &file.generated),
-            ..Row::group("Generated", None, suffix, columns.len())
-        });
+        let (remark, symbols) =
+            ("static initialisers and the like count as symbols only".into(), symbols(file, &file.generated));
+        entries.push(Entry::group(Group { text: "Generated".into(), remark, symbols, ..Group::default() }));
     }
-    Some(Table::whole(columns, rows))
+    let name = move |id: &FunctionId| {
+        let name = functions::name(page, *id);
+        let href = name.href.filter(|_| function(id).span().is_some());
+        Name { anchor: Some(Anchor::Function(id.index)), href, symbols: symbols(file, &function(id).members), ..name }
+    };
+    let mut columns = functions::columns(page);
+    if page.site.project.has_tests() && file.data.page.is_none() {
+        columns.push(Column::new("tests", "Tests", Kind::Count, move |id| {
+            let set = &function(id).tests;
+            tests
+                .anchor(set)
+                .map_or(Cell::Number(Number(0)), |anchor| Cell::LinkedNumber(anchor, Number(set.len() as u64)))
+        }));
+    }
+    Plan::grouped(functions::FUNCTIONS, name, columns, entries).whole(("functions", "Functions"))
 }
 
 /// Each function with its group and that group's place, sorted by the place.
@@ -82,19 +78,22 @@ fn heading<'a>(
     file: &File,
     (scope, outer): GroupKey<'_>,
     functions: impl Iterator<Item = &'a Function> + Clone,
-    span: usize,
-) -> Row<'a> {
+) -> Group<'a> {
     let ran = functions.clone().filter(|function| function.state != State::NeverRan).count();
-    let (all, name) = (functions.clone().count(), page.scope_name(scope));
+    let (all, name) = (functions.clone().count(), totals::scope_title(page, scope));
     let Some(outer) = outer else {
-        let href = page.href(page.site.urls.scopes[scope].as_str(), Anchor::Top);
-        let group_scope = (scope != ROOT).then(Text::default);
-        return Row { group_scope, ..Row::group(name, Some(href), format!("{ran} of {all} ran"), span) };
+        let (href, remark) = (Some(page.scope_href(scope)), format!("{ran} of {all} ran"));
+        return Group { text: Text(name), href, remark, scope: (scope != ROOT).then(String::new), symbols: Vec::new() };
     };
     let are_lambdas = functions.into_iter().all(|function| is_lambda(file.name_of(function)));
     let what = counted(all, if are_lambdas { "lambda" } else { "local function" });
-    let title = if scope == ROOT { format!("{what} of {outer}") } else { format!("{what} of {}::{outer}", name.0) };
-    Row { group_scope: (scope != ROOT).then_some(name), ..Row::group(title, None, format!("{ran} ran"), span) }
+    let text = if scope == ROOT { format!("{what} of {outer}") } else { format!("{what} of {name}::{outer}") };
+    Group {
+        text: text.into(),
+        remark: format!("{ran} ran"),
+        scope: (scope != ROOT).then(|| name.into()),
+        ..Group::default()
+    }
 }
 
 /// Nothing for a C function, whose one symbol is its name.

@@ -1,4 +1,4 @@
-//! A module for each kind of page.
+//! Builds the view record of each kind of page, and has it written.
 
 pub mod changes;
 pub mod file;
@@ -9,3 +9,4 @@ pub mod overview;
 pub mod reports;
 pub mod scope;
 pub mod tests;
+pub mod trees;

@@ -1,83 +1,86 @@
 //! Where the figures come from: the reports, their faults, and what was left out.
 
+use crate::load::{Classing, Removal, Report};
 use crate::model::Diagnostic;
-use crate::site::Site;
-use crate::site::page::{Content, Frame, Section};
-use crate::site::row::{Cell, Row};
-use crate::site::rows::count_cell;
-use crate::site::table::Column;
+use crate::site::context::Site;
+use crate::site::parts::frame::top_frame;
+use crate::site::parts::long_table::paged;
+use crate::site::parts::table::{Column, Entry, Plan, names};
+use crate::site::parts::totals;
 use crate::site::url;
+use crate::site::view::frame::Frame;
+use crate::site::view::pages;
+use crate::site::view::table::{Cell, Group, Kind, Name};
 use crate::support::error::Result;
 use crate::support::text::{Grouped, counted};
 
-const READING: [&str; 5] = [
-    "A function is what the programmer wrote. Its constructor and destructor variants, instantiations, clones and thunks are its symbols, and it ran if any of them did.",
-    "Symbols are what lcov counts as functions.",
-    "A class or namespace has the lines of its functions, each line once, and includes the scopes inside it.",
-    "A figure marked ~ is an estimate: the report says where a function starts but not where it ends.",
-    "A dash means that there is nothing to measure. A rate is never rounded to 0% or to 100%.",
-];
-
-pub fn write(site: &Site<'_>, source_warnings: &[Diagnostic], source_notes: &[String]) -> Result<()> {
+/// `missing` has the files whose source was not found.
+pub fn write(site: &Site<'_>, source_warnings: &[Diagnostic], missing: &[usize]) -> Result<()> {
     let (log, page) = (&site.analysis.log, site.page(url::REPORTS));
     let facts =
         vec![counted(log.reports.len(), "report"), concat!("built by covsite ", env!("CARGO_PKG_VERSION")).into()];
-    let frame = Frame { facts, ..page.frame(url::REPORTS, "", "Reports") };
-    let mut sections = Vec::new();
-
-    let warnings = log.warnings.iter().chain(source_warnings).collect();
-    for (heading, faults) in
-        [(("errors", "Unreadable"), log.errors.iter().collect::<Vec<_>>()), (("warnings", "Warnings"), warnings)]
-    {
-        let rows = faults.into_iter().map(|fault| Row {
-            name: fault.line.map_or_else(|| fault.report.clone(), |line| format!("{}:{line}", fault.report)).into(),
-            place: if fault.count > 1 {
-                format!("{}, {} times", fault.code, Grouped(fault.count))
-            } else {
-                fault.code.into()
-            }
-            .into(),
-            cells: vec![Cell::Text(fault.message.as_str().into())],
-            ..Row::default()
-        });
-        sections.extend(page.table(
-            &frame,
-            heading,
-            vec![Column::name("Where"), Column { title: "What", class: "text wide" }],
-            rows,
-        )?);
-    }
-    let rows = log.removals.iter().map(|removal| Row {
-        name: removal.filter.as_str().into(),
-        cells: vec![Cell::Text(removal.amount.as_str().into())],
-        ..Row::default()
+    let frame = Frame { facts, ..top_frame(page, url::REPORTS, "Reports") };
+    let recorded = Column::new("recorded-as", "Recorded as", Kind::Text, |&at: &usize| {
+        Cell::Text(site.project.files[at].path.as_str().into())
     });
-    sections.extend(page.table(
-        &frame,
-        ("filters", "Left out"),
-        vec![Column::name("By"), Column { title: "What", class: "text wide" }],
-        rows,
-    )?);
-    let notes: Vec<String> = log.notes.iter().chain(source_notes).cloned().collect();
-    sections.extend((!notes.is_empty()).then(|| Section::new("notes", "Notes", Content::List(notes))));
+    let missing =
+        Plan::new(names("file", "File"), |&at| totals::file_name(page, at, 0), vec![recorded], missing.iter().copied());
+    page.write(&pages::Reports {
+        errors: paged(page, &frame, ("errors", "Unreadable"), &faults(&log.errors))?,
+        warnings: paged(page, &frame, ("warnings", "Warnings"), &faults(log.warnings.iter().chain(source_warnings)))?,
+        missing: paged(page, &frame, ("missing", "Sources that were not found"), &missing)?,
+        removals: paged(page, &frame, ("filters", "Left out"), &removals(&log.removals))?,
+        classed: paged(page, &frame, ("classed", "Test and third-party code"), &classings(&log.classings))?,
+        notes: log.notes.iter().map(|note| note.as_str().into()).collect(),
+        reports: paged(page, &frame, ("reports", "Read"), &reports(&log.reports))?,
+        frame,
+    })
+}
 
+fn faults<'a>(faults: impl IntoIterator<Item = &'a Diagnostic>) -> Plan<'a, &'a Diagnostic> {
+    let name = |fault: &&'a Diagnostic| Name {
+        note: if fault.count > 1 {
+            format!("{}, {} times", fault.code, Grouped(fault.count)).into()
+        } else {
+            fault.code.into()
+        },
+        ..Name::new(fault.line.map_or_else(|| fault.report.clone(), |line| format!("{}:{line}", fault.report)), None)
+    };
+    let what =
+        Column::new("what", "What", Kind::Text, |fault: &&'a Diagnostic| Cell::Text(fault.message.as_str().into()));
+    Plan::new(names("where", "Where"), name, vec![what], faults)
+}
+
+fn removals<'a>(removals: &'a [Removal]) -> Plan<'a, &'a Removal> {
+    let what =
+        Column::new("what", "What", Kind::Text, |removal: &&'a Removal| Cell::Text(removal.amount.as_str().into()));
+    Plan::new(names("by", "By"), |removal: &&'a Removal| Name::new(removal.filter.as_str(), None), vec![what], removals)
+}
+
+fn classings<'a>(classings: &'a [Classing]) -> Plan<'a, &'a String> {
+    let entries = classings.iter().flat_map(|Classing { purpose, rule, files }| {
+        let text = format!("Taken for {} code: {rule}", purpose.key()).into();
+        let heading = Entry::group(Group { text, remark: counted(files.len(), "file"), ..Group::default() });
+        std::iter::once(heading).chain(files.iter().map(Entry::Item))
+    });
+    Plan::grouped(
+        names("file", "File"),
+        |file: &&'a String| Name::new(file.as_str(), None),
+        Vec::new(),
+        entries.collect(),
+    )
+}
+
+fn reports<'a>(reports: &'a [Report]) -> Plan<'a, &'a Report> {
     let columns = vec![
-        Column::name("Report"),
-        Column { title: "Format", class: "text short" },
-        Column { title: "Date", class: "text short" },
-        Column::number("Sections"),
-        Column::number("Warnings"),
+        Column::new("format", "Format", Kind::Word, |report: &&'a Report| Cell::Text(report.format.title().into())),
+        Column::new("date", "Date", Kind::Word, |report: &&'a Report| {
+            report.date.as_deref().map_or(Cell::Dash, |date| Cell::Text(date.into()))
+        }),
+        Column::count("sections", "Sections", |report: &&'a Report| Some(report.sections)),
+        Column::count("warnings", "Warnings", |report: &&'a Report| {
+            Some(report.warnings.iter().map(|warning| warning.count).sum())
+        }),
     ];
-    let rows = log.reports.iter().map(|report| {
-        let date = Cell::Text(report.date.as_deref().unwrap_or("–").into());
-        let warnings = count_cell(report.warnings.iter().map(|warning| warning.count).sum());
-        Row {
-            name: report.label.as_str().into(),
-            cells: vec![Cell::Text(report.format.title().into()), date, count_cell(report.sections), warnings],
-            ..Row::default()
-        }
-    });
-    sections.extend(page.table(&frame, ("reports", "Read"), columns, rows)?);
-    sections.push(Section::new("reading", "How to read the figures", Content::List(READING.map(String::from).into())));
-    page.write(&frame, &sections)
+    Plan::new(names("report", "Report"), |report: &&'a Report| Name::new(report.label.as_str(), None), columns, reports)
 }

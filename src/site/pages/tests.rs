@@ -1,73 +1,68 @@
 //! The list of tests, and a page for each with the lines that only it reaches.
 
+use rayon::prelude::*;
+
 use crate::index::reach::Reach;
-use crate::model::{Metric, Ratio};
-use crate::site::Site;
-use crate::site::page::{Content, Frame, Section};
-use crate::site::row::Row;
-use crate::site::rows::count_cell;
-use crate::site::table::Column;
+use crate::model::{Metric, Ratio, Totals};
+use crate::site::context::Site;
+use crate::site::parts::frame::{cards, frame, top_frame};
+use crate::site::parts::lines;
+use crate::site::parts::long_table::paged;
+use crate::site::parts::table::{Column, Plan, names};
 use crate::site::url::{self, Anchor};
+use crate::site::view::figure::Number;
+use crate::site::view::frame::Frame;
+use crate::site::view::pages;
+use crate::site::view::table::{Cell, Kind, Name};
 use crate::support::error::Result;
 use crate::support::text::counted;
 
-/// A test's share of each metric that is tracked by test and was measured.
-fn shares(site: &Site<'_>, reach: &Reach) -> impl Iterator<Item = (Metric, Ratio)> + use<> {
+/// A test's share of each metric that is tracked by test.
+fn shares(reach: &Reach, whole: &Totals) -> Totals {
+    let (lines, functions) =
+        (Ratio::new(reach.lines, whole.lines.total), Ratio::new(reach.functions, whole.functions.total));
+    Totals { lines, functions, ..Totals::default() }
+}
+
+pub fn write(site: &Site<'_>) -> Result<()> {
+    if site.reach.is_empty() {
+        return Ok(());
+    }
     // Pages name no tests, so their files are no part of the whole.
-    let (lines, functions) = site.testable;
-    let all =
-        [(Metric::Lines, Ratio::new(reach.lines, lines)), (Metric::Functions, Ratio::new(reach.functions, functions))];
-    all.into_iter().filter(|(_, ratio)| ratio.total > 0)
+    let whole: Totals =
+        site.project.files.iter().filter(|file| file.data.page.is_none()).map(|file| &file.totals).sum();
+    list(site, &whole)?;
+    (0..site.reach.len()).into_par_iter().try_for_each(|at| one(site, at, &whole))
 }
 
-pub fn list(site: &Site<'_>) -> Result<()> {
-    let (project, page) = (site.project, site.page(url::TESTS));
-    let Some(first) = site.reach.first() else { return Ok(()) };
-    let frame =
-        Frame { facts: vec![counted(project.tests.names.len(), "test")], ..page.frame(url::TESTS, "", "Tests") };
-    let rates = shares(site, first).map(|(metric, _)| Column::rate(metric.title()));
-    let columns = std::iter::once(Column::name("Test")).chain(rates).chain([Column::number("Only here")]).collect();
-    let rows = site.reach.iter().enumerate().map(|(at, reach)| Row {
-        name: project.tests.names[at].as_str().into(),
-        href: Some(page.href(site.urls.tests[at].as_str(), Anchor::Top)),
-        cells: shares(site, reach)
-            .map(|(_, ratio)| page.rate_cell(ratio, false))
-            .chain([count_cell(reach.only_lines())])
-            .collect(),
-        ..Row::default()
-    });
-    let lead = "What each test reaches by itself. “Only here” counts the lines that no other test runs.";
-    page.write(
-        &frame,
-        page.table(&frame, ("all", ""), columns, rows)?.map(|section| section.with_lead(lead)).as_slice(),
-    )?;
-    site.write_data(
-        "tests.js",
-        &project.tests.names.iter().zip(&site.urls.tests).map(|(name, url)| (name, url.as_str())).collect::<Vec<_>>(),
-    )
+fn list(site: &Site<'_>, whole: &Totals) -> Result<()> {
+    let (tests, page) = (&site.project.tests.names, site.page(url::TESTS));
+    let frame = Frame { facts: vec![counted(tests.len(), "test")], ..top_frame(page, url::TESTS, "Tests") };
+    let rate = |metric: Metric| {
+        let cell = move |&at: &usize| {
+            site.figure(shares(&site.reach[at], whole).get(metric), false).map_or(Cell::Dash, Cell::Rate)
+        };
+        Column::new(metric.key(), metric.title(), Kind::Rate, cell)
+    };
+    let columns = vec![
+        rate(Metric::Lines),
+        rate(Metric::Functions),
+        Column::count("only-here", "Only here", |&at: &usize| Some(site.reach[at].only_lines())),
+        Column::new("number", "Number", Kind::Ordinal, |&at| Cell::Number(Number(at as u64 + 1))),
+    ];
+    let name = |&at: &usize| Name::new(tests[at].as_str(), Some(page.href(site.urls.tests[at].as_str(), Anchor::Top)));
+    let all = paged(page, &frame, ("all", ""), &Plan::new(names("test", "Test"), name, columns, 0..tests.len()))?;
+    page.write(&pages::Tests { frame, all })
 }
 
-pub fn one(site: &Site<'_>, at: usize) -> Result<()> {
+fn one(site: &Site<'_>, at: usize, whole: &Totals) -> Result<()> {
     let (reach, page) = (&site.reach[at], site.page(site.urls.tests[at].as_str()));
     let frame = Frame {
         crumbs: vec![page.link(url::TESTS, "Tests")],
-        cards: shares(site, reach).map(|(metric, ratio)| page.card(metric.title(), ratio)).collect(),
-        ..page.frame(url::TESTS, "test", site.project.tests.names[at].as_str())
-    };
-    let row = |(file, lines): &(usize, Vec<u32>)| {
-        page.named_as_file(
-            *file,
-            0,
-            Row { cells: vec![page.lines_cell(*file, lines), count_cell(lines.len() as u64)], ..Row::default() },
-        )
+        cards: cards(page, &shares(reach, whole), None, false),
+        ..frame(page, url::TESTS, "test", site.project.tests.names[at].as_str())
     };
     let title = format!("{} that only this test reaches", counted(reach.only_lines(), "line"));
-    let columns = vec![Column::name("File"), Column::text("Where"), Column::number("Lines")];
-    let none = || {
-        Section::new("only", "", Content::Nothing).with_lead("Some other test also runs each line that this one does.")
-    };
-    page.write(
-        &frame,
-        &[page.table(&frame, ("only", &title), columns, reach.only.iter().map(row))?.unwrap_or_else(none)],
-    )
+    let plan = lines::by_file(page, reach.only.iter().map(|(file, lines)| (*file, &lines[..])));
+    page.write(&pages::Test { only: paged(page, &frame, ("only", &title), &plan)?, frame })
 }

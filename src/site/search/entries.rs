@@ -110,7 +110,7 @@ impl<'a> Entry<'a> {
 }
 
 fn rated(subject: &Subject<'_>, ratio: Ratio) -> Option<Figure> {
-    Some(Figure::Rate(ratio.in_steps(1000)? as u16, (subject.level)(ratio)))
+    subject.thresholds.judge(ratio).map(|figure| Figure::Rate(figure.rate.0 as u16, figure.bar.level.class()))
 }
 
 /// An entry in its shard: figure, link and signature, and then the kind of all but a function.
@@ -127,8 +127,7 @@ impl Serialize for Row<'_> {
             Target::Page { kind, url } => (figure, url.as_str(), "", kind).serialize(out),
             Target::File => (figure, "", "", "file").serialize(out),
             Target::Function { anchor, signature } => {
-                let mut link = String::new();
-                anchor.write(&mut link).map_err(serde::ser::Error::custom)?;
+                let link = anchor.to_string();
                 let longest = if self.is_overloaded { LONGEST_OVERLOAD } else { LONGEST_SIGNATURE };
                 (figure, link, shorten(signature, longest)).serialize(out)
             }

@@ -19,8 +19,8 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::url::{Url, Urls};
+use super::view::figure::Thresholds;
 use crate::index::Project;
-use crate::model::Ratio;
 use crate::support::error::{Error, Result};
 pub use entries::Batch;
 use entries::{Entry, Row};
@@ -37,8 +37,7 @@ const SYMBOLS_PER_SHARD: usize = 6000;
 pub struct Subject<'a> {
     pub project: &'a Project,
     pub urls: &'a Urls,
-    /// The CSS class of a rate.
-    pub level: &'a (dyn Fn(Ratio) -> &'static str + Sync),
+    pub thresholds: Thresholds,
 }
 
 /// Takes a path in the site, and the JSON that `loadData` is to give for it.

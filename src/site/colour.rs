@@ -1,0 +1,168 @@
+//! Source text as HTML, line by line. This is the only code that writes tags; `templates/README.md` lists them.
+
+use std::fmt::{self, Write};
+use std::ops::Range;
+
+use super::escape::{first_special, printed_as_it_is, replacement};
+use crate::source::lexer::{self, Colour, Token};
+
+/// One line, escaped and coloured.
+#[derive(Clone, Copy)]
+pub struct Code<'a> {
+    html: &'a str,
+    /// Whether it is blank or only a comment. Then it has no tags, and its element has the colour.
+    pub is_remark: bool,
+}
+
+printed_as_it_is!(Code<'_>);
+
+impl Code<'_> {
+    /// An empty item needs a line end, to be copied as a line.
+    pub const EMPTY: Self = Self { html: "\n", is_remark: true };
+
+    fn write(&self, out: &mut dyn Write) -> fmt::Result {
+        out.write_str(self.html)
+    }
+}
+
+/// Where each line of `text` ends.
+pub fn line_ends(text: &str) -> Vec<usize> {
+    let mut ends: Vec<usize> = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
+    ends.extend((!text.is_empty() && !text.ends_with('\n')).then_some(text.len()));
+    ends
+}
+
+/// A whole file.
+#[derive(Default)]
+pub struct Coloured {
+    html: String,
+    /// Where each line ends in that, and whether it is a remark.
+    lines: Vec<(usize, bool)>,
+}
+
+impl Coloured {
+    /// `marks` has the bytes that never ran, by their line and their places in it, in order.
+    pub fn new(file_name: &str, text: &str, ends: &[usize], marks: &[(u32, Range<usize>)]) -> Self {
+        let tokens = lexer::tokens(file_name, text);
+        let html = String::with_capacity(text.len() + 8 * tokens.len() + text.len() / 16);
+        let mut painter = Painter { text, tokens: &tokens, special: first_special(text).unwrap_or(text.len()), html };
+        let (mut start, mut marks) = (0, marks.iter().peekable());
+        let paint = |(&end, number): (&usize, u32)| {
+            let mut line = std::mem::replace(&mut start, end + 1)..end;
+            let (first, is_remark) = (line.start, painter.is_remark(&line));
+            while let Some((_, mark)) = marks.next_if(|(line, _)| *line <= number) {
+                let [from, to] =
+                    [mark.start, mark.end].map(|column| first.saturating_add(column).clamp(line.start, end));
+                if !is_remark && text.get(from..to).is_some_and(|marked| !marked.trim().is_empty()) {
+                    painter.paint(line.start..from);
+                    painter.html.push_str("<mark>");
+                    painter.paint(from..to);
+                    painter.html.push_str("</mark>");
+                    line.start = to;
+                }
+            }
+            if is_remark {
+                painter.copy(line)
+            } else {
+                painter.paint(line)
+            }
+            (painter.html.len(), is_remark)
+        };
+        let lines = ends.iter().zip(1..).map(paint).collect();
+        Self { html: painter.html, lines }
+    }
+
+    pub fn len(&self) -> usize {
+        self.lines.len()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.html.len()
+    }
+
+    /// Counted from 1.
+    pub fn line(&self, number: u32) -> Option<Code<'_>> {
+        let at = (number as usize).checked_sub(1)?;
+        let (end, is_remark) = *self.lines.get(at)?;
+        let html = &self.html[at.checked_sub(1).map_or(0, |above| self.lines[above].0)..end];
+        Some(if html.is_empty() { Code::EMPTY } else { Code { html, is_remark } })
+    }
+}
+
+/// Goes through the text once, in order.
+struct Painter<'t> {
+    text: &'t str,
+    tokens: &'t [Token],
+    /// The next byte to escape. Searching ahead is quicker than searching each short piece.
+    special: usize,
+    html: String,
+}
+
+impl Painter<'_> {
+    fn is_remark(&mut self, line: &Range<usize>) -> bool {
+        while let Some((_, rest)) = self.tokens.split_first().filter(|((span, _), _)| span.end <= line.start) {
+            self.tokens = rest;
+        }
+        let code_ends = match self.tokens.first() {
+            Some((span, Colour::Comment)) if span.end >= line.end => span.start.clamp(line.start, line.end),
+            _ => line.end,
+        };
+        self.text.as_bytes()[line.start..code_ends].trim_ascii_start().is_empty()
+    }
+
+    fn paint(&mut self, part: Range<usize>) {
+        let mut at = part.start;
+        while let Some(((span, colour), rest)) =
+            self.tokens.split_first().filter(|((span, _), _)| span.start < part.end)
+        {
+            let shown = span.start.max(at)..span.end.min(part.end);
+            if !shown.is_empty() {
+                // One letter each: a class on each token would make a site a fifth larger.
+                let (open, close) = match colour {
+                    Colour::Comment => ("<i>", "</i>"),
+                    Colour::Keyword => ("<b>", "</b>"),
+                    Colour::Text => ("<q>", "</q>"),
+                    Colour::Number => ("<u>", "</u>"),
+                };
+                self.copy(at..shown.start);
+                at = shown.end;
+                self.html.push_str(open);
+                self.copy(shown);
+                self.html.push_str(close);
+            }
+            if span.end > part.end {
+                break;
+            }
+            self.tokens = rest;
+        }
+        self.copy(at..part.end);
+    }
+
+    #[inline]
+    fn copy(&mut self, Range { mut start, end }: Range<usize>) {
+        while self.special < end {
+            self.html.push_str(&self.text[start..self.special]);
+            self.html.push_str(replacement(&self.text[self.special..end]));
+            start = self.special + 1;
+            self.special = first_special(&self.text[start..]).map_or(self.text.len(), |found| start + found);
+        }
+        self.html.push_str(&self.text[start..end]);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Coloured, line_ends};
+
+    #[test]
+    fn marks_cut_through_tokens_but_not_through_characters() {
+        let text = "if (k < 10) \"é\"; /* a\n b */\n";
+        let coloured =
+            Coloured::new("a.c", text, &line_ends(text), &[(1, 4..9), (1, 13..14), (1, 15..usize::MAX), (2, 0..9)]);
+        let lines = [1, 2].map(|number| coloured.line(number).map(|code| code.to_string()).unwrap_or_default());
+        assert_eq!(
+            lines,
+            ["<b>if</b> (<mark>k &lt; <u>1</u></mark><u>0</u>) <q>\"é</q><mark><q>\"</q>; <i>/* a</i></mark>", " b */"]
+        );
+    }
+}

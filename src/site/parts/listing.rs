@@ -1,0 +1,186 @@
+//! Puts a file's records beside its lines.
+
+use super::test_sets::TestSets;
+use crate::index::File;
+use crate::model::{self, Branch, Ratio};
+use crate::site::colour::{Code, Coloured};
+use crate::site::escape::Text;
+use crate::site::view::figure::Number;
+use crate::site::view::listing::{Condition, Count, Facts, Legend, Listing, Outcome, Outcomes, Shift, SourceLine};
+use crate::site::view::table::State;
+use crate::source::left_out::{LeftOut, What};
+
+/// Sorted lines, with how they stand to the diff or the baseline.
+pub type Shifts<'a> = [(Shift, &'a [u32]); 3];
+
+/// The records that are yet to be listed.
+pub struct Records<'a> {
+    lines: &'a [model::Line],
+    branches: &'a [Branch],
+    conditions: &'a [model::Condition],
+    left_out: &'a [LeftOut],
+    functions: &'a [crate::index::Function],
+    shifts: Shifts<'a>,
+    tests: &'a TestSets<'a>,
+    /// Labels and conditions can quote the source, so they only show with it.
+    shows_code: bool,
+}
+
+/// Takes the records for `number` off the front of a sorted list.
+fn take<'r, T>(records: &mut &'r [T], number: u32, line: impl Fn(&T) -> u32) -> &'r [T] {
+    let skipped = records.iter().take_while(|record| line(record) < number).count();
+    let length = records[skipped..].iter().take_while(|record| line(record) == number).count();
+    let (taken, rest) = records[skipped..].split_at(length);
+    *records = rest;
+    taken
+}
+
+/// Lists `code` and then every line that has data but no text, which is all of them if there is no source.
+pub fn listing<'a>(file: &'a File, code: &'a Coloured, shifts: Shifts<'a>, tests: &'a TestSets<'a>) -> Listing<'a> {
+    let mut records = Records::new(file, shifts, tests, code.len() > 0);
+    let (mut lines, mut marked) = (Vec::with_capacity(code.len()), records.next_marked());
+    for (number, code) in (1..).map_while(|number| Some((number, code.line(number)?))) {
+        let facts = (marked <= Some(number) && marked.is_some()).then(|| Box::new(records.facts(number)));
+        marked = if facts.is_some() { records.next_marked() } else { marked };
+        lines.push(SourceLine { number, code, facts });
+    }
+    while let Some(number) = records.next_marked() {
+        // With no text, the names of the functions say where the reader is.
+        let function = records.functions.first().filter(|function| function.line == Some(number));
+        let stand_in = Some(function.map(|f| file.qualified_name(f) + file.signature_of(f)).unwrap_or_default().into());
+        let facts = Facts { stand_in, ..records.facts(number) };
+        if number > 0 && (function.is_some() || facts.state.is_some() || facts.outcomes.is_some()) {
+            lines.push(SourceLine { number, code: Code::EMPTY, facts: Some(Box::new(facts)) });
+        }
+    }
+    let [changed, lost, gained] = shifts.map(|(_, lines)| !lines.is_empty());
+    let legend = Legend { changed, lost, gained, left_out: !file.left_out.is_empty() };
+    Listing { missed: strokes(&lines, State::Never), partial: strokes(&lines, State::Partly), legend, lines }
+}
+
+impl<'a> Records<'a> {
+    pub fn new(file: &'a File, shifts: Shifts<'a>, tests: &'a TestSets<'a>, shows_code: bool) -> Self {
+        let model::FileCoverage { lines, branches, conditions, .. } = &file.data;
+        Self {
+            lines,
+            branches,
+            conditions,
+            left_out: &file.left_out,
+            functions: &file.functions,
+            shifts,
+            tests,
+            shows_code,
+        }
+    }
+
+    /// The next line that has a record, or starts a function.
+    fn next_marked(&self) -> Option<u32> {
+        let firsts = [
+            self.lines.first().map(|line| line.number),
+            self.branches.first().map(|branch| branch.line),
+            self.conditions.first().map(|condition| condition.line),
+            self.left_out.first().map(|left_out| left_out.line),
+            self.functions.first().and_then(|function| function.line),
+            self.shifts[0].1.first().copied(),
+        ];
+        firsts.into_iter().flatten().min()
+    }
+
+    /// Lines must be asked for in order.
+    pub fn facts(&mut self, number: u32) -> Facts<'a> {
+        let line = take(&mut self.lines, number, |line| line.number).first();
+        let branches = take(&mut self.branches, number, |branch| branch.line);
+        let conditions = take(&mut self.conditions, number, |condition| condition.line);
+        let left_out = take(&mut self.left_out, number, |left_out| left_out.line);
+        let started =
+            self.functions.iter().take_while(|function| function.line.is_some_and(|line| line <= number)).count();
+        self.functions = &self.functions[started..];
+        let shifts = self
+            .shifts
+            .each_mut()
+            .map(|(shift, lines)| (!take(lines, number, |line| *line).is_empty()).then_some(*shift));
+
+        let has_outcomes = !branches.is_empty() || !conditions.is_empty() || line.is_some() && !left_out.is_empty();
+        let is_partial = branches.iter().any(|branch| !branch.taken.ran())
+            || conditions.iter().any(|condition| !condition.count.ran());
+        let ran = line.filter(|line| line.count.ran());
+        Facts {
+            state: match line {
+                Some(_) if ran.is_none() => Some(State::Never),
+                _ if is_partial => Some(State::Partly),
+                line => line.map(|_| State::Ran),
+            },
+            count: ran.map(|line| count(line.count.0)),
+            tests: ran.and_then(|line| self.tests.anchor(&line.tests)),
+            shift: shifts.into_iter().flatten().next(),
+            stand_in: None,
+            left_out: left_out
+                .iter()
+                .find(|left_out| left_out.what == What::Line)
+                .map(|left_out| left_out.reason.describe()),
+            outcomes: has_outcomes.then(|| self.outcomes(branches, conditions, left_out)),
+        }
+    }
+
+    fn outcomes(
+        &self,
+        branches: &'a [Branch],
+        conditions: &'a [model::Condition],
+        left_out: &[LeftOut],
+    ) -> Outcomes<'a> {
+        let quoted =
+            |text: &'a str| if self.shows_code && text.parse::<u32>().is_err() { text.into() } else { Text::default() };
+        let is_reached = |branch: &Branch| branch.evaluated || branch.taken.ran();
+        let outcome = |branch: &'a Branch| Outcome {
+            label: branch.label.as_ref().map(|label| quoted(label)).unwrap_or_default(),
+            is_exception: branch.exception,
+            falls_through: branch.falls_through,
+            taken: is_reached(branch).then_some(Number(branch.taken.0)),
+        };
+        let has_senses = conditions.iter().any(|condition| !condition.sense);
+        let condition = |condition: &'a model::Condition| Condition {
+            number: u64::from(condition.index) + 1,
+            text: quoted(&condition.text),
+            sense: has_senses.then_some(condition.sense),
+            was_shown: condition.count.ran(),
+        };
+        let dropped = |left_out: &LeftOut| match left_out.what {
+            What::Branches(count) => Some((count, left_out.reason.describe())),
+            What::Line => None,
+        };
+        let taken = Ratio::count(branches.iter().map(|branch| branch.taken.ran()));
+        Outcomes {
+            summary: taken
+                .measured()
+                .unwrap_or_else(|| Ratio::count(conditions.iter().map(|condition| condition.count.ran()))),
+            branches: if branches.iter().any(is_reached) { branches.iter().map(outcome).collect() } else { Vec::new() },
+            conditions: conditions.iter().map(condition).collect(),
+            left_out: left_out.iter().filter_map(dropped).collect(),
+        }
+    }
+}
+
+fn count(exact: u64) -> Count {
+    let short = (exact >= 1_000_000).then(|| {
+        let thousands = exact.ilog10() / 3;
+        let tenths = exact / 10u64.pow(3 * thousands - 1);
+        format!("{}.{}{}", tenths / 10, tenths % 10, ['M', 'G', 'T', 'P', 'E'][thousands as usize - 2])
+    });
+    Count { exact: Number(exact), short }
+}
+
+/// Near runs are joined, since the strip cannot show them apart.
+fn strokes(lines: &[SourceLine<'_>], state: State) -> Vec<(usize, usize)> {
+    let has_state = |line: &SourceLine<'_>| line.facts.as_ref().is_some_and(|facts| facts.state == Some(state));
+    let places: Vec<usize> = (0..lines.len()).filter(|&at| has_state(&lines[at])).collect();
+    places.chunk_by(|a, b| b - a <= 3).map(|run| (run[0], run[run.len() - 1] - run[0] + 1)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_long_count_is_rounded_down() {
+        let short = |exact| super::count(exact).short.unwrap_or_default();
+        assert_eq!([999_999, 1_099_999, 999_999_999, u64::MAX].map(short), ["", "1.0M", "999.9M", "18.4E"]);
+    }
+}

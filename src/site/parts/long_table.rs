@@ -1,0 +1,148 @@
+//! A long table goes on over more pages, which need no script. It is also written whole as data scripts, so that
+//! sorting and filtering cover all of it.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::order;
+use super::paging::page_links;
+use super::table::{Entry, Plan};
+use crate::site::context::Page;
+use crate::site::url;
+use crate::site::view::frame::Frame;
+use crate::site::view::pages::List;
+use crate::site::view::table::{Cell, Name, Paging, Rows, Table, Values};
+use crate::support::error::Result;
+
+/// Quick to lay out.
+const PAGE_ROWS: usize = 500;
+/// Pages get fewer rows where these are long, down to the fewest, so that one with two tables keeps to 500 KB.
+const PAGE_BYTES: usize = 220_000;
+const FEWEST_ROWS: usize = 50;
+/// Some hosts refuse a file of 25 MB.
+const PART_ROWS: usize = 4000;
+const PART_BYTES: usize = 2_000_000;
+/// Loading more rows than this takes a browser too long to answer a click.
+const QUICK_ROWS: usize = 20_000;
+
+/// What `assets/js/tables.js` loads first.
+#[derive(Serialize)]
+struct Index {
+    /// The scripts that together have all the rows.
+    parts: Vec<String>,
+    /// For a very long table: a script with the first page of each order, by `key:asc` or `key:desc`.
+    tops: BTreeMap<String, String>,
+    items: usize,
+}
+
+/// Its markup, its values, and the texts of its name and its other text cells.
+type RowData = Vec<String>;
+
+/// The table for `page`; `None` if it has no rows. Writes the further pages of a long one.
+pub fn paged<'a, T: Sync>(
+    page: Page<'a>,
+    frame: &Frame<'a>,
+    heading: (&'static str, &str),
+    plan: &Plan<'a, T>,
+) -> Result<Option<Table>> {
+    let length = plan.entries.len();
+    if length <= PAGE_ROWS {
+        let whole = plan.whole(heading)?;
+        if length <= FEWEST_ROWS || whole.as_ref().is_none_or(|table| table.body.as_str().len() <= PAGE_BYTES) {
+            return Ok(whole);
+        }
+    }
+    let stem = url::companion(page.url, heading.0);
+    let (parts, sizes) = write_parts(page, &stem, plan)?;
+    let fits = |&rows: &usize| sizes.chunks(rows).all(|page| page.iter().sum::<usize>() <= PAGE_BYTES);
+    let page_rows = [PAGE_ROWS, 250, 100].into_iter().find(fits).unwrap_or(FEWEST_ROWS);
+    let tops = if length > QUICK_ROWS { write_tops(page, &stem, plan, page_rows)? } else { BTreeMap::new() };
+    let items = plan.entries.iter().filter_map(Entry::item).count();
+    let script = page.site.write_stamped(&stem, &Index { parts, tops, items })?;
+
+    let later = (2..=length.div_ceil(page_rows)).map(|number| format!("{stem}-{number}.html"));
+    let urls: Vec<String> = std::iter::once(page.url.into()).chain(later).collect();
+    let part = |current: usize| -> Result<Option<Table>> {
+        let paging = Some(Paging { links: page_links(&urls, current), current, page_rows, script: script.clone() });
+        Ok(Some(Table { paging, ..plan.part(heading, current * page_rows..length.min((current + 1) * page_rows))? }))
+    };
+    let write = |current: usize| page.site.render(&urls[current], &List { frame, table: part(current)? }, PAGE_BYTES);
+    (1..urls.len()).into_par_iter().try_for_each(write)?;
+    part(0)
+}
+
+/// Returns the scripts, and the size of each row's markup.
+fn write_parts<T: Sync>(page: Page<'_>, stem: &str, plan: &Plan<'_, T>) -> Result<(Vec<String>, Vec<usize>)> {
+    let write = |first: usize| -> Result<(Vec<String>, Vec<usize>)> {
+        let rows = data(plan, first..plan.entries.len().min(first + PART_ROWS))?;
+        let sizes: Vec<usize> = rows.iter().map(|row| row[0].len()).collect();
+        let scripts = rows.chunks(rows.len().div_ceil(sizes.iter().sum::<usize>().div_ceil(PART_BYTES)));
+        Ok((scripts.map(|rows| page.site.write_stamped(stem, &rows)).collect::<Result<_>>()?, sizes))
+    };
+    let written: Vec<_> =
+        (0..plan.entries.len()).into_par_iter().step_by(PART_ROWS).map(write).collect::<Result<_>>()?;
+    let (scripts, sizes): (Vec<_>, Vec<_>) = written.into_iter().unzip();
+    Ok((scripts.concat(), sizes.concat()))
+}
+
+fn write_tops<T: Sync>(
+    page: Page<'_>,
+    stem: &str,
+    plan: &Plan<'_, T>,
+    rows: usize,
+) -> Result<BTreeMap<String, String>> {
+    let items = || plan.entries.par_iter().enumerate().filter_map(|(at, entry)| Some((at, entry.item()?)));
+    let mut tops = BTreeMap::new();
+    // A row that a sort takes out of its group needs that group's heading, which only the whole table has.
+    let is_grouped = plan.entries.iter().any(|entry| matches!(entry, Entry::Group(group) if group.scope.is_some()));
+    for (column, heading) in plan.headings().enumerate().filter(|_| !is_grouped) {
+        let ends = match column.checked_sub(1).map(|column| &plan.columns[column].cell) {
+            None => order::ends(
+                items().map(|(at, item)| (Some(order::text_key(&name_text(&(plan.name)(item)))), at)).collect(),
+                rows,
+                String::cmp,
+            ),
+            Some(_) if heading.kind.is_text() => continue,
+            Some(cell) => {
+                order::ends(items().map(|(at, item)| (cell(item).value(), at)).collect(), rows, order::compare)
+            }
+        };
+        for (direction, first) in ["asc", "desc"].into_iter().zip(ends) {
+            tops.insert(format!("{}:{direction}", heading.key), page.site.write_stamped(stem, &data(plan, first)?)?);
+        }
+    }
+    Ok(tops)
+}
+
+fn data<T>(plan: &Plan<'_, T>, places: impl IntoIterator<Item = usize>) -> Result<Vec<RowData>> {
+    let (mut cells, mut markup) = (Vec::new(), Rows::default());
+    let row = |at: usize| {
+        let mut values = Values::default();
+        markup.clear();
+        let name = match (plan.render(at, &mut cells, &mut markup, &mut values)?, &plan.entries[at]) {
+            (_, Entry::Group(group)) => group.text.0.to_string(),
+            (name, _) => name.as_ref().map(name_text).unwrap_or_default(),
+        };
+        let texts =
+            plan.columns.iter().zip(&cells).filter(|(column, _)| column.heading.kind.is_text()).map(|(_, cell)| {
+                match cell {
+                    Cell::Text(text) => text.0.to_string(),
+                    Cell::Links(links) => links.iter().map(|link| &*link.text.0).collect::<Vec<_>>().join(", "),
+                    _ => String::new(),
+                }
+            });
+        Ok([markup.as_str().into(), values.as_str().trim_end_matches(';').into(), name]
+            .into_iter()
+            .chain(texts)
+            .collect())
+    };
+    places.into_iter().map(row).collect()
+}
+
+fn name_text(name: &Name<'_>) -> String {
+    let mut text = [&*name.qualifier.0, &name.text.0, &name.signature.0].concat();
+    [name.tag, &name.note.0].into_iter().filter(|part| !part.is_empty()).for_each(|part| text.extend([" ", part]));
+    text
+}

@@ -1,0 +1,16 @@
+//! Builds the view records that several pages share.
+
+pub mod frame;
+pub mod functions;
+pub mod lines;
+pub mod listing;
+pub mod long_table;
+mod order;
+mod paging;
+pub mod rankings;
+mod squarify;
+pub mod table;
+pub mod test_sets;
+pub mod totals;
+pub mod treemap;
+pub mod trend;

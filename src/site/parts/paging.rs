@@ -1,0 +1,17 @@
+//! Where a page of a long table is among the others.
+
+use crate::site::view::table::PageLink;
+
+/// The ends, the neighbours, and steps of 10, 100 and so on. A link to every page would take room as their number squared.
+pub fn page_links(urls: &[String], current: usize) -> Vec<PageLink> {
+    let is_linked = |page: &usize| {
+        let distance = page.abs_diff(current);
+        distance < 5 || distance == 10usize.pow(distance.ilog10()) || [0, urls.len() - 1].contains(page)
+    };
+    let link = |page: usize| PageLink {
+        page,
+        name: urls[page].rsplit('/').next().unwrap_or_default().into(),
+        follows_gap: page > 0 && !is_linked(&(page - 1)),
+    };
+    (0..urls.len()).filter(is_linked).map(link).collect()
+}

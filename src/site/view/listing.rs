@@ -1,0 +1,103 @@
+//! A file's lines, with their counts and branches.
+
+use super::figure::Number;
+use super::table::State;
+use crate::model::Ratio;
+use crate::site::colour::Code;
+use crate::site::escape::Text;
+use crate::site::url::Anchor;
+
+pub struct Listing<'a> {
+    pub lines: Vec<SourceLine<'a>>,
+    /// The runs of missed and of partly covered lines, each as its place in `lines` and its length.
+    pub missed: Vec<(usize, usize)>,
+    pub partial: Vec<(usize, usize)>,
+    pub legend: Legend,
+}
+
+/// Which of the rarer marks a listing has.
+#[derive(Default)]
+pub struct Legend {
+    pub changed: bool,
+    pub lost: bool,
+    pub gained: bool,
+    pub left_out: bool,
+}
+
+pub struct SourceLine<'a> {
+    pub number: u32,
+    pub code: Code<'a>,
+    /// `None` for a line that no record is about and no page links to, as four in five are.
+    pub facts: Option<Box<Facts<'a>>>,
+}
+
+#[derive(Default)]
+pub struct Facts<'a> {
+    pub state: Option<State>,
+    /// If it ran.
+    pub count: Option<Count>,
+    pub tests: Option<Anchor>,
+    pub shift: Option<Shift>,
+    /// For a line that the source does not have: the function that starts there, if any.
+    pub stand_in: Option<Text<'a>>,
+    /// Why the line does not count.
+    pub left_out: Option<&'static str>,
+    pub outcomes: Option<Outcomes<'a>>,
+}
+
+pub struct Count {
+    pub exact: Number,
+    /// Rounded down, where the margin has no room for all the digits.
+    pub short: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Shift {
+    Changed,
+    Lost,
+    Gained,
+}
+
+/// What there is to say about a line besides its count.
+#[derive(Default)]
+pub struct Outcomes<'a> {
+    /// Of its branches, or else of its conditions.
+    pub summary: Ratio,
+    /// Empty if none of them was reached, which leaves no more to tell.
+    pub branches: Vec<Outcome<'a>>,
+    pub conditions: Vec<Condition<'a>>,
+    /// How many branches do not count, and why.
+    pub left_out: Vec<(usize, &'static str)>,
+}
+
+impl Outcomes<'_> {
+    pub fn has_detail(&self) -> bool {
+        !(self.branches.is_empty() && self.conditions.is_empty() && self.left_out.is_empty())
+    }
+}
+
+pub struct Outcome<'a> {
+    /// Empty if it has only its place among the others.
+    pub label: Text<'a>,
+    pub is_exception: bool,
+    pub falls_through: bool,
+    /// `None` if the jump was never reached.
+    pub taken: Option<Number>,
+}
+
+pub struct Condition<'a> {
+    /// From 1.
+    pub number: u64,
+    pub text: Text<'a>,
+    /// The value under test, where a tool judges each by itself.
+    pub sense: Option<bool>,
+    pub was_shown: bool,
+}
+
+/// The tests that reach some lines or functions of a page.
+pub struct TestSet<'a> {
+    /// Their numbers on the Tests page, as `3,5-9`.
+    pub numbers: String,
+    /// Empty where the names of all the page's sets would be too long.
+    pub names: Vec<Text<'a>>,
+}

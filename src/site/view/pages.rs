@@ -1,0 +1,176 @@
+//! A record for each kind of page. A table that is `None` has no rows.
+
+use askama::Template;
+
+use super::charts::{Tree, Treemap, Trend};
+use super::figure::{Level, Number};
+use super::frame::{Frame, Link};
+use super::listing::{Listing, Shift, TestSet};
+use super::table::{State, Table};
+use crate::site::escape::Text;
+use crate::site::markdown::Notes;
+
+#[derive(Template)]
+#[template(path = "pages/overview.html")]
+pub struct Overview<'a> {
+    pub frame: Frame<'a>,
+    /// The components, or else the files.
+    pub parts: Option<Table>,
+    pub trend: Option<Trend>,
+    pub treemap: Option<Treemap>,
+    /// The tops of those for functions and for classes.
+    pub rankings: [Option<Table>; 2],
+    pub notes: Option<Notes>,
+}
+
+#[derive(Template)]
+#[template(path = "pages/component.html")]
+pub struct Component<'a> {
+    pub frame: Frame<'a>,
+    pub notes: Option<Notes>,
+    pub trend: Option<Trend>,
+    pub treemap: Option<Treemap>,
+    pub files: Option<Table>,
+    pub rankings: Rankings,
+}
+
+pub struct Rankings {
+    pub functions: Option<Table>,
+    pub classes: Option<Table>,
+    pub unrun: Option<Table>,
+    pub risky: Option<Table>,
+    pub hottest: Option<Table>,
+}
+
+#[derive(Template)]
+#[template(path = "pages/next.html")]
+pub struct Next<'a> {
+    pub frame: Frame<'a>,
+    /// To the rankings of the other kind of code.
+    pub other: Option<Link<'a>>,
+    pub is_product: bool,
+    pub rankings: Rankings,
+    pub files: Option<Table>,
+}
+
+/// All files, all classes, a folder, or a further page of any long table.
+#[derive(Template)]
+#[template(path = "pages/list.html")]
+pub struct List<'r, 'a> {
+    pub frame: &'r Frame<'a>,
+    pub table: Option<Table>,
+}
+
+#[derive(Template)]
+#[template(path = "pages/tree.html")]
+pub struct TreePage<'a> {
+    pub frame: Frame<'a>,
+    pub tree: Tree<'a>,
+}
+
+#[derive(Template)]
+#[template(path = "pages/scope.html")]
+pub struct Scope<'a> {
+    pub frame: Frame<'a>,
+    pub is_namespace: bool,
+    /// Classes that never ran.
+    pub unrun: Vec<Link<'a>>,
+    pub inner: Option<Table>,
+    pub functions: Option<Table>,
+    pub files: Option<Table>,
+}
+
+#[derive(Template)]
+#[template(path = "pages/file.html")]
+pub struct File<'a> {
+    pub frame: Frame<'a>,
+    pub listing: Option<Listing<'a>>,
+    pub text: SourceText,
+    pub tab_width: u8,
+    /// Links to the repository: with `{line}` still in it, and for the whole file.
+    pub line_url: Option<String>,
+    pub file_url: Option<String>,
+    pub functions: Option<Table>,
+    pub test_sets: Vec<TestSet<'a>>,
+    /// The data script with the tests' names and pages.
+    pub test_script: &'a str,
+}
+
+#[derive(PartialEq)]
+pub enum SourceText {
+    Shown,
+    Missing,
+    /// By `--no-source`.
+    Withheld,
+}
+
+#[derive(Template)]
+#[template(path = "pages/tests.html")]
+pub struct Tests<'a> {
+    pub frame: Frame<'a>,
+    pub all: Option<Table>,
+}
+
+#[derive(Template)]
+#[template(path = "pages/test.html")]
+pub struct Test<'a> {
+    pub frame: Frame<'a>,
+    pub only: Option<Table>,
+}
+
+#[derive(Template)]
+#[template(path = "pages/changes.html")]
+pub struct Changes<'a> {
+    pub frame: Frame<'a>,
+    pub patch: Option<Patch<'a>>,
+    pub baseline: Option<Baseline<'a>>,
+}
+
+pub struct Patch<'a> {
+    /// Changed lines that can run, and those of them that never did.
+    pub lines: String,
+    pub missed: Number,
+    pub is_empty: bool,
+    pub missed_lines: Option<Table>,
+    pub files: Option<Table>,
+    pub unmeasured: Vec<Text<'a>>,
+}
+
+pub struct Baseline<'a> {
+    pub lost: String,
+    pub gained: String,
+    pub is_by_number: bool,
+    pub tables: Vec<Option<Table>>,
+    pub gone: Vec<Text<'a>>,
+}
+
+#[derive(Template)]
+#[template(path = "pages/reports.html")]
+pub struct Reports<'a> {
+    pub frame: Frame<'a>,
+    pub errors: Option<Table>,
+    pub warnings: Option<Table>,
+    pub missing: Option<Table>,
+    pub removals: Option<Table>,
+    pub classed: Option<Table>,
+    pub notes: Vec<Text<'a>>,
+    pub reports: Option<Table>,
+}
+
+#[derive(Template)]
+#[template(path = "badge.svg", whitespace = "preserve")]
+pub struct Badge {
+    pub label: String,
+    pub rate: String,
+    pub level: Level,
+    pub label_width: usize,
+    pub rate_width: usize,
+}
+
+/// The CSS classes of the bars.
+#[derive(Template)]
+#[template(path = "bars.css", escape = "none", whitespace = "minimize")]
+pub struct Bars {
+    pub levels: [Level; 4],
+    pub steps: u64,
+}
