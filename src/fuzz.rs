@@ -4,9 +4,11 @@ use crate::change::Diff;
 use crate::formats::gcc::{self, Counters};
 use crate::formats::{self, Origin, Page, Reading, Sink};
 use crate::index::{File, Project};
-use crate::model::{Count, FileCoverage, Line, SourcePath, Symbol, TestId, Tests};
+use crate::model::{Branch, Count, FileCoverage, Line, SourcePath, Symbol, TestId, Tests};
 use crate::site;
-use crate::source::{Source, markers};
+use crate::source::left_out::Pruner;
+use crate::source::statements::Statements;
+use crate::source::{Source, markers, noise};
 use crate::support::text;
 
 /// Takes each file as far as the index.
@@ -54,7 +56,11 @@ pub fn parse(parser: &str, bytes: &[u8]) {
         ("source", Some(path)) => {
             data.lines.extend((1..9).map(|number| Line::new(number, Count(1))));
             data.symbols.push(Symbol::new("f", Some(3), None, Count(1)));
-            markers::apply(&text, &mut data);
+            data.branches.extend((1..9).map(|line| Branch { line, ..Branch::default() }));
+            let mut pruner = Pruner { data: &mut data, left_out: &mut Vec::new() };
+            markers::apply(path.file_name(), &text, &[3..=6], &mut pruner);
+            let code = Statements::of(path.file_name(), &text);
+            noise::remove(&mut pruner, code.as_ref(), noise::Rules { branches: true, braces: true }, &|_| true);
             site::fuzz(&File::new(path.clone(), path.to_string(), data, Source::Missing), &text);
         }
         _ => drop(formats::read_document(formats::sniff(bytes, formats::Trust::User), &text, &mut reading)),

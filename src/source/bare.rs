@@ -13,6 +13,8 @@ pub struct Bare<'t> {
     pub code: Vec<u8>,
     /// The lines that the preprocessor reads, in order.
     pub directives: Vec<u32>,
+    /// Those of them that define a macro.
+    pub definitions: Vec<u32>,
     /// What the file itself defines.
     pub macros: HashSet<&'t [u8]>,
     keywords: Vec<Range<usize>>,
@@ -24,8 +26,8 @@ impl<'t> Bare<'t> {
         if !lexer::is_c_family(file_name, text) {
             return None;
         }
-        let (directives, macros, keywords) = Default::default();
-        let mut bare = Self { code: text.as_bytes().to_vec(), directives, macros, keywords };
+        let (directives, definitions, macros, keywords) = Default::default();
+        let mut bare = Self { code: text.as_bytes().to_vec(), directives, definitions, macros, keywords };
         for (span, colour) in lexer::tokens(file_name, text) {
             match colour {
                 Colour::Comment => fill(&mut bare.code[span], b' '),
@@ -66,6 +68,9 @@ impl<'t> Bare<'t> {
             if let Some(rest) = directive.and_then(|rest| rest.trim_ascii_start().strip_prefix(b"define")) {
                 let rest = rest.trim_ascii_start();
                 self.macros.insert(&text[end - rest.len()..][..word_length(rest)]);
+                self.definitions.push(number);
+            } else if goes_on && self.definitions.last() == Some(&(number - 1)) {
+                self.definitions.push(number);
             }
             if goes_on || directive.is_some() {
                 goes_on = text[end - line.len()..end].trim_ascii_end().ends_with(b"\\");

@@ -114,6 +114,13 @@ fn without_the_measured_source_only_marked_checks_go() {
 }
 
 #[test]
+fn a_function_inside_a_macro_is_no_sign_of_an_edit() {
+    let scratch =
+        measured("FN:2,get|FNDA:1,get", " | #define GETTER(name) \\\n1 | int name() { return 1; }\n1 1 0 | assert(a);");
+    assert!(left(&scratch, &["--denoise"]).1.is_empty());
+}
+
+#[test]
 fn a_baseline_that_keeps_its_noise_is_named() {
     let scratch = greeting();
     scratch.put("old.info", scratch.read("a.info").replace("FN:1,7", "FN:3,7"));

@@ -36,7 +36,7 @@ pub fn content(code: &Statements<'_>, at: usize, is_function: &dyn Fn(&[u8]) -> 
     if piece(0) == b"}" {
         return if code.lead(at + 1) == b"while" { Content::Decision } else { Content::Brace };
     }
-    // gcov puts a constructor's first decision on the initialiser of a member that is declared further down.
+    // gcov gives a jump to the last line of its block, which for a constructor's may be a member's initialiser.
     if code.all[at].is_member {
         return Content::Decision;
     }

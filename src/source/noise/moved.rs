@@ -29,14 +29,16 @@ pub fn moved_line<'f>(
     };
     // Macros and the compiler make functions whose names and braces the text does not have.
     let may_hold = |line: u32, signs: &[&str]| {
-        text_on(line).is_some_and(|text| {
-            let is_macro = |word: &[u8]| {
-                word.len() > 2 && word[0].is_ascii_uppercase() && !word.iter().any(u8::is_ascii_lowercase)
-            };
-            text.len() > SEARCHED_BYTES
-                || signs.iter().any(|sign| memmem::find(text, sign.as_bytes()).is_some())
-                || text.split(|&byte| !is_in_word(byte)).any(is_macro)
-        })
+        // llvm-cov puts such a function in the macro's definition.
+        code.bare.definitions.binary_search(&line).is_ok()
+            || text_on(line).is_some_and(|text| {
+                let is_macro = |word: &[u8]| {
+                    word.len() > 2 && word[0].is_ascii_uppercase() && !word.iter().any(u8::is_ascii_lowercase)
+                };
+                text.len() > SEARCHED_BYTES
+                    || signs.iter().any(|sign| memmem::find(text, sign.as_bytes()).is_some())
+                    || text.split(|&byte| !is_in_word(byte)).any(is_macro)
+            })
     };
     // Other tools give a function's last measured line for its end.
     let has_exact_ends = data.branches.iter().any(|branch| branch.falls_through);
