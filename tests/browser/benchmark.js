@@ -31,7 +31,8 @@ test("from a key until its first results are drawn", (t) => report(t, async (one
   for (const query of queries) {
     times[query] = await page.getByRole("combobox").evaluate(async (input, value) => {
       const started = performance.now();
-      const listed = new Promise((resolve) => new MutationObserver(resolve).observe(document.querySelector("[role=listbox]"), { childList: true }));
+      const list = document.querySelector("[role=listbox]");
+      const listed = new Promise((resolve) => new MutationObserver(() => list.children.length && resolve()).observe(list, { childList: true }));
       input.value = value;
       input.dispatchEvent(new Event("input"));
       await listed;
