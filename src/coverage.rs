@@ -12,7 +12,7 @@ use crate::gates::Gate;
 use crate::load::denoise;
 use crate::model::{Diagnostic, Ratio, Totals};
 use crate::settings::options::Options;
-use crate::site::{self, BuiltSite};
+use crate::site::{self, BuiltSite, Form};
 use crate::support::error::Error;
 
 /// A form of the totals.
@@ -120,15 +120,28 @@ impl Coverage {
 
     /// Writes the site into `folder`, replacing an earlier one and leaving all else alone.
     pub fn build_site(&self, folder: impl AsRef<Path>) -> Result<BuiltSite, Error> {
-        let folder = folder.as_ref();
+        self.build(folder.as_ref(), Form::Plain)
+    }
+
+    fn build(&self, target: &Path, form: Form) -> Result<BuiltSite, Error> {
         let Analysis { settings, project, stages, .. } = &self.analysis;
         self.threads.install(|| {
-            let mut site = site::build(&self.analysis, folder)?;
+            let mut site = site::build(&self.analysis, target, form)?;
             if !settings.options.denoise && !settings.options.denoise_branches {
                 site.notes.extend(stages.time("estimate", || denoise::suggestion(&project.files)));
             }
             Ok(site)
         })
+    }
+
+    /// The same site, compressed into a few files that load on demand. It needs a browser with scripts.
+    pub fn build_packed_site(&self, folder: impl AsRef<Path>) -> Result<BuiltSite, Error> {
+        self.build(folder.as_ref(), Form::Packed)
+    }
+
+    /// The same site as one HTML file. It replaces only a file that it wrote itself.
+    pub fn build_single_file(&self, file: impl AsRef<Path>) -> Result<BuiltSite, Error> {
+        self.build(file.as_ref(), Form::SingleFile)
     }
 
     /// Writes the history file with this run in it. Does nothing if the options named none, or the run lost data.

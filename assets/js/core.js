@@ -2,8 +2,8 @@
 // opened from a file can neither import modules nor fetch.
 "use strict";
 
-/** The address of the site's top folder, with its final slash. */
-const siteRoot = new URL(".", /** @type {HTMLScriptElement} */ (document.currentScript).src).href;
+/** The address of the site's top folder, with its final slash. A single file has none. */
+const siteRoot = /** @type {HTMLScriptElement} */ (document.currentScript).src.replace(/[^/]*$/, "");
 
 /** @type {Map<string, Promise<any>>} */
 const dataLoads = new Map();
@@ -20,12 +20,27 @@ function covsiteData(path, data) {
 }
 
 /**
- * Loads a data script once.
+ * Loads a data script, once.
  * @template T
  * @param {string} path Its path in the site. With a new `?query` it is loaded again, past any cache.
  * @returns {Promise<T>}
  */
 function loadData(path) {
+  if (!isPacked) return loadScript(path);
+  const name = path.split("?")[0];
+  const load = dataLoads.get(name) ?? readPacked(name).then((json) => JSON.parse(json ?? ""));
+  dataLoads.set(name, load);
+  load.catch(() => dataLoads.delete(name));
+  return load;
+}
+
+/**
+ * The same, for one that is a file of its own.
+ * @template T
+ * @param {string} path
+ * @returns {Promise<T>}
+ */
+function loadScript(path) {
   const load = dataLoads.get(path) ?? new Promise((resolve, reject) => {
     dataReceivers.set(path.split("?")[0], resolve);
     const script = element("script", { src: siteRoot + path });
@@ -43,20 +58,24 @@ function loadData(path) {
  * @returns {string} Its address.
  */
 function pageUrl(path) {
-  return siteRoot + path;
+  return isPacked ? `?p=${path}` : siteRoot + path;
 }
 
 /** @returns {string} The end of this page's path in the site. */
 function currentPage() {
+  if (isPacked) return new URLSearchParams(location.search).get("p") ?? "index.html";
   return location.pathname.split("/").slice(-2).join("/");
 }
 
 /** A data script is named after its content, so it is gone once the site has been built again. */
 const RELOAD_REQUEST = "The site may have been built again; reload the page.";
 
-/** @param {() => void} action Runs at once if the whole page is there. */
+/** @type {(() => void)[] | undefined} What waits for the page. */
+let waitingActions = [];
+
+/** @param {() => void} action Runs at once if the whole page is there, and its scripts have started. */
 function whenLoaded(action) {
-  if (document.readyState === "loading") document.addEventListener("DOMContentLoaded", action);
+  if (waitingActions) waitingActions.push(action);
   else action();
 }
 

@@ -14,7 +14,7 @@ const SHORTCUTS = {
 let awaitsFilter = false;
 
 function askForFilter() {
-  if (document.readyState !== "loading") return focusFilter();
+  if (!waitingActions) return focusFilter();
   awaitsFilter = true;
   // As it ends the parsing, the browser moves the focus to the hash's target.
   whenLoaded(() => setTimeout(focusFilter));

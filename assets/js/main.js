@@ -37,11 +37,15 @@ function start() {
   startSymbols();
   addEventListener("hashchange", followHash);
   followHash();
+  if (isPacked) keepScrollPosition();
+  const actions = waitingActions;
+  waitingActions = undefined;
+  actions?.forEach((action) => action());
 }
 
 document.documentElement.classList.add("js");
-document.head.append(element("link", { rel: "icon", href: `${siteRoot}icon.svg` }));
+if (siteRoot) document.head.append(element("link", { rel: "icon", href: `${siteRoot}icon.svg` }));
 restoreTheme();
-whenLoaded(start);
+document.addEventListener("DOMContentLoaded", () => (isPacked ? showPackedPage().then((isShown) => isShown && start()) : start()));
 startTests();
 startKeys();

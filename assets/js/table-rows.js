@@ -51,6 +51,7 @@ class TableRow {
       const body = element("tbody");
       body.innerHTML = this.source;
       this.source = body.rows[0];
+      adoptLinks(this.source);
       linkToSymbols(this.source);
     }
     return this.source;

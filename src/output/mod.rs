@@ -5,7 +5,9 @@ mod files;
 mod folder;
 mod manifest;
 mod open_folder;
+mod pack;
 mod sink;
 
 pub use folder::{SiteFolder, is_site};
-pub use sink::Output;
+pub use pack::Pack;
+pub use sink::{Output, Written};

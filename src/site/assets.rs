@@ -26,6 +26,7 @@ const STYLE: &str = joined!(
 );
 const SCRIPT: &str = joined!(
     "js/core.js",
+    "js/pack.js",
     "js/theme.js",
     "js/table-rows.js",
     "js/pager.js",
@@ -46,14 +47,21 @@ const SCRIPT: &str = joined!(
 );
 const ICON: &str = joined!("icon.svg");
 
+pub fn style() -> Result<String> {
+    let bars = Bars { levels: Level::ALL, steps: BAR_STEPS }.render();
+    Ok(bars.map_err(|error| unrendered("the styles", error))? + STYLE)
+}
+
+pub fn script() -> String {
+    SCRIPT.into()
+}
+
 pub fn write(site: &Site<'_>) -> Result<()> {
-    let bars =
-        Bars { levels: Level::ALL, steps: BAR_STEPS }.render().map_err(|error| unrendered("the styles", error))?;
     let mut summary = Vec::new();
     export::summary::json(site.analysis, &mut summary).map_err(|error| unrendered("summary.json", error))?;
     let files = [
-        ("covsite.css", (bars + STYLE).into()),
-        ("covsite.js", SCRIPT.into()),
+        ("covsite.css", style()?.into()),
+        ("covsite.js", script().into()),
         ("icon.svg", ICON.into()),
         ("summary.json", summary),
     ];

@@ -99,17 +99,12 @@ impl<'a> Site<'a> {
         self.output.write(path, text.into_bytes())
     }
 
-    /// Writes data for `loadData` in `assets/js/core.js`, as a file of its own, so that no markup can end it early.
-    pub fn write_script(&self, path: &str, json: &[u8]) -> Result<()> {
-        self.output.write(path, [b"covsiteData(\"", path.as_bytes(), b"\",", json, b");\n"].concat())
-    }
-
-    /// The same under a name that ends in a hash of the content, which it returns. A page that was cached can then
+    /// Writes a data script under a name that ends in a hash of the content, which it returns. A page that was cached can then
     /// only get the data of its own build, or none.
     pub fn write_stamped(&self, stem: &str, data: &impl Serialize) -> Result<String> {
         let json = serde_json::to_vec(data).map_err(|error| unrendered(stem, error))?;
         let path = url::stamped(stem, &json);
-        self.write_script(&path, &json).map(|()| path)
+        self.output.write_data(&path, &json).map(|()| path)
     }
 }
 

@@ -9,6 +9,7 @@ mod context;
 mod escape;
 mod fit;
 mod markdown;
+mod packed;
 mod pages;
 mod parts;
 mod search;
@@ -23,13 +24,14 @@ use crate::analysis::Analysis;
 use crate::index::ROOT;
 use crate::index::rankings::Rankings;
 use crate::model::{Code, Diagnostic};
-use crate::output::{Output, SiteFolder};
+use crate::output::{Output, Pack, SiteFolder};
 use crate::source::Source;
 use crate::support::error::Result;
 use crate::support::stages::locked;
 use crate::support::text::{counted, some_of};
 use context::Site;
 use pages::overview::SourceFaults;
+
 use search::{Batch, Qualifiers, Subject};
 
 /// GitHub Pages refuses a site over 1 GB.
@@ -53,22 +55,54 @@ pub struct BuiltSite {
     pub warnings: Vec<Diagnostic>,
 }
 
-pub fn build(analysis: &Analysis, folder: &Path) -> Result<BuiltSite> {
-    let options = &analysis.settings.options;
-    let output = SiteFolder::open(folder, &[&options.inputs[..], options.history.as_slice()].concat())?;
-    let (notes, mut warnings) = write(analysis, &output)?;
-    let written = analysis.stages.time("finish", || output.finish())?;
-    if written.bytes > LARGE_SITE_BYTES {
-        let megabytes = written.bytes / 1_000_000;
-        let message =
-            format!("it is {megabytes} MB, and GitHub Pages allows 1 GB; --exclude or --no-source makes it smaller");
-        warnings.push(Diagnostic::new(Code::LargeSite, &folder.display().to_string(), None, message));
-    }
-    Ok(BuiltSite { index: folder.join(url::OVERVIEW), files: written.files, bytes: written.bytes, notes, warnings })
+#[derive(Clone, Copy, PartialEq)]
+pub enum Form {
+    Plain,
+    Packed,
+    SingleFile,
 }
 
-/// Returns the notes and the warnings about sources.
-fn write(analysis: &Analysis, output: &dyn Output) -> Result<(Vec<String>, Vec<Diagnostic>)> {
+/// `target` is a folder, or else the single file.
+pub fn build(analysis: &Analysis, target: &Path, form: Form) -> Result<BuiltSite> {
+    let options = &analysis.settings.options;
+    let open = || SiteFolder::open(target, &[&options.inputs[..], options.history.as_slice()].concat());
+    let (Remarks { notes, mut warnings, .. }, written) = match form {
+        Form::Plain => {
+            let folder = open()?;
+            (write(analysis, &folder)?, analysis.stages.time("finish", || folder.finish())?)
+        }
+        Form::Packed => {
+            let (folder, pack) = (open()?, Pack::new(None)?);
+            let remarks = write(analysis, &pack)?;
+            analysis.stages.time("finish", || packed::write_folder(pack, &remarks.totals, &folder))?;
+            (remarks, folder.finish()?)
+        }
+        Form::SingleFile => {
+            let pack = packed::pack_for_file(target)?;
+            let remarks = write(analysis, &pack)?;
+            let written = analysis.stages.time("finish", || packed::write_file(pack, &remarks.totals, target))?;
+            (remarks, written)
+        }
+    };
+    if written.bytes > LARGE_SITE_BYTES {
+        let (megabytes, remedy) =
+            (written.bytes / 1_000_000, if form == Form::Plain { "--packed" } else { "--exclude or --no-source" });
+        let message = format!("it is {megabytes} MB, and GitHub Pages allows 1 GB; {remedy} makes it smaller");
+        warnings.push(Diagnostic::new(Code::LargeSite, &target.display().to_string(), None, message));
+    }
+    let index = if form == Form::SingleFile { target.into() } else { target.join(url::OVERVIEW) };
+    Ok(BuiltSite { index, files: written.files, bytes: written.bytes, notes, warnings })
+}
+
+/// What is left to say once the pages are written.
+struct Remarks {
+    notes: Vec<String>,
+    warnings: Vec<Diagnostic>,
+    /// For the shell of a packed site.
+    totals: view::shell::Totals,
+}
+
+fn write(analysis: &Analysis, output: &dyn Output) -> Result<Remarks> {
     let (stages, project) = (&analysis.stages, &analysis.project);
     let (site, qualifiers) =
         stages.time("prepare", || rayon::join(|| Site::new(analysis, output), || Qualifiers::new(project)));
@@ -89,7 +123,7 @@ fn write(analysis: &Analysis, output: &dyn Output) -> Result<(Vec<String>, Vec<D
     });
     let (ranked, batches) = (ranked?, batches?);
     stages.time("overviews", || {
-        let search = || search::write(&searched, &qualifiers, batches, &|path, json| site.write_script(path, json));
+        let search = || search::write(&searched, &qualifiers, batches, &|path, json| output.write_data(path, json));
         let (search, overviews) = rayon::join(search, || write_overviews(&site));
         search.and(overviews)?;
 
@@ -107,7 +141,11 @@ fn write(analysis: &Analysis, output: &dyn Output) -> Result<(Vec<String>, Vec<D
             counted(names.len(), "file"),
             some_of(&names)
         );
-        Ok(((!names.is_empty()).then_some(note).into_iter().collect(), warnings))
+        Ok(Remarks {
+            notes: (!names.is_empty()).then_some(note).into_iter().collect(),
+            warnings,
+            totals: packed::totals(&site),
+        })
     })
 }
 

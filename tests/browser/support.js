@@ -1,7 +1,7 @@
 // Builds sites with the debug binary, and opens them in Chromium.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import http from "node:http";
 import os from "node:os";
@@ -37,8 +37,15 @@ after(async () => {
 /** Builds a site in a folder of its own, after writing `files` there. */
 export function build(args, files = {}) {
   const cwd = fs.mkdtempSync(path.join(scratch, "site-"));
-  for (const [name, text] of Object.entries(files)) fs.writeFileSync(path.join(cwd, name), text);
-  execFileSync(covsite, ["build", "-q", "-o", "site", ...args], { cwd, stdio: "pipe" });
+  const again = (more = {}) => {
+    for (const [name, text] of Object.entries({ ...files, ...more })) {
+      fs.mkdirSync(path.dirname(path.join(cwd, name)), { recursive: true });
+      fs.writeFileSync(path.join(cwd, name), text);
+    }
+    const { status: actual, stderr } = spawnSync(covsite, ["build", "-q", "-o", "site", ...args], { cwd, encoding: "utf8" });
+    assert.equal(actual, status, stderr);
+  };
+  again();
   const folder = path.join(cwd, "site");
   const pages = fs.readdirSync(folder, { recursive: true }).map((name) => name.replaceAll("\\", "/"));
   /** The page whose path starts so, and then has only its hash. */

@@ -41,7 +41,7 @@ fn two_commits_from_first_build_to_failed_gate() {
         "{changes}"
     );
     assert!(!changes.contains("no longer measured"));
-    assert!(scratch.page("file/cart-cpp").contains("<li id=L5 data-new class=m>"));
+    assert!(scratch.page("file/cart-cpp").contains("<li id=L5 class=m data-new>"));
     let overview = scratch.read("site/index.html");
     assert!(
         overview.contains("first · 2026-01-05: 88.9% of lines (8/9)")

@@ -162,7 +162,7 @@ fn a_thousand_tests_stay_small_and_a_flag_turns_them_off() {
         .collect();
     let scratch = Scratch::tracing(&sections);
     scratch.build(&["a.info"]);
-    assert!(scratch.page("file/a-c").len() < 100_000 && scratch.page("file/a-c").contains("and 997 more"));
+    assert!(scratch.page("file/a-c").len() < 100_000 && scratch.page("file/a-c").contains("data-set=1-1000"));
     assert!(scratch.page("test/t7").contains("1 line that only this test reaches"));
     scratch.build(&["a.info", "--no-tests"]);
     assert!(scratch.tree("site").keys().all(|path| !path.starts_with("test")));

@@ -68,7 +68,8 @@ pub fn write(site: &Site<'_>) -> Result<()> {
     let scopes =
         write("tree/scopes", scopes.collect(), url::NAMESPACES, (url::CLASSES, "Classes"), class_tabs(project))?;
     // Every page has a sidebar, and would change with each build if it named these itself.
-    site.write_script("tree/index.js", serde_json::json!({ "files": files, "scopes": scopes }).to_string().as_bytes())
+    site.output
+        .write_data("tree/index.js", serde_json::json!({ "files": files, "scopes": scopes }).to_string().as_bytes())
 }
 
 /// `assets/js/sidebar.js` has the fields.

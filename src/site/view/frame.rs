@@ -25,12 +25,6 @@ pub struct Frame<'a> {
     pub tabs: Vec<Link<'a>>,
 }
 
-impl Frame<'_> {
-    pub fn has_estimates(&self) -> bool {
-        self.cards.iter().any(|card| card.figure.is_estimated)
-    }
-}
-
 #[derive(Clone)]
 pub struct Card {
     pub title: &'static str,
@@ -38,6 +32,12 @@ pub struct Card {
     pub change: Option<Change>,
     /// The same without test and third-party code.
     pub product: Option<Figure>,
+}
+
+impl Card {
+    pub fn has_estimates(cards: &[Self]) -> bool {
+        cards.iter().any(|card| card.figure.is_estimated)
+    }
 }
 
 #[derive(Clone)]

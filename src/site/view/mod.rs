@@ -5,4 +5,5 @@ pub mod figure;
 pub mod frame;
 pub mod listing;
 pub mod pages;
+pub mod shell;
 pub mod table;

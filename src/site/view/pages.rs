@@ -4,7 +4,7 @@ use askama::Template;
 
 use super::charts::{Tree, Treemap, Trend};
 use super::figure::{Level, Number};
-use super::frame::{Frame, Link};
+use super::frame::{Card, Frame, Link};
 use super::listing::{Listing, Shift, TestSet};
 use super::table::{State, Table};
 use crate::site::escape::Text;
