@@ -8,7 +8,7 @@ use std::io::{self, Write};
 use super::Out;
 use crate::formats::lcov::ANNOTATION;
 use crate::index::{File, Project};
-use crate::model::{FileCoverage, Ratio};
+use crate::model::{Condition, Count, FileCoverage, Ratio, numbered};
 use crate::support::text::printable;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -63,16 +63,16 @@ fn functions(data: &FileCoverage, dialect: Dialect, out: &mut Out<'_>) -> io::Re
 }
 
 fn branches(data: &FileCoverage, dialect: Dialect, out: &mut Out<'_>) -> io::Result<()> {
-    for block in data.branches.chunk_by(|a, b| (a.line, a.block) == (b.line, b.block)) {
-        let mut block: Vec<_> = block.iter().collect();
-        block.sort_by_key(|branch| (branch.label.is_some(), branch.index));
-        let has_labels = block.iter().any(|branch| branch.label.is_some());
-        for (place, branch) in block.into_iter().enumerate() {
-            write!(out, "BRDA:{},{},", branch.line, branch.block)?;
-            match (&branch.label, dialect) {
+    let mut branches: Vec<_> = numbered(&data.branches).collect();
+    for block in branches.chunk_by_mut(|a, b| (a.2.line, a.0) == (b.2.line, b.0)) {
+        block.sort_by_key(|(_, index, branch)| (branch.text().is_some(), *index));
+        let has_labels = block.iter().any(|(.., branch)| branch.text().is_some());
+        for (place, (block, index, branch)) in block.iter().enumerate() {
+            write!(out, "BRDA:{},{block},", branch.line)?;
+            match (branch.text(), dialect) {
                 (_, Dialect::Plain) if has_labels => write!(out, "{place}")?,
                 (Some(label), _) => write!(out, "{}", printable(label))?,
-                (None, _) => write!(out, "{}", branch.index)?,
+                (None, _) => write!(out, "{index}")?,
             }
             if branch.evaluated || branch.taken.ran() {
                 writeln!(out, ",{}", branch.taken.0)?
@@ -88,11 +88,20 @@ fn branches(data: &FileCoverage, dialect: Dialect, out: &mut Out<'_>) -> io::Res
 }
 
 fn conditions(data: &FileCoverage, out: &mut Out<'_>) -> io::Result<()> {
-    for condition in &data.conditions {
-        let (line, group, index, sense) =
-            (condition.line, condition.group, condition.index, if condition.sense { 't' } else { 'f' });
-        let text = if condition.text.is_empty() { index.to_string().into() } else { printable(&condition.text) };
-        writeln!(out, "MCDC:{line},{group},{sense},{},{index},{text}", condition.count.0)?;
+    for alike in data.conditions.chunk_by(|a, b| (a.line, a.site.is_some()) == (b.line, b.site.is_some())) {
+        for (place, Condition { line, group, index, sense, count: Count(count), text, site }) in
+            alike.iter().enumerate()
+        {
+            let sense = if *sense { 't' } else { 'f' };
+            let text = if text.is_empty() { index.to_string().into() } else { printable(text) };
+            if site.is_some() {
+                // LCOV knows a group only by its line and size, so the decisions of a line form one.
+                let (group, number) = (alike.len(), u64::from(*index) + 1);
+                writeln!(out, "MCDC:{line},{group},{sense},{count},{place},C{number} {text}")?;
+            } else {
+                writeln!(out, "MCDC:{line},{group},{sense},{count},{index},{text}")?;
+            }
+        }
     }
     totals(out, "MC", data.conditions.iter().map(|condition| condition.count.ran()))
 }

@@ -94,6 +94,10 @@ fn losses(project: &Project, format: ExportFormat) -> Vec<String> {
             format == ExportFormat::Lcov1 && project.totals.mcdc.total > 0,
             "lcov 1 has no MC/DC; --format lcov keeps it".into(),
         ),
+        (
+            (is_lcov || format == ExportFormat::Cobertura) && project.totals.regions.total > 0,
+            "this format has no regions and no places of branches; --format json keeps them".into(),
+        ),
         (is_lcov && lineless > 0, format!("other tools will see no lines for the {tables}")),
         (
             format == ExportFormat::Cobertura && lineless > 0,

@@ -11,7 +11,7 @@ mod gcov;
 mod gcov_text;
 mod json;
 pub mod lcov;
-mod llvm;
+pub mod llvm;
 pub mod native;
 mod pages;
 mod reading;

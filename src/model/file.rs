@@ -5,7 +5,7 @@ use std::ops::{Range, RangeInclusive};
 use serde::{Deserialize, Serialize};
 
 use super::merge::{Record, normalise};
-use super::{Branch, Checksum, Condition, Line, Metric, Ratio, Symbol, TestSet, Totals};
+use super::{Branch, Checksum, Condition, Instance, Line, Metric, Ratio, Region, Symbol, TestSet, TestVector, Totals};
 
 /// What the header of a genhtml page says of its file.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -24,6 +24,9 @@ pub struct FileCoverage {
     pub lines: Vec<Line>,
     pub branches: Vec<Branch>,
     pub conditions: Vec<Condition>,
+    pub regions: Vec<Region>,
+    pub vectors: Vec<TestVector>,
+    pub instances: Vec<Instance>,
     pub symbols: Vec<Symbol>,
     /// Set when the data is a view of results already merged, and so never adds up.
     pub page: Option<Box<PageFacts>>,
@@ -36,6 +39,7 @@ pub struct FileCoverage {
 pub struct Unsettled {
     pub symbols: Vec<Symbol>,
     pub branches: Vec<Branch>,
+    pub conditions: Vec<Condition>,
 }
 
 impl FileCoverage {
@@ -44,6 +48,9 @@ impl FileCoverage {
         normalise(&mut self.lines);
         normalise(&mut self.branches);
         normalise(&mut self.conditions);
+        normalise(&mut self.regions);
+        normalise(&mut self.vectors);
+        normalise(&mut self.instances);
         normalise(&mut self.symbols);
     }
 
@@ -68,6 +75,8 @@ impl FileCoverage {
         thin(&mut self.lines, &base.lines, Record::ran);
         thin(&mut self.branches, &base.branches, |branch| branch.evaluated || branch.ran());
         thin(&mut self.conditions, &base.conditions, Record::ran);
+        thin(&mut self.regions, &base.regions, Record::ran);
+        thin(&mut self.instances, &base.instances, Record::ran);
         thin(&mut self.symbols, &base.symbols, Record::ran);
     }
 
@@ -84,6 +93,7 @@ impl FileCoverage {
         self.lines.is_empty()
             && self.branches.is_empty()
             && self.conditions.is_empty()
+            && self.regions.is_empty()
             && self.symbols.is_empty()
             && !stated
     }
@@ -121,15 +131,23 @@ impl FileCoverage {
             Metric::Lines => count(&self.lines, span, |line| line.number),
             Metric::Branches => count(&self.branches, span, |branch| branch.line),
             Metric::Mcdc => count(&self.conditions, span, |condition| condition.line),
+            Metric::Regions => count(&self.regions, span, |region| region.place.line()),
             Metric::Functions | Metric::Symbols => Ratio::default(),
         }
     }
 
-    /// Drops the lines that `unwanted` picks, with their branches and conditions.
+    /// Drops the lines that `unwanted` picks, with the branches, decisions and regions that start on them.
     pub fn remove_lines(&mut self, unwanted: impl Fn(u32) -> bool) {
         self.lines.retain(|line| !unwanted(line.number));
         self.branches.retain(|branch| !unwanted(branch.line));
         self.conditions.retain(|condition| !unwanted(condition.line));
+        self.regions.retain(|region| !unwanted(region.place.line()));
+        self.vectors.retain(|vector| !unwanted(vector.decision.start.line));
+        self.instances.retain_mut(|instance| {
+            instance.lines.retain(|(line, _)| !unwanted(*line));
+            instance.branches.retain(|(side, _)| !unwanted(side.place.line()));
+            !instance.lines.is_empty()
+        });
     }
 
     pub fn test_sets_mut(&mut self) -> impl Iterator<Item = &mut TestSet> {

@@ -3,11 +3,14 @@
 //! Merging obeys three laws, which make a result independent of report order and thread count:
 //! it is commutative, it is associative, and counts saturate at 2^64-1.
 
+mod decision;
 mod diagnostic;
 mod file;
+mod instance;
 mod merge;
 mod outline;
 mod path;
+mod place;
 mod purpose;
 mod ratio;
 mod records;
@@ -16,14 +19,18 @@ mod sum;
 mod test_list;
 mod test_set;
 mod totals;
+mod unrun;
 
+pub use decision::{ConditionSite, TestVector};
 pub use diagnostic::{Code, Diagnostic, Warnings};
 pub use file::{FileCoverage, PageFacts, Unsettled};
+pub use instance::Instance;
 pub use outline::Outline;
 pub use path::{SourcePath, common_folder, ends_with_components, trailing_runs};
+pub use place::{Place, Point, Span, innermost};
 pub use purpose::Purpose;
 pub use ratio::{Percent, Ratio};
-pub use records::{Branch, Checksum, Condition, Count, Line, Symbol};
+pub use records::{Branch, Checksum, Condition, Count, Label, Line, Region, Side, Symbol, numbered};
 pub use sum::Sum;
 pub use test_list::{ReportTests, Tests};
 pub use test_set::{TestId, TestSet};

@@ -4,7 +4,7 @@ use std::ops::AddAssign;
 
 use serde::{Deserialize, Serialize};
 
-use super::TestSet;
+use super::{ConditionSite, Place, Span, TestSet};
 
 /// How often something ran. Sums saturate.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -42,8 +42,8 @@ pub struct Branch {
     pub block: u32,
     /// With a label, this only says in which order the report gave them.
     pub index: u32,
-    /// What some tools give instead of an index. It is rare, so the pointer is thin.
-    pub label: Option<Box<Box<str>>>,
+    /// What some tools give instead of an index. Tracefiles seldom do, so the pointer is thin.
+    pub label: Option<Box<Label>>,
     pub taken: Count,
     /// False if the jump was never reached.
     pub evaluated: bool,
@@ -55,6 +55,60 @@ pub struct Branch {
 impl Branch {
     /// The block of outcomes that only stand for a number, because their report did not say which were taken.
     pub const UNPLACED: u32 = 1_000_000;
+
+    /// One side of a condition. It has no block or index of its own; see [`numbered`].
+    pub fn at(side: Side, taken: Count, evaluated: bool) -> Self {
+        Self { line: side.place.line(), label: Some(Box::new(Label::Side(side))), taken, evaluated, ..Self::default() }
+    }
+
+    /// Its condition's place and which side it is, where the report says.
+    pub fn side(&self) -> Option<&Side> {
+        match self.label.as_deref()? {
+            Label::Side(side) => Some(side),
+            Label::Text(_) => None,
+        }
+    }
+
+    /// Its label, if that is text.
+    pub fn text(&self) -> Option<&str> {
+        match self.label.as_deref()? {
+            Label::Text(text) => Some(text),
+            Label::Side(_) => None,
+        }
+    }
+}
+
+/// Each of the sorted branches with its block and index. Sides get theirs as in llvm-cov's LCOV export.
+pub fn numbered(branches: &[Branch]) -> impl Iterator<Item = (u32, u32, &Branch)> {
+    let (mut before, mut block) = (None::<Place>, 0);
+    branches.iter().map(move |branch| {
+        let Some(&Side { place, is_false }) = branch.side() else { return (branch.block, branch.index, branch) };
+        block = match before.replace(place) {
+            Some(before) if before.line() == place.line() => block + u32::from(before != place),
+            _ => 0,
+        };
+        (block, 2 * block + u32::from(is_false), branch)
+    })
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Label {
+    Text(Box<str>),
+    Side(Side),
+}
+
+/// The true or the false outcome of the condition at a place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Side {
+    pub place: Place,
+    pub is_false: bool,
+}
+
+/// A stretch of code that has one count, such as an operand or the body of an `if`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Region {
+    pub place: Place,
+    pub count: Count,
 }
 
 /// One MC/DC outcome: a condition shown, or not, to decide a result by itself.
@@ -63,16 +117,22 @@ pub struct Condition {
     pub line: u32,
     /// The number of conditions in its decision.
     pub group: u32,
+    /// From 0: llvm-cov's C1 has index 0, even where that one is constant and left out.
     pub index: u32,
     /// The value under test. Tools that judge a condition as a whole give only `true`.
     pub sense: bool,
     pub count: Count,
     pub text: Box<str>,
+    pub site: Option<Box<ConditionSite>>,
 }
 
 impl Condition {
     pub fn new(line: u32, group: u32, index: u32, sense: bool, count: Count) -> Self {
-        Self { line, group, index, sense, count, text: Box::default() }
+        Self { line, group, index, sense, count, text: Box::default(), site: None }
+    }
+
+    pub fn decision(&self) -> Option<Span> {
+        self.site.as_ref().map(|site| site.decision)
     }
 }
 
@@ -107,6 +167,11 @@ impl Symbol {
 
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// The XXH3 hash of its name.
+    pub fn hash(&self) -> u64 {
+        self.hash
     }
 
     pub fn has_name_of(&self, other: &Self) -> bool {

@@ -3,17 +3,21 @@
 //! What is one thing depends on all the reports, so these steps do not obey the merge laws. The records as they
 //! were stay in [`FileCoverage::unsettled`], and an export that is merged again starts from those.
 
+use std::mem::discriminant;
+
 use super::merge::Record;
-use super::{Branch, FileCoverage, Line, Ratio, Symbol, Unsettled};
+use super::{Branch, Condition, FileCoverage, Line, Ratio, Symbol, Unsettled, numbered};
 
 impl FileCoverage {
     pub fn settle(&mut self) {
         let (symbols, branches) = (settled_symbols(&self.symbols, &self.lines), settled_branches(&self.branches));
-        if symbols.is_some() || branches.is_some() {
+        let conditions = settled_conditions(&self.conditions);
+        if symbols.is_some() || branches.is_some() || conditions.is_some() {
             self.keep_unsettled();
         }
         symbols.into_iter().for_each(|symbols| self.symbols = symbols);
         branches.into_iter().for_each(|branches| self.branches = branches);
+        conditions.into_iter().for_each(|conditions| self.conditions = conditions);
     }
 
     /// Adds the first symbol of each pair to the second, and drops it.
@@ -30,8 +34,10 @@ impl FileCoverage {
     }
 
     fn keep_unsettled(&mut self) {
-        let Self { symbols, branches, unsettled, .. } = self;
-        unsettled.get_or_insert_with(|| Box::new(Unsettled { symbols: symbols.clone(), branches: branches.clone() }));
+        let Self { symbols, branches, conditions, unsettled, .. } = self;
+        unsettled.get_or_insert_with(|| {
+            Box::new(Unsettled { symbols: symbols.clone(), branches: branches.clone(), conditions: conditions.clone() })
+        });
     }
 }
 
@@ -55,18 +61,57 @@ fn settled_symbols(symbols: &[Symbol], lines: &[Line]) -> Option<Vec<Symbol>> {
     Some(settled)
 }
 
+fn figure<R: Record>(records: &[R]) -> Ratio {
+    Ratio::count(records.iter().map(Record::ran))
+}
+
 fn settled_branches(branches: &[Branch]) -> Option<Vec<Branch>> {
-    let kind = |branch: &Branch| (branch.block == Branch::UNPLACED, branch.label.is_some());
+    let kind = |branch: &Branch| (branch.block == Branch::UNPLACED, branch.label.as_deref().map(discriminant));
     branches.windows(2).find(|pair| pair[0].line == pair[1].line && kind(&pair[0]) != kind(&pair[1]))?;
     let mut settled = Vec::with_capacity(branches.len());
     for on_line in branches.chunk_by(|a, b| a.line == b.line) {
-        let (unplaced, placed): (Vec<_>, Vec<_>) = on_line.iter().cloned().partition(|branch| kind(branch).0);
+        let (sides, others): (Vec<_>, Vec<_>) = on_line.iter().cloned().partition(|branch| branch.side().is_some());
+        let (unplaced, placed): (Vec<_>, Vec<_>) = others.into_iter().partition(|branch| kind(branch).0);
         let placed = paired(placed);
         // Outcomes that only stand for a number are the same ones as the others. The side with more hits counts.
-        let figure = |side: &[Branch]| Ratio::count(side.iter().map(Record::ran));
-        settled.extend(if figure(&unplaced) > figure(&placed) { unplaced } else { placed });
+        settled.extend(sides_or(sides, if figure(&unplaced) > figure(&placed) { unplaced } else { placed }));
     }
     (settled != branches).then_some(settled)
+}
+
+/// A line's branches, where one report knows their places and another does not.
+///
+/// The other may list each instantiation, or constant sides, and it orders a macro's branches in its own way. So the
+/// two only add up where they are numbered alike. Otherwise one of them counts, since a wrong pair would flatter.
+fn sides_or(mut sides: Vec<Branch>, others: Vec<Branch>) -> Vec<Branch> {
+    let is_twin = |((block, index, own), other): ((u32, u32, &Branch), &Branch)| {
+        let is_from_gcc = other.exception || other.falls_through;
+        (block, index) == (other.block, other.index)
+            && other.label.is_none()
+            && !is_from_gcc
+            && own.side().is_some_and(|side| !side.place.is_in_macro())
+    };
+    if sides.len() == others.len() && numbered(&sides).zip(&others).all(is_twin) {
+        sides.iter_mut().zip(&others).for_each(|(side, other)| side.add(other));
+        return sides;
+    }
+    let knows_more = others.len() >= sides.len() && figure(&others).missed() < figure(&sides).missed();
+    if sides.is_empty() || knows_more { others } else { sides }
+}
+
+/// As many outcomes with no place as with one, in the same unit, are the same ones. The side with more hits counts.
+fn settled_conditions(conditions: &[Condition]) -> Option<Vec<Condition>> {
+    conditions
+        .windows(2)
+        .find(|pair| pair[0].line == pair[1].line && pair[0].site.is_none() && pair[1].site.is_some())?;
+    let mut settled = Vec::with_capacity(conditions.len());
+    for on_line in conditions.chunk_by(|a, b| a.line == b.line) {
+        let (others, placed) = on_line.split_at(on_line.partition_point(|condition| condition.site.is_none()));
+        let are_same = others.len() == placed.len() && others.iter().all(|condition| condition.sense);
+        let better = if figure(others) > figure(placed) { others } else { placed };
+        settled.extend_from_slice(if are_same { better } else { on_line });
+    }
+    (settled != conditions).then_some(settled)
 }
 
 /// As many labelled branches as numbered ones are the same ones, in the same order.

@@ -33,17 +33,33 @@ impl Sum {
         add(&mut sorted.lines, &mut waiting.lines, &mut new.lines, test);
         add(&mut sorted.branches, &mut waiting.branches, &mut new.branches, test);
         add(&mut sorted.conditions, &mut waiting.conditions, &mut new.conditions, test);
+        add(&mut sorted.regions, &mut waiting.regions, &mut new.regions, test);
+        add(&mut sorted.vectors, &mut waiting.vectors, &mut new.vectors, test);
+        add(&mut sorted.instances, &mut waiting.instances, &mut new.instances, test);
         add(&mut sorted.symbols, &mut waiting.symbols, &mut new.symbols, test);
         add(&mut sorted.checksums, &mut waiting.checksums, &mut new.checksums, test);
     }
 
     pub fn finish(self) -> FileCoverage {
         let Self { mut sorted, waiting } = self;
-        let FileCoverage { mut lines, mut branches, mut conditions, mut symbols, mut checksums, page: _, unsettled: _ } =
-            waiting;
+        let FileCoverage {
+            mut lines,
+            mut branches,
+            mut conditions,
+            mut regions,
+            mut vectors,
+            mut instances,
+            mut symbols,
+            mut checksums,
+            page: _,
+            unsettled: _,
+        } = waiting;
         absorb(&mut sorted.lines, &mut lines);
         absorb(&mut sorted.branches, &mut branches);
         absorb(&mut sorted.conditions, &mut conditions);
+        absorb(&mut sorted.regions, &mut regions);
+        absorb(&mut sorted.vectors, &mut vectors);
+        absorb(&mut sorted.instances, &mut instances);
         absorb(&mut sorted.symbols, &mut symbols);
         absorb(&mut sorted.checksums, &mut checksums);
         sorted

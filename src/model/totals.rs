@@ -15,12 +15,13 @@ pub enum Metric {
     Symbols,
     Branches,
     Mcdc,
+    Regions,
 }
 
 impl Metric {
     /// In the order that outputs show them. As many as [`Totals`] has fields, or it does not compile.
     pub const ALL: [Self; size_of::<Totals>() / size_of::<Ratio>()] =
-        [Self::Lines, Self::Functions, Self::Symbols, Self::Branches, Self::Mcdc];
+        [Self::Lines, Self::Functions, Self::Symbols, Self::Branches, Self::Mcdc, Self::Regions];
 
     /// Its key, title and noun.
     fn names(self) -> [&'static str; 3] {
@@ -30,6 +31,7 @@ impl Metric {
             Self::Symbols => ["symbols", "Symbols", "symbol"],
             Self::Branches => ["branches", "Branches", "branch"],
             Self::Mcdc => ["mcdc", "MC/DC", "MC/DC outcome"],
+            Self::Regions => ["regions", "Regions", "region"],
         }
     }
 
@@ -49,7 +51,7 @@ impl Metric {
     /// Whether its records lie on lines, so that a function has those of its text.
     pub fn is_by_line(self) -> bool {
         match self {
-            Self::Lines | Self::Branches | Self::Mcdc => true,
+            Self::Lines | Self::Branches | Self::Mcdc | Self::Regions => true,
             Self::Functions | Self::Symbols => false,
         }
     }
@@ -75,6 +77,9 @@ pub struct Totals {
     /// MC/DC outcomes.
     #[serde(with = "null_if_unmeasured")]
     pub mcdc: Ratio,
+    /// llvm-cov's stretches of code with one count.
+    #[serde(with = "null_if_unmeasured")]
+    pub regions: Ratio,
 }
 
 impl Totals {
@@ -89,6 +94,7 @@ impl Totals {
             Metric::Symbols => &mut self.symbols,
             Metric::Branches => &mut self.branches,
             Metric::Mcdc => &mut self.mcdc,
+            Metric::Regions => &mut self.regions,
         }
     }
 

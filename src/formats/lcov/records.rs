@@ -6,7 +6,7 @@ use super::ANNOTATION;
 use super::digits;
 use super::pieces::Piece;
 use crate::formats::Reading;
-use crate::model::{Branch, Checksum, Code, Condition, Count, FileCoverage, Line, SourcePath, Symbol, TestId};
+use crate::model::{Branch, Checksum, Code, Condition, Count, FileCoverage, Label, Line, SourcePath, Symbol, TestId};
 use crate::support::masks;
 use crate::support::text::{decode, shorten};
 
@@ -307,7 +307,8 @@ impl Parser<'_, '_> {
         let taken = if evaluated { self.count(taken)? } else { Count(0) };
         let before = self.data.branches.last().filter(|before| (before.line, before.block) == (line, block));
         let place = before.map_or(0, |before| before.index.saturating_add(1));
-        let (index, label) = small(name).map_or_else(|| (place, Some(Box::new(name.into()))), |index| (index, None));
+        let (index, label) =
+            small(name).map_or_else(|| (place, Some(Box::new(Label::Text(name.into())))), |index| (index, None));
         if self.is_reachable(marks) {
             self.data.branches.push(Branch {
                 line,
@@ -342,7 +343,7 @@ impl Parser<'_, '_> {
         let (count, index) = (self.count(fields.nth(1)?)?, small(fields.next()?)?);
         if self.is_reachable(size) {
             let text = fields.next().unwrap_or_default().into();
-            self.data.conditions.push(Condition { line, group, index, sense, count, text });
+            self.data.conditions.push(Condition { line, group, index, sense, count, text, site: None });
         }
         Some(())
     }

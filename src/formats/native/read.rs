@@ -5,7 +5,7 @@ use serde::Deserialize;
 use super::schema::{Document, FileEntry, LineTests, SCHEMA, SymbolEntry};
 use crate::formats::json::for_each_document;
 use crate::formats::{Reading, Unreadable};
-use crate::model::{FileCoverage, Line, PageFacts, Symbol, TestId, TestSet, Totals};
+use crate::model::{FileCoverage, Line, PageFacts, Region, Symbol, TestId, TestSet, Totals};
 
 #[derive(Deserialize)]
 struct Version {
@@ -61,16 +61,19 @@ fn coverage(file: FileEntry<'_>, tests: &[Option<TestId>], reading: &mut Reading
         symbol.tests = set_of(&entry.tests);
         symbol
     };
-    let (functions, other_symbols, branches) = match file.unsettled {
-        Some(unsettled) => (Vec::new(), unsettled.symbols, unsettled.branches),
-        None => (file.functions, file.other_symbols, file.branches),
+    let (functions, other_symbols, branches, mcdc) = match file.unsettled {
+        Some(unsettled) => (Vec::new(), unsettled.symbols, unsettled.branches, unsettled.mcdc.unwrap_or(file.mcdc)),
+        None => (file.functions, file.other_symbols, file.branches, file.mcdc),
     };
     data.symbols.extend(
         functions.iter().flat_map(|function| function.symbols.iter().map(|entry| symbol(entry, function.line))),
     );
     data.symbols.extend(other_symbols.iter().map(|entry| symbol(entry, None)));
     data.branches = branches.into_iter().map(Into::into).collect();
-    data.conditions = file.mcdc.into_iter().map(Into::into).collect();
+    data.conditions = mcdc.into_iter().map(Into::into).collect();
+    data.vectors = file.test_vectors.into_owned();
+    data.regions = file.regions.into_iter().map(|(place, count)| Region { place, count }).collect();
+    data.instances = file.instantiations.into_iter().map(Into::into).collect();
     // Line totals without lines can only have come from a page's header.
     let from_header = data.lines.is_empty() && file.totals.lines.total > 0;
     let stated = Totals { functions: Default::default(), symbols: Default::default(), ..file.totals };

@@ -1,11 +1,11 @@
 //! The objects of the export. Fields that follow from others are written, but not read back.
 
 use std::borrow::Cow;
-use std::ops::Not;
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Branch, Condition, Count, FileCoverage, Ratio, ReportTests, Symbol, TestId, TestSet, Totals};
+use super::records::{BranchEntry, ConditionEntry, InstanceEntry};
+use crate::model::{Count, FileCoverage, Place, Ratio, ReportTests, Symbol, TestId, TestSet, TestVector, Totals};
 
 /// The version of the export and of the summary.
 pub const SCHEMA: u32 = 1;
@@ -56,15 +56,24 @@ pub struct FileEntry<'a> {
     pub branches: Vec<BranchEntry<'a>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub mcdc: Vec<ConditionEntry<'a>>,
+    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    pub test_vectors: Cow<'a, [TestVector]>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub regions: Vec<(Place, Count)>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub instantiations: Vec<InstanceEntry<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unsettled: Option<UnsettledEntry<'a>>,
 }
 
-/// The symbols and branches as the reports gave them, where some were found to be one. A merge starts from these.
+/// The records as the reports gave them, where some were found to be one. A merge starts from these.
 #[derive(Serialize, Deserialize)]
 pub struct UnsettledEntry<'a> {
     pub symbols: Vec<SymbolEntry<'a>>,
     pub branches: Vec<BranchEntry<'a>>,
+    /// Only where they are not the file's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mcdc: Option<Vec<ConditionEntry<'a>>>,
 }
 
 impl<'a> FileEntry<'a> {
@@ -79,11 +88,16 @@ impl<'a> FileEntry<'a> {
             line_tests: line_tests(data),
             functions: Vec::new(),
             other_symbols: Vec::new(),
-            branches: data.branches.iter().map(Into::into).collect(),
+            branches: BranchEntry::list(&data.branches),
             mcdc: data.conditions.iter().map(Into::into).collect(),
+            test_vectors: data.vectors[..].into(),
+            regions: data.regions.iter().map(|region| (region.place, region.count)).collect(),
+            instantiations: data.instances.iter().map(Into::into).collect(),
             unsettled: data.unsettled.as_ref().map(|unsettled| UnsettledEntry {
                 symbols: unsettled.symbols.iter().map(|symbol| SymbolEntry::new(symbol, None)).collect(),
-                branches: unsettled.branches.iter().map(Into::into).collect(),
+                branches: BranchEntry::list(&unsettled.branches),
+                mcdc: (unsettled.conditions != data.conditions)
+                    .then(|| unsettled.conditions.iter().map(Into::into).collect()),
             }),
         }
     }
@@ -157,68 +171,6 @@ impl<'a> SymbolEntry<'a> {
             end_line: symbol.end,
             tests: symbol.tests.iter().collect(),
         }
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct BranchEntry<'a> {
-    line: u32,
-    block: u32,
-    index: u32,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    label: Option<Text<'a>>,
-    taken: Option<Count>,
-    #[serde(default, skip_serializing_if = "Not::not")]
-    exception: bool,
-    #[serde(default, skip_serializing_if = "Not::not")]
-    fallthrough: bool,
-}
-
-impl<'a> From<&'a Branch> for BranchEntry<'a> {
-    fn from(branch: &'a Branch) -> Self {
-        let &Branch { line, block, index, ref label, taken, evaluated, exception, falls_through } = branch;
-        let (label, taken) =
-            (label.as_ref().map(|label| Cow::from(&***label)), (evaluated || taken.ran()).then_some(taken));
-        Self { line, block, index, label, taken, exception, fallthrough: falls_through }
-    }
-}
-
-impl From<BranchEntry<'_>> for Branch {
-    fn from(BranchEntry { line, block, index, label, taken, exception, fallthrough }: BranchEntry<'_>) -> Self {
-        let (label, evaluated) = (label.map(|label| Box::new(label.into())), taken.is_some());
-        Self {
-            line,
-            block,
-            index,
-            label,
-            taken: taken.unwrap_or_default(),
-            evaluated,
-            exception,
-            falls_through: fallthrough,
-        }
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct ConditionEntry<'a> {
-    line: u32,
-    group: u32,
-    index: u32,
-    sense: bool,
-    count: Count,
-    #[serde(default)]
-    text: Text<'a>,
-}
-
-impl<'a> From<&'a Condition> for ConditionEntry<'a> {
-    fn from(&Condition { line, group, index, sense, count, ref text }: &'a Condition) -> Self {
-        Self { line, group, index, sense, count, text: Cow::from(&**text) }
-    }
-}
-
-impl From<ConditionEntry<'_>> for Condition {
-    fn from(ConditionEntry { line, group, index, sense, count, text }: ConditionEntry<'_>) -> Self {
-        Self { line, group, index, sense, count, text: text.into() }
     }
 }
 

@@ -135,7 +135,7 @@ fn add_mark(mark: &Mark, line: u32, data: &mut FileCoverage) {
             let before = data.conditions.last().filter(|before| before.line == line);
             let index = before.map_or(0, |before| before.index + u32::from(sense || !before.sense));
             let count = Count(u64::from(mark.sign == "T" || mark.sign == "F"));
-            data.conditions.push(Condition { line, group: 0, index, sense, count, text: Box::default() });
+            data.conditions.push(Condition::new(line, 0, index, sense, count));
         }
         _ => {}
     }

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::profiles::{FITS_NO_PROGRAM, Identity, Job, identities, identity};
 use super::tools::{self, Said, Tool, Tools};
-use crate::formats::{self, Format, Kind, Reading, Sink, Unreadable};
+use crate::formats::{self, Format, Reading, Sink, Unreadable};
 use crate::load::discover::Input;
 use crate::load::outcome::Outcome;
 use crate::model::Code;
@@ -61,9 +61,10 @@ fn run(job: &Job<'_>, tools: &Tools, sink: &dyn Sink) -> Vec<Outcome> {
         Ok(exports)
     });
     let result = result.map_err(|fault| Unreadable::new(None, fault)).and_then(|exports| {
+        let constants = job.programs.iter().flat_map(|program| &program.constant_sides).copied().collect();
         exports
             .into_iter()
-            .try_for_each(|said| formats::read_document(Kind::Json, &decode_owned(said.out), &mut reading))
+            .try_for_each(|said| formats::llvm::read_knowing(&decode_owned(said.out), Some(&constants), &mut reading))
     });
     reading.format = Some(Format::LlvmProfile);
     outcomes.extend(Outcome::of(&label, reading, result));

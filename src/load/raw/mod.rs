@@ -2,6 +2,7 @@
 
 mod gcov;
 mod llvm;
+mod mappings;
 mod objects;
 mod profiles;
 mod programs;

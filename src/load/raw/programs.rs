@@ -5,7 +5,9 @@ use std::fs::File;
 use object::{Object, ObjectKind, ObjectSection, ReadCache, ReadRef};
 use rayon::prelude::*;
 
+use super::mappings;
 use super::tools::version_in;
+use crate::formats::llvm::ConstantSide;
 use crate::load::discover::Input;
 use crate::load::outcome::Outcome;
 use crate::model::Code;
@@ -22,6 +24,7 @@ pub struct Program {
     pub records: Vec<u8>,
     pub build_id: Vec<u8>,
     pub clang_version: Option<u32>,
+    pub constant_sides: Vec<ConstantSide>,
     is_linked: bool,
     /// A hash for each source file that was compiled into it.
     units: Vec<u64>,
@@ -88,30 +91,17 @@ pub fn parse<'b>(input: &Input, bytes: impl ReadRef<'b>) -> Result<Option<Progra
         return Ok(None);
     }
     let comment = file.section_by_name(".comment").and_then(|section| section.data().ok()).map(decode);
+    // An object has a section for each function.
+    let of_functions = sections(FUNCTION_MAPPINGS).filter_map(|section| section.data().ok());
     Ok(Some(Program {
+        constant_sides: of_functions.flat_map(mappings::constant_sides).collect(),
         input: input.clone(),
         records: if is_linked { first(PROFILE_RECORDS)?.into() } else { Vec::new() },
         build_id: file.build_id().ok().flatten().unwrap_or_default().into(),
         clang_version: comment.and_then(|text| Some(version_in(text.split_once("clang version")?.1)?.0)),
         is_linked,
-        units: units(first(FUNCTION_MAPPINGS)?),
+        units: mappings::units(first(FUNCTION_MAPPINGS)?),
     }))
-}
-
-/// A mapping has the hash of its name, its length, the hash of its shape, and then that of its unit's file names.
-fn units(mut mappings: &[u8]) -> Vec<u64> {
-    const HEADER: usize = 28;
-    let mut units = Vec::new();
-    while let Some([_, _, _, _, _, _, _, _, a, b, c, d, .., s, t, u, v, w, x, y, z]) =
-        mappings.first_chunk::<HEADER>().copied()
-    {
-        units.push(u64::from_le_bytes([s, t, u, v, w, x, y, z]));
-        let length = (HEADER as u64 + u64::from(u32::from_le_bytes([a, b, c, d]))).next_multiple_of(8);
-        mappings = usize::try_from(length).ok().and_then(|length| mappings.get(length..)).unwrap_or_default();
-    }
-    units.sort_unstable();
-    units.dedup();
-    units
 }
 
 /// A cut program has lost its table of sections, but still has the names that the profiling code uses.

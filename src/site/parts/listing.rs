@@ -132,7 +132,7 @@ impl<'a> Records<'a> {
             |text: &'a str| if self.shows_code && text.parse::<u32>().is_err() { text.into() } else { Text::default() };
         let is_reached = |branch: &Branch| branch.evaluated || branch.taken.ran();
         let outcome = |branch: &'a Branch| Outcome {
-            label: branch.label.as_ref().map(|label| quoted(label)).unwrap_or_default(),
+            label: branch.text().map(quoted).unwrap_or_default(),
             is_exception: branch.exception,
             falls_through: branch.falls_through,
             taken: is_reached(branch).then_some(Number(branch.taken.0)),

@@ -1,0 +1,44 @@
+//! MC/DC decisions, where a report gives their places.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Condition, FileCoverage, Place, Span};
+
+/// Where a [`Condition`] is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ConditionSite {
+    pub decision: Span,
+    /// `None` if the report does not show which text has the condition's number.
+    pub place: Option<Place>,
+}
+
+/// One way in which a decision was evaluated.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct TestVector {
+    pub decision: Span,
+    /// By [`Condition::index`], constant conditions included; `None` for one that was not evaluated.
+    pub values: Box<[Option<bool>]>,
+    pub result: bool,
+}
+
+pub struct Decision<'a> {
+    pub span: Span,
+    /// In the order of their numbers, without the constant ones.
+    pub conditions: &'a [Condition],
+    /// Those that ran; empty if no report has them.
+    pub vectors: &'a [TestVector],
+}
+
+impl FileCoverage {
+    /// The decisions that start on the line. Conditions with no [`Condition::site`] belong to none.
+    pub fn decisions_on(&self, line: u32) -> impl Iterator<Item = Decision<'_>> {
+        let from_here = &self.conditions[self.conditions.partition_point(|condition| condition.line < line)..];
+        let on_line = &from_here[..from_here.partition_point(|condition| condition.line == line)];
+        on_line.chunk_by(|a, b| a.decision() == b.decision()).filter_map(|conditions| {
+            let span = conditions[0].decision()?;
+            let from_here = &self.vectors[self.vectors.partition_point(|vector| vector.decision < span)..];
+            let vectors = &from_here[..from_here.partition_point(|vector| vector.decision == span)];
+            Some(Decision { span, conditions, vectors })
+        })
+    }
+}
