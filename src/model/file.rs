@@ -27,6 +27,8 @@ pub struct FileCoverage {
     pub regions: Vec<Region>,
     pub vectors: Vec<TestVector>,
     pub instances: Vec<Instance>,
+    /// Lines of macros' definitions whose branches count where the macros are used.
+    pub macro_lines: Vec<u32>,
     pub symbols: Vec<Symbol>,
     /// Set when the data is a view of results already merged, and so never adds up.
     pub page: Option<Box<PageFacts>>,
@@ -51,6 +53,7 @@ impl FileCoverage {
         normalise(&mut self.regions);
         normalise(&mut self.vectors);
         normalise(&mut self.instances);
+        normalise(&mut self.macro_lines);
         normalise(&mut self.symbols);
     }
 
@@ -77,6 +80,7 @@ impl FileCoverage {
         thin(&mut self.conditions, &base.conditions, Record::ran);
         thin(&mut self.regions, &base.regions, Record::ran);
         thin(&mut self.instances, &base.instances, Record::ran);
+        thin(&mut self.macro_lines, &base.macro_lines, Record::ran);
         thin(&mut self.symbols, &base.symbols, Record::ran);
     }
 
@@ -142,6 +146,7 @@ impl FileCoverage {
         self.branches.retain(|branch| !unwanted(branch.line));
         self.conditions.retain(|condition| !unwanted(condition.line));
         self.regions.retain(|region| !unwanted(region.place.line()));
+        self.macro_lines.retain(|line| !unwanted(*line));
         self.vectors.retain(|vector| !unwanted(vector.decision.start.line));
         self.instances.retain_mut(|instance| {
             instance.lines.retain(|(line, _)| !unwanted(*line));

@@ -155,6 +155,23 @@ impl Record for Instance {
     }
 }
 
+/// A line's number alone.
+impl Record for u32 {
+    fn rank(&self) -> u64 {
+        (*self).into()
+    }
+
+    fn order(&self, other: &Self) -> Ordering {
+        self.cmp(other)
+    }
+
+    fn add(&mut self, _: &Self) {}
+
+    fn ran(&self) -> bool {
+        false
+    }
+}
+
 /// A line or a branch of an [`Instance`].
 impl<K: Ord> Record for (K, Count) {
     fn rank(&self) -> u64 {

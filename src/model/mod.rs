@@ -3,9 +3,11 @@
 //! Merging obeys three laws, which make a result independent of report order and thread count:
 //! it is commutative, it is associative, and counts saturate at 2^64-1.
 
+#[allow(dead_code, reason = "for the listing")]
 mod decision;
 mod diagnostic;
 mod file;
+#[allow(dead_code, reason = "for the listing")]
 mod instance;
 mod merge;
 mod outline;
@@ -19,6 +21,7 @@ mod sum;
 mod test_list;
 mod test_set;
 mod totals;
+#[allow(dead_code, reason = "for the listing")]
 mod unrun;
 
 pub use decision::{ConditionSite, TestVector};

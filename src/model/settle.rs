@@ -10,7 +10,8 @@ use super::{Branch, Condition, FileCoverage, Line, Ratio, Symbol, Unsettled, num
 
 impl FileCoverage {
     pub fn settle(&mut self) {
-        let (symbols, branches) = (settled_symbols(&self.symbols, &self.lines), settled_branches(&self.branches));
+        let (symbols, branches) =
+            (settled_symbols(&self.symbols, &self.lines), settled_branches(&self.branches, &self.macro_lines));
         let conditions = settled_conditions(&self.conditions);
         if symbols.is_some() || branches.is_some() || conditions.is_some() {
             self.keep_unsettled();
@@ -65,12 +66,19 @@ fn figure<R: Record>(records: &[R]) -> Ratio {
     Ratio::count(records.iter().map(Record::ran))
 }
 
-fn settled_branches(branches: &[Branch]) -> Option<Vec<Branch>> {
+fn settled_branches(branches: &[Branch], macro_lines: &[u32]) -> Option<Vec<Branch>> {
     let kind = |branch: &Branch| (branch.block == Branch::UNPLACED, branch.label.as_deref().map(discriminant));
-    branches.windows(2).find(|pair| pair[0].line == pair[1].line && kind(&pair[0]) != kind(&pair[1]))?;
+    if macro_lines.is_empty() {
+        branches.windows(2).find(|pair| pair[0].line == pair[1].line && kind(&pair[0]) != kind(&pair[1]))?;
+    }
     let mut settled = Vec::with_capacity(branches.len());
     for on_line in branches.chunk_by(|a, b| a.line == b.line) {
         let (sides, others): (Vec<_>, Vec<_>) = on_line.iter().cloned().partition(|branch| branch.side().is_some());
+        // llvm-cov 22's LCOV export repeats a macro's branches at its definition.
+        if macro_lines.binary_search(&on_line[0].line).is_ok() {
+            settled.extend(sides);
+            continue;
+        }
         let (unplaced, placed): (Vec<_>, Vec<_>) = others.into_iter().partition(|branch| kind(branch).0);
         let placed = paired(placed);
         // Outcomes that only stand for a number are the same ones as the others. The side with more hits counts.

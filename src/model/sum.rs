@@ -36,6 +36,7 @@ impl Sum {
         add(&mut sorted.regions, &mut waiting.regions, &mut new.regions, test);
         add(&mut sorted.vectors, &mut waiting.vectors, &mut new.vectors, test);
         add(&mut sorted.instances, &mut waiting.instances, &mut new.instances, test);
+        add(&mut sorted.macro_lines, &mut waiting.macro_lines, &mut new.macro_lines, test);
         add(&mut sorted.symbols, &mut waiting.symbols, &mut new.symbols, test);
         add(&mut sorted.checksums, &mut waiting.checksums, &mut new.checksums, test);
     }
@@ -49,6 +50,7 @@ impl Sum {
             mut regions,
             mut vectors,
             mut instances,
+            mut macro_lines,
             mut symbols,
             mut checksums,
             page: _,
@@ -60,6 +62,7 @@ impl Sum {
         absorb(&mut sorted.regions, &mut regions);
         absorb(&mut sorted.vectors, &mut vectors);
         absorb(&mut sorted.instances, &mut instances);
+        absorb(&mut sorted.macro_lines, &mut macro_lines);
         absorb(&mut sorted.symbols, &mut symbols);
         absorb(&mut sorted.checksums, &mut checksums);
         sorted

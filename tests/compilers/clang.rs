@@ -89,6 +89,41 @@ fn each_run_has_its_own_report() {
 }
 
 #[test]
+fn runs_and_shards_keep_regions_and_instantiations() {
+    let scratch = Scratch::new();
+    scratch.put("a.cpp", "template <class T> int f(T a) { return a > 1 ? 0 : a - 1; }\nint main(int n, char **) { return n > 1 ? f(2.0) : f(n); }\n");
+    scratch.sh(&format!(
+        "mkdir build && {CC} a.cpp -o build/a && export LLVM_PROFILE_FILE=build/%p.profraw && build/a && build/a x
+         covsite run build --name none -- build/a && covsite run build --name one -- build/a x
+         for test in none one; do covsite export reports/$test.json.gz --format json -o shards/$test.json; done"
+    ));
+    let detail = |input| {
+        let export = scratch.export(&[input]);
+        ["regions", "branches", "instantiations"].map(|key| list(&export["files"][0][key]).to_vec())
+    };
+    assert_eq!(detail("build").map(|records| records.len()), [8, 4, 2]);
+    assert_eq!([detail("reports"), detail("shards")], [detail("build"), detail("build")]);
+    assert_eq!(scratch.summary(&["reports/one.json.gz"])["totals"]["regions"]["hit"], 6);
+}
+
+/// From version 20 their branches are in the export, and only the program tells them from the one that was missed.
+#[test]
+fn constant_sides_are_left_out_by_every_clang() {
+    let scratch = Scratch::new();
+    scratch.put("a.c", "static int f(int n) { return sizeof(int) > 99 ? 1 : 0; }\nint main(int n, char **v) {\n  return n + 1000 > 9999 ? 1 : f(n);\n}\n");
+    let compilers = scratch.sh("compgen -c clang | grep -E '^clang(-[0-9]+)?$' | sort -u").out;
+    for compiler in compilers.lines() {
+        scratch.sh(&format!(
+            "mkdir {compiler} && {} a.c -o {compiler}/a && LLVM_PROFILE_FILE={compiler}/a.profraw {compiler}/a",
+            CC.replace("clang", compiler)
+        ));
+        let export = scratch.export(&[compiler]);
+        let missed = list(&export["files"][0]["branches"]).iter().filter(|branch| branch["taken"] == 0);
+        assert_eq!(missed.map(|branch| &branch["line"]).collect::<Vec<_>>(), [3], "{compiler}");
+    }
+}
+
+#[test]
 fn gcov_style_data_goes_through_llvm_cov() {
     let scratch = Scratch::new();
     scratch

@@ -35,7 +35,7 @@ fn csv_holds_no_formulas_and_xml_no_markup() {
     let scratch = Scratch::tracing("SF:=cmd(\"a,<b>\").c|DA:1,1|DA:2,0|BRDA:1,0,0,1|end_of_record");
     assert_eq!(
         scratch.ok(&["export", "a.info", "--format", "csv"]).out.lines().nth(1),
-        Some("\"'=cmd(\"\"a,<b>\"\").c\",1,2,,,,,1,1,,")
+        Some("\"'=cmd(\"\"a,<b>\"\").c\",1,2,,,,,1,1,,,,")
     );
     scratch.ok(&["export", "a.info", "--format", "cobertura", "-o", "a.xml"]);
     let file = &scratch.export(&["a.xml"])["files"][0];

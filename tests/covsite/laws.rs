@@ -48,6 +48,25 @@ fn tracefile(sections: &[Section]) -> String {
         .collect()
 }
 
+/// llvm-cov's export of a program with some instantiations of one function. Each has some of its regions and
+/// branches, in its own text and in a macro that it uses twice.
+fn llvm_export() -> impl Strategy<Value = String> {
+    let parts = || vec((0..3u32, 2..5u32, 1..3u32, count(), count()), 0..6);
+    let instance = (prop::sample::select(&NAMES[4..6]), count(), any::<bool>(), parts(), parts());
+    vec(instance, 1..4).prop_map(|instances| {
+        let function = |(name, calls, is_swapped, regions, branches): (_, u64, bool, Vec<_>, Vec<_>)| {
+            // The numbers of a function's files mean nothing.
+            let file = |used: u32| if is_swapped { (3 - used) % 3 } else { used };
+            let uses = (1..3).map(|used| json!([used + 1, 20, used + 1, 25, calls, 0, file(used), 1]));
+            let region = |(used, line, column, count, _)| json!([line, column, line, 9, count, file(used), 0, 0]);
+            let branch = |(used, line, column, yes, no)| json!([line, column, line, 9, yes, no, file(used), 0, 4]);
+            let own = [json!([1, 1, 6, 2, calls, 0, 0, 0])].into_iter().chain(uses);
+            (name, own.chain(regions.into_iter().map(region)).collect(), branches.into_iter().map(branch).collect())
+        };
+        crate::clang::export_of(&instances.into_iter().map(function).collect::<Vec<_>>(), None)
+    })
+}
+
 /// The export of `reports`, each in a file of its own.
 fn merged(reports: &[String], format: &str) -> String {
     let scratch = Scratch::new();
@@ -106,6 +125,33 @@ proptest! {
         }
         let [in_shards, at_once] = ["shards", "in"].map(|input| scratch.export(&[input]));
         prop_assert_eq!((&in_shards["files"], list(&in_shards["tests"]).len()), (&at_once["files"], list(&at_once["tests"]).len()));
+    }
+
+    #[test]
+    fn regions_and_places_merge_in_any_order_and_in_stages(
+        (mut reports, mut shuffled) in vec(llvm_export(), 2..5).prop_flat_map(|all| (Just(all.clone()), Just(all).prop_shuffle())),
+        records in vec(record(), 0..10),
+        cut: prop::sample::Index,
+    ) {
+        let tracefile = format!("SF:/p/a.c\nDA:1,0\n{}\nend_of_record\n", records.join("\n"));
+        reports.push(tracefile.clone());
+        shuffled.insert(cut.index(shuffled.len()), tracefile);
+        let files = |reports: &[String]| {
+            let scratch = Scratch::new();
+            reports.iter().enumerate().for_each(|(at, report)| _ = scratch.put(&format!("in/{at}"), report));
+            scratch.export(&["in", "--no-tests"])["files"].take()
+        };
+        let (first, second) = shuffled.split_at(1 + cut.index(shuffled.len() - 1));
+        let at_once = files(&reports);
+        prop_assert_eq!(&files(&shuffled), &at_once);
+        prop_assert_eq!(&files(&[first, second].map(|part| merged(part, "json"))), &at_once);
+    }
+
+    #[test]
+    fn a_region_has_the_sum_of_its_counts(report in llvm_export(), copies in 2..6u64) {
+        let regions = |copies| serde_json::from_str::<Value>(&merged(&vec![report.clone(); copies as usize], "json")).unwrap()["files"][0]["regions"].take();
+        let times = |region: &Value| json!([region[0], region[1].as_u64().unwrap().saturating_mul(copies)]);
+        prop_assert_eq!(regions(copies), list(&regions(1)).iter().map(times).collect::<Value>());
     }
 
     #[test]

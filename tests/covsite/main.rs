@@ -2,6 +2,7 @@
 
 mod build_folders;
 mod changes;
+mod clang;
 mod command_line;
 mod damage;
 mod exports;

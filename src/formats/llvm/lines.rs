@@ -50,6 +50,9 @@ pub fn of_body(
         let entered = (span.start.line..=span.end.line).skip(1);
         lines.extend(entered.filter(|line| !next_is_skipped || *line < span.end.line).map(|line| (line, running)));
     }
+    // An empty line is skipped by a region of no width, which makes no piece.
+    let skipped = body.own_regions().filter(|region| is_skipped(region)).map(|region| region.span().start);
+    skipped.filter(|start| start.column == 1).for_each(|start| _ = lines.remove(&start.line));
     for region in body.own_regions().filter(|region| is_code(region)) {
         let most = lines.entry(region.span().start.line).or_default();
         *most = count(region).max(*most);

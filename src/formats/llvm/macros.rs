@@ -1,8 +1,9 @@
 //! Gives what lies in a macro a place in the function's own text.
 
+use foldhash::HashMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::document::{Fields, region};
+use super::document::{Fields, Function, branch, region};
 use crate::model::{Place, Point, Span};
 
 /// The number of a function's own file. Each use of a macro has another.
@@ -13,7 +14,7 @@ const DEEPEST: usize = 64;
 /// The macros that one function uses, by their file numbers.
 #[derive(Default)]
 pub struct Uses {
-    uses: foldhash::HashMap<u32, Use>,
+    uses: HashMap<u32, Use>,
     /// Stands for the use of a file that nothing leads to, as older rustc writes them.
     fallback: Span,
 }
@@ -58,6 +59,33 @@ impl Uses {
         let mut path: Vec<Point> = std::iter::once(point).chain(outwards.map(|used| used.start)).collect();
         path.reverse();
         path
+    }
+}
+
+/// The conditions in each file's macros, and whether any use took their true and their false side.
+#[derive(Default)]
+pub struct Definitions<'e>(HashMap<&'e str, HashMap<Span, [bool; 2]>>);
+
+impl<'e> Definitions<'e> {
+    pub fn new(functions: &'e [Function]) -> Self {
+        let mut all = Self::default();
+        for function in functions {
+            for fields in function.branches.iter().filter(|fields| fields.small(branch::FILE) != OWN_FILE) {
+                let Some(file) = function.filenames.get(fields.small(branch::FILE) as usize) else { continue };
+                let taken = all.0.entry(file).or_default().entry(fields.span()).or_default();
+                taken[0] |= fields.number(branch::TRUE).0 > 0;
+                taken[1] |= fields.number(branch::FALSE).0 > 0;
+            }
+        }
+        all
+    }
+
+    pub fn taken(&self, file: &str, span: Span) -> [bool; 2] {
+        self.0.get(file).and_then(|spans| spans.get(&span)).copied().unwrap_or_default()
+    }
+
+    pub fn lines(&self, file: &str) -> Vec<u32> {
+        self.0.get(file).into_iter().flat_map(HashMap::keys).map(|span| span.start.line).collect()
     }
 }
 

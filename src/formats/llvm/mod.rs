@@ -6,9 +6,12 @@
 mod body;
 mod constants;
 mod document;
+mod guess;
 mod lines;
 mod macros;
 mod mcdc;
+#[cfg(test)]
+mod tests;
 
 use foldhash::{HashMap, HashSet};
 
@@ -17,9 +20,8 @@ use super::{Reading, Unreadable};
 use crate::model::{Branch, FileCoverage, Instance, Symbol};
 use body::{Body, Jump};
 pub use constants::ConstantSide;
-use constants::TakenInMacros;
 use document::{BareExport, BareFile, Document, Export, File, Function, branch};
-use macros::OWN_FILE;
+use macros::{Definitions, OWN_FILE};
 use mcdc::Mcdc;
 
 pub fn read(text: &str, reading: &mut Reading<'_>) -> Result<(), Unreadable> {
@@ -44,8 +46,8 @@ pub fn read_knowing(
                     .and_then(|all| all.get(at));
             }
             at += 1;
-            let taken = TakenInMacros::new(if constants.is_none() { &export.functions } else { &[] });
-            Reader { constants, taken, report_bytes: text.len() }.export(export, bare, reading)?;
+            let definitions = Definitions::new(&export.functions);
+            Reader { constants, definitions, report_bytes: text.len() }.export(export, bare, reading)?;
         }
         Ok(())
     })?;
@@ -63,7 +65,7 @@ fn read_bare(text: &str, reading: &Reading<'_>) -> Result<Vec<BareExport>, Unrea
 
 struct Reader<'e> {
     constants: Option<&'e HashSet<ConstantSide>>,
-    taken: TakenInMacros<'e>,
+    definitions: Definitions<'e>,
     report_bytes: usize,
 }
 
@@ -80,7 +82,8 @@ impl Reader<'_> {
             };
             let Some(path) = reading.path("", &file.filename, None) else { continue };
             let lines = lines::of_file(segments, self.report_bytes, reading)?;
-            let mut data = FileCoverage { lines, ..FileCoverage::default() };
+            let macro_lines = self.definitions.lines(&file.filename);
+            let mut data = FileCoverage { lines, macro_lines, ..FileCoverage::default() };
             match bare.and_then(|bare| bare.files.get(at)) {
                 Some(bare) => self.add_bare(file, bare, &mut data, reading),
                 None => {
@@ -102,7 +105,7 @@ impl Reader<'_> {
     ) -> Result<(), Unreadable> {
         let mut bodies: Vec<Body<'_>> = functions.iter().map(|function| Body::of(function, reading)).collect();
         if self.constants.is_none() {
-            constants::infer(&mut bodies, &file.summary, &self.taken, reading);
+            guess::mark_constants(&mut bodies, &file.summary, &self.definitions, reading);
         }
         let mut mcdc = Mcdc::default();
         for (function, mut body) in functions.iter().zip(bodies) {
@@ -138,7 +141,7 @@ impl Reader<'_> {
         if file.summary.functions.is_some() && file.summary.functions == file.summary.instantiations {
             // Each piece is to count by itself, as a function does.
             bodies.iter_mut().for_each(|body| body.extent = body.jumps.first().map(|jump| jump.place.span));
-            constants::infer(&mut bodies, &file.summary, &self.taken, reading);
+            guess::mark_constants(&mut bodies, &file.summary, &self.definitions, reading);
         }
         bodies.iter().for_each(|body| add_branches(body, data));
         let mut mcdc = Mcdc::default();

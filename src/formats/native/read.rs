@@ -71,6 +71,7 @@ fn coverage(file: FileEntry<'_>, tests: &[Option<TestId>], reading: &mut Reading
     data.symbols.extend(other_symbols.iter().map(|entry| symbol(entry, None)));
     data.branches = branches.into_iter().map(Into::into).collect();
     data.conditions = mcdc.into_iter().map(Into::into).collect();
+    data.macro_lines = file.macro_lines;
     data.vectors = file.test_vectors.into_owned();
     data.regions = file.regions.into_iter().map(|(place, count)| Region { place, count }).collect();
     data.instances = file.instantiations.into_iter().map(Into::into).collect();

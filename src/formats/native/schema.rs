@@ -62,6 +62,8 @@ pub struct FileEntry<'a> {
     pub regions: Vec<(Place, Count)>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub instantiations: Vec<InstanceEntry<'a>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub macro_lines: Vec<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unsettled: Option<UnsettledEntry<'a>>,
 }
@@ -93,6 +95,7 @@ impl<'a> FileEntry<'a> {
             test_vectors: data.vectors[..].into(),
             regions: data.regions.iter().map(|region| (region.place, region.count)).collect(),
             instantiations: data.instances.iter().map(Into::into).collect(),
+            macro_lines: data.macro_lines.clone(),
             unsettled: data.unsettled.as_ref().map(|unsettled| UnsettledEntry {
                 symbols: unsettled.symbols.iter().map(|symbol| SymbolEntry::new(symbol, None)).collect(),
                 branches: BranchEntry::list(&unsettled.branches),

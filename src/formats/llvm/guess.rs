@@ -1,0 +1,157 @@
+//! Finds constant sides in the JSON alone. A file's summary leaves them out, which tells how many there are.
+
+use std::collections::BTreeMap;
+
+use foldhash::{HashMap, HashSet};
+
+use super::body::{Body, Jump};
+use super::constants::LEFT_OUT;
+use super::document::{Fields, Summary, region};
+use super::macros::{Definitions, OWN_FILE};
+use crate::formats::Reading;
+use crate::model::{Place, Point, Span};
+
+const INFERRED: &str =
+    "of branches that look constant; llvm-cov's JSON only says how many are, so give the build folder to be sure";
+
+/// What speaks for a condition's being constant, strongest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Sign {
+    /// As long as `0` or `false` and never true, with no code after it: `do … while (0)`.
+    LastZero,
+    /// One character that is all of a macro: `#define ENABLED 1`.
+    WholeMacro,
+    /// A loop's condition that was never false, as long as `1` or `true`.
+    EndlessLoop,
+    /// Each instantiation took only one side, but both were taken. To call it constant changes no total of branches.
+    ByInstantiation,
+    /// As long as `0`, `1`, `true` or `false`, which many a variable is too.
+    Length,
+    Nothing,
+}
+
+struct Suspect {
+    sign: Sign,
+    was_reached: bool,
+    /// The start of its function.
+    function: Point,
+    place: Place,
+    /// The side that is constant where the counts do not tell.
+    side: usize,
+}
+
+/// Marks as many sides as the file's summary leaves out, the likeliest first.
+pub fn mark_constants(
+    bodies: &mut [Body<'_>],
+    stated: &Summary,
+    definitions: &Definitions<'_>,
+    reading: &mut Reading<'_>,
+) {
+    let Some(branches) = stated.branches else { return };
+    let starts: Vec<Point> = bodies.iter().map(|body| body.extent.unwrap_or_default().start).collect();
+    let mut functions: BTreeMap<Point, Vec<&Body<'_>>> = BTreeMap::new();
+    starts.iter().zip(&*bodies).for_each(|(start, body)| functions.entry(*start).or_default().push(body));
+    // The summary has the highest total among each function's instantiations.
+    let listed = |counts: fn(&Jump) -> bool| -> usize {
+        let of_body = |body: &&Body<'_>| body.jumps.iter().filter(|jump| counts(jump)).count();
+        functions.values().filter_map(|instances| instances.iter().map(of_body).max()).sum()
+    };
+    let all = (2 * listed(|_| true)).saturating_sub(branches.count);
+    if all == 0 {
+        return;
+    }
+    // The MC/DC total leaves them out too, and a wrong choice must not raise that.
+    let of_decisions = stated.mcdc.map_or(0, |mcdc| listed(|jump| jump.decision.is_some()).saturating_sub(mcdc.count));
+    let mut chosen = HashMap::default();
+    for (in_decision, wanted) in [(true, of_decisions.min(all)), (false, all.saturating_sub(of_decisions))] {
+        let suspects = functions.iter().flat_map(|(start, all)| suspects(*start, all, in_decision, definitions));
+        let mut suspects: Vec<Suspect> = suspects.collect();
+        let is_certain = suspects.len() <= wanted;
+        choose(&mut suspects, wanted);
+        reading.leave_uncounted(if is_certain { LEFT_OUT } else { INFERRED }, suspects.len());
+        chosen.extend(suspects.into_iter().map(|suspect| ((suspect.function, suspect.place), suspect.side)));
+    }
+    for (start, body) in starts.into_iter().zip(bodies) {
+        for jump in &mut body.jumps {
+            let mut sides = chosen.get(&(start, jump.place)).into_iter().flat_map(|&side| [side, 1 - side]);
+            jump.constant_side = sides.find(|&side| !jump.counts[side].ran());
+        }
+    }
+}
+
+/// A wrong choice hides a gap. So a weak sign only decides where it singles out just as many as are wanted, or where
+/// all that are left are in one function, whose figure is then right either way.
+fn choose(suspects: &mut Vec<Suspect>, wanted: usize) {
+    suspects.sort_by_key(|suspect| (suspect.sign, !suspect.was_reached));
+    let strong = suspects.partition_point(|suspect| suspect.sign < Sign::Length);
+    if suspects.len() > wanted && strong < wanted {
+        let singles_out = suspects[wanted - 1].sign != suspects[wanted].sign;
+        let in_one_function = suspects[strong..].iter().all(|suspect| suspect.function == suspects[strong].function);
+        suspects.truncate(if singles_out || in_one_function { wanted } else { strong });
+    }
+    suspects.truncate(wanted);
+}
+
+/// The regions that ran more often than the code around them.
+fn repeated(body: &Body<'_>) -> HashSet<(u32, Span)> {
+    let (mut found, mut open) = (HashSet::default(), Vec::<&Fields>::new());
+    for inner in body.regions.iter().filter(|fields| fields.small(region::KIND) == region::CODE) {
+        let (file, span) = (inner.small(region::FILE), inner.span());
+        while open.pop_if(|outer| outer.small(region::FILE) != file || !outer.span().holds(span.start)).is_some() {}
+        if open.last().is_some_and(|outer| outer.number(region::COUNT).0 < inner.number(region::COUNT).0) {
+            found.insert((file, span));
+        }
+        open.push(inner);
+    }
+    found
+}
+
+/// The conditions of a function's largest instantiation of which no instantiation took both sides.
+fn suspects(
+    function: Point,
+    instances: &[&Body<'_>],
+    in_decision: bool,
+    definitions: &Definitions<'_>,
+) -> Vec<Suspect> {
+    let mut seen: HashMap<Place, ([bool; 2], bool)> = HashMap::default();
+    for jump in instances.iter().flat_map(|body| &body.jumps) {
+        let ([was_true, was_false], varies) = seen.entry(jump.place).or_default();
+        let [is_true, is_false] = jump.counts.map(|count| count.ran());
+        (*was_true, *was_false, *varies) =
+            (*was_true || is_true, *was_false || is_false, *varies || is_true && is_false);
+    }
+    let Some(body) = instances.iter().max_by_key(|body| body.jumps.len()) else { return Vec::new() };
+    // Where the first region of each file starts, and the last one of each line.
+    let (mut first_starts, mut last_starts) = (HashMap::default(), HashMap::default());
+    for fields in body.regions {
+        let (file, start) = (fields.small(region::FILE), fields.span().start);
+        first_starts.entry(file).or_insert(fields.span());
+        last_starts.insert((file, start.line), start);
+    }
+    let repeated = repeated(body);
+    let suspect = |jump: &Jump| {
+        let (mut ran, false) = seen[&jump.place] else { return None };
+        let (was_reached, is_mixed, Span { start, end }) = (ran != [false; 2], ran == [true; 2], jump.span);
+        let side_left = ran.iter().position(|ran| !ran).filter(|_| was_reached);
+        if let Some(file) = body.filenames.get(jump.file as usize).filter(|_| jump.file != OWN_FILE) {
+            let elsewhere = definitions.taken(file, jump.span);
+            ran = [0, 1].map(|side| ran[side] || elsewhere[side]);
+        }
+        let width = end.column.checked_sub(start.column).filter(|_| start.line == end.line);
+        let is_last = last_starts.get(&(jump.file, end.line)).is_none_or(|last| *last < end);
+        let is_whole_macro = jump.file != OWN_FILE && first_starts.get(&jump.file) == Some(&jump.span);
+        let (sign, side) = match (width, ran) {
+            _ if is_mixed => (Sign::ByInstantiation, 0),
+            (_, [true, true]) => (Sign::Nothing, 0),
+            (Some(1 | 5), [false, _]) if is_last && !in_decision => (Sign::LastZero, 0),
+            (Some(1), [was_true, _]) if is_whole_macro => (Sign::WholeMacro, usize::from(was_true)),
+            (Some(1 | 4), [true, _]) if repeated.contains(&(jump.file, jump.span)) => (Sign::EndlessLoop, 1),
+            (Some(1), [was_true, _]) => (Sign::Length, usize::from(was_true)),
+            (Some(4), [_, false]) => (Sign::Length, 1),
+            (Some(5), [false, _]) => (Sign::Length, 0),
+            (_, [was_true, _]) => (Sign::Nothing, usize::from(was_true)),
+        };
+        Some(Suspect { sign, was_reached, function, place: jump.place, side: side_left.unwrap_or(side) })
+    };
+    body.jumps.iter().filter(|jump| jump.decision.is_some() == in_decision).filter_map(suspect).collect()
+}
