@@ -1,7 +1,10 @@
 //! MC/DC decisions, where a report gives their places.
 
+use std::cmp::Ordering;
+
 use serde::{Deserialize, Serialize};
 
+use super::merge::Record;
 use super::{Condition, FileCoverage, Place, Span};
 
 /// Where a [`Condition`] is.
@@ -19,6 +22,22 @@ pub struct TestVector {
     /// By [`Condition::index`], constant conditions included; `None` for one that was not evaluated.
     pub values: Box<[Option<bool>]>,
     pub result: bool,
+}
+
+impl Record for TestVector {
+    fn rank(&self) -> u64 {
+        self.decision.start.line.into()
+    }
+
+    fn order(&self, other: &Self) -> Ordering {
+        self.cmp(other)
+    }
+
+    fn add(&mut self, _: &Self) {}
+
+    fn ran(&self) -> bool {
+        true
+    }
 }
 
 pub struct Decision<'a> {

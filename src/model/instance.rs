@@ -1,6 +1,8 @@
 //! What each instantiation of a function did by itself.
 
-use super::merge::normalise;
+use std::cmp::Ordering;
+
+use super::merge::{Record, absorb, add_known, normalise};
 use super::{Branch, Count, FileCoverage, Point, Side};
 
 /// The counts of one symbol that may share its text with others. Its start and symbol identify it.
@@ -22,6 +24,49 @@ impl Instance {
         lines.shrink_to_fit();
         branches.shrink_to_fit();
         Self { start, symbol, lines, branches }
+    }
+}
+
+impl Record for Instance {
+    fn rank(&self) -> u64 {
+        self.start.line.into()
+    }
+
+    fn order(&self, other: &Self) -> Ordering {
+        (self.start, self.symbol).cmp(&(other.start, other.symbol))
+    }
+
+    fn add(&mut self, other: &Self) {
+        fn add<K: Ord + Copy>(sorted: &mut Vec<(K, Count)>, new: &[(K, Count)]) {
+            let mut new = new.to_vec();
+            add_known(sorted, &mut new, None);
+            absorb(sorted, &mut new);
+        }
+        add(&mut self.lines, &other.lines);
+        add(&mut self.branches, &other.branches);
+    }
+
+    fn ran(&self) -> bool {
+        self.lines.iter().any(Record::ran) || self.branches.iter().any(Record::ran)
+    }
+}
+
+/// A line or a branch of an [`Instance`].
+impl<K: Ord> Record for (K, Count) {
+    fn rank(&self) -> u64 {
+        0
+    }
+
+    fn order(&self, other: &Self) -> Ordering {
+        self.0.cmp(&other.0)
+    }
+
+    fn add(&mut self, other: &Self) {
+        self.1 += other.1;
+    }
+
+    fn ran(&self) -> bool {
+        self.1.ran()
     }
 }
 

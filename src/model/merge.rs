@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::{Branch, Checksum, Condition, Count, Instance, Line, Region, Symbol, TestId, TestVector};
+use super::{Branch, Checksum, Condition, Line, Region, Symbol, TestId};
 
 pub trait Record {
     /// The start of its order, which is quick to compare and often decides.
@@ -115,46 +115,6 @@ impl Record for Region {
     }
 }
 
-impl Record for TestVector {
-    fn rank(&self) -> u64 {
-        self.decision.start.line.into()
-    }
-
-    fn order(&self, other: &Self) -> Ordering {
-        self.cmp(other)
-    }
-
-    fn add(&mut self, _: &Self) {}
-
-    fn ran(&self) -> bool {
-        true
-    }
-}
-
-impl Record for Instance {
-    fn rank(&self) -> u64 {
-        self.start.line.into()
-    }
-
-    fn order(&self, other: &Self) -> Ordering {
-        (self.start, self.symbol).cmp(&(other.start, other.symbol))
-    }
-
-    fn add(&mut self, other: &Self) {
-        fn add<K: Ord + Copy>(sorted: &mut Vec<(K, Count)>, new: &[(K, Count)]) {
-            let mut new = new.to_vec();
-            add_known(sorted, &mut new, None);
-            absorb(sorted, &mut new);
-        }
-        add(&mut self.lines, &other.lines);
-        add(&mut self.branches, &other.branches);
-    }
-
-    fn ran(&self) -> bool {
-        self.lines.iter().any(Record::ran) || self.branches.iter().any(Record::ran)
-    }
-}
-
 /// A line's number alone.
 impl Record for u32 {
     fn rank(&self) -> u64 {
@@ -169,25 +129,6 @@ impl Record for u32 {
 
     fn ran(&self) -> bool {
         false
-    }
-}
-
-/// A line or a branch of an [`Instance`].
-impl<K: Ord> Record for (K, Count) {
-    fn rank(&self) -> u64 {
-        0
-    }
-
-    fn order(&self, other: &Self) -> Ordering {
-        self.0.cmp(&other.0)
-    }
-
-    fn add(&mut self, other: &Self) {
-        self.1 += other.1;
-    }
-
-    fn ran(&self) -> bool {
-        self.1.ran()
     }
 }
 
