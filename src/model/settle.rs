@@ -99,7 +99,10 @@ fn sides_or(mut sides: Vec<Branch>, others: Vec<Branch>) -> Vec<Branch> {
             && !is_from_gcc
             && own.side().is_some_and(|side| !side.place.is_in_macro())
     };
-    if sides.len() == others.len() && numbered(&sides).zip(&others).all(is_twin) {
+    // It has conditions that start together in any order.
+    let places: Vec<_> = sides.iter().filter_map(|branch| Some(branch.side()?.place)).collect();
+    let is_ordered = places.windows(2).all(|two| two[0] == two[1] || two[0].span.start < two[1].span.start);
+    if is_ordered && sides.len() == others.len() && numbered(&sides).zip(&others).all(is_twin) {
         sides.iter_mut().zip(&others).for_each(|(side, other)| side.add(other));
         return sides;
     }

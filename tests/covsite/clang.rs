@@ -50,7 +50,14 @@ fn a_constructor_has_its_body_after_its_initialisers() {
 fn without_functions_a_macro_still_has_its_branches_at_each_use() {
     let [whole, bare] =
         ["19.json", "19-skip-functions.json.gz"].map(|report| Scratch::new().export(&[&detail(report)]));
-    assert_eq!(whole["files"][0]["branches"], bare["files"][0]["branches"]);
+    let in_macros = |export: &Value| -> Vec<Value> {
+        list(&export["files"][0]["branches"])
+            .iter()
+            .filter(|branch| list(&branch["place"]).len() > 4)
+            .cloned()
+            .collect()
+    };
+    assert_eq!((in_macros(&bare).len(), in_macros(&bare)), (8, in_macros(&whole)));
 }
 
 #[test]
