@@ -87,8 +87,9 @@ impl File {
 
     /// Lets `work` take records out, and brings the figures up to date.
     pub fn prune<T>(&mut self, work: impl FnOnce(&mut Pruner<'_>) -> T) -> T {
-        let sizes =
-            |data: &FileCoverage| [data.symbols.len(), data.lines.len(), data.branches.len(), data.conditions.len()];
+        let sizes = |data: &FileCoverage| {
+            [data.symbols.len(), data.lines.len(), data.branches.len(), data.conditions.len(), data.regions.len()]
+        };
         let before = sizes(&self.data);
         let result = work(&mut Pruner { data: &mut self.data, left_out: &mut self.left_out });
         if sizes(&self.data) != before {

@@ -3,11 +3,9 @@
 //! Merging obeys three laws, which make a result independent of report order and thread count:
 //! it is commutative, it is associative, and counts saturate at 2^64-1.
 
-#[allow(dead_code, reason = "for the listing")]
 mod decision;
 mod diagnostic;
 mod file;
-#[allow(dead_code, reason = "for the listing")]
 mod instance;
 mod merge;
 mod outline;
@@ -21,13 +19,12 @@ mod sum;
 mod test_list;
 mod test_set;
 mod totals;
-#[allow(dead_code, reason = "for the listing")]
 mod unrun;
 
 pub use decision::{ConditionSite, TestVector};
 pub use diagnostic::{Code, Diagnostic, Warnings};
 pub use file::{FileCoverage, PageFacts, Unsettled};
-pub use instance::Instance;
+pub use instance::{Instance, InstanceLine, Instantiations};
 pub use outline::Outline;
 pub use path::{SourcePath, common_folder, ends_with_components, trailing_runs};
 pub use place::{Place, Point, Span, innermost};
@@ -38,3 +35,4 @@ pub use sum::Sum;
 pub use test_list::{ReportTests, Tests};
 pub use test_set::{TestId, TestSet};
 pub use totals::{Metric, Totals};
+pub use unrun::UnrunText;

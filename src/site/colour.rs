@@ -32,6 +32,15 @@ pub fn line_ends(text: &str) -> Vec<usize> {
     ends
 }
 
+/// What is to be said of a part of a line.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mark {
+    Unrun,
+    /// A condition that was only ever true, or only false.
+    OneWay,
+    BothWays,
+}
+
 /// A whole file.
 #[derive(Default)]
 pub struct Coloured {
@@ -41,8 +50,8 @@ pub struct Coloured {
 }
 
 impl Coloured {
-    /// `marks` has the bytes that never ran, by their line and their places in it, in order.
-    pub fn new(file_name: &str, text: &str, ends: &[usize], marks: &[(u32, Range<usize>)]) -> Self {
+    /// Each of `marks` has a line and its bytes there. They must be in order.
+    pub fn new(file_name: &str, text: &str, ends: &[usize], marks: &[(u32, Range<usize>, Mark)]) -> Self {
         let tokens = lexer::tokens(file_name, text);
         let html = String::with_capacity(text.len() + 8 * tokens.len() + text.len() / 16);
         let mut painter = Painter { text, tokens: &tokens, special: first_special(text).unwrap_or(text.len()), html };
@@ -50,12 +59,16 @@ impl Coloured {
         let paint = |(&end, number): (&usize, u32)| {
             let mut line = std::mem::replace(&mut start, end + 1)..end;
             let (first, is_remark) = (line.start, painter.is_remark(&line));
-            while let Some((_, mark)) = marks.next_if(|(line, _)| *line <= number) {
+            while let Some((_, columns, mark)) = marks.next_if(|(line, ..)| *line <= number) {
                 let [from, to] =
-                    [mark.start, mark.end].map(|column| first.saturating_add(column).clamp(line.start, end));
+                    [columns.start, columns.end].map(|column| first.saturating_add(column).clamp(line.start, end));
                 if !is_remark && text.get(from..to).is_some_and(|marked| !marked.trim().is_empty()) {
                     painter.paint(line.start..from);
-                    painter.html.push_str("<mark>");
+                    painter.html.push_str(match mark {
+                        Mark::Unrun => "<mark>",
+                        Mark::OneWay => "<mark class=one-way>",
+                        Mark::BothWays => "<mark class=both-ways>",
+                    });
                     painter.paint(from..to);
                     painter.html.push_str("</mark>");
                     line.start = to;
@@ -157,8 +170,13 @@ mod tests {
     #[test]
     fn marks_cut_through_tokens_but_not_through_characters() {
         let text = "if (k < 10) \"é\"; /* a\n b */\n";
-        let coloured =
-            Coloured::new("a.c", text, &line_ends(text), &[(1, 4..9), (1, 13..14), (1, 15..usize::MAX), (2, 0..9)]);
+        let coloured = Coloured::new(
+            "a.c",
+            text,
+            &line_ends(text),
+            &[(1, 4..9), (1, 13..14), (1, 15..usize::MAX), (2, 0..9)]
+                .map(|(line, columns)| (line, columns, super::Mark::Unrun)),
+        );
         let lines = [1, 2].map(|number| coloured.line(number).map(|code| code.to_string()).unwrap_or_default());
         assert_eq!(
             lines,

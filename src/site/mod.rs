@@ -180,9 +180,11 @@ fn missing_sources(analysis: &Analysis) -> Vec<usize> {
 /// Everything that reads a source's text.
 #[cfg(fuzzing)]
 pub fn fuzz(file: &crate::index::File, text: &str) {
-    let (ends, tests) = (colour::line_ends(text), Default::default());
-    let code = colour::Coloured::new(file.file_name(), text, &ends, &[(1, 2..5), (3, 0..usize::MAX)]);
+    let (source, tests) = (parts::source::SourceCode::new(file, text.into()), Default::default());
     let shifts = [(view::listing::Shift::Changed, &[][..]); 3];
-    let _ =
-        (fit::misfit(file, text, &ends), parts::listing::listing(file, &code, shifts, &tests), markdown::render(text));
+    let _ = (
+        fit::misfit(file, text, &source.ends),
+        parts::listing::listing(file, &source, shifts, &tests),
+        markdown::render(text),
+    );
 }

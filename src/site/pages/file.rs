@@ -1,15 +1,14 @@
 //! The page of a source file: its lines, and its functions by class.
 
-use std::borrow::Cow;
-
 use super::file_functions;
 use crate::index::File;
 use crate::model::{Code, Diagnostic, Purpose};
-use crate::site::colour::{self, Coloured};
+
 use crate::site::context::Site;
 use crate::site::fit;
 use crate::site::parts::frame::{card, cards, folder_crumbs, frame};
 use crate::site::parts::listing::listing;
+use crate::site::parts::source::SourceCode;
 use crate::site::parts::test_sets::TestSets;
 use crate::site::url::{self, Anchor};
 use crate::site::view::frame::{Alert, Frame, Link};
@@ -71,7 +70,11 @@ pub fn write(site: &Site<'_>, at: usize) -> Result<()> {
         test_sets: tests.views(&site.project.tests.names),
         test_script: &site.test_script,
     };
-    site.render(page.url, &view, 4096 + table_bytes + code.bytes() + LINE_BYTES * (code.len() + file.data.lines.len()))
+    site.render(
+        page.url,
+        &view,
+        4096 + table_bytes + code.coloured.bytes() + LINE_BYTES * (code.ends.len() + file.data.lines.len()),
+    )
 }
 
 fn facts(file: &File) -> Vec<String> {
@@ -89,30 +92,30 @@ fn facts(file: &File) -> Vec<String> {
 }
 
 /// The source, if there is one. What is wrong with it is said on the page, and in the log.
-fn checked_code(site: &Site<'_>, file: &File, frame: &mut Frame<'_>) -> Option<Coloured> {
+fn checked_code(site: &Site<'_>, file: &File, frame: &mut Frame<'_>) -> Option<SourceCode> {
     let mut warn = |code: Option<Code>, fault: String| {
         frame.alerts.push(Alert { text: format!("This source {fault}."), link: None });
         locked(&site.source_warnings)
             .extend(code.map(|code| Diagnostic::new(code, &file.name, None, format!("this source {fault}"))));
     };
-    let text: Cow<'_, str> = file
+    let text = file
         .source
         .text()
         .inspect_err(|error| warn(Some(Code::UnreadSource), format!("cannot be shown: {error}")))
         .ok()??;
-    let ends = colour::line_ends(&text);
+    let code = SourceCode::new(file, text.into());
     let stale = |how: String| format!("no longer fits its report: {how}; use the revision that was measured");
     match &file.source {
         // Loading has warned of this already.
         Source::Disk(Located { changed_line: Some(line), .. }) => {
             warn(None, stale(format!("line {line} has another checksum")))
         }
-        Source::Disk(_) => {
-            fit::misfit(file, &text, &ends).into_iter().for_each(|how| warn(Some(Code::StaleSource), stale(how)))
-        }
+        Source::Disk(_) => fit::misfit(file, &code.text, &code.ends)
+            .into_iter()
+            .for_each(|how| warn(Some(Code::StaleSource), stale(how))),
         Source::Embedded(_) | Source::Missing => {}
     }
-    Some(Coloured::new(file.file_name(), &text, &ends, &[]))
+    Some(code)
 }
 
 fn repository_path(file: &File) -> String {

@@ -1,12 +1,13 @@
 //! Puts a file's records beside its lines.
 
+use super::outcomes::Explainer;
+use super::source::SourceCode;
 use super::test_sets::TestSets;
 use crate::index::File;
-use crate::model::{self, Branch, Ratio};
-use crate::site::colour::{Code, Coloured};
-use crate::site::escape::Text;
+use crate::model::{self, Branch, UnrunText};
+use crate::site::colour::Code;
 use crate::site::view::figure::Number;
-use crate::site::view::listing::{Condition, Count, Facts, Legend, Listing, Outcome, Outcomes, Shift, SourceLine};
+use crate::site::view::listing::{Count, Facts, Legend, Listing, Shift, SourceLine};
 use crate::site::view::table::State;
 use crate::source::left_out::{LeftOut, What};
 
@@ -22,8 +23,8 @@ pub struct Records<'a> {
     functions: &'a [crate::index::Function],
     shifts: Shifts<'a>,
     tests: &'a TestSets<'a>,
-    /// Labels and conditions can quote the source, so they only show with it.
-    shows_code: bool,
+    explainer: Explainer<'a>,
+    unrun: UnrunText<'a>,
 }
 
 /// Takes the records for `number` off the front of a sorted list.
@@ -35,9 +36,9 @@ fn take<'r, T>(records: &mut &'r [T], number: u32, line: impl Fn(&T) -> u32) -> 
     taken
 }
 
-/// Lists `code` and then every line that has data but no text, which is all of them if there is no source.
-pub fn listing<'a>(file: &'a File, code: &'a Coloured, shifts: Shifts<'a>, tests: &'a TestSets<'a>) -> Listing<'a> {
-    let mut records = Records::new(file, shifts, tests, code.len() > 0);
+/// Lists `source` and then every line that has data but no text, which is all of them if there is no source.
+pub fn listing<'a>(file: &'a File, source: &'a SourceCode, shifts: Shifts<'a>, tests: &'a TestSets<'a>) -> Listing<'a> {
+    let (mut records, code) = (Records::new(file, source, shifts, tests), &source.coloured);
     let (mut lines, mut marked) = (Vec::with_capacity(code.len()), records.next_marked());
     for (number, code) in (1..).map_while(|number| Some((number, code.line(number)?))) {
         let facts = (marked <= Some(number) && marked.is_some()).then(|| Box::new(records.facts(number)));
@@ -59,7 +60,7 @@ pub fn listing<'a>(file: &'a File, code: &'a Coloured, shifts: Shifts<'a>, tests
 }
 
 impl<'a> Records<'a> {
-    pub fn new(file: &'a File, shifts: Shifts<'a>, tests: &'a TestSets<'a>, shows_code: bool) -> Self {
+    pub fn new(file: &'a File, source: &'a SourceCode, shifts: Shifts<'a>, tests: &'a TestSets<'a>) -> Self {
         let model::FileCoverage { lines, branches, conditions, .. } = &file.data;
         Self {
             lines,
@@ -69,7 +70,8 @@ impl<'a> Records<'a> {
             functions: &file.functions,
             shifts,
             tests,
-            shows_code,
+            explainer: Explainer::new(file, source),
+            unrun: file.data.unrun_text(),
         }
     }
 
@@ -100,9 +102,10 @@ impl<'a> Records<'a> {
             .each_mut()
             .map(|(shift, lines)| (!take(lines, number, |line| *line).is_empty()).then_some(*shift));
 
-        let has_outcomes = !branches.is_empty() || !conditions.is_empty() || line.is_some() && !left_out.is_empty();
         let is_partial = branches.iter().any(|branch| !branch.taken.ran())
-            || conditions.iter().any(|condition| !condition.count.ran());
+            || conditions.iter().any(|condition| !condition.count.ran())
+            || self.unrun.on(number).next().is_some()
+            || self.explainer.instantiations.has_gap(number);
         let ran = line.filter(|line| line.count.ran());
         Facts {
             state: match line {
@@ -118,44 +121,12 @@ impl<'a> Records<'a> {
                 .iter()
                 .find(|left_out| left_out.what == What::Line)
                 .map(|left_out| left_out.reason.describe()),
-            outcomes: has_outcomes.then(|| self.outcomes(branches, conditions, left_out)),
-        }
-    }
-
-    fn outcomes(
-        &self,
-        branches: &'a [Branch],
-        conditions: &'a [model::Condition],
-        left_out: &[LeftOut],
-    ) -> Outcomes<'a> {
-        let quoted =
-            |text: &'a str| if self.shows_code && text.parse::<u32>().is_err() { text.into() } else { Text::default() };
-        let is_reached = |branch: &Branch| branch.evaluated || branch.taken.ran();
-        let outcome = |branch: &'a Branch| Outcome {
-            label: branch.text().map(quoted).unwrap_or_default(),
-            is_exception: branch.exception,
-            falls_through: branch.falls_through,
-            taken: is_reached(branch).then_some(Number(branch.taken.0)),
-        };
-        let has_senses = conditions.iter().any(|condition| !condition.sense);
-        let condition = |condition: &'a model::Condition| Condition {
-            number: u64::from(condition.index) + 1,
-            text: quoted(&condition.text),
-            sense: has_senses.then_some(condition.sense),
-            was_shown: condition.count.ran(),
-        };
-        let dropped = |left_out: &LeftOut| match left_out.what {
-            What::Branches(count) => Some((count, left_out.reason.describe())),
-            What::Line => None,
-        };
-        let taken = Ratio::count(branches.iter().map(|branch| branch.taken.ran()));
-        Outcomes {
-            summary: taken
-                .measured()
-                .unwrap_or_else(|| Ratio::count(conditions.iter().map(|condition| condition.count.ran()))),
-            branches: if branches.iter().any(is_reached) { branches.iter().map(outcome).collect() } else { Vec::new() },
-            conditions: conditions.iter().map(condition).collect(),
-            left_out: left_out.iter().filter_map(dropped).collect(),
+            outcomes: self.explainer.outcomes(
+                number,
+                branches,
+                conditions,
+                if line.is_some() { left_out } else { &[] },
+            ),
         }
     }
 }

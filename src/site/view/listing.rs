@@ -2,7 +2,7 @@
 
 use super::figure::Number;
 use super::table::State;
-use crate::model::Ratio;
+use crate::model::{Ratio, TestVector};
 use crate::site::colour::Code;
 use crate::site::escape::Text;
 use crate::site::url::Anchor;
@@ -65,24 +65,43 @@ pub struct Outcomes<'a> {
     pub summary: Ratio,
     /// Empty if none of them was reached, which leaves no more to tell.
     pub branches: Vec<Outcome<'a>>,
-    pub conditions: Vec<Condition<'a>>,
+    pub decisions: Vec<Decision<'a>>,
+    pub instances: Vec<Instance>,
     /// How many branches do not count, and why.
     pub left_out: Vec<(usize, &'static str)>,
 }
 
 impl Outcomes<'_> {
     pub fn has_detail(&self) -> bool {
-        !(self.branches.is_empty() && self.conditions.is_empty() && self.left_out.is_empty())
+        !(self.branches.is_empty()
+            && self.decisions.is_empty()
+            && self.instances.is_empty()
+            && self.left_out.is_empty())
     }
 }
 
 pub struct Outcome<'a> {
     /// Empty if it has only its place among the others.
     pub label: Text<'a>,
+    /// Which side of its condition it is, if that is known. Then the label is the condition, or the macro that has it.
+    pub sense: Option<bool>,
+    pub is_in_macro: bool,
     pub is_exception: bool,
     pub falls_through: bool,
     /// `None` if the jump was never reached.
     pub taken: Option<Number>,
+}
+
+pub struct Instance {
+    pub name: Text<'static>,
+    pub count: Number,
+    /// For each of the line's branches; `None` for one that it does not have.
+    pub taken: Vec<Option<Number>>,
+}
+
+pub struct Decision<'a> {
+    pub conditions: Vec<Condition<'a>>,
+    pub vectors: &'a [TestVector],
 }
 
 pub struct Condition<'a> {

@@ -1,0 +1,65 @@
+//! A source file, ready to be listed and quoted.
+
+use std::ops::Range;
+
+use crate::index::File;
+use crate::model::Span;
+use crate::site::colour::{self, Coloured, Mark};
+use crate::support::text::shorten;
+
+const QUOTE_BYTES: usize = 80;
+
+/// The default has no lines.
+#[derive(Default)]
+pub struct SourceCode {
+    pub text: String,
+    /// Where each line ends.
+    pub ends: Vec<usize>,
+    pub coloured: Coloured,
+}
+
+impl SourceCode {
+    pub fn new(file: &File, text: String) -> Self {
+        let ends = colour::line_ends(&text);
+        Self { coloured: Coloured::new(file.file_name(), &text, &ends, &marks(file)), text, ends }
+    }
+
+    /// The first line of the span's text; `None` if the source has no such place.
+    pub fn quote(&self, span: &Span) -> Option<String> {
+        let at = (span.start.line as usize).checked_sub(1)?;
+        let line =
+            &self.text[at.checked_sub(1).map_or(Some(0), |above| Some(self.ends.get(above)? + 1))?.min(self.text.len())
+                ..*self.ends.get(at)?];
+        let Range { start, end } = span.columns_on(span.start.line)?;
+        let quoted = shorten(line.get(start..end.min(line.len()))?.trim(), QUOTE_BYTES);
+        (!quoted.is_empty())
+            .then(|| if span.end.line > span.start.line { format!("{quoted} …") } else { quoted.into() })
+    }
+}
+
+/// A line that never ran is marked as a whole, and needs none.
+fn marks(file: &File) -> Vec<(u32, Range<usize>, Mark)> {
+    let data = &file.data;
+    let mut marks = Vec::new();
+    if !data.regions.is_empty() {
+        let unrun = data.unrun_text();
+        let ran = data.lines.iter().filter(|line| line.count.ran());
+        marks.extend(ran.flat_map(|line| unrun.on(line.number).map(|columns| (line.number, columns, Mark::Unrun))));
+    }
+    let span = |branch: &crate::model::Branch| Some(branch.side()?.place.span);
+    for sides in
+        data.branches.chunk_by(|a, b| span(a) == span(b)).filter(|sides| sides.iter().any(|side| side.taken.ran()))
+    {
+        let mark = if sides.iter().all(|side| side.taken.ran()) { Mark::BothWays } else { Mark::OneWay };
+        marks.extend(span(&sides[0]).and_then(|span| Some((span.start.line, span.columns_on(span.start.line)?, mark))));
+    }
+    // Marks do not nest, and the ones that show a gap matter more than one around them.
+    marks.sort_by_key(|(line, columns, _)| (*line, columns.start, std::cmp::Reverse(columns.end)));
+    let starts: Vec<_> = marks.iter().map(|(line, columns, _)| (*line, columns.start)).skip(1).collect();
+    for ((line, columns, _), (next_line, next)) in
+        marks.iter_mut().zip(starts).filter(|((.., mark), _)| *mark != Mark::Unrun)
+    {
+        columns.end = if *line == next_line { columns.end.min(next) } else { columns.end };
+    }
+    marks
+}
