@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use rayon::ThreadPool;
 
-use crate::analysis::Analysis;
+use crate::analysis::{Analysis, Selection, selection};
 use crate::export::{self, ExportFormat, Exported};
 use crate::gates::Gate;
 use crate::load::denoise;
@@ -14,6 +14,7 @@ use crate::model::{Diagnostic, Ratio, Totals};
 use crate::settings::options::Options;
 use crate::site::{self, BuiltSite, Form};
 use crate::support::error::Error;
+use crate::terminal::{self, Grouping, Screen};
 
 /// A form of the totals.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,6 +26,10 @@ pub enum SummaryFormat {
     Markdown,
     /// The same as a site's `summary.json`.
     Json,
+    /// GitHub's workflow commands, which annotate a pull request.
+    Github,
+    /// `path:line: message` for each gap, for editors.
+    Lines,
 }
 
 /// Merged and indexed coverage, from [`load`].
@@ -80,8 +85,7 @@ impl Coverage {
     /// What was left out or decided along the way, in words.
     pub fn notes(&self) -> Vec<String> {
         let log = &self.analysis.log;
-        let removals = log.removals.iter().map(|removal| format!("left out {} ({})", removal.amount, removal.filter));
-        removals.chain(log.notes.iter().cloned()).collect()
+        log.removals_note().into_iter().chain(log.notes.iter().cloned()).collect()
     }
 
     /// The time of each stage so far. The names are for people, and may change.
@@ -95,7 +99,28 @@ impl Coverage {
             SummaryFormat::Text => export::summary::text(&self.analysis, out),
             SummaryFormat::Markdown => export::markdown::write(&self.analysis, out),
             SummaryFormat::Json => export::summary::json(&self.analysis, out),
+            SummaryFormat::Github => export::findings::github(&self.analysis, out),
+            SummaryFormat::Lines => export::findings::lines(&self.analysis, out),
         })
+    }
+
+    /// Writes a row for each file, class or function, the worst first, with the lines that never ran.
+    pub fn write_table(&self, by: Grouping, screen: Screen, out: impl Write) -> io::Result<()> {
+        buffered(out, |out| terminal::table(&self.analysis, by, screen, out))
+    }
+
+    /// The file, class or function that `at` names, with its counts. Unless `unfolded`, only the gaps are shown.
+    pub fn listing(&self, at: &str, unfolded: bool, screen: Screen) -> Result<String, Error> {
+        let (subjects, mut text) = (terminal::find(&self.analysis.project, at)?, Vec::new());
+        terminal::show(&self.analysis, &subjects, unfolded, screen, &mut text)
+            .map_err(|e| Error::new(e.to_string()))?;
+        Ok(String::from_utf8_lossy(&text).into())
+    }
+
+    /// All tests, or those that [`Options::affected_since`] picks. If `minimal`, only a few that reach all they do.
+    pub fn tests(&self, minimal: bool) -> Result<Selection, Error> {
+        let Analysis { project, log, settings, .. } = &self.analysis;
+        selection::select(project, log, settings, minimal)
     }
 
     /// Writes the merged data, and returns notes on anything that the format cannot hold.

@@ -50,7 +50,7 @@ pub fn parse(parser: &str, bytes: &[u8]) {
             crate::load::raw::fuzz(bytes.split_at(start));
         }
         ("diff", _) => {
-            let files = Diff::parse(&text).map(|diff| diff.files).unwrap_or_default();
+            let files = Diff::parse(text.as_bytes()).map(|diff| diff.files).unwrap_or_default();
             files.iter().for_each(|file| (0..9).for_each(|line| _ = file.follow(line)));
         }
         ("source", Some(path)) => {

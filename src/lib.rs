@@ -34,8 +34,10 @@ mod site;
 mod source;
 mod support;
 mod symbol;
+mod terminal;
 mod vcs;
 
+pub use analysis::Selection;
 pub use coverage::{Coverage, SummaryFormat, load};
 pub use export::{ExportFormat, Exported};
 pub use gates::{Gate, Verdict};
@@ -45,3 +47,4 @@ pub use settings::options::{Gates, Options, Toolchain};
 pub use site::BuiltSite;
 pub use support::error::Error;
 pub use support::stages::{Observer, Progress};
+pub use terminal::{Grouping, Screen};

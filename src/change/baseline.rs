@@ -5,11 +5,12 @@ use std::path::Path;
 
 use foldhash::HashMap;
 
-use super::diff::FileDiff;
+use super::edit::FileDiff;
+use super::shift::{FileChange, compare};
 use super::{Diff, align};
-use crate::index::{File, Function, Project, ROOT, State};
+use crate::index::{File, Project, ROOT};
 use crate::model::Totals;
-use crate::symbol::is_lambda;
+use crate::source::Source;
 
 /// The lists follow the project's; `None` means new since the baseline.
 pub struct Comparison {
@@ -20,23 +21,24 @@ pub struct Comparison {
     pub scopes: Vec<Option<Totals>>,
     /// Files of the baseline that no report measures now.
     pub gone: Vec<String>,
+    /// Those of them that ran, and whose source is still there.
+    pub dropped: Vec<String>,
+    pub basis: Basis,
 }
 
-pub struct FileChange {
-    pub before: Totals,
-    pub lost: Shift,
-    pub gained: Shift,
-}
-
-/// Lines and functions, as they are now, that changed between running and not running.
-#[derive(Default)]
-pub struct Shift {
-    pub lines: Vec<u32>,
-    pub functions: Vec<usize>,
+/// How a line of the baseline is found in the present code.
+#[derive(Clone, PartialEq)]
+pub enum Basis {
+    /// By its number.
+    Number,
+    /// Through the user's diff, which is taken to start at the baseline.
+    GivenDiff,
+    /// Through git's diff from the commit that the baseline names. This is its short id.
+    Commit(String),
 }
 
 impl Comparison {
-    pub fn new(before: &Project, now: &Project, diff: Option<&Diff>, work_tree: Option<&Path>) -> Self {
+    pub fn new(before: &Project, now: &Project, diff: Option<&Diff>, basis: Basis, work_tree: Option<&Path>) -> Self {
         let pairs = pair_files(before, now, diff, work_tree);
         let mut files: Vec<Option<FileChange>> = now.files.iter().map(|_| None).collect();
         for (old, pair) in before.files.iter().zip(&pairs) {
@@ -104,6 +106,7 @@ impl Comparison {
         let old_scopes: HashMap<_, _> =
             before.scopes.iter().enumerate().map(|(at, scope)| (key(before, at), scope.totals)).collect();
         let scopes = (0..now.scopes.len()).map(|at| old_scopes.get(&key(now, at)).copied()).collect();
+        let is_dropped = |old: &File| old.totals.leading().1.hit > 0 && matches!(old.source, Source::Disk(_));
         Self {
             before: before.totals,
             files,
@@ -111,6 +114,8 @@ impl Comparison {
             components,
             scopes,
             gone: gone.iter().map(|(old, _)| old.name.clone()).collect(),
+            dropped: gone.iter().filter(|(old, _)| is_dropped(old)).map(|(old, _)| old.name.clone()).collect(),
+            basis,
         }
     }
 
@@ -121,6 +126,10 @@ impl Comparison {
 
     pub fn lost_lines(&self) -> u64 {
         self.changes().map(|(_, change)| change.lost.lines.len() as u64).sum()
+    }
+
+    pub fn lost_branches(&self) -> u64 {
+        self.changes().map(|(_, change)| change.lost.branches.len() as u64).sum()
     }
 
     pub fn gained_lines(&self) -> u64 {
@@ -154,39 +163,4 @@ fn pair_files<'d>(
     let by_path =
         align::runs(&before.files, &now.files, |at, is_new| if is_new { new_taken[at] } else { old_taken[at] });
     pairs.into_iter().zip(by_path).map(|(pair, new)| pair.or(new.map(|new| (new, edit_of[new])))).collect()
-}
-
-fn compare(old: &File, new: &File, edit: Option<&FileDiff>) -> FileChange {
-    let mut change = FileChange { before: old.totals, lost: Shift::default(), gained: Shift::default() };
-    for was in &old.data.lines {
-        let number = edit.map_or(Some(was.number), |edit| edit.follow(was.number));
-        if let Some(is) = number.and_then(|number| new.data.line(number)).filter(|is| is.count.ran() != was.count.ran())
-        {
-            if is.count.ran() { &mut change.gained } else { &mut change.lost }.lines.push(is.number);
-        }
-    }
-    // A symbol in common is the surest sign; names serve when the instantiations or the tool changed.
-    let ran = |function: &Function| function.state != State::NeverRan;
-    let by_symbol: HashMap<&str, bool> = old
-        .functions
-        .iter()
-        .flat_map(|f| f.members.iter().map(move |member| (old.symbol(member).name(), ran(f))))
-        .collect();
-    let by_name: HashMap<_, bool> =
-        old.functions.iter().map(|f| ((old.qualified_name(f), old.signature_of(f)), ran(f))).collect();
-    // Lambdas are numbered, so a new one takes the name of the next. Only its place tells which is which.
-    let moved = |f: &Function| Some((edit?.follow(f.line?)?, ran(f)));
-    let by_place: HashMap<u32, bool> =
-        old.functions.iter().filter(|f| is_lambda(old.name_of(f))).filter_map(moved).collect();
-    for (at, function) in new.functions.iter().enumerate() {
-        let by_symbol = function.members.iter().find_map(|member| by_symbol.get(new.symbol(member).name()));
-        let was = match function.line.filter(|_| edit.is_some() && is_lambda(new.name_of(function))) {
-            Some(line) => by_place.get(&line),
-            None => by_symbol.or_else(|| by_name.get(&(new.qualified_name(function), new.signature_of(function)))),
-        };
-        if was.is_some_and(|was| *was != ran(function)) {
-            if ran(function) { &mut change.gained } else { &mut change.lost }.functions.push(at);
-        }
-    }
-    change
 }

@@ -3,6 +3,8 @@
 use std::io::Read;
 use std::path::Path;
 
+use super::edit::{self, FileDiff};
+use super::hunk::RowKind;
 use crate::model::SourcePath;
 use crate::support::error::{Error, Result};
 use crate::support::{limits, text};
@@ -10,38 +12,8 @@ use crate::support::{limits, text};
 #[derive(Debug, Default)]
 pub struct Diff {
     pub files: Vec<FileDiff>,
-}
-
-#[derive(Debug, Default)]
-pub struct FileDiff {
-    /// `None` for a new file.
-    pub old: Option<SourcePath>,
-    /// `None` for a deleted file.
-    pub new: Option<SourcePath>,
-    /// Sorted lines of the new file, and of the old one.
-    pub added: Vec<u32>,
-    removed: Vec<u32>,
-    /// The lines that the hunks show of the new file, each with its [`fingerprint`].
-    pub(super) new_side: Vec<(u32, u64)>,
-}
-
-/// Of the visible ASCII in a line, which neither its encoding nor a mail program changes.
-pub(super) fn fingerprint(line: &[u8]) -> u64 {
-    xxhash_rust::xxh3::xxh3_64(&line.iter().copied().filter(u8::is_ascii_graphic).collect::<Vec<u8>>())
-}
-
-impl FileDiff {
-    /// Where a line of the old file is now; `None` if it was changed or deleted.
-    pub fn follow(&self, old_line: u32) -> Option<u32> {
-        let rank = old_line.checked_sub(self.removed.binary_search(&old_line).err()? as u32)?;
-        // The line is the `rank`th of those that were not added. Before the nth added line are `line - n - 1` such.
-        let (mut low, mut high) = (0, self.added.len());
-        while low < high {
-            let middle = (low + high) / 2;
-            if self.added[middle].saturating_sub(middle as u32) <= rank { low = middle + 1 } else { high = middle }
-        }
-        rank.checked_add(low as u32)
-    }
+    /// Whether covsite asked git for it, so that its paths and its new side are beyond doubt.
+    pub is_from_git: bool,
 }
 
 type Fault = (usize, &'static str);
@@ -59,19 +31,20 @@ impl Diff {
         if read.map_err(|error| Error::io("read", path, error))? as u64 == limit {
             return Err(Error::new(format!("{} is past the size limit of {}", path.display(), limits::in_mib(limit))));
         }
-        // A diff mixes the encodings of its files, and only its paths matter here.
-        let text = if text::is_utf16(&bytes) { text::decode(&bytes) } else { String::from_utf8_lossy(&bytes) };
-        Self::parse(text.trim_start_matches('\u{feff}'))
+        // A diff mixes the encodings of its files, so each is decoded by itself.
+        let bytes = if text::is_utf16(&bytes) { text::decode(&bytes).into_owned().into_bytes() } else { bytes };
+        Self::parse(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes))
             .map_err(|(line, fault)| Error::new(format!("{}:{line}: {fault}", path.display())))
     }
 
-    pub fn parse(text: &str) -> std::result::Result<Self, Fault> {
+    pub fn parse(bytes: &[u8]) -> std::result::Result<Self, Fault> {
         let mut files: Vec<FileDiff> = Vec::new();
         let mut seen = foldhash::HashSet::default();
         // Whether a `diff --git` line opened the current file, and if so whether its paths have prefixes.
         let mut git_header: Option<bool> = None;
-        let mut lines = (1..).zip(text.lines()).peekable();
+        let mut lines = (1..).zip(edit::lines(bytes)).peekable();
         while let Some((number, line)) = lines.next() {
+            let line = &*String::from_utf8_lossy(line);
             if let Some(paths) = line.strip_prefix("diff --git ") {
                 files.push(FileDiff::default());
                 git_header = Some(has_prefixes(paths));
@@ -84,9 +57,9 @@ impl Diff {
                     _ => file.new = SourcePath::new(&unquoted(path)),
                 }
             } else if let Some(old) = line.strip_prefix("--- ")
-                && let Some((_, new)) = lines.next_if(|(_, next)| next.starts_with("+++ "))
+                && let Some((_, new)) = lines.next_if(|(_, next)| next.starts_with(b"+++ "))
             {
-                let (old, new) = paths(old, &new["+++ ".len()..], git_header);
+                let (old, new) = paths(old, &String::from_utf8_lossy(&new["+++ ".len()..]), git_header);
                 if new.clone().is_some_and(|new| !seen.insert(new)) {
                     return Err((
                         number,
@@ -97,17 +70,17 @@ impl Diff {
                     // A copy leaves its original where it is.
                     (Some(_), Some(file)) if file.new.is_some() => {}
                     (Some(_), Some(file)) => (file.old, file.new) = (old, new),
-                    _ => files.push(FileDiff { old, new, ..FileDiff::default() }),
+                    _ => files.push(FileDiff::new(old, new)),
                 }
             } else if line.starts_with("@@ -") || line.starts_with("@@ ") && !files.is_empty() {
                 let file = files.last_mut().ok_or((number, "this hunk has no `---` and `+++` lines before it"))?;
                 read_hunk((number, line), &mut lines, file)?;
             }
         }
-        if files.is_empty() && !text.trim().is_empty() {
+        if files.is_empty() && !bytes.trim_ascii().is_empty() {
             return Err((1, "this is no unified diff; make one with `git diff --no-color BASE...HEAD`"));
         }
-        Ok(Self { files })
+        Ok(Self { files, is_from_git: false })
     }
 }
 
@@ -163,7 +136,7 @@ fn unquoted(text: &str) -> String {
 /// The counts in the hunk's header say where it ends, since a removed line can look like a header.
 fn read_hunk<'t>(
     (number, header): (usize, &str),
-    lines: &mut impl Iterator<Item = (usize, &'t str)>,
+    lines: &mut impl Iterator<Item = (usize, &'t [u8])>,
     file: &mut FileDiff,
 ) -> std::result::Result<(), Fault> {
     let side = |index: usize, sign: char| {
@@ -178,20 +151,20 @@ fn read_hunk<'t>(
     if goes_back(&file.added, new.start) && !new.is_empty() || goes_back(&file.removed, old.start) && !old.is_empty() {
         return Err((number, "this hunk is out of order; make the diff again"));
     }
+    file.start_hunk();
     while !old.is_empty() || !new.is_empty() {
         let (number, line) = lines.next().ok_or((number, "the diff ends inside this hunk; make it again"))?;
-        if !line.starts_with(['-', '\\']) {
-            file.new_side.push((new.start, fingerprint(line.as_bytes().get(1..).unwrap_or_default())));
-        }
-        let fits = match line.bytes().next() {
-            Some(b'+') => new.next().map(|line| file.added.push(line)),
-            Some(b'-') => old.next().map(|line| file.removed.push(line)),
-            Some(b'\\') => Some(()),
+        let kind = match line.first() {
+            Some(b'+') => new.next().map(|new| RowKind::Added { new }),
+            Some(b'-') => old.next().map(|old| RowKind::Removed { old }),
+            Some(b'\\') => continue,
             // Editors strip the space from an empty context line.
-            Some(b' ') | None => old.next().and(new.next()).map(drop),
+            Some(b' ') | None => old.next().zip(new.next()).map(|(old, new)| RowKind::Context { old, new }),
             Some(_) => None,
         };
-        fits.ok_or((number, "this line does not fit the counts in its hunk's header; make the diff again"))?;
+        let kind =
+            kind.ok_or((number, "this line does not fit the counts in its hunk's header; make the diff again"))?;
+        file.push(kind, line.get(1..).unwrap_or_default());
     }
     Ok(())
 }

@@ -1,16 +1,27 @@
 //! What changed: against a diff, against an earlier run, and over time.
 
+mod affected;
 mod align;
 mod baseline;
+pub mod blame;
 mod diff;
+mod edit;
 mod history;
+pub mod hunk;
+mod outline;
 mod patch;
 mod place;
+mod shift;
+mod since;
+mod unmeasured;
 
-pub use baseline::{Comparison, FileChange, Shift};
+pub use affected::{Affected, affected};
+pub use baseline::{Basis, Comparison};
+pub use blame::Blame;
 pub use diff::Diff;
 pub use history::{History, Run};
 pub use patch::{Patch, PatchedFile};
+pub use shift::{FileChange, Shift};
 
 use std::fmt::Write;
 use std::ops::RangeInclusive;
@@ -41,6 +52,16 @@ pub fn by_function(file: &File, lines: &[u32]) -> Vec<Stretch> {
 /// Sorted lines as runs of neighbours.
 pub fn runs(lines: &[u32]) -> impl Iterator<Item = RangeInclusive<u32>> + '_ {
     lines.chunk_by(|a, b| a.checked_add(1) == Some(*b)).map(|run| run[0]..=run[run.len() - 1])
+}
+
+/// Sorted instrumented lines of `file` as runs that no other instrumented line interrupts.
+pub fn gaps<'l>(file: &'l File, lines: &'l [u32]) -> impl Iterator<Item = RangeInclusive<u32>> + 'l {
+    lines.chunk_by(|a, b| file.data.lines_in(&(*a..=*b)).len() <= 2).map(|run| run[0]..=run[run.len() - 1])
+}
+
+/// The lines of `file` in `span` that never ran.
+pub fn missed_in(file: &File, span: &RangeInclusive<u32>) -> Vec<u32> {
+    file.data.lines_in(span).iter().filter(|line| !line.count.ran()).map(|line| line.number).collect()
 }
 
 /// `12` or `12–15`.

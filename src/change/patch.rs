@@ -1,21 +1,29 @@
 //! The coverage of the lines that a diff adds or changes.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
-use super::{Diff, align, place};
-use crate::index::Project;
-use crate::model::Ratio;
-use crate::source::Source;
+use super::edit::FileDiff;
+use super::hunk::Hunk;
+use super::{Diff, align, place, unmeasured};
+use crate::index::{File, Project};
+use crate::model::{Ratio, SourcePath, TestId, TestSet};
+use crate::settings::config::Settings;
+use crate::source::{self, Source};
+use crate::support::error::Result;
 
+#[derive(Default)]
 pub struct Patch {
     /// By the file's place in the project.
     pub files: BTreeMap<usize, PatchedFile>,
-    /// Changed files that no report measures.
+    /// Changed sources that no report measures, sorted.
     pub unmeasured: Vec<String>,
     /// Files whose text is not the diff's new side, each with the first line that differs.
     pub misfits: Vec<(usize, u32)>,
     pub total: Ratio,
+    /// The branches on changed lines.
+    pub branches: Ratio,
+    /// The tests that run a changed line, each with how many, the most first. Empty if the project has only one.
+    pub tests: Vec<(TestId, u64)>,
 }
 
 pub struct PatchedFile {
@@ -23,31 +31,48 @@ pub struct PatchedFile {
     pub changed: Vec<u32>,
     pub missed: Vec<u32>,
     pub lines: Ratio,
+    pub branches: Ratio,
+    /// The added lines with a branch that was never taken, each with its branches.
+    pub untaken: Vec<(u32, Ratio)>,
+    pub hunks: Vec<Hunk>,
 }
 
 impl Patch {
-    pub fn new(diff: &Diff, project: &Project, work_tree: Option<&Path>) -> Self {
+    /// `recorded` has the name and path of every file in the reports, before the filters.
+    pub fn new(diff: &Diff, project: &Project, recorded: &[(String, SourcePath)], settings: &Settings) -> Result<Self> {
         let paths: Vec<_> = diff.files.iter().map(|file| file.new.as_ref()).collect();
-        let mut patch =
-            Self { files: BTreeMap::new(), unmeasured: Vec::new(), misfits: Vec::new(), total: Ratio::default() };
-        let placed = diff.files.iter().zip(align::diff_paths(&paths, &project.files, work_tree));
-        for (change, at) in placed.filter(|(change, _)| !change.added.is_empty()) {
-            let Some((at, data)) =
-                at.map(|at| (at, &project.files[at].data)).filter(|(_, data)| !data.lines.is_empty())
-            else {
-                patch.unmeasured.extend(change.new.as_ref().map(ToString::to_string));
+        let (mut patch, mut others) = (Self::default(), Vec::new());
+        let mut by_tests: foldhash::HashMap<&TestSet, u64> = foldhash::HashMap::default();
+        let placed = align::diff_paths(&paths, &project.files, settings.roots.work_tree.as_deref());
+        for (change, at) in diff.files.iter().zip(placed).filter(|(change, _)| !change.added.is_empty()) {
+            let Some(at) = at.filter(|&at| !project.files[at].data.lines.is_empty()) else {
+                others.push(change);
                 continue;
             };
-            if let Source::Disk(located) = &project.files[at].source {
+            let file = &project.files[at];
+            if let (Source::Disk(located), false) = (&file.source, diff.is_from_git) {
                 patch.misfits.extend(place::misfit(change, &located.file).map(|line| (at, line)));
             }
-            let instrumented = || change.added.iter().filter_map(|&number| data.line(number));
-            let lines = Ratio::count(instrumented().map(|line| line.count.ran()));
-            let missed = instrumented().filter(|line| !line.count.ran()).map(|line| line.number).collect();
-            patch.total += lines;
-            patch.files.insert(at, PatchedFile { changed: change.added.clone(), missed, lines });
+            let instrumented = change.added.iter().filter_map(|&number| file.data.line(number));
+            instrumented.for_each(|line| *by_tests.entry(&line.tests).or_default() += 1);
+            let patched = PatchedFile::new(change, file, settings);
+            patch.total += patched.lines;
+            patch.branches += patched.branches;
+            patch.files.insert(at, patched);
         }
-        patch
+        patch.unmeasured = unmeasured::sources(&others, project, recorded, settings)?;
+
+        let mut tests: BTreeMap<TestId, u64> = BTreeMap::new();
+        for (set, lines) in by_tests.into_iter().filter(|_| project.has_tests()) {
+            set.iter().for_each(|test| *tests.entry(test).or_default() += lines);
+        }
+        patch.tests = tests.into_iter().collect();
+        patch.tests.sort_by_key(|(_, lines)| std::cmp::Reverse(*lines));
+        Ok(patch)
+    }
+
+    pub fn test_names<'p>(&self, project: &'p Project) -> Vec<&'p str> {
+        self.tests.iter().map(|(test, _)| project.tests.names[*test as usize].as_str()).collect()
     }
 
     /// The figure without test and third-party code.
@@ -65,5 +90,30 @@ impl Patch {
         let mut sum = Ratio::default();
         files.iter().filter_map(|file| self.files.get(file)).for_each(|file| sum += file.lines);
         sum
+    }
+}
+
+impl PatchedFile {
+    fn new(change: &FileDiff, file: &File, settings: &Settings) -> Self {
+        let instrumented = || change.added.iter().filter_map(|&number| file.data.line(number));
+        let (mut branches, mut untaken) = (Ratio::default(), Vec::new());
+        for &line in &change.added {
+            let on_line = file.data.totals_in(&(line..=line)).branches;
+            branches += on_line;
+            untaken.extend((on_line.missed() > 0).then_some((line, on_line)));
+        }
+        let mut hunks = change.hunks(settings.source_encoding);
+        let is_code = !matches!(file.source, Source::Missing) || source::is_named_as_code(file.file_name());
+        if settings.options.no_source || !is_code {
+            hunks.iter_mut().flat_map(|hunk| &mut hunk.rows).for_each(|row| row.text.clear());
+        }
+        Self {
+            changed: change.added.clone(),
+            missed: instrumented().filter(|line| !line.count.ran()).map(|line| line.number).collect(),
+            lines: Ratio::count(instrumented().map(|line| line.count.ran())),
+            branches,
+            untaken,
+            hunks,
+        }
     }
 }

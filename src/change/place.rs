@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::diff::{Diff, FileDiff};
+use super::diff::Diff;
+use super::edit::FileDiff;
 use crate::model::SourcePath;
 use crate::source::{self, Roots, slashed};
 
@@ -44,8 +45,10 @@ impl Diff {
 pub fn misfit(diff: &FileDiff, file: &Path) -> Option<u32> {
     let bytes = source::read_bytes(file).ok()?;
     let lines: Vec<&[u8]> = bytes.split(|&byte| byte == b'\n').collect();
-    let differs = |&&(number, print): &&(u32, u64)| {
-        lines.get((number as usize).wrapping_sub(1)).is_none_or(|line| super::diff::fingerprint(line) != print)
+    // Neither a line's encoding nor a mail program changes its visible ASCII.
+    let visible = |line: &[u8]| line.iter().copied().filter(u8::is_ascii_graphic).collect::<Vec<u8>>();
+    let differs = |&(number, text): &(u32, &[u8])| {
+        lines.get((number as usize).wrapping_sub(1)).is_none_or(|line| visible(line) != visible(text))
     };
-    diff.new_side.iter().find(differs).map(|(number, _)| *number)
+    diff.new_side().find(differs).map(|(number, _)| number)
 }

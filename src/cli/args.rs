@@ -7,13 +7,13 @@ use covsite::{Options, Percent, Toolchain};
 
 pub const DEFAULT_SITE: &str = "coverage-site";
 
-/// What `build`, `summary` and `export` share.
+/// What the commands that read reports share.
 #[derive(Args)]
 pub struct Common {
     /// Build folders, folders of reports, report files, or - for standard input
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
-    /// The settings file [default: covsite.toml in an input folder]
+    /// The settings file [default: covsite.toml in an input folder, or .covsite.toml here or above]
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
     /// Threads [default: one for each core]
@@ -87,6 +87,12 @@ pub struct Common {
     /// A unified diff that ends at the measured code, or - for standard input
     #[arg(long, value_name = "FILE", help_heading = "Changes")]
     diff: Option<PathBuf>,
+    /// Ask git for the diff, from where HEAD left REF to the work tree
+    #[arg(long, value_name = "REF", conflicts_with = "diff", help_heading = "Changes")]
+    since: Option<String>,
+    /// Ask git for the author and age of each line
+    #[arg(long, help_heading = "Changes")]
+    blame: bool,
     /// An earlier run's reports
     #[arg(long, value_name = "INPUT", help_heading = "Changes")]
     baseline: Vec<PathBuf>,
@@ -109,9 +115,15 @@ pub struct Common {
     /// The same for branches
     #[arg(long, value_name = "N", help_heading = "Gates")]
     fail_under_branches: Option<Percent>,
-    /// The same for the lines that --diff adds or changes
+    /// The same for the lines that the diff adds or changes
     #[arg(long, value_name = "N", help_heading = "Gates")]
     fail_under_patch: Option<Percent>,
+    /// Exit with 3 if a line, function or branch ran in the baseline and no longer does
+    #[arg(long, help_heading = "Gates")]
+    fail_on_lost: bool,
+    /// Exit with 3 if no report measures a source that the diff changes
+    #[arg(long, help_heading = "Gates")]
+    fail_on_unmeasured: bool,
 
     /// The title of the site and the Markdown summary
     #[arg(long, value_name = "TEXT", help_heading = "Appearance")]
@@ -191,6 +203,10 @@ impl Common {
         options.no_functions = self.no_functions;
         options.no_tests = self.no_tests;
         options.diff = self.diff;
+        options.since = self.since;
+        options.blame = self.blame;
+        options.fail_on_lost = self.fail_on_lost;
+        options.fail_on_unmeasured = self.fail_on_unmeasured;
         options.baseline = self.baseline;
         options.history = self.history;
         options.label = self.label;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Parser, Subcommand, ValueEnum, ValueHint};
-use covsite::{ExportFormat, SummaryFormat};
+use covsite::{ExportFormat, Grouping, SummaryFormat};
 
 use super::args::{Common, DEFAULT_SITE};
 use super::genhtml::GenhtmlArgs;
@@ -13,7 +13,7 @@ const EXAMPLES: &str = "\
 Examples:
   covsite build build/ --open
   covsite run build/ --ctest && covsite build reports
-  covsite build coverage.info -o public --diff change.diff --fail-under-patch 80
+  covsite build coverage.info -o public --since main --fail-under-patch 80
   covsite summary ./reports --baseline main.info --format markdown
   covsite export shards/ --format lcov -o merged.info
 
@@ -23,12 +23,26 @@ const BUILD_EXAMPLES: &str = "\
 Examples:
   covsite build build/ --open
   covsite build coverage.info --source-root ~/src/llvm --exclude 'third_party/**'
-  git diff main... | covsite build ./reports --diff - --baseline main.info";
+  covsite build ./reports --since main --baseline main.json";
 
 const SUMMARY_EXAMPLES: &str = "\
 Examples:
   covsite summary ./reports --fail-under-lines 80
-  covsite summary ./reports --diff change.diff --format markdown >> \"$GITHUB_STEP_SUMMARY\"";
+  covsite summary build/ --by class
+  covsite summary build/ --since main --format lines
+  covsite summary ./reports --since origin/main --format markdown >> \"$GITHUB_STEP_SUMMARY\"";
+
+const SHOW_EXAMPLES: &str = "\
+Examples:
+  covsite show build/ --at src/parser.cpp
+  covsite show build/ --at Parser::parse --since main
+
+Marks: ! never ran, ~ a branch or an instantiation never ran, + the diff changes this line.";
+
+const TESTS_EXAMPLES: &str = "\
+Examples:
+  covsite tests reports --affected-since main
+  covsite tests reports --minimal";
 
 const EXPORT_EXAMPLES: &str = "\
 Examples:
@@ -68,6 +82,33 @@ pub enum Command {
         /// The form of the totals
         #[arg(long, value_enum, default_value_t = Summary::Text)]
         format: Summary,
+        /// Also list these, the worst first, with the lines that never ran
+        #[arg(long, value_enum)]
+        by: Option<By>,
+        #[command(flatten)]
+        common: Common,
+    },
+    /// Print a file, class or function with its counts
+    #[command(after_help = SHOW_EXAMPLES)]
+    Show {
+        /// A path, PATH:LINE, or the name of a class or function
+        #[arg(long, value_name = "PATH|NAME")]
+        at: String,
+        /// Print every line, and not only those around the gaps
+        #[arg(long)]
+        all: bool,
+        #[command(flatten)]
+        common: Common,
+    },
+    /// Print the names of tests, one on a line
+    #[command(after_help = TESTS_EXAMPLES)]
+    Tests {
+        /// Only those that the changes since REF may affect; the reports must be from REF
+        #[arg(long, value_name = "REF")]
+        affected_since: Option<String>,
+        /// Only a few that reach every line and branch that all of them do
+        #[arg(long)]
+        minimal: bool,
         #[command(flatten)]
         common: Common,
     },
@@ -111,6 +152,8 @@ pub enum Summary {
     Text,
     Markdown,
     Json,
+    Github,
+    Lines,
 }
 
 impl From<Summary> for SummaryFormat {
@@ -119,6 +162,25 @@ impl From<Summary> for SummaryFormat {
             Summary::Text => Self::Text,
             Summary::Markdown => Self::Markdown,
             Summary::Json => Self::Json,
+            Summary::Github => Self::Github,
+            Summary::Lines => Self::Lines,
+        }
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum By {
+    File,
+    Class,
+    Function,
+}
+
+impl From<By> for Grouping {
+    fn from(by: By) -> Self {
+        match by {
+            By::File => Self::File,
+            By::Class => Self::Class,
+            By::Function => Self::Function,
         }
     }
 }

@@ -14,10 +14,10 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use clap::{CommandFactory, Parser};
-use covsite::{Coverage, Diagnostic, ExportFormat, Exported, Options, SummaryFormat, Verdict};
+use covsite::{Coverage, Diagnostic, ExportFormat, Exported, Gate, Gates, Grouping, Options, SummaryFormat, Verdict};
 
 use args::Manner;
-use commands::{Cli, Command};
+use commands::{Cli, Command, Summary};
 use terminal::{ERROR, Terminal, WARNING};
 
 const FAILED: u8 = 1;
@@ -28,6 +28,9 @@ type Fallible<T> = Result<T, Box<dyn Error>>;
 enum Task {
     Build { folder: PathBuf, open: bool },
     Summary(SummaryFormat),
+    Table(Grouping),
+    Show { at: String, all: bool },
+    Tests { minimal: bool },
     Export(ExportFormat, Option<PathBuf>),
 }
 
@@ -50,7 +53,15 @@ pub fn main() -> ExitCode {
 fn dispatch(command: Command) -> Fallible<u8> {
     let (task, common) = match command {
         Command::Build { output, open, common } => (Task::Build { folder: output, open }, common),
-        Command::Summary { format, common } => (Task::Summary(format.into()), common),
+        Command::Summary { format, by: None, common } => (Task::Summary(format.into()), common),
+        Command::Summary { format: Summary::Text, by: Some(by), common } => (Task::Table(by.into()), common),
+        Command::Summary { .. } => conflict("--by prints text; `covsite export` has the same as JSON or CSV"),
+        Command::Show { at, all, common } => (Task::Show { at, all }, common),
+        Command::Tests { affected_since, minimal, common } => {
+            let (manner, mut options) = (common.manner, common.into_options());
+            options.affected_since = affected_since;
+            return run(&Task::Tests { minimal }, options, manner);
+        }
         Command::Export { format, output, common } => {
             (Task::Export(format.into(), output.filter(|path| path != Path::new("-"))), common)
         }
@@ -82,6 +93,10 @@ fn dispatch(command: Command) -> Fallible<u8> {
     run(&task, common.into_options(), manner)
 }
 
+fn conflict(message: &str) -> ! {
+    Cli::command().error(clap::error::ErrorKind::ArgumentConflict, message).exit()
+}
+
 fn run(task: &Task, mut options: Options, manner: Manner) -> Fallible<u8> {
     let (terminal, started) = (Terminal::new(manner.quiet), Instant::now());
     let from_stdin = |paths: &[PathBuf]| paths.iter().any(|path| path == Path::new("-"));
@@ -91,12 +106,7 @@ fn run(task: &Task, mut options: Options, manner: Manner) -> Fallible<u8> {
         .count()
         > 1
     {
-        Cli::command()
-            .error(
-                clap::error::ErrorKind::ArgumentConflict,
-                "only one of INPUT, --baseline and --diff can be standard input",
-            )
-            .exit();
+        conflict("only one of INPUT, --baseline and --diff can be standard input");
     }
     options.on_progress = terminal.observer();
     if let Task::Export(_, Some(file)) = task {
@@ -136,10 +146,17 @@ fn run(task: &Task, mut options: Options, manner: Manner) -> Fallible<u8> {
             );
         }
     }
-    let status = judge(&coverage, manner.strict.then_some(warnings.len()), &terminal);
+    // These two are for looking, and the gates in a project's settings must not fail a script that asks for names.
+    let is_looking = matches!(task, Task::Show { .. } | Task::Tests { .. }) && !asks_for_gate(&options);
+    let gates = if is_looking { &[] } else { coverage.gates() };
+    let status = judge(&coverage, gates, manner.strict.then_some(warnings.len()), &terminal);
     // The process is ending; freeing millions of small records first would only take time.
     std::mem::forget(coverage);
     outcome.map(|_| status)
+}
+
+fn asks_for_gate(options: &Options) -> bool {
+    options.fail_under != Gates::default() || options.fail_on_lost || options.fail_on_unmeasured
 }
 
 /// What a task adds to the messages of loading.
@@ -160,16 +177,31 @@ fn perform(task: &Task, coverage: &Coverage, terminal: &Terminal) -> Fallible<Ou
         Task::Export(format, Some(path)) => coverage.export_to_file(*format, path)?,
         Task::Export(format, None) => print(|out| coverage.write_export(*format, out))?,
         Task::Summary(format) => print(|out| coverage.write_summary(*format, out).map(|()| Exported::default()))?,
+        Task::Table(by) => print(|out| {
+            coverage.write_table(*by, terminal::screen(), &mut *out)?;
+            writeln!(out)?;
+            coverage.write_summary(SummaryFormat::Text, out).map(|()| Exported::default())
+        })?,
+        Task::Show { at, all } => {
+            let listing = coverage.listing(at, *all, terminal::screen())?;
+            print(|out| out.write_all(listing.as_bytes()).map(|()| Exported::default()))?
+        }
+        Task::Tests { minimal } => {
+            let tests = coverage.tests(*minimal)?;
+            let one_line = |name: &String| name.replace(char::is_control, "\u{fffd}");
+            print(|out| tests.names.iter().try_for_each(|name| writeln!(out, "{}", one_line(name))))?;
+            return Ok(Outcome { notes: tests.notes, ..Outcome::default() });
+        }
         Task::Build { .. } => Exported::default(),
     };
     Ok(Outcome { notes: exported.notes, warnings: exported.warnings, index: None })
 }
 
 /// Reports the gates and returns the exit status. An error outranks a failed gate.
-fn judge(coverage: &Coverage, strict_warnings: Option<usize>, terminal: &Terminal) -> u8 {
+fn judge(coverage: &Coverage, gates: &[Gate], strict_warnings: Option<usize>, terminal: &Terminal) -> u8 {
     let mut has_error = !coverage.errors().is_empty();
     let mut gate_failed = false;
-    for gate in coverage.gates() {
+    for gate in gates {
         match gate.verdict() {
             Verdict::Passed => terminal.unless_quiet("gate passed:", &gate.to_string()),
             Verdict::Failed => terminal.say(ERROR, "gate failed:", &gate.to_string()),

@@ -6,7 +6,7 @@ use std::sync::{Arc, Once};
 use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
-use covsite::{Diagnostic, Observer};
+use covsite::{Diagnostic, Observer, Screen};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 /// A run shorter than this shows no bar.
@@ -17,6 +17,14 @@ const SHOWN_OF_A_KIND: usize = 5;
 pub const ERROR: Style = AnsiColor::Red.on_default().bold();
 pub const WARNING: Style = AnsiColor::Yellow.on_default().bold();
 const NOTE: Style = AnsiColor::Cyan.on_default().bold();
+
+/// What standard output can show.
+pub fn screen() -> Screen {
+    let mut screen = Screen::default();
+    screen.width = terminal_size::terminal_size_of(std::io::stdout()).map(|(width, _)| width.0.into());
+    screen.colour = anstream::AutoStream::choice(&std::io::stdout()) != anstream::ColorChoice::Never;
+    screen
+}
 
 pub struct Terminal {
     quiet: bool,

@@ -5,7 +5,7 @@ use std::io;
 use std::path::Path;
 
 use crate::analysis::Analysis;
-use crate::change::Comparison;
+use crate::change::{Basis, Comparison};
 use crate::index::Project;
 use crate::model::Metric;
 use crate::settings::options::Options;
@@ -42,6 +42,7 @@ pub fn write<T>(path: &Path, options: &Options, write: impl FnOnce(&mut File) ->
     let read = |report: &Path| {
         let mut plain = Options::new([report]);
         (plain.keep_system_headers, plain.source_roots) = (true, options.source_roots.clone());
+        plain.ignores_project_settings = true;
         Analysis::new(&plain)
     };
     let held = match read(&target) {
@@ -56,7 +57,7 @@ pub fn write<T>(path: &Path, options: &Options, write: impl FnOnce(&mut File) ->
 }
 
 fn holds_all_of(new: &Project, old: &Project) -> bool {
-    let comparison = Comparison::new(old, new, None, None);
+    let comparison = Comparison::new(old, new, None, Basis::Number, None);
     let keeps_totals = comparison.changes().all(|(at, change)| {
         Metric::ALL.into_iter().all(|metric| {
             let (before, now) = (change.before.get(metric), new.files[at].totals.get(metric));

@@ -17,8 +17,9 @@ impl<I: Iterator<Item: Serialize> + Clone> Serialize for Lazy<I> {
     }
 }
 
-pub fn write(project: &Project, out: &mut Out<'_>) -> io::Result<()> {
+pub fn write(project: &Project, commit: Option<&str>, out: &mut Out<'_>) -> io::Result<()> {
     let mut document = Document::new(project.totals, &project.tests.names, Lazy(project.files.iter().map(file_entry)));
+    document.commit = commit.map(Into::into);
     document.report_tests.clone_from(&project.tests.of_reports);
     document.scopes.extend(project.scopes.iter().skip(1).map(|scope| ScopeEntry {
         name: &scope.name,

@@ -7,16 +7,18 @@ use std::io::{self, Write};
 
 use super::Out;
 use crate::analysis::Analysis;
-use crate::change::{by_function, describe_run, runs};
+use crate::change::{Comparison, Patch, by_function, describe_run, runs};
 use crate::gates::Verdict;
 use crate::index::{Project, rankings};
 use crate::model::{Metric, Ratio, Totals};
 use crate::support::text::{Grouped, counted, printable, shorten};
 
 const MOST_ROWS: usize = 25;
+/// Of the lists that matter less.
+const FEW_ROWS: usize = 10;
 const MOST_RUNS: usize = 8;
 /// After escaping.
-const LONGEST_TEXT: usize = 200;
+const LONGEST_TEXT: usize = 150;
 
 pub fn write(analysis: &Analysis, out: &mut Out<'_>) -> io::Result<()> {
     let Analysis { project, comparison, patch, log, .. } = analysis;
@@ -37,44 +39,22 @@ pub fn write(analysis: &Analysis, out: &mut Out<'_>) -> io::Result<()> {
             row(escaped(&part.name), &part.totals, comparison.as_ref().and_then(|c| c.components[at]))
         });
     let titles: Vec<&str> = std::iter::once("").chain(metrics.iter().map(|metric| metric.title())).collect();
-    table(&titles, 1, std::iter::once(whole).chain(parts), out)?;
+    table(&titles, 1, MOST_ROWS, std::iter::once(whole).chain(parts), out)?;
 
     let unmet: Vec<_> = analysis.gates.iter().filter(|gate| gate.verdict() != Verdict::Passed).collect();
-    for gate in unmet.iter().take(MOST_ROWS) {
-        writeln!(out, "- **Gate failed:** {}", escaped(&gate.to_string()))?;
+    for gate in unmet.iter().take(FEW_ROWS) {
+        writeln!(out, "- **Gate failed:** {}", escaped_up_to(&gate.to_string(), 2 * LONGEST_TEXT))?;
     }
     match (unmet.len(), analysis.gates.len()) {
         (_, 0) => {}
         (0, passed) => writeln!(out, "{} passed.\n", counted(passed, "gate"))?,
         (failed, all) => writeln!(out, "\n{failed} of {} failed.\n", counted(all, "gate"))?,
     }
-    if let Some(patch) = patch {
-        writeln!(out, "### Patch\n")?;
-        match patch.total {
-            Ratio { total: 0, .. } => writeln!(out, "The diff changes no instrumented line.\n")?,
-            total => writeln!(out, "{} of changed lines ran ({total}).\n", total.rate())?,
-        }
-        lines_table(
-            "Changed lines that no test runs",
-            project,
-            patch.files.iter().map(|(at, file)| (*at, &file.missed[..])),
-            out,
-        )?;
-    }
-    if let Some(comparison) = comparison {
-        let (lost, gained) = (counted(comparison.lost_lines(), "line"), Grouped(comparison.gained_lines()));
-        writeln!(out, "### Since the baseline\n\n{lost} lost coverage, and {gained} gained it.\n")?;
-        lines_table(
-            "Lines that no longer run",
-            project,
-            comparison.changes().map(|(at, change)| (at, &change.lost.lines[..])),
-            out,
-        )?;
-        let lost = comparison
-            .changes()
-            .flat_map(|(at, change)| change.lost.functions.iter().map(move |&index| (&project.files[at], index)));
-        let rows = lost.map(|(file, index)| vec![code(&file.name), code(&file.qualified_name(&file.functions[index]))]);
-        table(&["File", "Function that no longer runs"], 2, rows, out)?;
+    patch.iter().try_for_each(|patch| of_patch(patch, project, out))?;
+    comparison.iter().try_for_each(|comparison| of_baseline(comparison, project, out))?;
+    if let Some(blame) = &analysis.blame {
+        let rows = blame.owners.iter().map(|owner| vec![escaped(&owner.name), figure(owner.lines, None)]);
+        table(&["Author", "Lines"], 1, FEW_ROWS, rows, out)?;
     }
     if patch.is_none() && comparison.is_none() {
         let gaps =
@@ -85,7 +65,7 @@ pub fn write(analysis: &Analysis, out: &mut Out<'_>) -> io::Result<()> {
         let rows = gaps.map(|(file, function)| {
             vec![code(&file.qualified_name(function)), code(&file.name), missed(function.lines)]
         });
-        table(&["Test next", "File", "Lines missed"], 2, rows, out)?;
+        table(&["Test next", "File", "Lines missed"], 2, FEW_ROWS, rows, out)?;
     }
     for (faults, what) in [(&log.errors, "unreadable report"), (&log.warnings, "warning")] {
         if !faults.is_empty() {
@@ -95,20 +75,80 @@ pub fn write(analysis: &Analysis, out: &mut Out<'_>) -> io::Result<()> {
     Ok(())
 }
 
+fn of_patch(patch: &Patch, project: &Project, out: &mut Out<'_>) -> io::Result<()> {
+    match patch.total.measured() {
+        None => write!(out, "### Patch\n\nThe diff changes no instrumented line.")?,
+        Some(total) => write!(out, "### Patch\n\n{} of changed lines ran ({total}).", total.rate())?,
+    }
+    if let Some(branches) = patch.branches.measured() {
+        write!(out, " {} of their branches were taken ({branches}).", branches.rate())?;
+    }
+    if !patch.unmeasured.is_empty() {
+        write!(out, " **No report measures {}.**", counted(patch.unmeasured.len(), "changed source"))?;
+    }
+    writeln!(out, "\n")?;
+    let unmeasured = patch.unmeasured.iter().map(|path| vec![code(path)]);
+    table(&["Changed sources that no report measures"], 1, MOST_ROWS, unmeasured, out)?;
+    let missed = patch.files.iter().map(|(at, file)| (*at, file.missed.clone()));
+    lines_table("Changed lines that no test runs", MOST_ROWS, project, missed, out)?;
+    let untaken = patch.files.iter().map(|(at, file)| (*at, file.untaken.iter().map(|(line, _)| *line).collect()));
+    branches_table("Changed lines with a branch never taken", project, untaken, out)?;
+    let tests = patch.test_names(project).into_iter().zip(&patch.tests);
+    let rows = tests.map(|(name, (_, lines))| vec![code(name), Grouped(*lines).to_string()]);
+    table(&["Test that reaches the patch", "Changed lines"], 1, FEW_ROWS, rows, out)
+}
+
+fn of_baseline(comparison: &Comparison, project: &Project, out: &mut Out<'_>) -> io::Result<()> {
+    let (lost, gained) = (counted(comparison.lost_lines(), "line"), Grouped(comparison.gained_lines()));
+    write!(out, "### Since the baseline\n\n{lost} lost coverage, and {gained} gained it.")?;
+    if comparison.lost_branches() > 0 {
+        write!(out, " {} lost it.", counted(comparison.lost_branches(), "branch"))?;
+    }
+    writeln!(out, "\n")?;
+    let losses = || comparison.changes().map(|(at, change)| (at, &change.lost));
+    let lines = losses().map(|(at, lost)| (at, lost.lines.clone()));
+    lines_table("Lines that no longer run", MOST_ROWS, project, lines, out)?;
+    let branches = losses().map(|(at, lost)| (at, lost.branches.clone()));
+    branches_table("Lines with a branch no longer taken", project, branches, out)?;
+    let functions =
+        losses().flat_map(|(at, lost)| lost.functions.iter().map(move |&index| (&project.files[at], index)));
+    let rows =
+        functions.map(|(file, index)| vec![code(&file.name), code(&file.qualified_name(&file.functions[index]))]);
+    table(&["File", "Function that no longer runs"], 2, MOST_ROWS, rows, out)?;
+    let dropped = comparison.dropped.iter().map(|name| vec![code(name)]);
+    table(&["Sources that no report measures any more"], 1, FEW_ROWS, dropped, out)
+}
+
 fn figure(now: Ratio, before: Option<Ratio>) -> String {
     let change =
         before.and_then(|before| now.change_since(before)).map(|change| format!(" {change}")).unwrap_or_default();
     now.measured().map_or_else(|| now.rate(), |now| format!("{} ({now}){change}", now.rate()))
 }
 
-fn lines_table<'l>(
+/// Lines that never ran are in a table of their own.
+fn branches_table(
     title: &str,
     project: &Project,
-    lines: impl Iterator<Item = (usize, &'l [u32])>,
+    lines: impl Iterator<Item = (usize, Vec<u32>)>,
+    out: &mut Out<'_>,
+) -> io::Result<()> {
+    let that_ran = lines.map(|(at, mut lines)| {
+        lines.dedup();
+        lines.retain(|&line| project.files[at].data.line(line).is_none_or(|line| line.count.ran()));
+        (at, lines)
+    });
+    lines_table(title, FEW_ROWS, project, that_ran, out)
+}
+
+fn lines_table(
+    title: &str,
+    most: usize,
+    project: &Project,
+    lines: impl Iterator<Item = (usize, Vec<u32>)>,
     out: &mut Out<'_>,
 ) -> io::Result<()> {
     let stretches = lines.flat_map(|(at, lines)| {
-        by_function(&project.files[at], lines).into_iter().map(move |stretch| (&project.files[at], stretch))
+        by_function(&project.files[at], &lines).into_iter().map(move |stretch| (&project.files[at], stretch))
     });
     let rows = stretches.map(|(file, stretch)| {
         let function =
@@ -117,17 +157,18 @@ fn lines_table<'l>(
         shown.iter_mut().skip(MOST_RUNS).for_each(|more| *more = "…".into());
         vec![code(&file.name), function, shown.join(", ")]
     });
-    table(&["File", "Function", title], 3, rows, out)
+    table(&["File", "Function", title], 3, most, rows, out)
 }
 
 /// Writes nothing if there are no rows. Columns after the first `text_columns` hold numbers.
 fn table(
     titles: &[&str],
     text_columns: usize,
+    most: usize,
     mut rows: impl Iterator<Item = Vec<String>>,
     out: &mut Out<'_>,
 ) -> io::Result<()> {
-    let shown: Vec<_> = rows.by_ref().take(MOST_ROWS).collect();
+    let shown: Vec<_> = rows.by_ref().take(most).collect();
     if shown.is_empty() {
         return Ok(());
     }
@@ -150,10 +191,14 @@ fn code(text: &str) -> String {
 }
 
 fn escaped(text: &str) -> String {
+    escaped_up_to(text, LONGEST_TEXT)
+}
+
+fn escaped_up_to(text: &str, longest: usize) -> String {
     let mut out = String::new();
     for c in printable(text).chars() {
         match c {
-            _ if out.len() > LONGEST_TEXT => return out + "…",
+            _ if out.len() > longest => return out + "…",
             '<' => out.push_str("&lt;"),
             '>' => out.push_str("&gt;"),
             '&' => out.push_str("&amp;"),

@@ -3,6 +3,7 @@
 pub mod cobertura;
 pub mod csv;
 pub mod file;
+pub mod findings;
 pub mod json;
 pub mod lcov;
 pub mod markdown;
@@ -51,7 +52,7 @@ pub fn write(analysis: &Analysis, format: ExportFormat, to: &mut dyn Write) -> i
     let (project, mut counted) = (&analysis.project, Counted { to, bytes: 0 });
     let mut out: Out<'_> = BufWriter::with_capacity(1 << 16, &mut counted);
     match format {
-        ExportFormat::Json => json::write(project, &mut out),
+        ExportFormat::Json => json::write(project, analysis.measured_commit(), &mut out),
         ExportFormat::Lcov => lcov::write(project, lcov::Dialect::Annotated, &mut out),
         ExportFormat::Lcov1 => lcov::write(project, lcov::Dialect::Plain, &mut out),
         ExportFormat::Cobertura => cobertura::write(project, analysis.settings.roots.work_tree.as_deref(), &mut out),

@@ -8,15 +8,25 @@ use super::Out;
 use crate::analysis::Analysis;
 use crate::formats::native::schema::SCHEMA;
 use crate::model::{Diagnostic, Ratio, Totals};
-use crate::support::text::counted;
+use crate::support::text::{counted, printable, some_of};
+
+/// Of unmeasured sources and of authors, the text has this many.
+const MOST_ROWS: usize = 20;
 
 #[derive(Serialize)]
 struct Summary<'a> {
     schema: u32,
     files: usize,
     totals: Totals,
+    product: Totals,
     patch: Option<Ratio>,
+    patch_branches: Option<Ratio>,
+    missed: Option<Vec<Missed<'a>>>,
+    unmeasured: Option<&'a [String]>,
+    patch_tests: Option<Vec<&'a str>>,
+    owners: Option<Vec<Owner<'a>>>,
     lost_lines: Option<u64>,
+    lost_branches: Option<u64>,
     gained_lines: Option<u64>,
     baseline: Option<Totals>,
     components: Vec<Component<'a>>,
@@ -31,13 +41,38 @@ struct Component<'a> {
     totals: Totals,
 }
 
+#[derive(Serialize)]
+struct Missed<'a> {
+    path: &'a str,
+    lines: &'a [u32],
+}
+
+#[derive(Serialize)]
+struct Owner<'a> {
+    name: &'a str,
+    lines: Ratio,
+}
+
 pub fn json(analysis: &Analysis, mut out: impl Write) -> io::Result<()> {
-    let Analysis { project, comparison, log, .. } = analysis;
+    let Analysis { project, comparison, log, blame, .. } = analysis;
+    let patch = analysis.patch.as_ref();
     let summary = Summary {
         schema: SCHEMA,
         files: project.files.len(),
         totals: project.totals,
-        patch: analysis.patch.as_ref().map(|patch| patch.total),
+        product: project.product,
+        patch: patch.map(|patch| patch.total),
+        patch_branches: patch.map(|patch| patch.branches).filter(|_| project.totals.branches.total > 0),
+        missed: patch.map(|patch| {
+            let files = patch.files.iter().filter(|(_, file)| !file.missed.is_empty());
+            files.map(|(at, file)| Missed { path: project.files[*at].place(), lines: &file.missed }).collect()
+        }),
+        unmeasured: patch.map(|patch| &patch.unmeasured[..]),
+        patch_tests: patch.map(|patch| patch.test_names(project)),
+        owners: blame
+            .as_ref()
+            .map(|blame| blame.owners.iter().map(|owner| Owner { name: &owner.name, lines: owner.lines }).collect()),
+        lost_branches: comparison.as_ref().map(|comparison| comparison.lost_branches()),
         lost_lines: comparison.as_ref().map(|comparison| comparison.lost_lines()),
         gained_lines: comparison.as_ref().map(|comparison| comparison.gained_lines()),
         baseline: comparison.as_ref().map(|comparison| comparison.before),
@@ -58,6 +93,8 @@ pub fn text(analysis: &Analysis, out: &mut Out<'_>) -> io::Result<()> {
     let mut rows: Vec<_> =
         analysis.project.totals.measured().map(|(metric, ratio)| (metric.title(), ratio, before.get(metric))).collect();
     rows.extend(analysis.patch.as_ref().map(|patch| ("Patch", patch.total, Ratio::default())));
+    let branches = analysis.patch.as_ref().and_then(|patch| patch.branches.measured());
+    rows.extend(branches.map(|branches| (" branches", branches, Ratio::default())));
     let width = rows.iter().map(|(_, ratio, _)| ratio.to_string().len()).max().unwrap_or(0);
     for (title, ratio, before) in rows {
         let change = ratio.change_since(before).map(|change| format!("  {change}")).unwrap_or_default();
@@ -76,6 +113,28 @@ pub fn text(analysis: &Analysis, out: &mut Out<'_>) -> io::Result<()> {
             counted(comparison.lost_lines(), "line"),
             comparison.gained_lines()
         )?;
+        if comparison.lost_branches() > 0 {
+            write!(out, "; {} lost", counted(comparison.lost_branches(), "branch"))?;
+        }
     }
-    writeln!(out)
+    writeln!(out)?;
+    if let Some(dropped) = analysis.comparison.as_ref().map(|c| &c.dropped).filter(|dropped| !dropped.is_empty()) {
+        writeln!(out, "No longer measured: {}", printable(&some_of(dropped)))?;
+    }
+    let unmeasured = analysis.patch.iter().flat_map(|patch| &patch.unmeasured);
+    list("Changed, but no report measures them:", unmeasured.cloned().collect(), out)?;
+    let owners = analysis.blame.iter().flat_map(|blame| &blame.owners);
+    let row = |name: &str, lines: Ratio| format!("{:>6}  {:>width$}  {name}", lines.rate(), lines.to_string());
+    list("Lines by author:", owners.map(|owner| row(&owner.name, owner.lines)).collect(), out)
+}
+
+fn list(title: &str, rows: Vec<String>, out: &mut Out<'_>) -> io::Result<()> {
+    if !rows.is_empty() {
+        writeln!(out, "{title}")?;
+    }
+    rows.iter().take(MOST_ROWS).try_for_each(|row| writeln!(out, "  {}", printable(row)))?;
+    match rows.len().saturating_sub(MOST_ROWS) {
+        0 => Ok(()),
+        more => writeln!(out, "  and {more} more; --format json lists all"),
+    }
 }

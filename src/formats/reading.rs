@@ -81,6 +81,8 @@ pub struct Findings {
     pub uncounted: BTreeMap<&'static str, u64>,
     /// The files beside it that it needs.
     pub bases: Vec<String>,
+    /// The commit that each of its exports names, if any.
+    pub commits: Vec<Option<String>>,
 }
 
 impl Findings {

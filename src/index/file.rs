@@ -102,6 +102,11 @@ impl File {
         result
     }
 
+    /// The path to tell a user: the one in the work tree, where there is one.
+    pub fn place(&self) -> &str {
+        self.in_project.as_ref().unwrap_or(&self.name)
+    }
+
     pub fn file_name(&self) -> &str {
         &self.name[self.name_start..]
     }

@@ -1,6 +1,7 @@
 //! The merged data, arranged to answer questions: by function, scope, folder, component and test.
 
 mod components;
+pub mod cover;
 mod extent;
 mod file;
 mod fold;

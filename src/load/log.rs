@@ -1,14 +1,16 @@
 //! What there is to say about the inputs, besides their data.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::outcome::{Outcome, Report};
-use crate::model::{Code, Diagnostic, Purpose, Totals};
+use crate::model::{Code, Diagnostic, Purpose, SourcePath, Totals};
 use crate::support::text::{counted, some_of};
 
 #[derive(Default)]
 pub struct Log {
     pub reports: Vec<Report>,
+    /// The name and path of every source file in the reports, before the filters.
+    pub recorded: Vec<(String, SourcePath)>,
     pub removals: Vec<Removal>,
     pub classings: Vec<Classing>,
     /// Whether some file kept its noise, for want of the source that was measured.
@@ -50,6 +52,35 @@ impl Log {
                 .warnings
                 .iter()
                 .any(|warning| is_any(warning, &LOSSES) || is_any(warning, &SKIPS) && is_much(warning.count))
+    }
+
+    /// The commits that the reports name, sorted.
+    pub fn commits(&self) -> Vec<&str> {
+        let named = self.reports.iter().flat_map(|report| report.commits.iter().flatten());
+        named.map(String::as_str).collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    /// The commit that every report names.
+    pub fn sole_commit(&self) -> Option<&str> {
+        let is_named = |report: &Report| !report.commits.is_empty() && report.commits.iter().all(Option::is_some);
+        match self.commits()[..] {
+            [commit] if self.reports.iter().all(is_named) => Some(commit),
+            _ => None,
+        }
+    }
+
+    /// What the filters took out, in one line.
+    pub fn removals_note(&self) -> Option<String> {
+        const NAMED: usize = 4;
+        let mut parts: Vec<String> = self
+            .removals
+            .iter()
+            .take(NAMED)
+            .map(|removal| format!("{} ({})", removal.amount, removal.filter))
+            .collect();
+        let more = self.removals.len() - parts.len();
+        parts.extend((more > 0).then(|| format!("the site's Reports page lists {}", counted(more, "more filter"))));
+        (!parts.is_empty()).then(|| format!("left out {}", parts.join("; ")))
     }
 
     pub fn record(&mut self, outcomes: Vec<Outcome>) {

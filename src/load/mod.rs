@@ -11,7 +11,7 @@ mod log;
 mod outcome;
 mod pages;
 mod pruning;
-mod purposes;
+pub mod purposes;
 pub mod raw;
 mod store;
 mod test_names;
@@ -61,6 +61,8 @@ pub fn load(inputs: &[PathBuf], ignore: &[PathBuf], settings: &Settings, stages:
             identity::name(&mut files, &naming, &options.name_prefixes)
         };
         let is_final = name(&mut entries);
+        let ids = entries.iter().map(|entry| &entry.id);
+        log.recorded = ids.map(|id| (id.in_project.as_ref().unwrap_or(&id.name).clone(), id.path.clone())).collect();
         filters::choose_files(&mut entries, options, &mut log)?;
         if !is_final {
             // The files that kept the others from having a folder in common may be gone now.

@@ -17,6 +17,8 @@ pub struct Report {
     pub uncounted: BTreeMap<&'static str, u64>,
     /// The files beside it that it needs.
     pub bases: Vec<String>,
+    /// The commit that each of its exports names, if any.
+    pub commits: Vec<Option<String>>,
 }
 
 pub enum Outcome {
@@ -47,10 +49,11 @@ impl Outcome {
 
     /// The report, unless it failed before giving any data, and then the fault that ended it.
     pub fn of(label: &str, reading: Reading<'_>, result: Result<(), Unreadable>) -> Vec<Self> {
-        let Findings { warnings, sections, date, page_lines, index_lines, uncounted, bases } = reading.findings;
+        let Findings { warnings, sections, date, page_lines, index_lines, uncounted, bases, commits } =
+            reading.findings;
         let report = reading.format.filter(|_| result.is_ok() || sections > 0).map(|format| {
             let (label, warnings) = (label.into(), warnings.into_diagnostics(label));
-            Report { label, format, date, sections, warnings, page_lines, index_lines, uncounted, bases }
+            Report { label, format, date, sections, warnings, page_lines, index_lines, uncounted, bases, commits }
         });
         let fault = result.err().map(|fault| Self::unreadable(label, fault));
         report.map(|report| Self::Read(Box::new(report))).into_iter().chain(fault).collect()

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::entry::Entry;
 use super::log::{Classing, Log};
-use crate::model::Purpose;
+use crate::model::{Purpose, SourcePath};
 use crate::settings::config::CodePatterns;
 use crate::settings::globs::{BareName, Choice};
 use crate::source::Source;
@@ -52,6 +52,25 @@ pub fn assign(entries: &mut [Entry], patterns: &CodePatterns, log: &mut Log) -> 
         classed.entry(verdict).or_default().push(entry.id.name.clone());
     }
     log.classings.extend(classed.into_iter().map(|((purpose, rule), files)| Classing { purpose, rule, files }));
+    Ok(())
+}
+
+/// Keeps the product code among `names`, which no report has. `product` names the product code that they do have.
+pub fn keep_product<'n>(
+    names: &mut Vec<String>,
+    mut product: impl Iterator<Item = &'n str>,
+    patterns: &CodePatterns,
+) -> Result<()> {
+    let paths: Vec<SourcePath> = names.iter().filter_map(|name| SourcePath::new(name)).collect();
+    let choice = Choice::new(paths.iter().map(|path| (path.as_str(), path)).collect());
+    let own = choice.select(&patterns.product, BareName::AnyDepth)?;
+    let other = choice.select(&[&patterns.test[..], &patterns.third_party].concat(), BareName::AnyDepth)?;
+    let knows_libraries = product.all(|name| by_name(name, true) == by_name(name, false));
+    let is_product = |(at, path): &(usize, &SourcePath)| {
+        own.binary_search(at).is_ok()
+            || other.binary_search(at).is_err() && by_name(path.as_str(), knows_libraries).is_none()
+    };
+    *names = paths.iter().enumerate().filter(is_product).map(|(_, path)| path.to_string()).collect();
     Ok(())
 }
 

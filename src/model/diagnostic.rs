@@ -38,6 +38,7 @@ pub enum Code {
     UnreadSource,
     StaleDiff,
     UnrelatedBaseline,
+    MisalignedBaseline,
     LargeSite,
     LargeExport,
 }
@@ -72,6 +73,7 @@ impl Code {
             Self::UnreadFormat => "unread-format",
             Self::AmbiguousPath => "ambiguous-path",
             Self::StaleDiff => "stale-diff",
+            Self::MisalignedBaseline => "misaligned-baseline",
             Self::UnrelatedBaseline => "unrelated-baseline",
             Self::LargeSite => "large-site",
             Self::LargeExport => "large-export",

@@ -5,7 +5,10 @@ use std::ops::{Range, RangeInclusive};
 use serde::{Deserialize, Serialize};
 
 use super::merge::{Record, normalise};
-use super::{Branch, Checksum, Condition, Instance, Line, Metric, Ratio, Region, Symbol, TestSet, TestVector, Totals};
+use super::{
+    Branch, Checksum, Condition, Instance, Line, Metric, Ratio, Region, Symbol, Takers, TestSet, TestVector, Totals,
+    takers,
+};
 
 /// What the header of a genhtml page says of its file.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -23,6 +26,8 @@ pub struct PageFacts {
 pub struct FileCoverage {
     pub lines: Vec<Line>,
     pub branches: Vec<Branch>,
+    /// It may still hold branches that a filter took out.
+    pub takers: Vec<Takers>,
     pub conditions: Vec<Condition>,
     pub regions: Vec<Region>,
     pub vectors: Vec<TestVector>,
@@ -49,6 +54,7 @@ impl FileCoverage {
     pub fn normalise(&mut self) {
         normalise(&mut self.lines);
         normalise(&mut self.branches);
+        normalise(&mut self.takers);
         normalise(&mut self.conditions);
         normalise(&mut self.regions);
         normalise(&mut self.vectors);
@@ -88,6 +94,7 @@ impl FileCoverage {
     pub fn clear(&mut self) {
         self.remove_lines(|_| true);
         self.symbols.clear();
+        self.takers.clear();
         self.checksums.clear();
         self.page = None;
     }
@@ -155,10 +162,21 @@ impl FileCoverage {
         });
     }
 
+    pub fn takers_of(&self, branch: &Branch) -> Option<&TestSet> {
+        takers::find(&self.takers, branch)
+    }
+
+    /// The line and the tests of each taken branch, in order.
+    pub fn branch_tests(&self) -> impl Iterator<Item = (u32, &TestSet)> {
+        let by_line = self.branches.chunk_by(|a, b| a.line == b.line);
+        by_line.flat_map(|on_line| takers::of_line(&self.takers, on_line).map(|tests| (on_line[0].line, tests)))
+    }
+
     pub fn test_sets_mut(&mut self) -> impl Iterator<Item = &mut TestSet> {
         let of_lines = self.lines.iter_mut().map(|line| &mut line.tests);
         let unsettled = self.unsettled.iter_mut().flat_map(|unsettled| &mut unsettled.symbols);
-        of_lines.chain(self.symbols.iter_mut().chain(unsettled).map(|symbol| &mut symbol.tests))
+        let of_branches = self.takers.iter_mut().map(|takers| &mut takers.tests);
+        of_lines.chain(of_branches).chain(self.symbols.iter_mut().chain(unsettled).map(|symbol| &mut symbol.tests))
     }
 }
 

@@ -91,14 +91,14 @@ pub fn numbered(branches: &[Branch]) -> impl Iterator<Item = (u32, u32, &Branch)
     })
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Label {
     Text(Box<str>),
     Side(Side),
 }
 
 /// The true or the false outcome of the condition at a place.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Side {
     pub place: Place,
     pub is_false: bool,

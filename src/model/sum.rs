@@ -1,7 +1,7 @@
 //! Adds up many measurements of one file, at a cost that follows their size and not the sum's.
 
 use super::merge::{Record, absorb, add_known};
-use super::{FileCoverage, TestId};
+use super::{FileCoverage, Takers, TestId, TestSet};
 
 #[derive(Default)]
 pub struct Sum {
@@ -30,6 +30,11 @@ impl Sum {
             }
         }
         let Self { sorted, waiting } = self;
+        if test.is_some() {
+            let taken = new.branches.iter().filter(|branch| branch.ran());
+            new.takers.extend(taken.map(|branch| Takers::new(branch, TestSet::default())));
+        }
+        add(&mut sorted.takers, &mut waiting.takers, &mut new.takers, test);
         add(&mut sorted.lines, &mut waiting.lines, &mut new.lines, test);
         add(&mut sorted.branches, &mut waiting.branches, &mut new.branches, test);
         add(&mut sorted.conditions, &mut waiting.conditions, &mut new.conditions, test);
@@ -46,6 +51,7 @@ impl Sum {
         let FileCoverage {
             mut lines,
             mut branches,
+            mut takers,
             mut conditions,
             mut regions,
             mut vectors,
@@ -58,6 +64,7 @@ impl Sum {
         } = waiting;
         absorb(&mut sorted.lines, &mut lines);
         absorb(&mut sorted.branches, &mut branches);
+        absorb(&mut sorted.takers, &mut takers);
         absorb(&mut sorted.conditions, &mut conditions);
         absorb(&mut sorted.regions, &mut regions);
         absorb(&mut sorted.vectors, &mut vectors);

@@ -12,6 +12,7 @@ use crate::support::error::{Error, Result};
 use crate::support::text::line_at;
 
 pub const FILE_NAME: &str = "covsite.toml";
+const PROJECT_FILE_NAME: &str = ".covsite.toml";
 pub const NOTES_NAME: &str = "README.md";
 const SCHEMA: u32 = 1;
 
@@ -40,6 +41,8 @@ struct File {
     exclude_branches: Vec<String>,
     exclusion_markers: bool,
     no_tests: bool,
+    fail_on_lost: bool,
+    fail_on_unmeasured: bool,
     thresholds: Thresholds,
     fail_under: Gates,
     component: Vec<ComponentEntry>,
@@ -103,7 +106,11 @@ impl Settings {
             found
         };
         let mut remarks = Vec::new();
-        let candidates = options.config.clone().map_or_else(|| in_inputs(FILE_NAME), |named| vec![named]);
+        let mut roots = Roots::new(&options.source_roots, &options.inputs)?;
+        let mut candidates = options.config.clone().map_or_else(|| in_inputs(FILE_NAME), |named| vec![named]);
+        if candidates.is_empty() && !options.ignores_project_settings {
+            candidates.extend(project_file(roots.work_tree.as_deref()));
+        }
         if let [used, _, ..] = &candidates[..] {
             remarks.push(format!(
                 "several inputs have a {FILE_NAME}; {} is used, and --config names another",
@@ -112,7 +119,7 @@ impl Settings {
         }
         if let Some(unread) = nearby_file(&options.inputs).filter(|_| candidates.is_empty()) {
             remarks.push(format!(
-                "{} is not in an input folder, so it is not read; name it with --config",
+                "{} is not in an input folder, so it is not read; name it with --config, or call it {PROJECT_FILE_NAME}",
                 unread.display()
             ));
         }
@@ -121,7 +128,6 @@ impl Settings {
         let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
         let in_file = |message: String| Error::new(format!("{}: {message}", path.display()));
 
-        let mut roots = Roots::new(&options.source_roots, &options.inputs)?;
         for root in file.source_roots.iter().filter(|_| options.source_roots.is_empty()) {
             roots.add_inside(&folder.join(root)).map_err(|error| in_file(error.to_string()))?;
         }
@@ -164,6 +170,9 @@ impl Settings {
             exclude_branches: or_list(&options.exclude_branches, file.exclude_branches),
             exclusion_markers: options.exclusion_markers || file.exclusion_markers,
             no_tests: options.no_tests || file.no_tests,
+            fail_on_lost: options.fail_on_lost || file.fail_on_lost && !options.baseline.is_empty(),
+            fail_on_unmeasured: options.fail_on_unmeasured
+                || file.fail_on_unmeasured && (options.diff.is_some() || options.since.is_some()),
             high: options.high.or(file.thresholds.high),
             medium: options.medium.or(file.thresholds.medium),
             fail_under: Gates {
@@ -221,6 +230,13 @@ fn validate(options: &Options) -> Result<()> {
         ))),
         None => Ok(()),
     }
+}
+
+/// The nearest one from the working folder up to the top of the work tree.
+fn project_file(work_tree: Option<&Path>) -> Option<PathBuf> {
+    let current = dunce::canonicalize(".").ok()?;
+    let folders = current.ancestors().take_while(|folder| folder.starts_with(work_tree.unwrap_or(&current)));
+    folders.map(|folder| folder.join(PROJECT_FILE_NAME)).find(|path| path.is_file())
 }
 
 /// A file that the user may expect to be read, with its gates: beside a named report, or in the working folder.

@@ -8,7 +8,7 @@ use crate::model::Percent;
 use crate::support::stages::Observer;
 
 /// The least coverage that passes.
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Gates {
@@ -46,8 +46,10 @@ pub struct Options {
     pub raw: bool,
     /// For reading raw data.
     pub toolchain: Toolchain,
-    /// The settings file, if it is not `covsite.toml` in an input folder.
+    /// The settings file, if it is not `covsite.toml` in an input folder, or the project's `.covsite.toml`.
     pub config: Option<PathBuf>,
+    /// To see all that a report holds, whatever `.covsite.toml` filters.
+    pub(crate) ignores_project_settings: bool,
     /// More folders that hold sources.
     pub source_roots: Vec<PathBuf>,
     /// Publish no source text.
@@ -94,6 +96,13 @@ pub struct Options {
     pub no_tests: bool,
     /// A unified diff whose new side is the code that was measured.
     pub diff: Option<PathBuf>,
+    /// In place of `diff`: git's, from where `HEAD` left this commit to the work tree, new files included.
+    pub since: Option<String>,
+    /// The commit that the reports were made at, for `Coverage::tests` to pick the tests
+    /// that later changes may affect.
+    pub affected_since: Option<String>,
+    /// Ask git who last changed each line, and when.
+    pub blame: bool,
     /// The reports of an earlier run.
     pub baseline: Vec<PathBuf>,
     /// A history file to add this run to.
@@ -104,6 +113,10 @@ pub struct Options {
     pub date: Option<String>,
     /// The project's gates.
     pub fail_under: Gates,
+    /// A gate that fails if anything ran in the baseline and no longer does.
+    pub fail_on_lost: bool,
+    /// A gate that fails if no report measures a changed source.
+    pub fail_on_unmeasured: bool,
     /// The site's title.
     pub title: Option<String>,
     /// A link to a line in the repository, with `{path}` and `{line}`.

@@ -11,17 +11,22 @@ const HEAD_BYTES: u64 = 8 * 1024;
 
 /// By its extension or, like a header that has none, by its text. `in_project` is its path in the project.
 pub fn looks_like_code(file: &Path, in_project: &str) -> bool {
-    let extension = file.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    if file.file_name().is_none_or(|name| name.as_encoded_bytes().starts_with(b".")) {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    if name.starts_with('.') {
         return false;
     }
-    if EXTENSIONS.split(' ').any(|known| known == extension && !known.is_empty()) {
+    if is_named_as_code(&name) {
         return true;
     }
     let mut head = Vec::new();
     !in_project.split('/').any(|name| name.starts_with('.'))
         && std::fs::File::open(file).and_then(|file| file.take(HEAD_BYTES).read_to_end(&mut head)).is_ok()
         && reads_as_code(&String::from_utf8_lossy(&head))
+}
+
+pub fn is_named_as_code(file_name: &str) -> bool {
+    let is_known = |extension: &str| EXTENSIONS.split_whitespace().any(|known| known.eq_ignore_ascii_case(extension));
+    !file_name.starts_with('.') && file_name.rsplit_once('.').is_some_and(|(_, extension)| is_known(extension))
 }
 
 /// Settings and keys have neither a preprocessor nor calls.

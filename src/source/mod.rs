@@ -20,7 +20,7 @@ use std::path::{Path, PathBuf};
 
 use encoding_rs::Encoding;
 
-pub use code::looks_like_code;
+pub use code::{is_named_as_code, looks_like_code};
 pub use roots::{Roots, slashed};
 
 use crate::support::error::{Error, Result};

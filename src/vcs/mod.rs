@@ -1,8 +1,13 @@
 //! What git knows about the project.
 
+mod blame;
 mod git;
+mod repository;
 
 use std::path::Path;
+
+pub use blame::{Blamed, Commit, blame};
+pub use repository::{CommitId, Extent, Repository};
 
 /// The commit that is checked out, or else the one that a CI service names.
 pub fn commit(work_tree: Option<&Path>) -> Option<String> {

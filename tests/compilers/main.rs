@@ -1,7 +1,8 @@
-//! Tests on real builds. They need g++, clang, LLVM's tools, CMake and git on `PATH`.
+//! Tests on real builds. They need g++, clang, LLVM's tools, CMake, curl and git on `PATH`.
 
 mod clang;
 mod gcc;
+mod git;
 mod recipes;
 #[allow(dead_code, reason = "the other test program uses the rest")]
 #[path = "../covsite/support.rs"]

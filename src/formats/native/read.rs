@@ -2,10 +2,10 @@
 
 use serde::Deserialize;
 
-use super::schema::{Document, FileEntry, LineTests, SCHEMA, SymbolEntry};
+use super::schema::{BranchTests, Document, FileEntry, LineTests, SCHEMA, SymbolEntry};
 use crate::formats::json::for_each_document;
 use crate::formats::{Reading, Unreadable};
-use crate::model::{FileCoverage, Line, PageFacts, Region, Symbol, TestId, TestSet, Totals};
+use crate::model::{FileCoverage, Line, PageFacts, Region, Symbol, Takers, TestId, TestSet, Totals};
 
 #[derive(Deserialize)]
 struct Version {
@@ -24,6 +24,7 @@ pub fn read(text: &str, reading: &mut Reading<'_>) -> Result<(), Unreadable> {
         if document.base.is_some_and(|base| !reading.takes_base(&base)) {
             return Ok(());
         }
+        reading.findings.commits.push(document.commit.clone());
         let test = |(name, id): (&String, TestId)| match &document.report_tests {
             Some(of_reports) if of_reports.tests.binary_search(&id).is_ok() => {
                 reading.test_of_report(name, &of_reports.folder)
@@ -70,6 +71,11 @@ fn coverage(file: FileEntry<'_>, tests: &[Option<TestId>], reading: &mut Reading
     );
     data.symbols.extend(other_symbols.iter().map(|entry| symbol(entry, None)));
     data.branches = branches.into_iter().map(Into::into).collect();
+    for BranchTests { tests, branches } in &file.branch_tests {
+        let tests = set_of(tests);
+        let taken = branches.iter().filter_map(|&at| data.branches.get(at as usize)).filter(|_| !tests.is_empty());
+        data.takers.extend(taken.map(|branch| Takers::new(branch, tests.clone())));
+    }
     data.conditions = mcdc.into_iter().map(Into::into).collect();
     data.macro_lines = file.macro_lines;
     data.vectors = file.test_vectors.into_owned();

@@ -16,6 +16,9 @@ type Text<'a> = Cow<'a, str>;
 #[derive(Serialize, Deserialize)]
 pub struct Document<'a, Files> {
     pub schema: u32,
+    /// The commit that was measured, if that is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub commit: Option<String>,
     #[serde(skip_deserializing)]
     pub totals: Totals,
     /// In a test's report from `covsite run`: the file that has what the test did not run.
@@ -32,7 +35,16 @@ pub struct Document<'a, Files> {
 
 impl<'a, Files> Document<'a, Files> {
     pub fn new(totals: Totals, tests: &'a [String], files: Files) -> Self {
-        Self { schema: SCHEMA, totals, base: None, tests: tests.into(), report_tests: None, files, scopes: Vec::new() }
+        Self {
+            schema: SCHEMA,
+            commit: None,
+            totals,
+            base: None,
+            tests: tests.into(),
+            report_tests: None,
+            files,
+            scopes: Vec::new(),
+        }
     }
 }
 
@@ -54,6 +66,8 @@ pub struct FileEntry<'a> {
     pub other_symbols: Vec<SymbolEntry<'a>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub branches: Vec<BranchEntry<'a>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub branch_tests: Vec<BranchTests>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub mcdc: Vec<ConditionEntry<'a>>,
     #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
@@ -88,6 +102,7 @@ impl<'a> FileEntry<'a> {
             page: data.page.as_ref().map(|page| PageEntry { date: borrowed(&page.date), test: borrowed(&page.test) }),
             lines: data.lines.iter().map(|line| (line.number, line.count)).collect(),
             line_tests: line_tests(data),
+            branch_tests: branch_tests(data),
             functions: Vec::new(),
             other_symbols: Vec::new(),
             branches: BranchEntry::list(&data.branches),
@@ -118,17 +133,34 @@ pub struct LineTests {
     pub lines: Vec<u32>,
 }
 
+/// `branches` are places in the list that a merge starts from: the unsettled one, if there is one.
+#[derive(Serialize, Deserialize)]
+pub struct BranchTests {
+    pub tests: Vec<TestId>,
+    pub branches: Vec<u32>,
+}
+
 fn line_tests(data: &FileCoverage) -> Vec<LineTests> {
-    let mut groups: Vec<LineTests> = Vec::new();
+    by_tests(data.lines.iter().map(|line| (line.number, &line.tests)), |tests, lines| LineTests { tests, lines })
+}
+
+fn branch_tests(data: &FileCoverage) -> Vec<BranchTests> {
+    let branches = data.unsettled.as_ref().map_or(&data.branches, |unsettled| &unsettled.branches);
+    let taken = branches.iter().zip(0..).filter_map(|(branch, at)| Some((at, data.takers_of(branch)?)));
+    by_tests(taken, |tests, branches| BranchTests { tests, branches })
+}
+
+fn by_tests<'d, T>(items: impl Iterator<Item = (u32, &'d TestSet)>, entry: fn(Vec<TestId>, Vec<u32>) -> T) -> Vec<T> {
+    let mut groups: Vec<(&TestSet, Vec<u32>)> = Vec::new();
     let mut places: foldhash::HashMap<&TestSet, usize> = foldhash::HashMap::default();
-    for line in data.lines.iter().filter(|line| !line.tests.is_empty()) {
-        let at = *places.entry(&line.tests).or_insert_with(|| {
-            groups.push(LineTests { tests: line.tests.iter().collect(), lines: Vec::new() });
+    for (item, tests) in items.filter(|(_, tests)| !tests.is_empty()) {
+        let at = *places.entry(tests).or_insert_with(|| {
+            groups.push((tests, Vec::new()));
             groups.len() - 1
         });
-        groups[at].lines.push(line.number);
+        groups[at].1.push(item);
     }
-    groups
+    groups.into_iter().map(|(tests, items)| entry(tests.iter().collect(), items)).collect()
 }
 
 #[derive(Serialize, Deserialize)]

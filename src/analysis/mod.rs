@@ -1,0 +1,127 @@
+//! Runs the stages that come before any output, and holds what they found.
+
+mod baseline;
+pub mod selection;
+
+pub use selection::Selection;
+
+use crate::change::{Blame, Comparison, Diff, History, Patch};
+use crate::gates::{self, Gate};
+use crate::index::Project;
+use crate::load::{self, Loaded, Log};
+use crate::model::{Code, Diagnostic};
+use crate::settings::config::Settings;
+use crate::settings::options::Options;
+use crate::support::error::{Error, Result};
+use crate::support::stages::Stages;
+use crate::vcs::{self, Repository};
+
+pub struct Analysis {
+    pub settings: Settings,
+    /// The project's name, from git.
+    pub name: Option<String>,
+    /// The commit that is checked out, in full.
+    pub commit: Option<String>,
+    pub project: Project,
+    pub log: Log,
+    pub patch: Option<Patch>,
+    pub comparison: Option<Comparison>,
+    pub blame: Option<Blame>,
+    pub history: Option<History>,
+    pub gates: Vec<Gate>,
+    pub stages: Stages,
+}
+
+impl Analysis {
+    pub fn new(options: &Options) -> Result<Self> {
+        let stages = Stages::new(options.on_progress.clone());
+        let settings = Settings::resolve(options)?;
+        // The small files come first, so that a fault in one costs no time.
+        let diff = read_diff(&settings)?;
+        let repository = options.blame.then(|| Repository::at(settings.roots.work_tree.as_deref())).transpose()?;
+        let mut history = options.history.as_deref().map(History::read).transpose()?;
+
+        let no_reports: Vec<_> = options.ignore.iter().chain(&options.diff).chain(&options.history).cloned().collect();
+        let not_inputs = [&no_reports[..], &options.baseline].concat();
+        let work_tree = settings.roots.work_tree.as_deref();
+        let (loaded, (name, commit)) = rayon::join(
+            || load::load(&options.inputs, &not_inputs, &settings, &stages),
+            || (vcs::project_name(work_tree), vcs::commit(work_tree)),
+        );
+        let Loaded { files, tests, mut log } = loaded?;
+        let project = stages.time("index", || Project::new(files, tests, &settings.components))?;
+        if options.affected_since.is_some() {
+            // The reports are meant to be older than the sources.
+            log.warnings.retain(|warning| warning.code != Code::StaleSource.slug());
+        }
+        log.notes.extend(settings.remarks.iter().cloned());
+        let empty = project.components.iter().filter(|component| component.files.is_empty());
+        log.notes
+            .extend(empty.map(|component| format!("the paths of the component `{}` match no file", component.name)));
+        if project.files.is_empty() {
+            log.notes.push("the reports hold nothing to measure".into());
+        }
+
+        match &mut history {
+            Some(_) if log.has_lost_data(&project.totals) => {
+                log.notes
+                    .push("this run is not added to the history, because a report was unreadable or damaged".into());
+            }
+            Some(history) => log.notes.extend(history.add(&project, options, || commit.as_deref().map(vcs::short))?),
+            None => {}
+        }
+        let patch = diff.as_ref().map(|diff| patch(diff, &project, &settings, &mut log)).transpose()?;
+        let compare = || baseline::compare(&project, diff.as_ref(), &no_reports, &settings, &mut log);
+        let comparison = (!options.baseline.is_empty()).then(|| stages.time("baseline", compare)).transpose()?;
+        let blame = repository.map(|repository| Blame::new(repository, &project, &stages)).transpose()?;
+        if repository.map(Repository::is_shallow).transpose()? == Some(true) {
+            let note = "this clone is shallow, so older lines count as its first commit's; run `git fetch --unshallow`";
+            log.notes.push(note.into());
+        }
+        let gates = gates::judge(&project, patch.as_ref(), comparison.as_ref(), &settings);
+        Ok(Self { settings, name, commit, project, log, patch, comparison, blame, history, gates, stages })
+    }
+
+    /// The commit that the reports name, or else the one that is checked out, unless a measured source differs from it.
+    pub fn measured_commit(&self) -> Option<&str> {
+        let (named, head) = (self.log.commits(), self.commit.as_deref());
+        if let Some(commit) = self.log.sole_commit() {
+            return Some(commit);
+        }
+        let files: foldhash::HashSet<&str> =
+            self.project.files.iter().filter_map(|f| f.in_project.as_deref()).collect();
+        if files.is_empty() || named.iter().any(|&commit| Some(commit) != head) {
+            return None;
+        }
+        let modified = Repository::at(self.settings.roots.work_tree.as_deref()).ok()?.modified().ok()?;
+        head.filter(|_| !modified.iter().any(|path| files.contains(path.as_str())))
+    }
+}
+
+fn read_diff(settings: &Settings) -> Result<Option<Diff>> {
+    match (&settings.options.diff, &settings.options.since) {
+        (Some(_), Some(_)) => Err(Error::new("--diff and --since each give the diff; keep one")),
+        (Some(path), None) => {
+            let mut diff = Diff::read(path)?;
+            diff.place(&settings.roots);
+            Ok(Some(diff))
+        }
+        (None, Some(reference)) => {
+            Diff::since(Repository::at(settings.roots.work_tree.as_deref())?, reference).map(Some)
+        }
+        (None, None) => Ok(None),
+    }
+}
+
+fn patch(diff: &Diff, project: &Project, settings: &Settings, log: &mut Log) -> Result<Patch> {
+    let mut patch = Patch::new(diff, project, &log.recorded, settings)?;
+    if settings.options.product_only {
+        let counted = project.files.iter().map(|file| file.place());
+        load::purposes::keep_product(&mut patch.unmeasured, counted, &settings.code)?;
+    }
+    log.warnings.extend(patch.misfits.iter().map(|&(file, line)| {
+        let message = "the diff's new side is not this text, so its lines may be the wrong ones; make the diff again, from the base to the measured code";
+        Diagnostic::new(Code::StaleDiff, &project.files[file].name, Some(line.into()), message.into())
+    }));
+    Ok(patch)
+}

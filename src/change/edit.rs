@@ -1,0 +1,81 @@
+//! What a diff does to one file.
+
+use encoding_rs::Encoding;
+
+use super::hunk::{Hunk, Row, RowKind};
+use crate::model::SourcePath;
+use crate::support::text;
+
+#[derive(Clone, Debug, Default)]
+pub struct FileDiff {
+    /// `None` for a new file.
+    pub old: Option<SourcePath>,
+    /// `None` for a deleted file.
+    pub new: Option<SourcePath>,
+    /// Sorted lines of the new file, and of the old one.
+    pub added: Vec<u32>,
+    pub removed: Vec<u32>,
+    hunks: Vec<Vec<RowKind>>,
+    /// A line for each row, in the file's own encoding.
+    text: Vec<u8>,
+}
+
+impl FileDiff {
+    pub fn new(old: Option<SourcePath>, new: Option<SourcePath>) -> Self {
+        Self { old, new, ..Self::default() }
+    }
+
+    /// A file that is new as a whole.
+    pub fn adding(path: SourcePath, bytes: &[u8]) -> Self {
+        let mut file = Self::new(None, Some(path));
+        file.start_hunk();
+        lines(bytes).zip(1..).for_each(|(line, new)| file.push(RowKind::Added { new }, line));
+        file
+    }
+
+    pub(super) fn start_hunk(&mut self) {
+        self.hunks.push(Vec::new());
+    }
+
+    pub(super) fn push(&mut self, kind: RowKind, line: &[u8]) {
+        match kind {
+            RowKind::Added { new } => self.added.push(new),
+            RowKind::Removed { old } => self.removed.push(old),
+            RowKind::Context { .. } => {}
+        }
+        self.hunks.last_mut().into_iter().for_each(|rows| rows.push(kind));
+        self.text.extend(line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line));
+        self.text.push(b'\n');
+    }
+
+    /// The lines that the hunks show of the new file.
+    pub fn new_side(&self) -> impl Iterator<Item = (u32, &[u8])> {
+        self.hunks.iter().flatten().zip(lines(&self.text)).filter_map(|(kind, line)| Some((kind.new_line()?, line)))
+    }
+
+    /// By default the encoding is guessed.
+    pub fn hunks(&self, encoding: Option<&'static Encoding>) -> Vec<Hunk> {
+        let text = encoding.map_or_else(|| text::decode(&self.text), |encoding| encoding.decode(&self.text).0);
+        let mut lines = text.lines();
+        let mut row = |&kind: &RowKind| Row { kind, text: lines.next().unwrap_or_default().into() };
+        self.hunks.iter().map(|kinds| Hunk { rows: kinds.iter().map(&mut row).collect() }).collect()
+    }
+
+    /// Where a line of the old file is now; `None` if it was changed or deleted.
+    pub fn follow(&self, old_line: u32) -> Option<u32> {
+        let rank = old_line.checked_sub(self.removed.binary_search(&old_line).err()? as u32)?;
+        // The line is the `rank`th of those that were not added. Before the nth added line are `line - n - 1` such.
+        let (mut low, mut high) = (0, self.added.len());
+        while low < high {
+            let middle = (low + high) / 2;
+            if self.added[middle].saturating_sub(middle as u32) <= rank { low = middle + 1 } else { high = middle }
+        }
+        rank.checked_add(low as u32)
+    }
+}
+
+/// As git counts them, without their ends.
+pub fn lines(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let lines = bytes.split_inclusive(|&byte| byte == b'\n').map(|line| line.strip_suffix(b"\n").unwrap_or(line));
+    lines.map(|line| line.strip_suffix(b"\r").unwrap_or(line))
+}

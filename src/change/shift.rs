@@ -1,0 +1,103 @@
+//! What ran in one file of the baseline and no longer does, and the reverse.
+
+use foldhash::HashMap;
+
+use super::edit::FileDiff;
+use crate::index::{File, Function, State};
+use crate::model::{Branch, Ratio, Totals};
+use crate::symbol::is_lambda;
+
+pub struct FileChange {
+    pub before: Totals,
+    pub lost: Shift,
+    pub gained: Shift,
+    /// Whether the records show that code moved in a way that the comparison did not follow.
+    pub is_misaligned: bool,
+}
+
+/// Lines, functions and branches, as they are now, that changed between running and not running.
+#[derive(Default)]
+pub struct Shift {
+    pub lines: Vec<u32>,
+    pub functions: Vec<usize>,
+    /// Sorted lines, each once for every such branch on it.
+    pub branches: Vec<u32>,
+}
+
+fn follow(edit: Option<&FileDiff>, line: u32) -> Option<u32> {
+    edit.map_or(Some(line), |edit| edit.follow(line))
+}
+
+pub fn compare(old: &File, new: &File, edit: Option<&FileDiff>) -> FileChange {
+    let mut change = FileChange {
+        before: old.totals,
+        lost: Shift::default(),
+        gained: Shift::default(),
+        is_misaligned: is_misaligned(old, new, edit),
+    };
+    for was in &old.data.lines {
+        let number = follow(edit, was.number);
+        if let Some(is) = number.and_then(|number| new.data.line(number)).filter(|is| is.count.ran() != was.count.ran())
+        {
+            if is.count.ran() { &mut change.gained } else { &mut change.lost }.lines.push(is.number);
+        }
+    }
+    compare_branches(old, new, edit, &mut change);
+    // A symbol in common is the surest sign; names serve when the instantiations or the tool changed.
+    let ran = |function: &Function| function.state != State::NeverRan;
+    let by_symbol: HashMap<&str, bool> = old
+        .functions
+        .iter()
+        .flat_map(|f| f.members.iter().map(move |member| (old.symbol(member).name(), ran(f))))
+        .collect();
+    let by_name: HashMap<_, bool> =
+        old.functions.iter().map(|f| ((old.qualified_name(f), old.signature_of(f)), ran(f))).collect();
+    // Lambdas are numbered, so a new one takes the name of the next. Only its place tells which is which.
+    let moved = |f: &Function| Some((edit?.follow(f.line?)?, ran(f)));
+    let by_place: HashMap<u32, bool> =
+        old.functions.iter().filter(|f| is_lambda(old.name_of(f))).filter_map(moved).collect();
+    for (at, function) in new.functions.iter().enumerate() {
+        let by_symbol = function.members.iter().find_map(|member| by_symbol.get(new.symbol(member).name()));
+        let was = match function.line.filter(|_| edit.is_some() && is_lambda(new.name_of(function))) {
+            Some(line) => by_place.get(&line),
+            None => by_symbol.or_else(|| by_name.get(&(new.qualified_name(function), new.signature_of(function)))),
+        };
+        if was.is_some_and(|was| *was != ran(function)) {
+            if ran(function) { &mut change.gained } else { &mut change.lost }.functions.push(at);
+        }
+    }
+    change
+}
+
+/// Blocks are numbered anew with each edit of a function, so a branch is known by its place among those of its line.
+fn compare_branches(old: &File, new: &File, edit: Option<&FileDiff>, change: &mut FileChange) {
+    let same_line = |a: &Branch, b: &Branch| a.line == b.line;
+    let present: HashMap<u32, &[Branch]> = new.data.branches.chunk_by(same_line).map(|is| (is[0].line, is)).collect();
+    let turned_off = |from: &[Branch], to: &[Branch]| {
+        if from.len() == to.len() {
+            return from.iter().zip(to).filter(|(from, to)| from.taken.ran() && !to.taken.ran()).count();
+        }
+        let [from, to] = [from, to].map(|side| Ratio::count(side.iter().map(|branch| branch.taken.ran())));
+        from.hit.saturating_sub(to.hit).min(to.missed()) as usize
+    };
+    for was in old.data.branches.chunk_by(same_line) {
+        if let Some(is) = follow(edit, was[0].line).and_then(|line| present.get(&line)) {
+            change.lost.branches.extend(std::iter::repeat_n(is[0].line, turned_off(was, is)));
+            change.gained.branches.extend(std::iter::repeat_n(is[0].line, turned_off(is, was)));
+        }
+    }
+}
+
+/// Other flags or instantiations add lines, or take some away. Only moved code does both, and moves functions too.
+fn is_misaligned(old: &File, new: &File, edit: Option<&FileDiff>) -> bool {
+    let followed: Vec<u32> = old.data.lines.iter().filter_map(|line| follow(edit, line.number)).collect();
+    let is_old = |line: u32| edit.is_none_or(|edit| edit.added.binary_search(&line).is_err());
+    let has_moved_function = || {
+        let starts: HashMap<&str, Option<u32>> = new.data.symbols.iter().map(|is| (is.name(), is.start)).collect();
+        let pairs = old.data.symbols.iter().filter_map(|was| follow(edit, was.start?).zip(*starts.get(was.name())?));
+        pairs.map(|(was, is)| was != is).max()
+    };
+    followed.iter().any(|&line| new.data.line(line).is_none())
+        && new.data.lines.iter().any(|line| is_old(line.number) && followed.binary_search(&line.number).is_err())
+        && has_moved_function() != Some(false)
+}

@@ -1,0 +1,96 @@
+//! A few tests that together reach all that many do.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use foldhash::HashMap;
+
+use super::project::Project;
+use crate::model::{TestId, TestSet};
+
+/// The lines, branches and functions, in groups that the same tests reach.
+pub struct Cover {
+    /// How many items each group has.
+    groups: Vec<u64>,
+    /// Each test's groups, sorted.
+    pub of_test: Vec<Vec<u32>>,
+}
+
+impl Cover {
+    pub fn new(project: &Project) -> Self {
+        let mut places: HashMap<&TestSet, usize> = HashMap::default();
+        let mut cover = Self { groups: Vec::new(), of_test: vec![Vec::new(); project.tests.names.len()] };
+        for file in &project.files {
+            let of_lines = file.data.lines.iter().map(|line| &line.tests);
+            let of_branches = file.data.branch_tests().map(|(_, tests)| tests);
+            let of_functions = file.functions.iter().map(|function| &function.tests);
+            for tests in of_lines.chain(of_branches).chain(of_functions).filter(|tests| !tests.is_empty()) {
+                let at = *places.entry(tests).or_insert_with(|| {
+                    tests.iter().for_each(|test| cover.of_test[test as usize].push(cover.groups.len() as u32));
+                    cover.groups.push(0);
+                    cover.groups.len() - 1
+                });
+                cover.groups[at] += 1;
+            }
+        }
+        cover
+    }
+
+    fn groups_of(&self, test: TestId) -> impl Iterator<Item = usize> + '_ {
+        self.of_test[test as usize].iter().map(|&group| group as usize)
+    }
+
+    /// Some of the `candidates` that reach all that they do, sorted. None can be spared, but a smaller set may exist.
+    pub fn minimal(&self, candidates: &[TestId]) -> Vec<TestId> {
+        let mut holders = vec![0_u32; self.groups.len()];
+        candidates.iter().flat_map(|&test| self.groups_of(test)).for_each(|group| holders[group] += 1);
+        // Those that cannot be done without come first, and then whichever adds most.
+        let mut queue: BinaryHeap<_> = candidates
+            .iter()
+            .map(|&test| (self.groups_of(test).any(|group| holders[group] == 1), u64::MAX, Reverse(test)))
+            .collect();
+        let (mut chosen, mut reached) = (Vec::new(), vec![0_u32; self.groups.len()]);
+        while let Some((is_needed, known_gain, Reverse(test))) = queue.pop() {
+            let gain = self.groups_of(test).filter(|&group| reached[group] == 0).map(|group| self.groups[group]).sum();
+            if gain == known_gain {
+                chosen.push(test);
+                self.groups_of(test).for_each(|group| reached[group] += 1);
+            } else if gain > 0 {
+                queue.push((is_needed, gain, Reverse(test)));
+            }
+        }
+        // Later choices may have made an early one needless.
+        chosen.retain(|&test| {
+            let is_spare = self.groups_of(test).all(|group| reached[group] > 1);
+            self.groups_of(test).for_each(|group| reached[group] -= u32::from(is_spare));
+            !is_spare
+        });
+        chosen.sort_unstable();
+        chosen
+    }
+
+    /// For each test, a few of the `chosen` that reach all that it does; just one, if one does.
+    pub fn stand_ins(&self, chosen: &[TestId]) -> Vec<Vec<TestId>> {
+        let mut holders: Vec<Vec<TestId>> = vec![Vec::new(); self.groups.len()];
+        chosen.iter().for_each(|&test| self.groups_of(test).for_each(|group| holders[group].push(test)));
+        let of_one = |test: TestId| {
+            let mut open: Vec<&[TestId]> = self.groups_of(test).map(|group| &holders[group][..]).collect();
+            open.sort_by_key(|holders| holders.len());
+            let mut stand_ins = Vec::new();
+            while let Some(&rarest @ [_, ..]) = open.first() {
+                let mut best = rarest.to_vec();
+                for holders in &open {
+                    if best.iter().any(|test| holders.binary_search(test).is_ok()) {
+                        best.retain(|test| holders.binary_search(test).is_ok());
+                    }
+                }
+                open.retain(|holders| holders.binary_search(&best[0]).is_err());
+                stand_ins.push(best[0]);
+            }
+            stand_ins.sort_unstable();
+            stand_ins
+        };
+        let tests = 0..self.of_test.len() as TestId;
+        tests.map(|test| if chosen.binary_search(&test).is_ok() { Vec::new() } else { of_one(test) }).collect()
+    }
+}
