@@ -1,88 +1,63 @@
-# Measures coverage, reports on pull requests, and publishes main to GitHub Pages.
-# Copy this to .github/workflows/, change the two marked steps, and set
-# Settings > Pages > Source to "GitHub Actions".
+# Measures coverage, annotates pull requests, and publishes main to GitHub Pages. Copy this to .github/workflows/,
+# change the two marked places, and set Settings > Pages > Source to "GitHub Actions".
 name: Coverage
-
 on:
-  push:
-    branches: [main]
+  push: { branches: [main] }
   pull_request:
-
-permissions:
-  contents: read
-
+permissions: { contents: read, pages: read }
 # Runs on main take turns, so that each sees the history of the one before.
-concurrency:
-  group: coverage-${{ github.ref }}
-
-env:
-  REPORTS: reports
-  # Change this if the site has a domain of its own.
-  SITE_URL: https://${{ github.repository_owner }}.github.io/${{ github.event.repository.name }}
+concurrency: coverage-${{ github.ref }}
+defaults: { run: { shell: bash } }
 
 jobs:
   build:
     runs-on: ubuntu-latest
+    env: # Change: set these variables to the address of covsite's repository, and to one of its commits.
+      REPOSITORY: ${{ vars.COVSITE_REPOSITORY }}
+      REVISION: ${{ vars.COVSITE_REVISION }}
     steps:
       - uses: actions/checkout@v5
-        with:
-          # A pull request is checked out as a merge, whose first parent is its base.
-          fetch-depth: 2
+        with: { fetch-depth: 0 }
+      - { id: pages, uses: actions/configure-pages@v5 }
+      - id: cache
+        uses: actions/cache@v4
+        with: { path: ~/.cargo/bin/covsite, key: "covsite-${{ runner.os }}-${{ env.REVISION }}" }
+      - if: steps.cache.outputs.cache-hit != 'true'
+        run: cargo install --locked --git "$REPOSITORY" --rev "$REVISION" covsite
 
-      # Change: the address of covsite's repository.
-      - name: Install covsite
-        run: cargo install --locked --git "${{ vars.COVSITE_REPOSITORY }}" covsite
-
-      # Change: your own build and tests.
-      - name: Measure
+      - name: Measure # Change: your own build and tests.
         run: |
           cmake -B build -DCMAKE_C_FLAGS=--coverage -DCMAKE_CXX_FLAGS=--coverage
           cmake --build build --parallel
-          covsite run build --ctest -o "$REPORTS"
+          covsite run build --ctest
 
-      - name: Fetch the published history and baseline
+      - name: Report
+        env: { SITE: "${{ steps.pages.outputs.base_url }}", BEFORE: "${{ github.event.before }}" }
         run: |
           for file in covsite-history.json baseline.json.gz; do
-            status=$(curl --silent --show-error --location --retry 3 --output "$file" --write-out '%{http_code}' "$SITE_URL/$file?run=$GITHUB_RUN_ID")
             # Before the first deployment there is none. Any other failure must not restart the history.
-            case "$status" in
-              200) ;;
-              404) rm -f "$file" ;;
-              *) echo "$SITE_URL/$file answered $status" >&2; exit 1 ;;
-            esac
+            status=$(curl -sSL --retry 3 -o "$file" -w '%{http_code}' "$SITE/$file?run=$GITHUB_RUN_ID")
+            case $status in 200) ;; 404) rm -f "$file" ;; *) echo "$SITE/$file answered $status"; exit 1 ;; esac
           done
-
-      - name: Build the site and judge the gates
-        run: |
-          flags=(--source-url "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/blob/$GITHUB_SHA/{path}#L{line}")
-          if git diff HEAD^ HEAD > change.diff; then
-            flags+=(--diff change.diff)
-            if [ "$GITHUB_EVENT_NAME" = pull_request ]; then flags+=(--fail-under-patch 80); fi
-          fi
-          if [ -f baseline.json.gz ]; then flags+=(--baseline baseline.json.gz); fi
-          status=0
-          covsite build "$REPORTS" -o site --history covsite-history.json "${flags[@]}" || status=$?
-          covsite summary "$REPORTS" --quiet --format markdown "${flags[@]}" >> "$GITHUB_STEP_SUMMARY" || true
-          covsite export "$REPORTS" --quiet --format json | gzip > site/baseline.json.gz
-          exit "$status"
+          set -- reports --product-only --source-url "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/blob/$GITHUB_SHA/{path}#L{line}"
+          if [ -f baseline.json.gz ]; then set -- "$@" --baseline baseline.json.gz; fi
+          if [ -n "$GITHUB_BASE_REF" ]; then set -- "$@" --since "origin/$GITHUB_BASE_REF" --fail-under-patch 80
+          elif git merge-base "$BEFORE" HEAD &> /dev/null; then set -- "$@" --since "$BEFORE"; fi
+          covsite summary "$@" --quiet --format markdown >> "$GITHUB_STEP_SUMMARY" || true
+          if [ -n "$GITHUB_BASE_REF" ]; then covsite summary "$@" --quiet --format github || true; fi
+          covsite build "$@" -o site --history covsite-history.json
+          covsite export reports --quiet --format json | gzip > site/baseline.json.gz
 
       # Also after a failed gate, so that the site can be downloaded and read.
       - uses: actions/upload-pages-artifact@v5
         if: ${{ !cancelled() && hashFiles('site/index.html') != '' }}
-        with:
-          path: site
+        with: { path: site }
 
   deploy:
     if: github.event_name == 'push'
     needs: build
     runs-on: ubuntu-latest
-    permissions:
-      contents: read
-      pages: write
-      id-token: write
-    environment:
-      name: github-pages
-      url: ${{ steps.deployment.outputs.page_url }}
+    permissions: { pages: write, id-token: write }
+    environment: { name: github-pages, url: "${{ steps.deployment.outputs.page_url }}" }
     steps:
-      - id: deployment
-        uses: actions/deploy-pages@v5
+      - { id: deployment, uses: actions/deploy-pages@v5 }

@@ -7,6 +7,7 @@ mod recipes;
 #[allow(dead_code, reason = "the other test program uses the rest")]
 #[path = "../covsite/support.rs"]
 mod support;
+mod workflows;
 
 use std::path::Path;
 use std::process::Command;
