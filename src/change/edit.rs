@@ -79,3 +79,19 @@ pub fn lines(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
     let lines = bytes.split_inclusive(|&byte| byte == b'\n').map(|line| line.strip_suffix(b"\n").unwrap_or(line));
     lines.map(|line| line.strip_suffix(b"\r").unwrap_or(line))
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::change::Diff;
+    use crate::change::hunk::RowKind::{Added, Context, Removed};
+
+    #[test]
+    fn rows_keep_their_numbers_and_their_files_encoding() {
+        let diff = Diff::parse(b"--- a/a.c\n+++ b/a.c\n@@ -4,2 +7,2 @@\n\r\n-// caf\xe9\r\n+// th\xe9\r\n").unwrap();
+        let rows = diff.files[0].hunks(None).remove(0).rows;
+        assert_eq!(
+            rows.iter().map(|row| (row.kind, row.text.as_str())).collect::<Vec<_>>(),
+            [(Context { old: 4, new: 7 }, ""), (Removed { old: 5 }, "// café"), (Added { new: 8 }, "// thé")]
+        );
+    }
+}

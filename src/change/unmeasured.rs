@@ -34,7 +34,7 @@ pub fn sources(
         language(path.file_name()).is_some_and(|language| language == "c" || languages.contains(&language))
             && !filtered.contains(path.as_str())
             && !top.join(path.as_str()).is_symlink()
-            && (!path.is_header() || has_bodies(change, path, top, settings))
+            && (!may_only_declare(path) || has_bodies(change, path, top, settings))
     };
     let paths = changes.iter().filter_map(|change| change.new.as_ref().filter(|path| is_source(change, path)));
     let whole = |path: &SourcePath| SourcePath::below(&slashed(top), path.as_str()).unwrap_or_else(|| path.clone());
@@ -62,7 +62,11 @@ fn language(file_name: &str) -> Option<String> {
     Some(if lexer::is_c_family(file_name, "") { "c".into() } else { extension })
 }
 
-/// No report can measure a header that only declares. One that cannot be seen whole gets the benefit of no doubt.
+fn may_only_declare(path: &SourcePath) -> bool {
+    path.is_header() || ["lib.rs", "mod.rs"].contains(&path.file_name())
+}
+
+/// No report can measure a file that only declares. One that cannot be seen whole is taken to have bodies.
 fn has_bodies(change: &FileDiff, path: &SourcePath, top: &Path, settings: &Settings) -> bool {
     static BODY: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"[)\]][^;{}=]*\{").ok());
     let text = match change.old {

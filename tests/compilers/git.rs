@@ -153,6 +153,13 @@ fn any_doubt_adds_affected_tests() {
         );
         run.says(reason);
     }
+    scratch.git("git reset -q --hard measured && covsite export reports --format json -o all.json");
+    let later =
+        scratch.git("git commit -q --allow-empty -m later").ok(&["tests", "all.json", "--affected-since", "HEAD"]);
+    assert_eq!(later.says("the reports were made at").out, "f\ng\nh\n");
+    let damaged =
+        scratch.put("reports/h.info", "SF:b.c\nDA:2,1\n").ok(&["tests", "reports", "--affected-since", "HEAD"]);
+    assert_eq!(damaged.says("unreadable or damaged").out, "f\ng\nh\n");
 }
 
 #[test]

@@ -39,11 +39,20 @@ fn a_source_that_left_the_reports_is_a_loss_and_moved_code_a_warning() {
 }
 
 #[test]
+fn gates_name_their_first_misses() {
+    let scratch =
+        Scratch::tracing("SF:a.c|FN:4,f|FNDA:0,f|DA:1,1|DA:4,0|DA:5,0|BRDA:1,0,0,0|BRDA:1,0,1,0|end_of_record");
+    for (metric, ending) in [("lines", "see a.c:4\n"), ("functions", "see a.c:4\n"), ("branches", "see a.c:1\n")] {
+        scratch.exits(3, &["summary", "a.info", &format!("--fail-under-{metric}=100")]).says(ending);
+    }
+}
+
+#[test]
 fn every_summary_names_the_sources_that_should_be_measured() {
-    let scratch = Scratch::tracing("SF:a.c|DA:1,1|end_of_record");
+    let scratch = Scratch::tracing("SF:a.c|DA:1,1|end_of_record|SF:a.rs|DA:1,1|end_of_record");
     let body = "int f(void) { return 1; }";
     let files = [("b.cpp", body), ("inline.h", body), ("plain.h", "int f(void); // {\nstruct S { int a; };")];
-    let others = [("vendor/c.c", body), ("tool.py", "f()"), ("NOTES.md", "text")];
+    let others = [("vendor/c.c", body), ("tool.py", "f()"), ("NOTES.md", "text"), ("m/mod.rs", "mod a;")];
     scratch.put("diff", files.iter().chain(&others).map(|(path, text)| adding(path, text)).collect::<String>());
     let change = ["summary", "a.info", "--diff", "diff", "--exclude", "vendor"];
     assert_eq!(scratch.summary(&change[1..])["unmeasured"], json!(["b.cpp", "inline.h"]));
