@@ -79,8 +79,12 @@ pub fn judge(
     let mut gates: Vec<Gate> = Vec::new();
     let mut add = |component: Option<&String>, least: Gates, totals: &Totals, files: &[usize]| {
         let (of, first) = (component.map(|name| format!(" of {name}")).unwrap_or_default(), gates.len());
-        let by_metric =
-            [(Metric::Lines, least.lines), (Metric::Functions, least.functions), (Metric::Branches, least.branches)];
+        let by_metric = [
+            (Metric::Lines, least.lines),
+            (Metric::Functions, least.functions),
+            (Metric::Branches, least.branches),
+            (Metric::Regions, least.regions),
+        ];
         for (metric, least) in by_metric.into_iter().filter_map(|(metric, least)| Some((metric, least?))) {
             let subject = format!("{} coverage{of}", metric.noun());
             let misses = files.iter().flat_map(|&at| misses(&project.files[at], metric));
@@ -129,6 +133,9 @@ fn misses(file: &File, metric: Metric) -> Box<dyn Iterator<Item = String> + '_> 
             Box::new(unrun.map(|at| function_place(file, at)))
         }
         Metric::Branches => Box::new(places(file, data.branches.iter().filter(|b| !b.taken.ran()).map(|b| b.line))),
+        Metric::Regions => {
+            Box::new(places(file, data.regions.iter().filter(|r| !r.count.ran()).map(|r| r.place.line())))
+        }
         _ => Box::new(places(file, data.lines.iter().filter(|line| !line.count.ran()).map(|line| line.number))),
     }
 }

@@ -115,6 +115,9 @@ pub struct Common {
     /// The same for branches
     #[arg(long, value_name = "N", help_heading = "Gates")]
     fail_under_branches: Option<Percent>,
+    /// The same for llvm-cov's regions
+    #[arg(long, value_name = "N", help_heading = "Gates")]
+    fail_under_regions: Option<Percent>,
     /// The same for the lines that the diff adds or changes
     #[arg(long, value_name = "N", help_heading = "Gates")]
     fail_under_patch: Option<Percent>,
@@ -214,6 +217,7 @@ impl Common {
         options.fail_under.lines = self.fail_under_lines;
         options.fail_under.functions = self.fail_under_functions;
         options.fail_under.branches = self.fail_under_branches;
+        options.fail_under.regions = self.fail_under_regions;
         options.fail_under.patch = self.fail_under_patch;
         options.title = self.title;
         options.source_url = self.source_url;

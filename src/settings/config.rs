@@ -179,6 +179,7 @@ impl Settings {
                 lines: given.lines.or(filed.lines),
                 functions: given.functions.or(filed.functions),
                 branches: given.branches.or(filed.branches),
+                regions: given.regions.or(filed.regions),
                 patch: given.patch.or(filed.patch),
             },
             ..options.clone()

@@ -18,6 +18,8 @@ pub struct Gates {
     pub functions: Option<Percent>,
     /// Of all branches.
     pub branches: Option<Percent>,
+    /// Of all regions.
+    pub regions: Option<Percent>,
     /// Of the lines that the diff adds or changes.
     pub patch: Option<Percent>,
 }

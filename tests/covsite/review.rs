@@ -45,6 +45,10 @@ fn gates_name_their_first_misses() {
     for (metric, ending) in [("lines", "see a.c:4\n"), ("functions", "see a.c:4\n"), ("branches", "see a.c:1\n")] {
         scratch.exits(3, &["summary", "a.info", &format!("--fail-under-{metric}=100")]).says(ending);
     }
+    scratch.exits(1, &["summary", "a.info", "--fail-under-regions", "1"]).says("no report measured it");
+    scratch.put("a.json", small::LLVM.replace("[2,9,3,9,2,0,0,0]", "[2,9,3,9,2,0,0,0],[3,3,3,9,0,0,0,0]"));
+    scratch.ok(&["summary", "a.json", "--fail-under-regions", "50"]);
+    scratch.exits(3, &["summary", "a.json", "--fail-under-regions", "51"]).says("1 region more; see a.c:3");
 }
 
 #[test]
