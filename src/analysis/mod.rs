@@ -82,6 +82,10 @@ impl Analysis {
         Ok(Self { settings, name, commit, project, log, patch, comparison, blame, history, gates, stages })
     }
 
+    pub fn title(&self) -> &str {
+        self.settings.options.title.as_deref().or(self.name.as_deref()).unwrap_or("Coverage")
+    }
+
     /// The commit that the reports name, or else the one that is checked out, unless a measured source differs from it.
     pub fn measured_commit(&self) -> Option<&str> {
         let (named, head) = (self.log.commits(), self.commit.as_deref());

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand, ValueEnum, ValueHint};
 use covsite::{ExportFormat, Grouping, SummaryFormat};
 
-use super::args::{Common, DEFAULT_SITE};
+use super::args::Common;
 use super::genhtml::GenhtmlArgs;
 use super::run::RunArgs;
 
@@ -67,9 +67,15 @@ pub enum Command {
     /// Write a browsable site
     #[command(after_help = BUILD_EXAMPLES)]
     Build {
-        /// The site's folder
-        #[arg(short, long, value_name = "DIR", default_value = DEFAULT_SITE, value_hint = ValueHint::DirPath)]
-        output: PathBuf,
+        /// The site's folder, or its single file [default: coverage-site, or coverage.html]
+        #[arg(short, long, value_name = "PATH", value_hint = ValueHint::AnyPath)]
+        output: Option<PathBuf>,
+        /// Compress the site into a few files that load on demand
+        #[arg(long)]
+        packed: bool,
+        /// Write the whole site as one HTML file
+        #[arg(long, conflicts_with = "packed")]
+        single_file: bool,
         /// Open the site in a browser
         #[arg(long)]
         open: bool,

@@ -14,9 +14,11 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use clap::{CommandFactory, Parser};
-use covsite::{Coverage, Diagnostic, ExportFormat, Exported, Gate, Gates, Grouping, Options, SummaryFormat, Verdict};
+use covsite::{
+    BuiltSite, Coverage, Diagnostic, ExportFormat, Exported, Gate, Gates, Grouping, Options, SummaryFormat, Verdict,
+};
 
-use args::Manner;
+use args::{DEFAULT_SITE, Manner};
 use commands::{Cli, Command, Summary};
 use terminal::{ERROR, Terminal, WARNING};
 
@@ -25,8 +27,10 @@ const GATE_FAILED: u8 = 3;
 
 type Fallible<T> = Result<T, Box<dyn Error>>;
 
+type SiteWriter = fn(&Coverage, PathBuf) -> Result<BuiltSite, covsite::Error>;
+
 enum Task {
-    Build { folder: PathBuf, open: bool },
+    Build { target: PathBuf, write: SiteWriter, open: bool },
     Summary(SummaryFormat),
     Table(Grouping),
     Show { at: String, all: bool },
@@ -52,7 +56,14 @@ pub fn main() -> ExitCode {
 
 fn dispatch(command: Command) -> Fallible<u8> {
     let (task, common) = match command {
-        Command::Build { output, open, common } => (Task::Build { folder: output, open }, common),
+        Command::Build { output, packed, single_file, open, common } => {
+            let (write, default): (SiteWriter, _) = match (packed, single_file) {
+                (_, true) => (Coverage::build_single_file, "coverage.html"),
+                (true, _) => (Coverage::build_packed_site, DEFAULT_SITE),
+                _ => (Coverage::build_site, DEFAULT_SITE),
+            };
+            (Task::Build { target: output.unwrap_or_else(|| default.into()), write, open }, common)
+        }
         Command::Summary { format, by: None, common } => (Task::Summary(format.into()), common),
         Command::Summary { format: Summary::Text, by: Some(by), common } => (Task::Table(by.into()), common),
         Command::Summary { .. } => conflict("--by prints text; `covsite export` has the same as JSON or CSV"),
@@ -67,7 +78,7 @@ fn dispatch(command: Command) -> Fallible<u8> {
         }
         Command::Run(args) => return Ok(if run::run(args)? { 0 } else { FAILED }),
         Command::Genhtml(args) => {
-            let task = Task::Build { folder: args.output_directory.clone(), open: false };
+            let task = Task::Build { target: args.output_directory.clone(), write: Coverage::build_site, open: false };
             let manner = Manner { quiet: args.quiet > 0, ..Manner::default() };
             let (options, warnings) = args.into_options()?;
             warnings.iter().for_each(|warning| Terminal::new(true).say(WARNING, "warning:", warning));
@@ -168,8 +179,8 @@ struct Outcome {
 }
 
 fn perform(task: &Task, coverage: &Coverage, terminal: &Terminal) -> Fallible<Outcome> {
-    if let Task::Build { folder, .. } = task {
-        let site = coverage.build_site(folder).inspect(|_| terminal.end_progress())?;
+    if let Task::Build { target, write, .. } = task {
+        let site = write(coverage, target.clone()).inspect(|_| terminal.end_progress())?;
         return Ok(Outcome { notes: site.notes, warnings: site.warnings, index: Some(site.index) });
     }
     terminal.end_progress();

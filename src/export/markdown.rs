@@ -10,7 +10,7 @@ use crate::analysis::Analysis;
 use crate::change::{Comparison, Patch, by_function, describe_run, runs};
 use crate::gates::Verdict;
 use crate::index::{Project, rankings};
-use crate::model::{Metric, Ratio, Totals};
+use crate::model::{Metric, Purpose, Ratio, Totals};
 use crate::support::text::{Grouped, counted, printable, shorten};
 
 const MOST_ROWS: usize = 25;
@@ -34,12 +34,13 @@ pub fn write(analysis: &Analysis, out: &mut Out<'_>) -> io::Result<()> {
         &project.totals,
         comparison.as_ref().map(|c| c.before),
     );
+    let product = (!project.is_all_product()).then(|| row("**Product code**".into(), &project.product, None));
     let parts =
         project.components.iter().enumerate().map(|(at, part)| {
             row(escaped(&part.name), &part.totals, comparison.as_ref().and_then(|c| c.components[at]))
         });
     let titles: Vec<&str> = std::iter::once("").chain(metrics.iter().map(|metric| metric.title())).collect();
-    table(&titles, 1, MOST_ROWS, std::iter::once(whole).chain(parts), out)?;
+    table(&titles, 1, MOST_ROWS, std::iter::once(whole).chain(product).chain(parts), out)?;
 
     let unmet: Vec<_> = analysis.gates.iter().filter(|gate| gate.verdict() != Verdict::Passed).collect();
     for gate in unmet.iter().take(FEW_ROWS) {
@@ -57,8 +58,8 @@ pub fn write(analysis: &Analysis, out: &mut Out<'_>) -> io::Result<()> {
         table(&["Author", "Lines"], 1, FEW_ROWS, rows, out)?;
     }
     if patch.is_none() && comparison.is_none() {
-        let gaps =
-            rankings::rank(project, 0..project.files.len(), 5).functions.into_iter().map(|id| project.function(id));
+        let product = (0..project.files.len()).filter(|&at| project.files[at].purpose == Purpose::Product);
+        let gaps = rankings::rank(project, product, 5).functions.into_iter().map(|id| project.function(id));
         let missed = |lines: Ratio| {
             lines.measured().map_or_else(|| "never ran".into(), |lines| Grouped(lines.missed()).to_string())
         };
@@ -79,6 +80,9 @@ fn of_patch(patch: &Patch, project: &Project, out: &mut Out<'_>) -> io::Result<(
     match patch.total.measured() {
         None => write!(out, "### Patch\n\nThe diff changes no instrumented line.")?,
         Some(total) => write!(out, "### Patch\n\n{} of changed lines ran ({total}).", total.rate())?,
+    }
+    if let Some(product) = patch.of_product(project).measured().filter(|product| *product != patch.total) {
+        write!(out, " In product code, {} did ({product}).", product.rate())?;
     }
     if let Some(branches) = patch.branches.measured() {
         write!(out, " {} of their branches were taken ({branches}).", branches.rate())?;

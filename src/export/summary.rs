@@ -20,6 +20,7 @@ struct Summary<'a> {
     totals: Totals,
     product: Totals,
     patch: Option<Ratio>,
+    patch_product: Option<Ratio>,
     patch_branches: Option<Ratio>,
     missed: Option<Vec<Missed<'a>>>,
     unmeasured: Option<&'a [String]>,
@@ -62,6 +63,7 @@ pub fn json(analysis: &Analysis, mut out: impl Write) -> io::Result<()> {
         totals: project.totals,
         product: project.product,
         patch: patch.map(|patch| patch.total),
+        patch_product: patch.map(|patch| patch.of_product(project)),
         patch_branches: patch.map(|patch| patch.branches).filter(|_| project.totals.branches.total > 0),
         missed: patch.map(|patch| {
             let files = patch.files.iter().filter(|(_, file)| !file.missed.is_empty());
@@ -90,15 +92,26 @@ pub fn json(analysis: &Analysis, mut out: impl Write) -> io::Result<()> {
 
 pub fn text(analysis: &Analysis, out: &mut Out<'_>) -> io::Result<()> {
     let before = analysis.comparison.as_ref().map(|comparison| comparison.before).unwrap_or_default();
-    let mut rows: Vec<_> =
-        analysis.project.totals.measured().map(|(metric, ratio)| (metric.title(), ratio, before.get(metric))).collect();
-    rows.extend(analysis.patch.as_ref().map(|patch| ("Patch", patch.total, Ratio::default())));
-    let branches = analysis.patch.as_ref().and_then(|patch| patch.branches.measured());
-    rows.extend(branches.map(|branches| (" branches", branches, Ratio::default())));
-    let width = rows.iter().map(|(_, ratio, _)| ratio.to_string().len()).max().unwrap_or(0);
-    for (title, ratio, before) in rows {
-        let change = ratio.change_since(before).map(|change| format!("  {change}")).unwrap_or_default();
-        writeln!(out, "{title:<10}{:>6}  {:>width$}{change}", ratio.rate(), ratio.to_string())?;
+    let (project, patch) = (&analysis.project, analysis.patch.as_ref());
+    let mut rows: Vec<_> = project
+        .totals
+        .measured()
+        .map(|(metric, ratio)| (metric.title(), ratio, before.get(metric), project.product.get(metric)))
+        .collect();
+    rows.extend(patch.map(|patch| ("Patch", patch.total, Ratio::default(), patch.of_product(project))));
+    rows.extend(
+        patch
+            .and_then(|patch| patch.branches.measured())
+            .map(|branches| (" branches", branches, Ratio::default(), Ratio::default())),
+    );
+    let width = rows.iter().map(|(_, ratio, ..)| ratio.to_string().len()).max().unwrap_or(0);
+    for (title, ratio, before, product) in rows {
+        let mut rest = ratio.change_since(before).map(|change| format!("  {change}")).unwrap_or_default();
+        if product.total > 0 && !project.is_all_product() {
+            let room = if analysis.comparison.is_some() { 7 } else { 0 };
+            rest = format!("{rest:room$}   product {:>6}  {:>width$}", product.rate(), product.to_string());
+        }
+        writeln!(out, "{title:<10}{:>6}  {:>width$}{rest}", ratio.rate(), ratio.to_string())?;
     }
     write!(
         out,

@@ -41,7 +41,6 @@ impl Record for TestVector {
 }
 
 pub struct Decision<'a> {
-    pub span: Span,
     /// In the order of their numbers, without the constant ones.
     pub conditions: &'a [Condition],
     /// Those that ran; empty if no report has them.
@@ -57,7 +56,7 @@ impl FileCoverage {
             let span = conditions[0].decision()?;
             let from_here = &self.vectors[self.vectors.partition_point(|vector| vector.decision < span)..];
             let vectors = &from_here[..from_here.partition_point(|vector| vector.decision == span)];
-            Some(Decision { span, conditions, vectors })
+            Some(Decision { conditions, vectors })
         })
     }
 }

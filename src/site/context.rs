@@ -49,6 +49,7 @@ impl<'a> Site<'a> {
             (url::NEXT, "Test next", true),
             (url::TESTS, "Tests", project.has_tests()),
             (url::CHANGES, "Changes", analysis.patch.is_some() || analysis.comparison.is_some()),
+            (url::OWNERS, "Owners", analysis.blame.is_some()),
             (url::REPORTS, "Reports", true),
         ];
         let (medium, high) = analysis.settings.thresholds();
@@ -81,7 +82,7 @@ impl<'a> Site<'a> {
     }
 
     pub fn title(&self) -> &'a str {
-        self.analysis.settings.options.title.as_deref().or(self.analysis.name.as_deref()).unwrap_or("Coverage")
+        self.analysis.title()
     }
 
     pub fn figure(&self, ratio: Ratio, is_estimated: bool) -> Option<Figure> {

@@ -151,7 +151,8 @@ fn write(analysis: &Analysis, output: &dyn Output) -> Result<Remarks> {
 
 /// The pages whose length follows the project's.
 fn write_lists(site: &Site<'_>) -> Result<Rankings> {
-    let lists: [fn(&Site<'_>) -> Result<()>; 6] = [
+    let lists: [fn(&Site<'_>) -> Result<()>; 7] = [
+        pages::owners::write,
         pages::lists::classes,
         pages::trees::write,
         pages::lists::files,
@@ -184,7 +185,7 @@ pub fn fuzz(file: &crate::index::File, text: &str) {
     let shifts = [(view::listing::Shift::Changed, &[][..]); 3];
     let _ = (
         fit::misfit(file, text, &source.ends),
-        parts::listing::listing(file, &source, shifts, &tests),
+        parts::listing::listing(file, &source, shifts, &tests, &[]),
         markdown::render(text),
     );
 }

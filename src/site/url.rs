@@ -18,6 +18,7 @@ pub const NEXT: &str = "next.html";
 pub const OTHER_NEXT: &str = "other-next.html";
 pub const TESTS: &str = "tests.html";
 pub const CHANGES: &str = "changes.html";
+pub const OWNERS: &str = "owners.html";
 pub const REPORTS: &str = "reports.html";
 
 const UP: &str = "../";
@@ -28,7 +29,7 @@ pub struct Url(String);
 
 impl Url {
     /// A readable slug, and a hash of the whole identity: names differ by case alone, or run to hundreds of bytes.
-    fn new(folder: &str, name: &str, identity: &str) -> Self {
+    pub fn new(folder: &str, name: &str, identity: &str) -> Self {
         let mut url = String::with_capacity(folder.len() + SLUG_BYTES + 16);
         url.extend([folder, "/"]);
         let slug_end = url.len() + SLUG_BYTES;

@@ -68,7 +68,7 @@ test(`a source of ${LINES} lines`, (t) => {
       });
       window.times = drawn(".lines li").then(async (first) => {
         document.dispatchEvent(new KeyboardEvent("keydown", { key: "n" }));
-        return { "first lines drawn": first, "all loaded, and the gap that `n` asks for drawn": await drawn(".lines li:target") };
+        return { "first lines drawn": first, "all loaded, and the gap that `n` asks for drawn": await drawn(".lines li[data-chosen]") };
       });
     });
     await page.goto(site.root + site.page("file/a-cc"));

@@ -3,7 +3,7 @@ import { test } from "node:test";
 
 import axe from "axe-core";
 
-import { buildChanges, buildSample, eventually, names, open, serve } from "./support.js";
+import { buildChanges, buildSample, eventually, names, open, plainOnly, serve, started } from "./support.js";
 
 const JENKINS = "sandbox allow-same-origin; default-src 'none'; img-src 'self'; style-src 'self';";
 const [sample, changes] = [buildSample(), buildChanges()];
@@ -53,6 +53,7 @@ test("the theme follows the system until it is switched, and prints light", asyn
   await page.keyboard.press("t");
   await page.getByRole("link", { name: "Files", exact: true }).click();
   await page.waitForURL(/files\.html$/);
+  await started(page);
   assert.equal(await isLight(), true);
   await page.getByRole("button", { name: "Switch between light and dark" }).click();
   assert.equal(await isLight(), false);
@@ -65,12 +66,12 @@ test("the main questions take at most two clicks from the overview", async (t) =
   await page.locator("#classes").getByRole("link", { name: "RandomPolicy" }).click();
   await eventually(() => names(page, "#functions"), ["RandomPolicy", "added", "removed", "{lambda#1}", "victim"]);
   await page.goBack();
-  assert.equal((await names(page, "#functions"))[0], "victim");
+  await eventually(async () => (await names(page, "#functions"))[0], "victim");
   await page.getByRole("link", { name: "Test next" }).click();
   await page.locator("#hottest tbody a").first().click();
   await page.locator("tr:target", { hasText: "19,331,078,621" }).waitFor();
   await page.goto(`${sample.root}index.html`);
-  await page.locator(".treemap a", { hasText: "semantics.cc" }).click();
+  await page.locator(".treemap.wide a", { hasText: "semantics.cc" }).click();
   await page.waitForURL(/semantics-cc/);
 });
 
@@ -80,7 +81,7 @@ const scriptless = [
   ["under Jenkins' policy", async (t) => open(t, await serve(sample, { "Content-Security-Policy": JENKINS }), "index.html", { allowsErrors: true })],
 ];
 for (const [how, start] of scriptless) {
-  test(`pages are whole and styled ${how}`, async (t) => {
+  test(`pages are whole and styled ${how}`, plainOnly, async (t) => {
     const page = await start(t);
     await page.getByRole("link", { name: "Pantry library" }).click();
     await page.locator("#files").getByRole("link", { name: "cache.h" }).click();
@@ -101,13 +102,19 @@ test("the Changes page leads to a changed line that never ran", async (t) => {
   await page.getByText("No test runs 3 of them.").waitFor();
   assert.deepEqual([await names(page, "#missed"), await names(page, "#lost-functions")], [["discount", "postage"], ["clear"]]);
   await page.locator("#missed").getByRole("link", { name: "5", exact: true }).click();
-  assert.match(await page.locator("li.m[data-new]:target").innerText(), /percent = 100/);
+  assert.match(await page.locator("li.m[data-new][data-chosen]").innerText(), /percent = 100/);
 });
 
 test("the trend falls from the first run to the second", async (t) => {
   const page = await open(t, changes, "index.html");
   const points = page.locator(".trend .lines-trend circle");
-  assert.deepEqual(await points.allTextContents(), ["first · 2026-01-05: 88.9% of lines (8/9)", "second · 2026-01-06: 62.5% of lines (10/16)"]);
+  await page.locator(".trend li").first().hover();
+  assert.match(await page.locator(".trend").innerText(), /first · 2026-01-05\nLines 88.9% \(8\/9\)/);
+  await page.locator(".trend li").last().click();
+  await page.mouse.move(0, 0);
+  assert.match(await page.locator(".trend").innerText(), /second · 2026-01-06\nLines 62.5% \(10\/16\)\nFunctions/);
+  await page.emulateMedia({ media: "print" });
+  assert.ok(await page.locator(".runs td", { hasText: "88.9%" }).isVisible());
   const [first, second] = [await points.first().boundingBox(), await points.last().boundingBox()];
   assert.ok(first.x < second.x && first.y < second.y);
 });

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 
-import { build, buildSample, eventually, open, serve } from "./support.js";
+import { build, buildSample, eventually, open, plainOnly, serve } from "./support.js";
 
 /** A site of files, each given by its functions. They start on lines 10, 20 and so on. */
 function buildFunctions(files, settings = "") {
@@ -231,13 +231,13 @@ for (const [query, url, heading] of [["db/db_impl.cc:20", /#L20$/, "db_impl.cc"]
     const page = await openSearch(t, store);
     await page.keyboard.type(`${query}\n`);
     await page.waitForURL(url);
-    assert.ok((await page.locator("h1").innerText()).includes(heading));
-    if (query.includes(":")) assert.ok(await page.locator("#L20:target").isVisible());
+    await page.locator("h1", { hasText: heading }).waitFor();
+    if (query.includes(":")) await page.locator("#L20[data-chosen]").waitFor();
   });
 }
 
 for (const [fault, answer] of [["is missing", (route) => route.abort()], ["is cut short", (route) => route.fulfill({ body: "" })]]) {
-  test(`no result stays when a data file ${fault}, and Enter tries again`, async (t) => {
+  test(`no result stays when a data file ${fault}, and Enter tries again`, plainOnly, async (t) => {
     const page = await openSearch(t, await serve(store), { allowsErrors: true });
     assert.equal((await find(page, "CheckDel")).length, 2);
     await page.route(/symbols-/, answer);
@@ -251,7 +251,7 @@ for (const [fault, answer] of [["is missing", (route) => route.abort()], ["is cu
   });
 }
 
-test("no result stays while a data file is awaited", async (t) => {
+test("no result stays while a data file is awaited", plainOnly, async (t) => {
   const page = await openSearch(t, await serve(store));
   await find(page, "CheckDel");
   await page.route(/symbols-/, () => {});
@@ -260,7 +260,7 @@ test("no result stays while a data file is awaited", async (t) => {
 });
 
 for (const [where, place] of [["from a file", (built) => built], ["behind a cache", (built) => serve(built, { "Cache-Control": "max-age=600" })]]) {
-  test(`a search after a new build uses that build alone, ${where}`, async (t) => {
+  test(`a search after a new build uses that build alone, ${where}`, plainOnly, async (t) => {
     const many = Array.from({ length: 2500 }, (_, at) => `f${1000 + at}`);
     const [first, second, third] = [[], ["added"], ["added", "again"]].map((names) => buildFunctions({ ...(names.length && { "a.c": names }), "b.c": many }));
     const replaceWith = (built) => {

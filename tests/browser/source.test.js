@@ -3,10 +3,10 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 
-import { build, buildSample, eventually, names, open, project, serve } from "./support.js";
+import { build, buildSample, eventually, names, open, plainOnly, project, serve } from "./support.js";
 
 const site = buildSample("--source-url", "https://example.org/blob/{path}#L{line}");
-const marked = (page) => page.evaluate(() => document.querySelector("li:target")?.id);
+const marked = (page) => page.evaluate(() => document.querySelector("li[data-chosen]") && location.hash.slice(1));
 
 test("n and p go from gap to gap", async (t) => {
   const page = await open(t, site, "file/stats-cpp");
@@ -30,19 +30,19 @@ async function typeWhileLoading(t, keys) {
   return page;
 }
 
-test("each step to a gap that is asked for while the page loads is taken", async (t) => {
+test("each step to a gap that is asked for while the page loads is taken", plainOnly, async (t) => {
   const page = await typeWhileLoading(t, "nnn");
   await eventually(() => marked(page), "L15");
 });
 
-test("a search can be typed while the page loads", async (t) => {
+test("a search can be typed while the page loads", plainOnly, async (t) => {
   const page = await typeWhileLoading(t, "/pantry");
   await page.getByRole("option").first().waitFor();
   assert.equal(await page.locator(":focus").inputValue(), "pantry");
-  assert.equal(await marked(page), undefined);
+  assert.equal(await marked(page), null);
 });
 
-test("text for a filter that is still loading is no shortcut, and the filter gets the focus", async (t) => {
+test("text for a filter that is still loading is no shortcut, and the filter gets the focus", plainOnly, async (t) => {
   const page = await typeWhileLoading(t, "fnt");
   await page.locator(".toolbar :focus").waitFor();
   assert.deepEqual(await page.evaluate(() => [location.hash, document.documentElement.dataset.theme]), ["#functions", undefined]);
@@ -66,7 +66,7 @@ test("any line can be linked to, and leads on to the repository", async (t) => {
   const page = await open(t, site, "file/size-cpp", { hash: "#L10" });
   await eventually(() => marked(page), "L10");
   await page.locator("#L12").click({ position: { x: 20, y: 10 } });
-  await eventually(() => page.locator("#L12 .repository").getAttribute("href"), "https://example.org/blob/pantry/src/size.cpp#L12");
+  await eventually(() => page.locator("[data-chosen]#L12 .repository").getAttribute("href"), "https://example.org/blob/pantry/src/size.cpp#L12");
 });
 
 test("copying code copies only code", async (t) => {
@@ -94,8 +94,7 @@ test("the outline, the strip and the tabs lead to their places", async (t) => {
   await eventually(() => marked(page), "L24");
   const { height } = await page.locator(".strip").boundingBox();
   await page.locator(".strip").click({ position: { x: 5, y: height * 0.9 } });
-  await eventually(() => page.locator("li:target").count(), 1);
-  assert.ok(Number((await marked(page)).slice(1)) > 40);
+  await eventually(() => marked(page).then((line) => Number(line.slice(1)) > 40), true);
 });
 
 test("in a long source, a comment keeps its colour when it is linked to", async (t) => {
@@ -103,9 +102,9 @@ test("in a long source, a comment keeps its colour when it is linked to", async 
   const page = await open(t, build(["a.info"], files), "file/a-c", { hash: "#L1210" });
   await eventually(() => marked(page), "L1210");
   assert.deepEqual(await page.locator(".outline a").filter({ hasText: /^f$/ }).innerText(), "f");
-  const colours = await page.locator("#L1 i, #L1210, #L1210 + li").evaluateAll((all) => all.map((one) => getComputedStyle(one).color));
+  const colours = await page.locator("#L1 i, [data-chosen], [data-chosen] + li").evaluateAll((all) => all.map((one) => getComputedStyle(one).color));
   assert.deepEqual(colours, Array(3).fill(colours[0]));
-  await page.locator("#L1210 + li").click({ position: { x: 20, y: 10 } });
+  await page.locator("[data-chosen] + li").click({ position: { x: 20, y: 10 } });
   await eventually(() => marked(page), "L1211");
 });
 

@@ -19,13 +19,13 @@ function compile() {
   return output.trim().split("\n").map((line) => JSON.parse(line).executable).findLast(Boolean);
 }
 
-function findChromium() {
-  const candidates = process.env.PATH.split(path.delimiter).flatMap((folder) => ["chromium", "chromium-browser", "google-chrome"].map((name) => path.join(folder, name)));
-  return process.env.CHROMIUM ?? candidates.find((file) => fs.existsSync(file)) ?? assert.fail("install Chromium, or set CHROMIUM");
+export function findBrowser(variable, ...programs) {
+  const candidates = process.env.PATH.split(path.delimiter).flatMap((folder) => programs.map((name) => path.join(folder, name)));
+  return process.env[variable] ?? candidates.find((file) => fs.existsSync(file)) ?? assert.fail(`install ${programs[0]}, or set ${variable}`);
 }
 
 const covsite = compile();
-const browser = await chromium.launch({ executablePath: findChromium() });
+const browser = await chromium.launch({ executablePath: findBrowser("CHROMIUM", "chromium", "chromium-browser", "google-chrome") });
 // Servers outlive the browser, so that a page's late request is never refused.
 const servers = [];
 after(async () => {
@@ -34,24 +34,43 @@ after(async () => {
   fs.rmSync(scratch, { recursive: true });
 });
 
-/** Builds a site in a folder of its own, after writing `files` there. */
-export function build(args, files = {}) {
+/** The tests run once for each form of a site. */
+export const form = process.env.COVSITE_FORM ?? "plain";
+const formFlags = { plain: ["-o", "site"], packed: ["--packed", "-o", "site"], "single-file": ["--single-file", "-o", "site/index.html"] }[form];
+/** For a test of what only a plain site has. */
+export const plainOnly = { skip: form !== "plain" };
+
+/** Builds a site in a folder of its own, after writing `files` there and running `prepare` in it. */
+export function build(args, files = {}, { status = 0, prepare = "" } = {}) {
   const cwd = fs.mkdtempSync(path.join(scratch, "site-"));
-  const again = (more = {}) => {
-    for (const [name, text] of Object.entries({ ...files, ...more })) {
+  const run = (flags) => {
+    const ended = spawnSync(covsite, ["build", "-q", ...flags, ...args], { cwd, encoding: "utf8" });
+    assert.equal(ended.status, status, ended.stderr);
+  };
+  /** Builds it again in the same place, with these files changed. */
+  const rebuild = (changed) => {
+    for (const [name, text] of Object.entries(changed)) {
       fs.mkdirSync(path.dirname(path.join(cwd, name)), { recursive: true });
       fs.writeFileSync(path.join(cwd, name), text);
     }
-    const { status: actual, stderr } = spawnSync(covsite, ["build", "-q", "-o", "site", ...args], { cwd, encoding: "utf8" });
-    assert.equal(actual, status, stderr);
+    if (prepare && changed === files) execFileSync("sh", ["-ec", prepare], { cwd, stdio: "pipe" });
+    run(formFlags);
   };
-  again();
+  rebuild(files);
+  // A packed site has the same pages, but does not show their names.
+  if (form !== "plain") run(["-o", "plain"]);
   const folder = path.join(cwd, "site");
-  const pages = fs.readdirSync(folder, { recursive: true }).map((name) => name.replaceAll("\\", "/"));
-  /** The page whose path starts so, and then has only its hash. */
-  const page = (start) => pages.find((name) => name === start || (name.startsWith(start) && /^-\w{8}\.html$/.test(name.slice(start.length)))) ?? assert.fail(`no page ${start}`);
-  return { folder, page, root: `${pathToFileURL(folder).href}/` };
+  const pages = fs.readdirSync(form === "plain" ? folder : path.join(cwd, "plain"), { recursive: true }).map((name) => name.replaceAll("\\", "/"));
+  /** The address, from the site's root, of the page whose path starts so, and then has only its hash. */
+  const page = (start) => {
+    const found = pages.find((name) => name === start || (name.startsWith(start) && /^-\w{8}\.html$/.test(name.slice(start.length))));
+    return (form === "plain" ? "" : "index.html?p=") + (found ?? assert.fail(`no page ${start}`));
+  };
+  return { folder, page, rebuild, root: `${pathToFileURL(folder).href}/` };
 }
+
+/** A tracefile's section with these counts, from line 1, and any more records. */
+export const section = (file, counts, more = "") => `SF:${file}\n${more}${counts.map((count, at) => `DA:${at + 1},${count}\n`).join("")}end_of_record\n`;
 
 export const buildSample = (...args) => build([path.join(project, "sample-reports"), ...args]);
 
@@ -77,7 +96,21 @@ export async function open(test, site, start, { hash = "", allowsErrors = false,
     assert.deepEqual(faults, []);
   });
   await page.goto(site.root + site.page(start) + hash);
+  if (form !== "plain" && options.javaScriptEnabled !== false) await started(page);
   return page;
+}
+
+/** A packed page is drawn after it has loaded. */
+export const started = (page) => page.locator(".tools").waitFor({ state: "attached" });
+
+/** The text that CSS draws in each line's margin, which the DOM does not have. */
+export async function drawnBefore(page) {
+  const session = await page.context().newCDPSession(page);
+  const { documents: [{ nodes, layout }], strings } = await session.send("DOMSnapshot.captureSnapshot", { computedStyles: [] });
+  const isBeforeLine = (node) => strings[nodes.nodeName[node]] === "::before" && strings[nodes.nodeName[nodes.parentIndex[node]]] === "LI";
+  const texts = new Map();
+  layout.nodeIndex.forEach((node, at) => isBeforeLine(node) && texts.set(node, (texts.get(node) ?? "") + (strings[layout.text[at]] ?? "")));
+  return [...texts.values()];
 }
 
 /** Serves a site on the loopback address, under a sub-path. The end of each file's page waits for `arrival`. */

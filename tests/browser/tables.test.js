@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { build, buildSample, eventually, names, open } from "./support.js";
+import { build, buildSample, eventually, names, open, plainOnly } from "./support.js";
 
 const sample = buildSample();
 const sortBy = (page, name) => page.getByRole("button", { name, exact: true }).first().click();
@@ -54,7 +54,7 @@ test("sorting and filtering cover all pages of a long table", async (t) => {
   await eventually(() => names(page), ["f998.c"]);
 });
 
-test("without scripts, a long table goes on over more pages", async (t) => {
+test("without scripts, a long table goes on over more pages", plainOnly, async (t) => {
   const page = await open(t, long, "files.html", { javaScriptEnabled: false });
   await page.locator(".pages").getByRole("link", { name: "3" }).click();
   await eventually(async () => (await names(page)).at(-1), "f999.c");
@@ -86,7 +86,7 @@ test("long rows with quotes in them are paged, and sorted as one table", async (
   assert.match(await page.locator(".pages").innerText(), /Page 1 of 3/);
 });
 
-test("a table of very many pages links to few, and its rows come in several scripts", async (t) => {
+test("a table of very many pages links to few, and its rows come in several scripts", plainOnly, async (t) => {
   const name = (at) => `${"long".repeat(900)}${at}.c`;
   const site = build(["a.info"], { "a.info": Array.from({ length: 1200 }, (_, at) => `SF:${name(at)}\nDA:1,1\nend_of_record\n`).join("") });
   const plain = await open(t, site, "files.html", { javaScriptEnabled: false });
@@ -95,6 +95,48 @@ test("a table of very many pages links to few, and its rows come in several scri
   await eventually(() => plain.locator(".pages").textContent(), "Page 1 … 7 8 9 10 11 12 13 14 15 … 21 … 24");
 
   const page = await open(t, site, "files.html", { hash: "#filter=long119" });
-  assert.ok(Number(await page.locator("table").getAttribute("data-parts")) > 1);
+
   await eventually(() => page.locator("output").textContent(), "11 of 1,200");
+  assert.ok(await page.locator("script[src*=files-all]").count() > 2);
+});
+
+test("a very long table has the first page of each order ready, and the later pages agree with it", async (t) => {
+  const report = Array.from({ length: 21_000 }, (_, at) => `FN:1,C${at}::f()\nFNDA:${at % 2},C${at}::f()\n${at % 3 ? "" : `FN:2,C${at}::g()\n`}`).join("");
+  const page = await open(t, build(["a.info"], { "a.info": `SF:a.cpp\n${report}end_of_record\n` }), "classes.html");
+  for (const [heading, first] of [["Functions", "C0"], ["Functions", "C1"], ["Class", "C0"], ["Class", "C20999"]]) {
+
+    await page.reload();
+    await sortBy(page, heading);
+    await eventually(async () => (await names(page))[0], first);
+    const [ready, hash] = [await names(page), new URL(page.url()).hash];
+    await page.getByRole("button", { name: "Next" }).click();
+    await page.getByText("Page 2 of 42").waitFor();
+    await page.getByRole("button", { name: "Previous" }).click();
+    await page.getByText("Page 1 of 42").waitFor();
+    assert.deepEqual(await names(page), ready, hash);
+  }
+});
+
+test("a class shows its worst method, and finds it as Class::method", async (t) => {
+  const page = await open(t, sample, "scope/randompolicy");
+  await sortBy(page, "Lines missed");
+  await eventually(async () => (await names(page))[0], "victim");
+  await page.getByRole("searchbox").fill("pantry::RandomPolicy::added");
+  await eventually(() => names(page), ["added"]);
+});
+
+test("the keyboard's focus stays on Next, and in view", async (t) => {
+  const page = await open(t, long, "files.html", { hash: "#sort=file" });
+  await page.getByRole("button", { name: "Next" }).focus();
+  for (const number of [2, 3]) {
+    await page.keyboard.press("Enter");
+    await page.getByText(`Page ${number} of 3`).waitFor();
+    const { y } = await page.locator(":focus", { hasText: "Next" }).boundingBox();
+    assert.ok(y > 48 && y < 900);
+  }
+  await page.locator("tbody a").nth(101).focus();
+  await page.locator("tbody a").nth(101).evaluate((link) => scrollBy(0, link.getBoundingClientRect().top - 90));
+  await page.keyboard.press("Shift+Tab");
+  const [focus, heading] = [await page.locator(":focus").boundingBox(), await page.locator("thead th").first().boundingBox()];
+  assert.ok(focus.y >= heading.y + heading.height);
 });

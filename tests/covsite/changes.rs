@@ -44,8 +44,8 @@ fn two_commits_from_first_build_to_failed_gate() {
     assert!(scratch.page("file/cart-cpp").contains("<li id=L5 class=m data-new>"));
     let overview = scratch.read("site/index.html");
     assert!(
-        overview.contains("first · 2026-01-05: 88.9% of lines (8/9)")
-            && overview.contains("second · 2026-01-06: 62.5% of lines (10/16)")
+        overview.contains("first · 2026-01-05</b><br>Lines 88.9% (8/9)")
+            && overview.contains("second · 2026-01-06</b><br>Lines 62.5% (10/16)")
     );
 
     std::fs::remove_dir_all(scratch.path("site")).unwrap();

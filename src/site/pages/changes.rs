@@ -2,17 +2,19 @@
 
 use crate::change::{Comparison, FileChange, Patch, PatchedFile, Shift};
 use crate::index::FunctionId;
-use crate::model::Metric;
+use crate::model::{Metric, TestId};
 use crate::site::context::{Page, Site};
 use crate::site::parts::frame::{patch_card, project_cards, top_frame};
 use crate::site::parts::long_table::paged;
 use crate::site::parts::table::{Column, Plan, code_names, names};
+use crate::site::parts::test_sets::TestSets;
 use crate::site::parts::totals::{self, Item};
-use crate::site::parts::{functions, lines};
-use crate::site::url;
+use crate::site::parts::{functions, hunks, lines};
+use crate::site::url::{self, Anchor};
 use crate::site::view::figure::Number;
 use crate::site::view::frame::Frame;
 use crate::site::view::pages;
+use crate::site::view::review::Hunks;
 use crate::site::view::table::{Cell, Kind, Name};
 use crate::support::error::Result;
 use crate::support::text::counted;
@@ -26,14 +28,17 @@ pub fn write(site: &Site<'_>) -> Result<()> {
     let mut frame = top_frame(page, url::CHANGES, "Changes");
     frame.cards.extend(patch_card(page));
     frame.cards.extend(project_cards(page).into_iter().filter(|card| card.title != Metric::Symbols.title()));
+    let (sources, no_tests) = (patch.map(|patch| hunks::sources(page, patch)).unwrap_or_default(), TestSets::default());
+    let patch =
+        patch.map(|patch| of_patch(page, &frame, patch, hunks::hunks(page, &frame, patch, &sources, &no_tests)?));
     page.write(&pages::Changes {
-        patch: patch.map(|patch| of_patch(page, &frame, patch)).transpose()?,
+        patch: patch.transpose()?,
         baseline: comparison.map(|comparison| of_baseline(page, &frame, comparison)).transpose()?,
         frame,
     })
 }
 
-fn of_patch<'a>(page: Page<'a>, frame: &Frame<'a>, patch: &'a Patch) -> Result<pages::Patch<'a>> {
+fn of_patch<'a>(page: Page<'a>, frame: &Frame<'a>, patch: &'a Patch, code: Hunks<'a>) -> Result<pages::Patch<'a>> {
     type Patched<'p> = (&'p usize, &'p PatchedFile);
     let missed = lines::by_file_and_function(page, patch.files.iter().map(|(at, file)| (*at, &file.missed[..])));
     let columns = vec![
@@ -46,7 +51,30 @@ fn of_patch<'a>(page: Page<'a>, frame: &Frame<'a>, patch: &'a Patch) -> Result<p
         is_full: Some(file.missed.is_empty()),
         ..totals::file_name(page, **at, 0)
     };
+    // Lines that never ran have a table of their own.
+    let ran = |at: usize, line: u32| page.site.project.files[at].data.line(line).is_none_or(|line| line.count.ran());
+    let untaken = |(&at, file): Patched<'_>| {
+        (at, file.untaken.iter().map(|(line, _)| *line).filter(|&line| ran(at, line)).collect())
+    };
+    let untaken: Vec<(usize, Vec<u32>)> = patch.files.iter().map(untaken).collect();
+    let untaken = lines::by_file_and_function(page, untaken.iter().map(|(at, lines)| (*at, &lines[..])));
+    let test = |(test, _): &&(TestId, u64)| {
+        Name::new(
+            page.site.project.tests.names[*test as usize].as_str(),
+            Some(page.href(page.site.urls.tests[*test as usize].as_str(), Anchor::Top)),
+        )
+    };
+    let reached = Column::count("changed-lines", "Changed lines", |(_, lines): &&(TestId, u64)| Some(*lines));
     Ok(pages::Patch {
+        code,
+        untaken: Number(patch.branches.missed()),
+        untaken_lines: paged(page, frame, ("untaken", "Changed lines that ran, with a branch never taken"), &untaken)?,
+        tests: paged(
+            page,
+            frame,
+            ("tests", "Tests that reach the patch"),
+            &Plan::new(names("test", "Test"), test, vec![reached], &patch.tests),
+        )?,
         lines: counted(patch.total.total, "line"),
         missed: Number(patch.total.missed()),
         is_empty: patch.total.total == 0,
@@ -82,9 +110,15 @@ fn of_baseline<'a>(page: Page<'a>, frame: &Frame<'a>, comparison: &'a Comparison
         .filter(|&at| comparison.files[at].as_ref().map(|change| change.before) != Some(project.files[at].totals));
     let classes = (0..project.scopes.len())
         .filter(|&at| project.scopes[at].acts_as_class() && comparison.scopes[at] != Some(project.scopes[at].totals));
+    let once_each = |(at, change): (usize, &FileChange)| {
+        (at, change.lost.branches.chunk_by(u32::eq).map(|alike| alike[0]).collect())
+    };
+    let branches: Vec<(usize, Vec<u32>)> = comparison.changes().map(once_each).collect();
+    let branches = lines::by_file_and_function(page, branches.iter().map(|(at, lines)| (*at, &lines[..])));
     let tables = vec![
         lines(("lost", "Lines that no longer run"), |change| &change.lost)?,
         functions(("lost-functions", "Functions that no longer run"), |change| &change.lost)?,
+        paged(page, frame, ("lost-branches", "Lines with a branch that is no longer taken"), &branches)?,
         lines(("gained", "Lines that run now"), |change| &change.gained)?,
         functions(("gained-functions", "Functions that run now"), |change| &change.gained)?,
         totals(
@@ -106,7 +140,8 @@ fn of_baseline<'a>(page: Page<'a>, frame: &Frame<'a>, comparison: &'a Comparison
     Ok(pages::Baseline {
         lost: counted(comparison.lost_lines(), "line"),
         gained: counted(comparison.gained_lines(), "line"),
-        is_by_number: page.site.analysis.patch.is_none(),
+        lost_branches: (comparison.lost_branches() > 0).then(|| counted(comparison.lost_branches(), "branch")),
+        basis: comparison.basis.clone(),
         tables,
         gone: comparison.gone.iter().map(|path| path.as_str().into()).collect(),
     })

@@ -1,6 +1,7 @@
 //! The page of a source file: its lines, and its functions by class.
 
 use super::file_functions;
+use crate::change::blame::Origin;
 use crate::index::File;
 use crate::model::{Code, Diagnostic, Purpose};
 
@@ -44,9 +45,16 @@ pub fn write(site: &Site<'_>, at: usize) -> Result<()> {
     };
     let (code, tests) =
         (code.unwrap_or_default(), if site.project.has_tests() { TestSets::of(file) } else { TestSets::default() });
+
+    let runs = analysis
+        .blame
+        .iter()
+        .flat_map(|blame| blame.files[at].iter().map(|(run, origin)| (run, &blame.origins[*origin])));
+    let origins: Vec<_> = runs.map(|(run, origin)| (run.clone(), origin_label(origin))).collect();
+    let lost = change.map_or_else(Vec::new, |change| sorted_union(&change.lost.lines, &change.lost.branches));
     let shifts = [
         (Shift::Changed, patched.map_or(&[][..], |patched| &patched.changed)),
-        (Shift::Lost, change.map_or(&[][..], |change| &change.lost.lines)),
+        (Shift::Lost, &lost[..]),
         (Shift::Gained, change.map_or(&[][..], |change| &change.gained.lines)),
     ];
     let functions = file_functions::table(page, at, &tests)?;
@@ -61,7 +69,7 @@ pub fn write(site: &Site<'_>, at: usize) -> Result<()> {
     let table_bytes = functions.as_ref().map_or(0, |table| table.body.as_str().len() + table.values.as_str().len());
     let view = pages::File {
         frame,
-        listing: has_lines.then(|| listing(file, &code, shifts, &tests)),
+        listing: has_lines.then(|| listing(file, &code, shifts, &tests, &origins)),
         text,
         tab_width: options.tab_width.unwrap_or(8).clamp(1, 8),
         file_url: line_url.as_ref().map(|url| url.split('#').next().unwrap_or(url).replace("{line}", "1")),
@@ -75,6 +83,17 @@ pub fn write(site: &Site<'_>, at: usize) -> Result<()> {
         &view,
         4096 + table_bytes + code.coloured.bytes() + LINE_BYTES * (code.ends.len() + file.data.lines.len()),
     )
+}
+
+fn sorted_union(a: &[u32], b: &[u32]) -> Vec<u32> {
+    a.iter().chain(b).copied().collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+}
+
+fn origin_label(origin: &Origin) -> String {
+    match origin {
+        Origin::Commit(commit) => format!("{} · {} · {}", commit.author, commit.time.strftime("%Y-%m-%d"), commit.id),
+        other => other.owner().into(),
+    }
 }
 
 fn facts(file: &File) -> Vec<String> {

@@ -6,6 +6,7 @@ mod file_functions;
 pub mod lists;
 pub mod next;
 pub mod overview;
+pub mod owners;
 pub mod reports;
 pub mod scope;
 pub mod tests;

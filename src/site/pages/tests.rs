@@ -4,24 +4,29 @@ use rayon::prelude::*;
 
 use crate::index::reach::Reach;
 use crate::model::{Metric, Ratio, Totals};
-use crate::site::context::Site;
+use crate::site::context::{Page, Site};
 use crate::site::parts::frame::{cards, frame, top_frame};
 use crate::site::parts::lines;
 use crate::site::parts::long_table::paged;
-use crate::site::parts::table::{Column, Plan, names};
+use crate::site::parts::table::{Column, Entry, Plan, names};
 use crate::site::url::{self, Anchor};
 use crate::site::view::figure::Number;
-use crate::site::view::frame::Frame;
+use crate::site::view::frame::{Frame, Link};
 use crate::site::view::pages;
-use crate::site::view::table::{Cell, Kind, Name};
+use crate::site::view::table::{Cell, Group, Kind, Name};
 use crate::support::error::Result;
 use crate::support::text::counted;
+
+/// More than this are named on the test's own page.
+const FEW_TESTS: usize = 3;
 
 /// A test's share of each metric that is tracked by test.
 fn shares(reach: &Reach, whole: &Totals) -> Totals {
     let (lines, functions) =
         (Ratio::new(reach.lines, whole.lines.total), Ratio::new(reach.functions, whole.functions.total));
-    Totals { lines, functions, ..Totals::default() }
+    // An export may lack the tests of branches, and 0 would then be wrong.
+    let branches = Ratio::new(reach.branches, if reach.branches > 0 { whole.branches.total } else { 0 });
+    Totals { lines, functions, branches, ..Totals::default() }
 }
 
 pub fn write(site: &Site<'_>) -> Result<()> {
@@ -48,21 +53,73 @@ fn list(site: &Site<'_>, whole: &Totals) -> Result<()> {
         rate(Metric::Lines),
         rate(Metric::Functions),
         Column::count("only-here", "Only here", |&at: &usize| Some(site.reach[at].only_lines())),
+        Column::count("only-branches", "Branches only here", |&at: &usize| {
+            (whole.branches.total > 0).then(|| only_branches(&site.reach[at]))
+        }),
+        Column::new("covered-by", "Covered by", Kind::Word, |&at: &usize| {
+            let others = &site.reach[at].covered_by;
+            match others.len() {
+                0 => Cell::Dash,
+                1..=FEW_TESTS => Cell::Links(others.iter().map(|&other| link(page, other as usize)).collect()),
+                many => Cell::Links(vec![Link::new(
+                    page.href(site.urls.tests[at].as_str(), Anchor::Named("covered")),
+                    counted(many, "test"),
+                )]),
+            }
+        }),
         Column::new("number", "Number", Kind::Ordinal, |&at| Cell::Number(Number(at as u64 + 1))),
     ];
-    let name = |&at: &usize| Name::new(tests[at].as_str(), Some(page.href(site.urls.tests[at].as_str(), Anchor::Top)));
-    let all = paged(page, &frame, ("all", ""), &Plan::new(names("test", "Test"), name, columns, 0..tests.len()))?;
+    let name = |&at: &usize| Name {
+        note: twin_note(site, at).unwrap_or_default().into(),
+        ..Name::new(tests[at].as_str(), Some(link(page, at).href))
+    };
+    let group = |(is_chosen, title): (bool, &'static str)| {
+        let members: Vec<usize> = (0..tests.len()).filter(|&at| site.reach[at].is_chosen == is_chosen).collect();
+        let heading =
+            Entry::group(Group { text: title.into(), remark: counted(members.len(), "test"), ..Group::default() });
+        (!members.is_empty()).then_some(heading).into_iter().chain(members.into_iter().map(Entry::Item))
+    };
+    let entries = [(true, "The minimal set"), (false, "The others")].into_iter().flat_map(group).collect();
+    let all = paged(page, &frame, ("all", ""), &Plan::grouped(names("test", "Test"), name, columns, entries))?;
     page.write(&pages::Tests { frame, all })
+}
+
+fn link(page: Page<'_>, test: usize) -> Link<'_> {
+    page.link(page.site.urls.tests[test].as_str(), page.site.project.tests.names[test].as_str())
+}
+
+fn only_branches(reach: &Reach) -> u64 {
+    reach.only_branches.iter().map(|(_, lines)| lines.len() as u64).sum()
+}
+
+fn twin_note(site: &Site<'_>, at: usize) -> Option<String> {
+    let first = site.reach[at].identical? as usize;
+    Some(if first == at {
+        "has identical tests".into()
+    } else {
+        format!("identical to {}", site.project.tests.names[first])
+    })
 }
 
 fn one(site: &Site<'_>, at: usize, whole: &Totals) -> Result<()> {
     let (reach, page) = (&site.reach[at], site.page(site.urls.tests[at].as_str()));
     let frame = Frame {
         crumbs: vec![page.link(url::TESTS, "Tests")],
+        facts: reach.is_chosen.then(|| "In the minimal set".into()).into_iter().chain(twin_note(site, at)).collect(),
         cards: cards(page, &shares(reach, whole), None, false),
         ..frame(page, url::TESTS, "test", site.project.tests.names[at].as_str())
     };
     let title = format!("{} that only this test reaches", counted(reach.only_lines(), "line"));
     let plan = lines::by_file(page, reach.only.iter().map(|(file, lines)| (*file, &lines[..])));
-    page.write(&pages::Test { only: paged(page, &frame, ("only", &title), &plan)?, frame })
+    let once_each =
+        |(file, lines): &(usize, Vec<u32>)| (*file, lines.chunk_by(u32::eq).map(|alike| alike[0]).collect());
+    let branch_lines: Vec<(usize, Vec<u32>)> = reach.only_branches.iter().map(once_each).collect();
+    let branches = lines::by_file(page, branch_lines.iter().map(|(file, lines)| (*file, &lines[..])));
+    let branches_title = format!("{} that only this test takes", counted(only_branches(reach), "branch"));
+    page.write(&pages::Test {
+        only: paged(page, &frame, ("only", &title), &plan)?,
+        only_branches: paged(page, &frame, ("only-branches", &branches_title), &branches)?,
+        covered_by: reach.covered_by.iter().map(|&other| link(page, other as usize)).collect(),
+        frame,
+    })
 }

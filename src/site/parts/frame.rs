@@ -8,7 +8,7 @@ use crate::site::escape::Text;
 use crate::site::url;
 use crate::site::view::figure::Change;
 use crate::site::view::frame::{Alert, Card, Frame, Link};
-use crate::support::text::counted;
+use crate::support::text::{counted, some_of};
 
 /// `within` is the page of the top bar that this one belongs to.
 pub fn frame<'a>(page: Page<'a>, within: &str, kind: &'static str, heading: impl Into<Text<'a>>) -> Frame<'a> {
@@ -53,6 +53,15 @@ pub fn gate_alerts<'a>(page: Page<'a>, touches: impl Fn(&Gate) -> bool) -> impl 
 pub fn top_frame<'a>(page: Page<'a>, within: &str, heading: &'a str) -> Frame<'a> {
     let mut frame = frame(page, within, "", heading);
     frame.alerts.extend(gate_alerts(page, |_| true));
+    let unmeasured = page.site.analysis.patch.as_ref().map_or(&[][..], |patch| &patch.unmeasured);
+    if !unmeasured.is_empty() && [url::OVERVIEW, url::CHANGES].contains(&page.url) {
+        let text =
+            format!("No report measures {}: {}.", counted(unmeasured.len(), "changed source"), some_of(unmeasured));
+        frame.alerts.push(Alert {
+            text,
+            link: Some(Link::new(page.href(url::CHANGES, url::Anchor::Named("unmeasured")), "See all")),
+        });
+    }
     frame
 }
 

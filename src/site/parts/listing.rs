@@ -1,5 +1,7 @@
 //! Puts a file's records beside its lines.
 
+use std::ops::RangeInclusive;
+
 use super::outcomes::Explainer;
 use super::source::SourceCode;
 use super::test_sets::TestSets;
@@ -37,13 +39,23 @@ fn take<'r, T>(records: &mut &'r [T], number: u32, line: impl Fn(&T) -> u32) -> 
 }
 
 /// Lists `source` and then every line that has data but no text, which is all of them if there is no source.
-pub fn listing<'a>(file: &'a File, source: &'a SourceCode, shifts: Shifts<'a>, tests: &'a TestSets<'a>) -> Listing<'a> {
+pub fn listing<'a>(
+    file: &'a File,
+    source: &'a SourceCode,
+    shifts: Shifts<'a>,
+    tests: &'a TestSets<'a>,
+    origins: &'a [(RangeInclusive<u32>, String)],
+) -> Listing<'a> {
+    let origin = |number: u32| {
+        let (run, label) = origins.get(origins.partition_point(|(run, _)| *run.end() < number))?;
+        run.contains(&number).then_some((label.as_str(), *run.start() == number))
+    };
     let (mut records, code) = (Records::new(file, source, shifts, tests), &source.coloured);
     let (mut lines, mut marked) = (Vec::with_capacity(code.len()), records.next_marked());
     for (number, code) in (1..).map_while(|number| Some((number, code.line(number)?))) {
         let facts = (marked <= Some(number) && marked.is_some()).then(|| Box::new(records.facts(number)));
         marked = if facts.is_some() { records.next_marked() } else { marked };
-        lines.push(SourceLine { number, code, facts });
+        lines.push(SourceLine { number, code, facts, origin: origin(number) });
     }
     while let Some(number) = records.next_marked() {
         // With no text, the names of the functions say where the reader is.
@@ -51,11 +63,11 @@ pub fn listing<'a>(file: &'a File, source: &'a SourceCode, shifts: Shifts<'a>, t
         let stand_in = Some(function.map(|f| file.qualified_name(f) + file.signature_of(f)).unwrap_or_default().into());
         let facts = Facts { stand_in, ..records.facts(number) };
         if number > 0 && (function.is_some() || facts.state.is_some() || facts.outcomes.is_some()) {
-            lines.push(SourceLine { number, code: Code::EMPTY, facts: Some(Box::new(facts)) });
+            lines.push(SourceLine { number, code: Code::EMPTY, facts: Some(Box::new(facts)), origin: origin(number) });
         }
     }
     let [changed, lost, gained] = shifts.map(|(_, lines)| !lines.is_empty());
-    let legend = Legend { changed, lost, gained, left_out: !file.left_out.is_empty() };
+    let legend = Legend { changed, lost, gained, left_out: !file.left_out.is_empty(), origins: !origins.is_empty() };
     Listing { missed: strokes(&lines, State::Never), partial: strokes(&lines, State::Partly), legend, lines }
 }
 

@@ -2,6 +2,7 @@
 
 pub mod frame;
 pub mod functions;
+pub mod hunks;
 pub mod lines;
 pub mod listing;
 pub mod long_table;

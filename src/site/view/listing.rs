@@ -22,6 +22,7 @@ pub struct Legend {
     pub lost: bool,
     pub gained: bool,
     pub left_out: bool,
+    pub origins: bool,
 }
 
 pub struct SourceLine<'a> {
@@ -29,6 +30,8 @@ pub struct SourceLine<'a> {
     pub code: Code<'a>,
     /// `None` for a line that no record is about and no page links to, as four in five are.
     pub facts: Option<Box<Facts<'a>>>,
+    /// With `--blame`: its author, date and commit, and whether the line above has others.
+    pub origin: Option<(&'a str, bool)>,
 }
 
 #[derive(Default)]

@@ -5,5 +5,6 @@ pub mod figure;
 pub mod frame;
 pub mod listing;
 pub mod pages;
+pub mod review;
 pub mod shell;
 pub mod table;

@@ -6,7 +6,9 @@ use super::charts::{Tree, Treemap, Trend};
 use super::figure::{Level, Number};
 use super::frame::{Card, Frame, Link};
 use super::listing::{Listing, Shift, TestSet};
+use super::review::Hunks;
 use super::table::{State, Table};
+use crate::change::Basis;
 use crate::site::escape::Text;
 use crate::site::markdown::Notes;
 
@@ -116,6 +118,8 @@ pub struct Tests<'a> {
 pub struct Test<'a> {
     pub frame: Frame<'a>,
     pub only: Option<Table>,
+    pub only_branches: Option<Table>,
+    pub covered_by: Vec<Link<'a>>,
 }
 
 #[derive(Template)]
@@ -131,7 +135,12 @@ pub struct Patch<'a> {
     pub lines: String,
     pub missed: Number,
     pub is_empty: bool,
+    /// Their branches that were never taken.
+    pub untaken: Number,
     pub missed_lines: Option<Table>,
+    pub code: Hunks<'a>,
+    pub untaken_lines: Option<Table>,
+    pub tests: Option<Table>,
     pub files: Option<Table>,
     pub unmeasured: Vec<Text<'a>>,
 }
@@ -139,9 +148,27 @@ pub struct Patch<'a> {
 pub struct Baseline<'a> {
     pub lost: String,
     pub gained: String,
-    pub is_by_number: bool,
+    pub lost_branches: Option<String>,
+    pub basis: Basis,
     pub tables: Vec<Option<Table>>,
     pub gone: Vec<Text<'a>>,
+}
+
+#[derive(Template)]
+#[template(path = "pages/more-hunks.html")]
+pub struct MoreHunks<'r, 'a> {
+    pub frame: &'r Frame<'a>,
+    pub code: Hunks<'a>,
+}
+
+#[derive(Template)]
+#[template(path = "pages/owners.html")]
+pub struct Owners<'a> {
+    pub frame: Frame<'a>,
+    pub authors: Option<Table>,
+    pub ages: Option<Table>,
+    /// The day that ages are counted from.
+    pub as_of: String,
 }
 
 #[derive(Template)]
