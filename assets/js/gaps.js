@@ -32,7 +32,7 @@ function startGaps() {
   if (!lines || !strip) return;
   const count = gapStarts().length;
   const step = (/** @type {string} */ text, /** @type {string} */ key, /** @type {1 | -1} */ direction) => (
-    button({ "aria-label": `${text} gap` }, () => goToGap(direction), text, element("span", {}, " gap ", element("kbd", {}, key)))
+    button({}, () => goToGap(direction), text, element("span", {}, " gap ", element("kbd", {}, key)))
   );
   const name = element("b", {}, document.querySelector("h1")?.firstChild?.textContent ?? "");
   const status = element("output", {}, `${grouped(count)} ${count === 1 ? "gap" : "gaps"}`);

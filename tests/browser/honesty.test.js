@@ -45,7 +45,7 @@ const reviewed = build(["a.info", "--since", "HEAD", "--blame"], { "a.info": sec
 
 test("the overview has the project's name and commit, the product's figures, and what no report measures", async (t) => {
   const page = await open(t, reviewed, "index.html");
-  assert.match(await page.locator("main").innerText(), /^pantry\s.*commit [0-9a-f]{10}[^]*37\.5%[^]*Product 60\.0%[^]*No report measures 1 changed source: fresh\.c/);
+  assert.match(await page.locator("main").innerText(), /^pantry\s+.*commit [0-9a-f]{10}[^]*37\.5%[^]*Product 60\.0%[^]*No report measures 1 changed source: fresh\.c/);
 });
 
 test("the Changes page shows the code with its counts, the product's misses first", async (t) => {
@@ -69,5 +69,5 @@ test("the Tests page has the minimal set, and who covers for the others", async 
   const tests = { all: [1, 1, 0], last: [0, 0, 1], part: [1, 0, 0], twin: [0, 0, 1] };
   const page = await open(t, build(["a.info"], { "a.info": Object.entries(tests).map(([name, counts]) => `TN:${name}\n${section("a.c", counts)}`).join("") }), "tests.html");
   const rows = (await page.locator("tbody tr").allInnerTexts()).map((row) => row.replace(/[\d.]+%\s+\S+/, "").replace(/\s+/g, " ").trim());
-  assert.deepEqual(rows, ["The minimal set2 tests", "all 1 – 1", "last has identical tests 1 – 2", "The others2 tests", "part 0 all 3", "twin identical to last 1 last 4"]);
+  assert.deepEqual(rows, ["The minimal set2 tests", "all 1 1 –", "last has identical tests 1 2 –", "The others2 tests", "part 0 3 all", "twin identical to last 1 4 last"]);
 });

@@ -6,7 +6,7 @@ import { test } from "node:test";
 import { build, drawnBefore, eventually, names, open, plainOnly, section } from "./support.js";
 
 const counts = Array.from({ length: 1500 }, (_, at) => Number(at % 300 !== 299));
-const long = build(["a.info"], { "a.info": section("a.c", counts, "FN:1,f\nFN:9,g\n"), "a.c": `f();\n${"x;\n".repeat(7)}g();\n${"x;\n".repeat(1491)}` });
+const long = build(["a.info"], { "a.info": section("a.c", counts, "FN:1,f\nFN:9,k\n"), "a.c": `f();\n${"x;\n".repeat(7)}k();\n${"x;\n".repeat(1491)}` });
 const chosen = (page) => page.locator("[data-chosen]").evaluateAll((lines) => lines.map((line) => line.id));
 const narrow = { viewport: { width: 1000, height: 800 } };
 
@@ -43,11 +43,11 @@ test("a range of lines can be linked to, and made with Shift", async (t) => {
 test("each tab keeps its state", async (t) => {
   const page = await open(t, long, "file/a-c", { hash: "#L1200" });
   await page.keyboard.press("f");
-  await page.keyboard.type("g");
+  await page.keyboard.type("k");
   await page.getByRole("link", { name: "Source" }).click();
   await eventually(async () => [new URL(page.url()).hash, await isInView(page.locator("#L1200"))], ["#L1200", true]);
   await page.keyboard.press("f");
-  await eventually(async () => [new URL(page.url()).hash, await names(page)], ["#filter=g", ["g"]]);
+  await eventually(async () => [new URL(page.url()).hash, await names(page)], ["#filter=k", ["k"]]);
 });
 
 test("without scripts, a count names all its tests", plainOnly, async (t) => {

@@ -56,6 +56,7 @@ fn list(site: &Site<'_>, whole: &Totals) -> Result<()> {
         Column::count("only-branches", "Branches only here", |&at: &usize| {
             (whole.branches.total > 0).then(|| only_branches(&site.reach[at]))
         }),
+        Column::new("number", "Number", Kind::Ordinal, |&at| Cell::Number(Number(at as u64 + 1))),
         Column::new("covered-by", "Covered by", Kind::Word, |&at: &usize| {
             let others = &site.reach[at].covered_by;
             match others.len() {
@@ -67,7 +68,6 @@ fn list(site: &Site<'_>, whole: &Totals) -> Result<()> {
                 )]),
             }
         }),
-        Column::new("number", "Number", Kind::Ordinal, |&at| Cell::Number(Number(at as u64 + 1))),
     ];
     let name = |&at: &usize| Name {
         note: twin_note(site, at).unwrap_or_default().into(),

@@ -103,7 +103,10 @@ impl<'a, T> Plan<'a, T> {
             }
             Entry::Item(item) => {
                 let name = (self.name)(item);
-                cells.extend(self.columns.iter().map(|column| (column.cell)(item)));
+                cells.extend(self.columns.iter().map(|column| match (column.cell)(item) {
+                    Cell::Dash if column.heading.kind.is_text() => Cell::Text("–".into()),
+                    cell => cell,
+                }));
                 let row = Row { name: &name, cells };
                 values.push_row(&row);
                 body.push(&row).map(|()| Some(name))
