@@ -149,13 +149,17 @@ impl Coverage {
     }
 
     fn build(&self, target: &Path, form: Form) -> Result<BuiltSite, Error> {
-        let Analysis { settings, project, stages, .. } = &self.analysis;
+        let Analysis { settings, project, .. } = &self.analysis;
         self.threads.install(|| {
-            let mut site = site::build(&self.analysis, target, form)?;
-            if !settings.options.denoise && !settings.options.denoise_branches {
-                site.notes.extend(stages.time("estimate", || denoise::suggestion(&project.files)));
-            }
-            Ok(site)
+            let is_wanted = !settings.options.denoise && !settings.options.denoise_branches;
+            let (suggestion, site) = rayon::join(
+                || is_wanted.then(|| denoise::suggestion(&project.files))?,
+                || site::build(&self.analysis, target, form),
+            );
+            site.map(|mut site| {
+                site.notes.extend(suggestion);
+                site
+            })
         })
     }
 

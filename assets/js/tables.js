@@ -121,9 +121,12 @@ class DataTable {
   arrange(view) {
     const words = view.filter.toLowerCase().split(/\s+/).filter(Boolean);
     const hasWords = (/** @type {string} */ text) => words.every((word) => text.includes(word));
+    // On a class's page, `Class::method` finds a method.
+    const heading = document.querySelector(":is(.is-class, .is-namespace, .is-scope) h1")?.firstChild?.textContent;
+    const scope = heading ? (document.querySelector(".crumbs")?.textContent ?? "") + heading : "";
     const items = this.rows.filter((row) => !row.isGroup);
-    const matches = items.filter((row) => !(view.gaps && row.values[0] === "f") && (!words.length || hasWords(row.searchText(this.table.dataset.scope ?? ""))));
-    const column = this.headings.findIndex((heading) => heading.dataset.key === view.sort);
+    const matches = items.filter((row) => !(view.gaps && row.values[0] === "f") && (!words.length || hasWords(row.searchText(scope))));
+    const column = this.headings.findIndex((column) => column.dataset.key === view.sort);
     let rows = this.rows;
     if (column >= 0) {
       rows = sortedRows(matches, this.keyOf(column), view.order === "desc");

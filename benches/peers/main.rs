@@ -34,6 +34,9 @@ struct Arguments {
     /// Only these inputs
     #[arg(long, value_parser = INPUTS, default_values = INPUTS)]
     input: Vec<String>,
+    /// Let the copies' symbols differ only in their namespace
+    #[arg(long)]
+    same_shapes: bool,
     /// Leave out grcov and genhtml
     #[arg(long)]
     no_peers: bool,
@@ -65,7 +68,7 @@ fn main() -> Fallible<()> {
         let folder = home.join(copies.to_string());
         std::fs::create_dir_all(&folder)?;
         let folder = dunce::canonicalize(folder)?;
-        let workload = workload::write(&folder, copies)?;
+        let workload = workload::write(&folder, copies, arguments.same_shapes)?;
         let sources =
             if workload.has_real_sources { "googletest's" } else { "made-up (install googletest for real ones)" };
         println!(

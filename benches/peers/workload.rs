@@ -1,4 +1,4 @@
-//! Scales googletest's real coverage to any size: each copy has its own folder and namespace.
+//! Scales googletest's real coverage to any size: each copy has its own folder and namespace, and its own shapes of symbols.
 
 use std::collections::BTreeMap;
 use std::fmt::Write as _;
@@ -36,7 +36,7 @@ struct Records {
 }
 
 /// Writes `src/`, `merged/` (one tracefile), `shards/` (one for each test program of each copy) and `pages/`.
-pub fn write(folder: &Path, copies: usize) -> io::Result<Workload> {
+pub fn write(folder: &Path, copies: usize, same_shapes: bool) -> io::Result<Workload> {
     let project = Path::new(env!("CARGO_MANIFEST_DIR"));
     let shards = read_shards(&project.join("tests/fixtures/googletest/lcov1"))?;
     let files = merge(shards.values());
@@ -58,7 +58,9 @@ pub fn write(folder: &Path, copies: usize) -> io::Result<Workload> {
         let name = format!("lib{copy:04}");
         let root = folder.join("src").join(&name);
         let renamed = |text: &str| {
-            text.replace("7testing", &format!("7{name}")).replace(RECORDED_ROOT, &format!("{}/", root.display()))
+            let text =
+                text.replace("7testing", &format!("7{name}")).replace(RECORDED_ROOT, &format!("{}/", root.display()));
+            if same_shapes { text } else { with_parameter(&text, &format!("arg{copy:04}")) }
         };
         all.write_all(renamed(&merged).as_bytes())?;
         shards
@@ -82,6 +84,20 @@ pub fn write(folder: &Path, copies: usize) -> io::Result<Workload> {
             figure(&|records| records.branches.values().copied().collect()),
         ],
     })
+}
+
+/// Gives every mangled function a last parameter of this class. covsite demangles each shape of symbol once, and copies
+/// that differ only in their namespace would flatter it.
+fn with_parameter(tracefile: &str, class: &str) -> String {
+    let record = |line: &str| match line.starts_with("FN") && line.contains(",_Z") {
+        true => format!(
+            "{}{}{class}\n",
+            line.strip_suffix("Ev").map_or(line.into(), |start| format!("{start}E")),
+            class.len()
+        ),
+        false => format!("{line}\n"),
+    };
+    tracefile.lines().map(record).collect()
 }
 
 pub fn googletest_sources() -> PathBuf {

@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashMapExt, HashSet};
 use rayon::prelude::*;
 
 use super::file::File;
-use super::function::{Function, State};
+use super::function::State;
 
 use super::{FunctionId, ROOT};
 use crate::model::{Purpose, Ratio, Totals};
@@ -195,6 +195,9 @@ fn shares(file: &File, scopes: &[Scope]) -> Vec<(usize, Totals, bool)> {
         memberships.extend(outwards.map(|scope| (scope, index)));
     }
     memberships.sort_unstable();
+    // A function is in several scopes, and mostly adds all of its text to each.
+    let own: Vec<_> =
+        file.functions.iter().map(|function| function.span().map(|span| (file.data.totals_in(&span), span))).collect();
     let share = |members: &[(usize, usize)]| {
         let functions = members.iter().map(|&(_, index)| &file.functions[index]);
         let mut totals = Totals {
@@ -204,8 +207,10 @@ fn shares(file: &File, scopes: &[Scope]) -> Vec<(usize, Totals, bool)> {
         };
         // Functions come in source order, so each adds only its lines past the furthest end so far.
         let mut counted_to = 0;
-        for span in functions.clone().filter_map(Function::span) {
-            if *span.end() > counted_to {
+        for (whole, span) in members.iter().filter_map(|&(_, index)| own[index].as_ref()) {
+            if *span.start() > counted_to {
+                totals += whole;
+            } else if *span.end() > counted_to {
                 totals += &file.data.totals_in(&(*span.start().max(&(counted_to + 1))..=*span.end()));
             }
             counted_to = counted_to.max(*span.end());

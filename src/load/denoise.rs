@@ -18,18 +18,19 @@ const SAMPLE_FILES: usize = 12;
 /// A change in percentage points that is worth a note.
 const MUCH: u64 = 5;
 
-/// Hashes of the names that the reports know as functions, which are therefore no macros.
-pub struct FunctionNames(HashSet<u64>);
+/// The names that the reports know as functions, which are therefore no macros.
+pub struct FunctionNames(HashSet<Box<[u8]>>);
 
 impl FunctionNames {
     fn has(&self, name: &[u8]) -> bool {
-        self.0.contains(&xxhash_rust::xxh3::xxh3_64(name))
+        self.0.contains(name)
     }
 }
 
 pub fn function_names<'f>(files: impl Iterator<Item = &'f File>) -> FunctionNames {
-    let names = files.flat_map(|file| file.functions.iter().map(|function| file.name_of(function)));
-    FunctionNames(names.map(|name| xxhash_rust::xxh3::xxh3_64(name.as_bytes())).collect())
+    let names: HashSet<&str> =
+        files.flat_map(|file| file.functions.iter().map(|function| file.name_of(function))).collect();
+    FunctionNames(names.into_iter().map(|name| name.as_bytes().into()).collect())
 }
 
 /// Returns a remark if the source was of no use.

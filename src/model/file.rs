@@ -134,6 +134,7 @@ impl FileCoverage {
         Totals::from_fn(|metric| self.ratio_in(metric, span))
     }
 
+    #[inline(always)]
     fn ratio_in(&self, metric: Metric, span: &RangeInclusive<u32>) -> Ratio {
         fn count<R: Record>(records: &[R], span: &RangeInclusive<u32>, line: impl Fn(&R) -> u32) -> Ratio {
             Ratio::count(records[within(records, span, line)].iter().map(Record::ran))

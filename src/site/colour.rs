@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::escape::{first_special, printed_as_it_is, replacement};
 use crate::source::lexer::{self, Colour, Token};
+use crate::support::masks;
 
 /// One line, escaped and coloured.
 #[derive(Clone, Copy)]
@@ -16,10 +17,15 @@ pub struct Code<'a> {
 
 printed_as_it_is!(Code<'_>);
 
-impl Code<'_> {
+impl<'a> Code<'a> {
     /// An empty item needs a line end, to be copied as a line.
     pub const EMPTY: Self = Self { html: "\n", is_remark: true };
 
+    fn new(html: &'a str, is_remark: bool) -> Self {
+        if html.is_empty() { Self::EMPTY } else { Self { html, is_remark } }
+    }
+
+    #[inline]
     fn write(&self, out: &mut dyn Write) -> fmt::Result {
         out.write_str(self.html)
     }
@@ -27,7 +33,8 @@ impl Code<'_> {
 
 /// Where each line of `text` ends.
 pub fn line_ends(text: &str) -> Vec<usize> {
-    let mut ends: Vec<usize> = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
+    let mut ends = Vec::with_capacity(text.len() / 24);
+    ends.extend(masks::places(text.as_bytes(), |byte| byte == b'\n'));
     ends.extend((!text.is_empty() && !text.ends_with('\n')).then_some(text.len()));
     ends
 }
@@ -89,6 +96,13 @@ impl Coloured {
         self.lines.len()
     }
 
+    pub fn lines(&self) -> impl Iterator<Item = Code<'_>> {
+        let mut start = 0;
+        self.lines
+            .iter()
+            .map(move |&(end, is_remark)| Code::new(&self.html[std::mem::replace(&mut start, end)..end], is_remark))
+    }
+
     pub fn bytes(&self) -> usize {
         self.html.len()
     }
@@ -98,7 +112,7 @@ impl Coloured {
         let at = (number as usize).checked_sub(1)?;
         let (end, is_remark) = *self.lines.get(at)?;
         let html = &self.html[at.checked_sub(1).map_or(0, |above| self.lines[above].0)..end];
-        Some(if html.is_empty() { Code::EMPTY } else { Code { html, is_remark } })
+        Some(Code::new(html, is_remark))
     }
 }
 
@@ -120,7 +134,8 @@ impl Painter<'_> {
             Some((span, Colour::Comment)) if span.end >= line.end => span.start.clamp(line.start, line.end),
             _ => line.end,
         };
-        self.text.as_bytes()[line.start..code_ends].trim_ascii_start().is_empty()
+        let code_starts = code_ends.min(line.start + masks::indent::<16>(self.text.as_bytes(), line.start));
+        self.text.as_bytes()[code_starts..code_ends].trim_ascii_start().is_empty()
     }
 
     fn paint(&mut self, part: Range<usize>) {
@@ -131,17 +146,17 @@ impl Painter<'_> {
             let shown = span.start.max(at)..span.end.min(part.end);
             if !shown.is_empty() {
                 // One letter each: a class on each token would make a site a fifth larger.
-                let (open, close) = match colour {
-                    Colour::Comment => ("<i>", "</i>"),
-                    Colour::Keyword => ("<b>", "</b>"),
-                    Colour::Text => ("<q>", "</q>"),
-                    Colour::Number => ("<u>", "</u>"),
+                let letter = match colour {
+                    Colour::Comment => 'i',
+                    Colour::Keyword => 'b',
+                    Colour::Text => 'q',
+                    Colour::Number => 'u',
                 };
                 self.copy(at..shown.start);
                 at = shown.end;
-                self.html.push_str(open);
+                self.html.extend(['<', letter, '>']);
                 self.copy(shown);
-                self.html.push_str(close);
+                self.html.extend(['<', '/', letter, '>']);
             }
             if span.end > part.end {
                 break;
@@ -151,15 +166,22 @@ impl Painter<'_> {
         self.copy(at..part.end);
     }
 
-    #[inline]
+    #[inline(always)]
     fn copy(&mut self, Range { mut start, end }: Range<usize>) {
         while self.special < end {
-            self.html.push_str(&self.text[start..self.special]);
-            self.html.push_str(replacement(&self.text[self.special..end]));
-            start = self.special + 1;
-            self.special = first_special(&self.text[start..]).map_or(self.text.len(), |found| start + found);
+            start = self.copy_through_special(start..end);
         }
         self.html.push_str(&self.text[start..end]);
+    }
+
+    /// Returns where the rest starts.
+    #[inline(never)]
+    fn copy_through_special(&mut self, part: Range<usize>) -> usize {
+        self.html.push_str(&self.text[part.start..self.special]);
+        self.html.push_str(replacement(&self.text[self.special..part.end]));
+        let rest = self.special + 1;
+        self.special = first_special(&self.text[rest..]).map_or(self.text.len(), |found| rest + found);
+        rest
     }
 }
 

@@ -12,6 +12,7 @@ use crate::support::masks;
 macro_rules! printed_as_it_is {
     ($($view:ty),*) => {$(
         impl askama::FastWritable for $view {
+            #[inline]
             fn write_into(&self, out: &mut dyn std::fmt::Write, _: &dyn askama::Values) -> askama::Result<()> {
                 Ok(self.write(out)?)
             }
@@ -39,6 +40,7 @@ impl Text<'_> {
         self.0.is_empty()
     }
 
+    #[inline(always)]
     fn write(&self, out: &mut dyn Write) -> fmt::Result {
         let mut text = &*self.0;
         while let Some(at) = first_special(text) {

@@ -127,7 +127,7 @@ pub fn root_of(page: &str) -> &'static str {
 }
 
 fn folder_of(page: &str) -> &str {
-    page.find('/').map_or("", |slash| &page[..=slash])
+    page.bytes().position(|byte| byte == b'/').map_or("", |slash| &page[..=slash])
 }
 
 /// A place on a page.
@@ -148,6 +148,7 @@ impl Anchor {
         function.span().map_or(Self::Function(index), |span| Self::Line(*span.start()))
     }
 
+    #[inline]
     fn write(&self, out: &mut dyn Write) -> fmt::Result {
         let (prefix, number) = match *self {
             Self::Top => return Ok(()),
@@ -179,6 +180,7 @@ impl<'a> Href<'a> {
         Self { goes_up, page, anchor }
     }
 
+    #[inline]
     fn write(&self, out: &mut dyn Write) -> fmt::Result {
         if self.goes_up {
             out.write_str(UP)?;

@@ -56,7 +56,10 @@ impl Source {
             Self::Disk(Located { file, encoding: None, .. }) => read_text(file)?,
             Self::Disk(Located { file, encoding: Some(encoding), .. }) => encoding.decode(&read_bytes(file)?).0.into(),
         };
-        Ok(Some(if text.contains('\r') { text::unix_line_ends(&text).into() } else { text }.into()))
+        Ok(Some(
+            if memchr::memchr(b'\r', text.as_bytes()).is_some() { text::unix_line_ends(&text).into() } else { text }
+                .into(),
+        ))
     }
 }
 

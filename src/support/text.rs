@@ -86,7 +86,13 @@ pub fn line_at(text: &str, offset: usize) -> u64 {
 pub struct Grouped(pub u64);
 
 impl Grouped {
+    #[inline]
     pub fn write(self, out: &mut dyn fmt::Write) -> fmt::Result {
+        // As most counts are.
+        if self.0 < 10 { out.write_char(char::from(b'0' + self.0 as u8)) } else { self.write_groups(out) }
+    }
+
+    fn write_groups(self, out: &mut dyn fmt::Write) -> fmt::Result {
         let mut digits = itoa::Buffer::new();
         let digits = digits.format(self.0);
         let first = (digits.len() - 1) % 3 + 1;

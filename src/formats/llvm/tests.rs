@@ -85,7 +85,7 @@ fn a_decision_has_the_vectors_that_ran() {
     let [without, with] = REPORTS.map(read);
     assert!(without.decisions_on(23).next().unwrap().vectors.is_empty());
     let decision = with.decisions_on(23).next().unwrap();
-    assert_eq!(quote(decision.span), "1 && first && second");
+    assert_eq!(quote(decision.conditions[0].decision().unwrap()), "1 && first && second");
     let vectors: Vec<_> = decision.vectors.iter().map(|vector| (&vector.values[1..], vector.result)).collect();
     assert_eq!(vectors, [(&[Some(false), None][..], false), (&[Some(true), Some(true)][..], true)]);
 }

@@ -5,7 +5,7 @@ use crate::change::blame::Origin;
 use crate::index::File;
 use crate::model::{Code, Diagnostic, Purpose};
 
-use crate::site::context::Site;
+use crate::site::context::{Site, unrendered};
 use crate::site::fit;
 use crate::site::parts::frame::{card, cards, folder_crumbs, frame};
 use crate::site::parts::listing::listing;
@@ -78,11 +78,9 @@ pub fn write(site: &Site<'_>, at: usize) -> Result<()> {
         test_sets: tests.views(&site.project.tests.names),
         test_script: &site.test_script,
     };
-    site.render(
-        page.url,
-        &view,
-        4096 + table_bytes + code.coloured.bytes() + LINE_BYTES * (code.ends.len() + file.data.lines.len()),
-    )
+    let html = view
+        .to_html(4096 + table_bytes + code.coloured.bytes() + LINE_BYTES * (code.ends.len() + file.data.lines.len()));
+    site.output.write(page.url, html.map_err(|error| unrendered(page.url, error))?.into())
 }
 
 fn sorted_union(a: &[u32], b: &[u32]) -> Vec<u32> {

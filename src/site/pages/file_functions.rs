@@ -46,7 +46,9 @@ pub fn table<'a>(page: Page<'a>, at: usize, tests: &'a TestSets<'a>) -> Result<O
                 .map_or(Cell::Number(Number(0)), |anchor| Cell::LinkedNumber(anchor, Number(set.len() as u64)))
         }));
     }
-    Plan::grouped(functions::FUNCTIONS, name, columns, entries).whole(("functions", "Functions"))
+    let mut plan = Plan::grouped(functions::FUNCTIONS, name, columns, entries);
+    plan.extra_bytes = file.data.symbols.iter().map(|symbol| 4 * symbol.name().len()).sum();
+    plan.whole(("functions", "Functions"))
 }
 
 /// Each function with its group and that group's place, sorted by the place.

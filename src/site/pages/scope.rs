@@ -132,7 +132,5 @@ fn own_functions<'a>(page: Page<'a>, scope: &'a Scope) -> Plan<'a, FunctionId> {
     columns
         .push(Column::count("tests", "Tests", move |id| project.has_tests().then(|| function(id).tests.len() as u64)));
     let first = if scope.kind == Kind::Class { code_names("method", "Method") } else { functions::FUNCTIONS };
-    let mut plan = Plan::grouped(first, name, columns, entries.collect());
-    plan.scope.clone_from(&scope.name);
-    plan
+    Plan::grouped(first, name, columns, entries.collect())
 }

@@ -111,14 +111,19 @@ fn one(site: &Site<'_>, at: usize, whole: &Totals) -> Result<()> {
     };
     let title = format!("{} that only this test reaches", counted(reach.only_lines(), "line"));
     let plan = lines::by_file(page, reach.only.iter().map(|(file, lines)| (*file, &lines[..])));
-    let once_each =
-        |(file, lines): &(usize, Vec<u32>)| (*file, lines.chunk_by(u32::eq).map(|alike| alike[0]).collect());
-    let branch_lines: Vec<(usize, Vec<u32>)> = reach.only_branches.iter().map(once_each).collect();
+    // The lines that only this test reaches are listed above, and so are their branches.
+    let on_shared_lines = |(file, lines): &(usize, Vec<u32>)| {
+        let own = reach.only.binary_search_by_key(file, |(file, _)| *file).map_or(&[][..], |at| &reach.only[at].1);
+        let once_each = lines.chunk_by(u32::eq).map(|alike| alike[0]);
+        Some((*file, once_each.filter(|line| own.binary_search(line).is_err()).collect::<Vec<u32>>()))
+            .filter(|(_, lines)| !lines.is_empty())
+    };
+    let branch_lines: Vec<(usize, Vec<u32>)> = reach.only_branches.iter().filter_map(on_shared_lines).collect();
     let branches = lines::by_file(page, branch_lines.iter().map(|(file, lines)| (*file, &lines[..])));
-    let branches_title = format!("{} that only this test takes", counted(only_branches(reach), "branch"));
+    let branches_title = "Shared lines with a branch that only this test takes";
     page.write(&pages::Test {
         only: paged(page, &frame, ("only", &title), &plan)?,
-        only_branches: paged(page, &frame, ("only-branches", &branches_title), &branches)?,
+        only_branches: paged(page, &frame, ("only-branches", branches_title), &branches)?,
         covered_by: reach.covered_by.iter().map(|&other| link(page, other as usize)).collect(),
         frame,
     })

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::table::{Column, Entry, Plan, names};
 use super::{functions, totals};
-use crate::change::{by_function, describe_run, runs};
+use crate::change::{by_function, describe_run, gaps};
 use crate::index::FunctionId;
 use crate::site::context::Page;
 use crate::site::url::Anchor;
@@ -27,7 +27,7 @@ fn columns(page: Page<'_>) -> Vec<Column<'_, Lines<'_>>> {
                 describe_run(&run),
             )
         };
-        Cell::Links(runs(&lines.numbers).map(link).collect())
+        Cell::Links(gaps(&page.site.project.files[lines.file], &lines.numbers).map(link).collect())
     };
     vec![
         Column::new("where", "Where", Kind::Text, links),

@@ -27,10 +27,14 @@ pub struct Records<'a> {
     tests: &'a TestSets<'a>,
     explainer: Explainer<'a>,
     unrun: UnrunText<'a>,
+    has_regions: bool,
 }
 
 /// Takes the records for `number` off the front of a sorted list.
 fn take<'r, T>(records: &mut &'r [T], number: u32, line: impl Fn(&T) -> u32) -> &'r [T] {
+    if records.first().is_none_or(|first| line(first) > number) {
+        return &[];
+    }
     let skipped = records.iter().take_while(|record| line(record) < number).count();
     let length = records[skipped..].iter().take_while(|record| line(record) == number).count();
     let (taken, rest) = records[skipped..].split_at(length);
@@ -47,12 +51,13 @@ pub fn listing<'a>(
     origins: &'a [(RangeInclusive<u32>, String)],
 ) -> Listing<'a> {
     let origin = |number: u32| {
-        let (run, label) = origins.get(origins.partition_point(|(run, _)| *run.end() < number))?;
+        let (run, label) =
+            origins.first().and_then(|_| origins.get(origins.partition_point(|(run, _)| *run.end() < number)))?;
         run.contains(&number).then_some((label.as_str(), *run.start() == number))
     };
     let (mut records, code) = (Records::new(file, source, shifts, tests), &source.coloured);
     let (mut lines, mut marked) = (Vec::with_capacity(code.len()), records.next_marked());
-    for (number, code) in (1..).map_while(|number| Some((number, code.line(number)?))) {
+    for (code, number) in code.lines().zip(1..) {
         let facts = (marked <= Some(number) && marked.is_some()).then(|| Box::new(records.facts(number)));
         marked = if facts.is_some() { records.next_marked() } else { marked };
         lines.push(SourceLine { number, code, facts, origin: origin(number) });
@@ -68,7 +73,8 @@ pub fn listing<'a>(
     }
     let [changed, lost, gained] = shifts.map(|(_, lines)| !lines.is_empty());
     let legend = Legend { changed, lost, gained, left_out: !file.left_out.is_empty(), origins: !origins.is_empty() };
-    Listing { missed: strokes(&lines, State::Never), partial: strokes(&lines, State::Partly), legend, lines }
+    let [missed, partial] = strokes(&lines);
+    Listing { missed, partial, legend, lines }
 }
 
 impl<'a> Records<'a> {
@@ -84,6 +90,7 @@ impl<'a> Records<'a> {
             tests,
             explainer: Explainer::new(file, source),
             unrun: file.data.unrun_text(),
+            has_regions: !file.data.regions.is_empty(),
         }
     }
 
@@ -116,8 +123,8 @@ impl<'a> Records<'a> {
 
         let is_partial = branches.iter().any(|branch| !branch.taken.ran())
             || conditions.iter().any(|condition| !condition.count.ran())
-            || self.unrun.on(number).next().is_some()
-            || self.explainer.instantiations.has_gap(number);
+            || self.has_regions
+                && (self.unrun.on(number).next().is_some() || self.explainer.instantiations.has_gap(number));
         let ran = line.filter(|line| line.count.ran());
         Facts {
             state: match line {
@@ -152,11 +159,21 @@ fn count(exact: u64) -> Count {
     Count { exact: Number(exact), short }
 }
 
-/// Near runs are joined, since the strip cannot show them apart.
-fn strokes(lines: &[SourceLine<'_>], state: State) -> Vec<(usize, usize)> {
-    let has_state = |line: &SourceLine<'_>| line.facts.as_ref().is_some_and(|facts| facts.state == Some(state));
-    let places: Vec<usize> = (0..lines.len()).filter(|&at| has_state(&lines[at])).collect();
-    places.chunk_by(|a, b| b - a <= 3).map(|run| (run[0], run[run.len() - 1] - run[0] + 1)).collect()
+/// Of the missed lines, and of the partly covered ones. Near runs are joined, since the strip cannot show them apart.
+fn strokes(lines: &[SourceLine<'_>]) -> [Vec<(usize, usize)>; 2] {
+    let [mut missed, mut partial]: [Vec<(usize, usize)>; 2] = Default::default();
+    for (at, state) in lines.iter().enumerate().filter_map(|(at, line)| Some((at, line.facts.as_ref()?.state?))) {
+        let strokes = match state {
+            State::Never => &mut missed,
+            State::Partly => &mut partial,
+            State::Ran => continue,
+        };
+        match strokes.last_mut() {
+            Some((start, length)) if at < *start + *length + 3 => *length = at - *start + 1,
+            _ => strokes.push((at, 1)),
+        }
+    }
+    [missed, partial]
 }
 
 #[cfg(test)]

@@ -37,7 +37,10 @@ impl<'a> Explainer<'a> {
         branches: &'a [Branch],
         conditions: &'a [model::Condition],
         left_out: &[LeftOut],
-    ) -> Option<Outcomes<'a>> {
+    ) -> Option<Box<Outcomes<'a>>> {
+        if branches.is_empty() && conditions.is_empty() && left_out.is_empty() && self.names.is_empty() {
+            return None;
+        }
         let dropped = |left_out: &LeftOut| match left_out.what {
             What::Branches(count) => Some((count, left_out.reason.describe())),
             What::Line => None,
@@ -49,15 +52,15 @@ impl<'a> Explainer<'a> {
         }
         let taken = Ratio::count(branches.iter().map(|branch| branch.taken.ran()));
         let any_is_reached = branches.iter().any(is_reached);
-        Some(Outcomes {
+        Some(Box::new(Outcomes {
             summary: taken
                 .measured()
                 .unwrap_or_else(|| Ratio::count(conditions.iter().map(|condition| condition.count.ran()))),
             branches: branches.iter().take_while(|_| any_is_reached).map(|branch| self.outcome(branch)).collect(),
-            decisions: self.decisions(line, conditions),
+            decisions: if conditions.is_empty() { Vec::new() } else { self.decisions(line, conditions) },
             instances,
             left_out,
-        })
+        }))
     }
 
     /// A report's own text can quote the source too, so it only shows with it.

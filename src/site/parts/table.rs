@@ -7,6 +7,9 @@ use crate::site::view::figure::Number;
 use crate::site::view::table::{Cell, Group, GroupRow, Heading, Kind, Name, Row, Rows, Table, Values};
 use crate::support::error::Result;
 
+/// More than most rows take.
+const ROW_BYTES: usize = 320;
+
 /// All that there is to say about a column: its heading, and its cell for an item.
 pub struct Column<'a, T> {
     pub heading: Heading,
@@ -56,8 +59,8 @@ pub struct Plan<'a, T> {
     pub name: Box<dyn Fn(&T) -> Name<'a> + Sync + 'a>,
     pub columns: Vec<Column<'a, T>>,
     pub entries: Vec<Entry<'a, T>>,
-    /// See [`Table::scope`].
-    pub scope: String,
+    /// About what the markup of all the rows takes, besides the usual.
+    pub extra_bytes: usize,
 }
 
 impl<'a, T> Plan<'a, T> {
@@ -80,7 +83,7 @@ impl<'a, T> Plan<'a, T> {
         columns.retain(|column| {
             entries.iter().filter_map(Entry::item).any(|item| !matches!((column.cell)(item), Cell::Dash))
         });
-        Self { first, name: Box::new(name), columns, entries, scope: String::new() }
+        Self { first, name: Box::new(name), columns, entries, extra_bytes: 0 }
     }
 
     pub fn headings(&self) -> impl Iterator<Item = Heading> {
@@ -99,7 +102,7 @@ impl<'a, T> Plan<'a, T> {
         let rendered = match &self.entries[at] {
             Entry::Group(group) => {
                 values.push_group();
-                body.push(&GroupRow { group, columns: self.columns.len() + 1 }).map(|()| None)
+                body.push_group(&GroupRow { group, columns: self.columns.len() + 1 }).map(|()| None)
             }
             Entry::Item(item) => {
                 let name = (self.name)(item);
@@ -117,10 +120,12 @@ impl<'a, T> Plan<'a, T> {
 
     /// The table with only these entries.
     pub fn part(&self, (id, title): (&'static str, &str), part: Range<usize>) -> Result<Table> {
-        let (mut cells, mut body, mut values) = Default::default();
+        let (mut body, mut values) =
+            (Rows::with_capacity(ROW_BYTES * part.len() + self.extra_bytes), Values::with_capacity(24 * part.len()));
+        let mut cells = Vec::with_capacity(self.columns.len());
         part.into_iter().try_for_each(|at| self.render(at, &mut cells, &mut body, &mut values).map(drop))?;
         let headings = self.headings().collect();
-        Ok(Table { id, title: title.into(), headings, body, values, scope: self.scope.clone(), paging: None })
+        Ok(Table { id, title: title.into(), headings, body, values, paging: None })
     }
 
     /// All rows on this page, as links to them need; `None` if there are none.

@@ -16,6 +16,7 @@ printed_as_it_is!(Number, Bar, Rate, Fraction, Change);
 pub struct Number(pub u64);
 
 impl Number {
+    #[inline]
     fn write(&self, out: &mut dyn Write) -> fmt::Result {
         Grouped(self.0).write(out)
     }
@@ -46,9 +47,10 @@ pub struct Bar {
 }
 
 impl Bar {
+    #[inline]
     fn write(&self, out: &mut dyn Write) -> fmt::Result {
         out.write_str(self.level.class())?;
-        out.write_str(itoa::Buffer::new().format(self.steps))
+        Grouped(self.steps).write(out)
     }
 }
 
@@ -57,6 +59,7 @@ impl Bar {
 pub struct Rate(pub u64);
 
 impl Rate {
+    #[inline]
     fn write(&self, out: &mut dyn Write) -> fmt::Result {
         out.write_str(itoa::Buffer::new().format(self.0 / 10))?;
         out.write_str(&".0%.1%.2%.3%.4%.5%.6%.7%.8%.9%"[3 * (self.0 % 10) as usize..][..3])
@@ -68,6 +71,7 @@ impl Rate {
 pub struct Fraction(pub Ratio);
 
 impl Fraction {
+    #[inline]
     fn write(&self, out: &mut dyn Write) -> fmt::Result {
         Grouped(self.0.hit).write(out)?;
         out.write_str(if self.0.total < 10_000 { "/" } else { "/<wbr>" })?;
@@ -88,6 +92,7 @@ impl Change {
         ["down", "same", "up"][(self.0.signum() + 1) as usize]
     }
 
+    #[inline]
     fn write(&self, out: &mut dyn Write) -> fmt::Result {
         let (sign, tenths) = (["−", "±", "+"][(self.0.signum() + 1) as usize], self.0.unsigned_abs());
         write!(out, "{sign}{}.{}", tenths / 10, tenths % 10)

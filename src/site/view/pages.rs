@@ -82,9 +82,10 @@ pub struct Scope<'a> {
     pub files: Option<Table>,
 }
 
+/// The parameter is there for the same reason as that of [`Row`](super::table::Row).
 #[derive(Template)]
 #[template(path = "pages/file.html")]
-pub struct File<'a> {
+pub struct File<'a, const INLINED: bool = true> {
     pub frame: Frame<'a>,
     pub listing: Option<Listing<'a>>,
     pub text: SourceText,
@@ -96,6 +97,14 @@ pub struct File<'a> {
     pub test_sets: Vec<TestSet<'a>>,
     /// The data script with the tests' names and pages.
     pub test_script: &'a str,
+}
+
+impl File<'_> {
+    #[inline(never)]
+    pub fn to_html(&self, bytes: usize) -> askama::Result<String> {
+        let mut html = String::with_capacity(bytes);
+        self.render_into_with_values(&mut html, askama::NO_VALUES).map(|()| html)
+    }
 }
 
 #[derive(PartialEq)]

@@ -19,8 +19,7 @@ pub struct Table {
     pub body: Rows,
     /// For scripts: what the rows sort by, as `assets/js/table-rows.js` describes it.
     pub values: Values,
-    /// The class whose methods these are, so that a filter finds `Class::method`.
-    pub scope: String,
+
     pub paging: Option<Paging>,
 }
 
@@ -88,9 +87,11 @@ pub struct PageLink {
     pub follows_gap: bool,
 }
 
+/// askama writes each piece through a pointer. The parameter makes the template's code private to its one caller,
+/// where the compiler sees that the pointer is a `String`.
 #[derive(Template)]
 #[template(path = "partials/row.html")]
-pub struct Row<'r, 'a> {
+pub struct Row<'r, 'a, const INLINED: bool = true> {
     pub name: &'r Name<'a>,
     pub cells: &'r [Cell<'a>],
 }
@@ -184,8 +185,17 @@ pub struct Values(String);
 printed_as_it_is!(Rows, Values);
 
 impl Rows {
-    pub fn push(&mut self, row: &impl Template) -> askama::Result<()> {
-        row.render_into(&mut self.0)
+    pub fn with_capacity(bytes: usize) -> Self {
+        Self(String::with_capacity(bytes))
+    }
+
+    #[inline(never)]
+    pub fn push(&mut self, row: &Row<'_, '_>) -> askama::Result<()> {
+        row.render_into_with_values(&mut self.0, askama::NO_VALUES)
+    }
+
+    pub fn push_group(&mut self, group: &GroupRow<'_, '_>) -> askama::Result<()> {
+        group.render_into(&mut self.0)
     }
 
     pub fn as_str(&self) -> &str {
@@ -224,6 +234,10 @@ impl Cell<'_> {
 }
 
 impl Values {
+    pub fn with_capacity(bytes: usize) -> Self {
+        Self(String::with_capacity(bytes))
+    }
+
     pub fn push_group(&mut self) {
         self.0.push_str("g;");
     }

@@ -6,18 +6,28 @@ use crate::support::masks::window;
 
 pub const LONGEST_KEYWORD: usize = 16;
 
-/// Each word as one number, which is quick to hash.
-pub struct Keywords(HashSet<u128>);
+pub struct Keywords {
+    /// Each word as one number, which is quick to hash.
+    words: HashSet<u128>,
+    /// By first byte, a bit for each length. This alone turns most names away.
+    lengths: [u32; 256],
+}
 
 impl Keywords {
     pub fn new<W: AsRef<str>>(words: impl Iterator<Item = W>) -> Self {
-        Self(words.map(|word| u128::from_le_bytes(window(word.as_ref().as_bytes(), 0))).collect())
+        let mut keywords = Self { words: HashSet::default(), lengths: [0; 256] };
+        for word in words {
+            let bytes = window(word.as_ref().as_bytes(), 0);
+            keywords.lengths[usize::from(bytes[0])] |= 1 << word.as_ref().len().min(LONGEST_KEYWORD);
+            keywords.words.insert(u128::from_le_bytes(bytes));
+        }
+        keywords
     }
 
-    /// Whether the first `length` bytes of `text` are a keyword.
+    /// Whether the `length` bytes of `text` from `at` are a keyword. `length` is at most 64.
     #[inline]
-    pub fn holds(&self, text: &[u8; LONGEST_KEYWORD], length: usize) -> bool {
-        (2..=LONGEST_KEYWORD).contains(&length)
-            && self.0.contains(&(u128::from_le_bytes(*text) & u128::MAX >> (8 * (LONGEST_KEYWORD - length))))
+    pub fn holds(&self, text: &[u8], at: usize, length: usize) -> bool {
+        let word = || u128::from_le_bytes(window(text, at)) & u128::MAX >> (8 * (LONGEST_KEYWORD - length));
+        u128::from(self.lengths[usize::from(text[at])]) >> length & 1 == 1 && self.words.contains(&word())
     }
 }

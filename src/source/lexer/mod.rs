@@ -50,7 +50,7 @@ pub fn tokens(file_name: &str, text: &str) -> Vec<Token> {
         while candidates != 0 {
             let offset = take_lowest(&mut candidates);
             let (at, word_length) = (start + offset, (in_words >> offset).trailing_ones() as usize);
-            if keywords.holds(&window(bytes, at), word_length) {
+            if keywords.holds(bytes, at, word_length) {
                 add(&mut tokens, (at..at + word_length, Colour::Keyword), bytes);
             } else if (word_length == 0) | bytes[at].is_ascii_digit() {
                 let plain_from = tokens.last().map_or(0, |(span, _)| span.end);
