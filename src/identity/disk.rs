@@ -10,7 +10,7 @@ use crate::source::{Roots, slashed};
 use crate::support::text::some_of;
 
 /// How deep in a project a package's own folder is looked for.
-const PACKAGE_DEPTH: usize = 3;
+const PACKAGE_DEPTH: usize = 4;
 
 /// With links resolved. Only regular files: reading a pipe or a device could block for ever.
 pub fn real_file(path: &Path, roots: &Roots) -> Option<PathBuf> {
@@ -26,6 +26,25 @@ pub fn file_in(folder: &Path, name: &str, roots: &Roots) -> Option<PathBuf> {
 
 pub fn real_folder(path: &Path, roots: &Roots) -> Option<PathBuf> {
     path.is_dir().then(|| dunce::canonicalize(path).ok()).flatten().filter(|real| roots.allows(real))
+}
+
+/// Whether `path` is a file of this machine that cannot be a copy of `file`. Outside the roots, only sizes are seen.
+pub fn is_another_file(path: &SourcePath, file: &Path) -> bool {
+    let size = |file: &Path| Some(file.metadata().ok().filter(std::fs::Metadata::is_file)?.len());
+    let path = Some(Path::new(path.as_str())).filter(|path| path.is_absolute());
+    path.and_then(size).zip(size(file)).is_some_and(|(a, b)| a != b)
+}
+
+/// Where a relative path leads from the folder of its report or one near it, whether in the roots or not.
+pub fn file_near(report_folder: &Path, path: &SourcePath) -> Option<PathBuf> {
+    let mut near = report_folder.ancestors().take(PACKAGE_DEPTH).map(|folder| folder.join(path.as_str()));
+    dunce::canonicalize(near.find(|file| file.is_file())?).ok()
+}
+
+/// Whether the folders that the user named have different files at a relative path.
+pub fn is_in_several_roots(path: &SourcePath, roots: &Roots) -> bool {
+    let mut files = roots.named().iter().filter_map(|root| real_file(&root.join(path.as_str()), roots));
+    roots.named().len() > 1 && !path.is_absolute() && files.next().is_some_and(|first| files.any(|file| file != first))
 }
 
 /// The names in a folder, by their lower case. Of two that differ only in case, neither is listed.

@@ -5,41 +5,59 @@ use std::path::Path;
 
 use foldhash::{HashMap, HashSet};
 
-use super::disk::real_file;
+use super::disk::{is_another_file, real_file};
 use super::locate::{Evidence, Place};
 use super::spelling::Spelling;
 use crate::model::{FileCoverage, Outline, common_folder, trailing_runs};
 use crate::source::Roots;
 use crate::support::files::have_same_content;
 
-type All<'a> = [(&'a Spelling, &'a FileCoverage)];
+/// A spelling, its records, and the first report that has it.
+pub type Claim<'a> = (&'a Spelling, &'a FileCoverage, &'a str);
+type All<'a> = [Claim<'a>];
+/// A spelling that may mean more than one file, and the reason.
+pub type Doubt = (usize, String);
 
 /// Pages never add up, so they join nothing.
 fn measured<'a>(all: &'a All<'a>) -> impl Iterator<Item = (usize, &'a Spelling)> + Clone {
-    all.iter().enumerate().filter(|(_, (_, data))| data.page.is_none()).map(|(at, (spelling, _))| (at, *spelling))
+    all.iter().enumerate().filter(|(_, (_, data, _))| data.page.is_none()).map(|(at, (spelling, ..))| (at, *spelling))
 }
 
 fn alike(all: &All<'_>, a: usize, b: usize) -> bool {
     Outline::of(all[a].1).resembles(&Outline::of(all[b].1))
 }
 
-/// A job's folder may bring a copy of the sources. A copy of the project's own file is that file. Equal files
-/// beside two reports may be copies or twins, so they stay apart, and are returned as doubts.
-pub fn settle_copies(all: &All<'_>, places: &mut [Option<Place>], roots: &Roots) -> Vec<(usize, String)> {
+/// A job's folder may bring a copy of the sources. A copy of the project's own file is that file, if most files in
+/// that folder are copies. Other equal files may be copies or twins, so they stay apart, and are returned as doubts.
+pub fn settle_copies(all: &All<'_>, places: &mut [Option<Place>], roots: &Roots) -> Vec<Doubt> {
+    let is_there = |at: usize| places[at].as_ref().is_some_and(|place| place.exists);
+    let original = |at: usize| {
+        let file = real_file(&roots.project()?.join(all[at].0.path.as_str()), roots)?;
+        have_same_content(&file, &places[at].as_ref()?.file).then_some(file)
+    };
+    let anchored = measured(all).filter(|&(at, spelling)| spelling.anchor.is_some() && is_there(at));
+    let anchored: Vec<_> = anchored.map(|(at, spelling)| (at, spelling, original(at))).collect();
+    let mut lead_of_copies: HashMap<_, isize> = HashMap::default();
+    for (_, spelling, original) in &anchored {
+        *lead_of_copies.entry(&spelling.anchor).or_default() += if original.is_some() { 1 } else { -1 };
+    }
+    let is_measured: HashSet<_> =
+        measured(all).filter(|(_, spelling)| spelling.anchor.is_none()).map(|(_, spelling)| &spelling.path).collect();
+
     let mut doubts = Vec::new();
-    let anchored: Vec<(usize, &Spelling)> = measured(all).filter(|(_, spelling)| spelling.anchor.is_some()).collect();
     for namesakes in anchored.chunk_by(|a, b| a.1.path == b.1.path) {
-        let path = namesakes[0].1.path.as_str();
-        let original = roots.project().and_then(|base| Some((base, real_file(&base.join(path), roots)?)));
         let mut first: Option<Place> = None;
-        for &(at, _) in namesakes {
-            let Some(place) = places[at].as_mut().filter(|place| place.exists) else { continue };
-            match (&original, &first) {
-                (Some((base, file)), _) if have_same_content(file, &place.file) => {
+        for (at, spelling, original) in namesakes {
+            let Some(place) = places[*at].as_mut() else { continue };
+            let is_twin = |other: &Place| other.file != place.file && have_same_content(&other.file, &place.file);
+            match original.as_ref().zip(roots.project()) {
+                Some((file, base)) if lead_of_copies[&spelling.anchor] > 0 => {
                     (place.file, place.base) = (file.clone(), base.into());
                 }
-                (_, Some(first)) if first.file != place.file && have_same_content(&first.file, &place.file) => {
-                    doubts.push((at, "equal files lie beside two reports, and count apart".into()));
+                _ if original.is_some() && is_measured.contains(&spelling.path)
+                    || first.as_ref().is_some_and(is_twin) =>
+                {
+                    doubts.push((*at, "equal files lie beside two reports, and count apart".into()));
                 }
                 _ => drop(first.get_or_insert_with(|| place.clone())),
             }
@@ -50,8 +68,12 @@ pub fn settle_copies(all: &All<'_>, places: &mut [Option<Place>], roots: &Roots)
 
 /// The groups, each sorted, and the folder that relative paths turned out to start from, if any did.
 /// A spelling that only seemed to lead to a file loses its place.
-pub fn group(all: &All<'_>, places: &mut [Option<Place>]) -> (Vec<Vec<usize>>, Option<String>) {
-    let mut pairs = by_place(all, places);
+pub fn group(
+    all: &All<'_>,
+    places: &mut [Option<Place>],
+    doubts: &mut Vec<Doubt>,
+) -> (Vec<Vec<usize>>, Option<String>) {
+    let mut pairs = by_place(all, places, doubts);
     pairs.extend(by_text(all, places));
     let (by_ending, relative_root) = by_ending(all, places);
     let mut leaders: Vec<usize> = (0..all.len()).collect();
@@ -72,21 +94,22 @@ pub fn group(all: &All<'_>, places: &mut [Option<Place>]) -> (Vec<Vec<usize>>, O
     (groups, relative_root)
 }
 
-fn by_place(all: &All<'_>, places: &mut [Option<Place>]) -> Vec<(usize, usize)> {
+fn by_place(all: &All<'_>, places: &mut [Option<Place>], doubts: &mut Vec<Doubt>) -> Vec<(usize, usize)> {
     let mut claims: BTreeMap<&Path, Vec<(&Place, usize)>> = BTreeMap::new();
     for (at, place) in measured(all).filter_map(|(at, _)| Some((at, places[at].as_ref()?))) {
         claims.entry(&place.file).or_default().push((place, at));
     }
     claims.retain(|_, claims| claims.len() > 1);
-    // One file whose records agree shows that two prefixes are one checkout. Then so are all their files.
-    let mut same_checkout: HashSet<(&str, &str)> = HashSet::default();
+    // Files whose records agree show that two prefixes are one checkout. Then so are all their files.
+    const PROOF: usize = 2;
+    let mut signs: HashMap<(&str, &str), usize> = HashMap::default();
     for claims in claims.values_mut() {
         claims.sort_by_key(|&(place, at)| (std::cmp::Reverse(place.evidence), at));
         let (best_place, best) = claims[0];
         for &(place, at) in claims[1..].iter().filter(|(place, _)| place.evidence > Evidence::Name) {
-            let prefixes = (&*best_place.prefix, &*place.prefix);
-            if !same_checkout.contains(&prefixes) && alike(all, best, at) {
-                same_checkout.insert(prefixes);
+            let signs = signs.entry((&*best_place.prefix, &*place.prefix)).or_default();
+            if *signs < PROOF && alike(all, best, at) {
+                *signs += Outline::of(all[best].1).shared_symbols(&Outline::of(all[at].1)).unwrap_or(0).max(1);
             }
         }
     }
@@ -94,7 +117,32 @@ fn by_place(all: &All<'_>, places: &mut [Option<Place>]) -> Vec<(usize, usize)> 
     for claims in claims.values() {
         let (best_place, best) = claims[0];
         for &(place, other) in &claims[1..] {
-            if place.evidence == Evidence::Whole || same_checkout.contains(&(&*best_place.prefix, &*place.prefix)) {
+            let signs = signs.get(&(&*best_place.prefix, &*place.prefix)).copied().unwrap_or(0);
+            let numbers = |at: usize| all[at].1.lines.iter().map(|line| line.number);
+            let mut doubt = |result| {
+                doubts.push((
+                    other,
+                    format!("only its ending and some lines are those of {}; {result}", all[best].0.path),
+                ));
+            };
+            let is_same = match signs {
+                _ if place.evidence == Evidence::Whole => true,
+                0 => false,
+                PROOF.. => true,
+                // One report has one name for each file.
+                _ if all[best].2 == all[other].2 => {
+                    doubt("they count apart");
+                    false
+                }
+                _ if is_another_file(&all[other].0.path, &place.file) => false,
+                _ => {
+                    if !numbers(best).eq(numbers(other)) {
+                        doubt("they are added up");
+                    }
+                    true
+                }
+            };
+            if is_same {
                 pairs.push((other, best));
             } else {
                 mislaid.push(other);

@@ -108,7 +108,7 @@ pub fn locate<'p>(spellings: &[&'p Spelling], roots: &'p Roots) -> Vec<Option<Pl
         itself.chain(others).find_map(|candidate| candidate.holding(path, roots))
     };
     let found: Vec<Option<Place>> = spellings.par_iter().map(|spelling| find(spelling)).collect();
-    let proved = Proved::new(&found);
+    let proved = Proved::new(&found, spellings);
     let decide = |(place, spelling): (&Option<Place>, &&Spelling)| {
         let sibling = || proved.place_of_sibling(spelling);
         match place.as_ref().and_then(|place| proved.judge(place, &spelling.path)) {
@@ -126,17 +126,20 @@ struct Proved<'a> {
     /// The bases that some absolute prefix stands for, and those that any prefix does.
     with_absolute: HashSet<&'a Path>,
     with_any: HashSet<&'a Path>,
+    /// The folders that relative paths start from only in the reports below them.
+    anchors: HashSet<&'a Path>,
 }
 
 impl<'a> Proved<'a> {
-    fn new(found: &'a [Option<Place>]) -> Self {
+    fn new(found: &'a [Option<Place>], spellings: &[&'a Spelling]) -> Self {
+        let anchors = spellings.iter().filter_map(|spelling| spelling.anchor.as_deref()).collect();
         let sure = found.iter().flatten().filter(|place| place.evidence > Evidence::Name);
         let sure: HashSet<(&str, &Path)> = sure.map(|place| (&*place.prefix, &*place.base)).collect();
         let mut bases: HashMap<&str, Vec<&Path>> = HashMap::default();
         sure.iter().for_each(|&(prefix, base)| bases.entry(prefix).or_default().push(base));
         bases.values_mut().for_each(|bases| bases.sort());
         let with_absolute = sure.iter().filter(|(prefix, _)| !prefix.is_empty()).map(|(_, base)| *base).collect();
-        Self { bases, with_absolute, with_any: sure.iter().map(|(_, base)| *base).collect() }
+        Self { bases, anchors, with_absolute, with_any: sure.iter().map(|(_, base)| *base).collect() }
     }
 
     fn has(&self, prefix: &str, base: &Path) -> bool {
@@ -164,7 +167,7 @@ impl<'a> Proved<'a> {
         let (prefix, base) = match anchor.as_deref() {
             Some(anchor) => self.has("", anchor).then_some(("", anchor))?,
             None => starts(&whole, path).find_map(|start| match self.bases.get(start)?[..] {
-                [only] => Some((start, only)),
+                [only] if path.is_absolute() || !self.anchors.contains(only) => Some((start, only)),
                 _ => None,
             })?,
         };

@@ -12,11 +12,13 @@ mod spelling;
 
 use std::path::PathBuf;
 
+pub use disk::file_near;
 pub use naming::{Naming, name};
 pub use spelling::{Speller, Spelling};
 
-use crate::model::{FileCoverage, SourcePath};
+use crate::model::SourcePath;
 use crate::source::Roots;
+use join::{Claim, Doubt};
 use locate::Place;
 
 /// One source file.
@@ -45,16 +47,18 @@ impl Identity {
 pub struct Identified {
     pub files: Vec<Identity>,
     pub naming: Naming,
-    /// Spellings that may mean more than one file, each with the reason.
-    pub doubts: Vec<(usize, String)>,
+    pub doubts: Vec<Doubt>,
 }
 
 /// `all` must be sorted by spelling.
-pub fn identify(all: &[(&Spelling, &FileCoverage)], roots: &Roots) -> Identified {
-    let spellings: Vec<&Spelling> = all.iter().map(|(spelling, _)| *spelling).collect();
+pub fn identify(all: &[Claim<'_>], roots: &Roots) -> Identified {
+    let spellings: Vec<&Spelling> = all.iter().map(|(spelling, ..)| *spelling).collect();
     let mut places = locate::locate(&spellings, roots);
     let mut doubts = join::settle_copies(all, &mut places, roots);
-    let (groups, relative_root) = join::group(all, &mut places);
+    let (groups, relative_root) = join::group(all, &mut places, &mut doubts);
+    let unplaced = spellings.iter().enumerate().filter(|(_, spelling)| spelling.anchor.is_none());
+    let in_several = unplaced.filter(|(_, spelling)| disk::is_in_several_roots(&spelling.path, roots));
+    doubts.extend(in_several.map(|(at, _)| (at, "several source roots have it, and the first is taken".into())));
     let lost = groups.iter().filter(|group| group.iter().all(|&at| places[at].is_none())).map(|group| group[0]);
     doubts.extend(disk::namesakes(lost.map(|at| (at, &spellings[at].path)), roots));
 

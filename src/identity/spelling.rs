@@ -27,9 +27,12 @@ pub struct Speller<'a> {
     rewrites: Vec<(Regex, String)>,
     /// Each with its final slash, longest first.
     prefixes: Vec<String>,
-    /// By a report's folder and a recorded one: the folders above the report that have it, nearest first.
-    holders: Mutex<HashMap<(PathBuf, String), Arc<[Arc<Path>]>>>,
+    /// By a report's folder and a recorded one.
+    holders: Mutex<HashMap<(PathBuf, String), Holders>>,
 }
+
+/// The folders above a report that have a recorded folder, nearest first.
+type Holders = Arc<[Arc<Path>]>;
 
 impl<'a> Speller<'a> {
     pub fn new(options: &Options, roots: &'a Roots) -> Result<Self> {

@@ -51,7 +51,7 @@ pub fn entries(
     log: &mut Log,
 ) -> (Vec<Entry>, Naming) {
     all.sort_by(|a, b| a.spelling.cmp(&b.spelling));
-    let claims: Vec<_> = all.iter().map(|one| (&one.spelling, &one.data)).collect();
+    let claims: Vec<_> = all.iter().map(|one| (&one.spelling, &one.data, one.report.as_str())).collect();
     let Identified { files, naming, doubts } = identity::identify(&claims, roots);
     log.warnings
         .extend(doubts.iter().map(|(at, reason)| ambiguous_path(&all[*at].report, &all[*at].spelling.path, reason)));

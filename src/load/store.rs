@@ -1,6 +1,7 @@
 //! Merges the data of all reports as it arrives, so that memory follows the result and not the input.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use foldhash::{HashMap, HashSet};
@@ -11,7 +12,7 @@ use super::log::{Log, Removal};
 use super::pages::Views;
 use super::test_names::TestNames;
 use crate::formats::{Origin, Page, Sink};
-use crate::identity::{Speller, Spelling};
+use crate::identity::{Speller, Spelling, file_near};
 use crate::model::{Code, Diagnostic, FileCoverage, Outline, SourcePath, Sum, TestId, Tests};
 use crate::settings::options::Options;
 use crate::support::stages::{locked, unlocked};
@@ -36,8 +37,8 @@ struct Slot {
     first_report: Option<String>,
     /// The first report with each version.
     versions: BTreeMap<String, String>,
-    /// For a relative path that its reports do not place: what they say of it, by report.
-    outlines: BTreeMap<String, Outline>,
+    /// For a relative path that its reports do not place: what they say of it and where they lie, by report.
+    outlines: BTreeMap<String, (Outline, Option<PathBuf>)>,
 }
 
 impl<'a> Store<'a> {
@@ -100,14 +101,19 @@ impl Slot {
             warnings.push(Diagnostic::new(Code::VersionMismatch, second, None, message));
         }
         let folder = |report: &'_ str| report.trim_end_matches(|c| c != '/').to_owned();
-        let mut outlines = self.outlines.iter();
-        if let Some((first, own)) = outlines.next()
-            && let Some((second, _)) =
-                outlines.find(|(report, other)| folder(report) != folder(first) && !own.resembles(other))
-        {
-            let reason = format!("its records are unlike those in {first}, but they are added up");
-            warnings.push(ambiguous_path(second, path, &reason));
-        }
+        let Some((first, (own, own_folder))) = self.outlines.first_key_value() else { return warnings };
+        let near = |folder: &Option<PathBuf>| file_near(folder.as_ref()?, path);
+        let mut elsewhere = self.outlines.iter().filter(|(report, _)| folder(report) != folder(first));
+        warnings.extend(elsewhere.find_map(|(second, (other, other_folder))| {
+            let reason = if !own.closely_resembles(other) {
+                "its records are unlike those in"
+            } else if near(own_folder)? != near(other_folder)? {
+                "outside the project, the file near it is not the one near"
+            } else {
+                return None;
+            };
+            Some(ambiguous_path(second, path, &format!("{reason} {first}, but they are added up")))
+        }));
         warnings
     }
 }
@@ -130,7 +136,8 @@ impl Sink for Store<'_> {
         let is_early = slot.outlines.len() < WITNESSES
             || slot.outlines.keys().next_back().is_some_and(|last| report < last.as_str());
         if is_doubtful && is_early && report.contains('/') {
-            slot.outlines.entry(report.into()).or_default().add(data);
+            let new = || (Outline::default(), origin.folder.map(Into::into));
+            slot.outlines.entry(report.into()).or_insert_with(new).0.add(data);
             if slot.outlines.len() > WITNESSES {
                 slot.outlines.pop_last();
             }

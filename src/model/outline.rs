@@ -39,6 +39,14 @@ impl Outline {
             && self.shared_symbols(other).is_none_or(|shared| is_half(shared, self.symbols.len(), other.symbols.len()))
     }
 
+    /// Whether they also share half of the larger one's lines.
+    pub fn closely_resembles(&self, other: &Self) -> bool {
+        self.resembles(other)
+            && (self.lines.is_empty()
+                || other.lines.is_empty()
+                || 2 * shared(&self.lines, &other.lines) >= self.lines.len().max(other.lines.len()))
+    }
+
     /// `None` if one has none, or only one has mangled names.
     pub fn shared_symbols(&self, other: &Self) -> Option<usize> {
         let comparable = !self.symbols.is_empty() && !other.symbols.is_empty() && self.is_mangled == other.is_mangled;

@@ -55,6 +55,10 @@ impl Roots {
         }
     }
 
+    pub fn named(&self) -> &[PathBuf] {
+        &self.bases[..self.named]
+    }
+
     pub fn project(&self) -> Option<&Path> {
         self.project.as_deref()
     }

@@ -62,6 +62,39 @@ fn job_folders_and_checkouts_of_one_project_merge() {
 }
 
 #[test]
+fn thin_evidence_joins_nothing_quietly() {
+    let scratch = work_tree();
+    scratch.put("packages/cart/src/index.js", "a;").put("packages/cart/lcov.info", section("src/index.js", &[3]));
+    scratch.put("packages/login/lcov.info", section("src/index.js", &[0]));
+    assert_eq!(files_and_lines(&scratch, &["packages"]), "2 lines 1/2");
+
+    scratch.put("src/util.c", "a;\nb;\n");
+    let (own, other) = (scratch.path("src/util.c"), "/opt/vendor/src/util.c");
+    scratch.put("one.info", section(&own.to_string_lossy(), &[0, 0]) + &section(other, &[1, 1]));
+    assert_eq!(files_and_lines(&scratch, &["one.info"]), "2 lines 2/4 ambiguous-path");
+    scratch.put("two/a.info", section(&own.to_string_lossy(), &[0, 0])).put("two/b.info", section(other, &[1, 1, 1]));
+    assert_eq!(files_and_lines(&scratch, &["two"]), "1 lines 3/3 ambiguous-path");
+}
+
+#[test]
+fn packages_outside_the_project_and_rival_roots_are_in_doubt() {
+    let (here, there) = (work_tree(), Scratch::new());
+    for (package, count) in [("a", 1), ("b", 0)] {
+        there
+            .put(&format!("{package}/src/x.js"), package)
+            .put(&format!("{package}/lcov.info"), section("src/x.js", &[count]));
+    }
+    let [a, b, a_report, b_report] =
+        ["a", "b", "a/lcov.info", "b/lcov.info"].map(|path| there.path(path).to_string_lossy().into_owned());
+    assert_eq!(warning_codes(&here.summary(&[&a_report, &b_report])), ["ambiguous-path"]);
+    here.put("lcov.info", section("src/x.js", &[1]));
+    assert_eq!(
+        warning_codes(&here.summary(&["lcov.info", "--source-root", &a, "--source-root", &b])),
+        ["ambiguous-path"]
+    );
+}
+
+#[test]
 fn only_a_path_from_windows_ignores_case() {
     let scratch = Scratch::new();
     scratch.put("windows", section(r"E:\Work\Queue.h", &[1, 0]) + &section("e:/work/queue.h", &[0, 1]));
