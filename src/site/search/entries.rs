@@ -2,17 +2,24 @@
 
 use serde::{Serialize, Serializer};
 
-use super::Subject;
 use super::qualifiers::{Qualifiers, split_local};
 use super::symbols;
-use crate::index::{ROOT, State};
+use crate::index::{Project, ROOT, State};
 use crate::model::{Ratio, Totals};
-use crate::site::url::{Anchor, Url};
+use crate::site::url::{Anchor, Url, Urls};
+use crate::site::view::figure::Thresholds;
 use crate::support::text::shorten;
 
 const LONGEST_SIGNATURE: usize = 28;
 /// Overloads may differ only in their last parameter.
 const LONGEST_OVERLOAD: usize = 400;
+
+/// What is indexed.
+pub struct Subject<'a> {
+    pub project: &'a Project,
+    pub urls: &'a Urls,
+    pub thresholds: Thresholds,
+}
 
 /// The entries of one file, or those that are in no file.
 #[derive(Default)]

@@ -18,11 +18,9 @@ use std::ops::Range;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::url::{Url, Urls};
-use super::view::figure::Thresholds;
-use crate::index::Project;
+use super::url::Url;
 use crate::support::error::{Error, Result};
-pub use entries::Batch;
+pub use entries::{Batch, Subject};
 use entries::{Entry, Row};
 use numbers::Numbers;
 use order::Order;
@@ -32,13 +30,6 @@ const HEAD: &str = "search/index.js";
 const ENTRIES_PER_SHARD: usize = 1000;
 const NAMES_PER_SHARD: usize = 20_000;
 const SYMBOLS_PER_SHARD: usize = 6000;
-
-/// What is indexed.
-pub struct Subject<'a> {
-    pub project: &'a Project,
-    pub urls: &'a Urls,
-    pub thresholds: Thresholds,
-}
 
 /// Takes a path in the site, and the JSON that `loadData` is to give for it.
 type Output<'o> = &'o (dyn Fn(&str, &[u8]) -> Result<()> + Sync);

@@ -24,10 +24,12 @@ impl Keywords {
         keywords
     }
 
-    /// Whether the `length` bytes of `text` from `at` are a keyword. `length` is at most 64.
+    /// Whether the `length` bytes of `text` from `at` are a keyword.
     #[inline]
     pub fn holds(&self, text: &[u8], at: usize, length: usize) -> bool {
         let word = || u128::from_le_bytes(window(text, at)) & u128::MAX >> (8 * (LONGEST_KEYWORD - length));
-        u128::from(self.lengths[usize::from(text[at])]) >> length & 1 == 1 && self.words.contains(&word())
+        length <= LONGEST_KEYWORD
+            && self.lengths[usize::from(text[at])] >> length & 1 == 1
+            && self.words.contains(&word())
     }
 }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use memchr::{memchr3, memmem};
 
 use super::keywords::Keywords;
-use super::{Colour, Token};
+use super::token::{Colour, Token};
 use crate::support::masks;
 use crate::support::text::is_in_word;
 

@@ -5,28 +5,16 @@
 
 mod keywords;
 mod languages;
-
-use std::ops::Range;
+mod token;
 
 use crate::support::masks::{mask, take_lowest, window};
 use crate::support::text::is_in_word;
 use keywords::LONGEST_KEYWORD;
 use languages::{Language, may_start_token};
+pub use token::{Colour, Token};
 
 /// Tokens may start in this much of a window. The rest shows where a keyword ends.
 const STRIDE: usize = 64 - LONGEST_KEYWORD;
-
-/// A kind of token that has a colour.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Colour {
-    Comment,
-    /// Also a directive, an attribute or a macro.
-    Keyword,
-    Text,
-    Number,
-}
-
-pub type Token = (Range<usize>, Colour);
 
 pub fn is_c_family(file_name: &str, text: &str) -> bool {
     matches!(Language::of(file_name, text), Some(Language::CFamily))
