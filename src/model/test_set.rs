@@ -19,12 +19,9 @@ enum Bits {
     Spread(Box<Words>),
 }
 
-/// From the first word that has a member to the last.
+/// The words that have a member, each with the test that its first bit stands for, a multiple of 64.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-struct Words {
-    skipped: usize,
-    words: Vec<u64>,
-}
+struct Words(Vec<(TestId, u64)>);
 
 impl Default for TestSet {
     fn default() -> Self {
@@ -66,11 +63,11 @@ impl TestSet {
 
     /// Each with the test that its first bit stands for.
     fn words(&self) -> impl Iterator<Item = (TestId, u64)> + '_ {
-        let (first, words) = match &self.0 {
-            Bits::Near { lowest, word } => (*lowest, std::slice::from_ref(word)),
-            Bits::Spread(spread) => (64 * spread.skipped as TestId, &spread.words[..]),
+        let (near, spread) = match &self.0 {
+            Bits::Near { lowest, word } => (Some((*lowest, *word)), &[][..]),
+            Bits::Spread(spread) => (None, &spread.0[..]),
         };
-        words.iter().zip(0..).map(move |(word, index): (_, TestId)| (first + 64 * index, *word))
+        near.into_iter().chain(spread.iter().copied())
     }
 
     /// The first of `bits` must be set.
@@ -102,28 +99,14 @@ impl TestSet {
 
 impl Words {
     fn add(&mut self, first: TestId, bits: u64) {
-        let (index, both) = (first as usize / 64, u128::from(bits) << (first % 64));
-        for (index, word) in [(index, both as u64), (index + 1, (both >> 64) as u64)] {
-            if word != 0 {
-                *self.word(index) |= word;
+        let (start, both) = (first - first % 64, u128::from(bits) << (first % 64));
+        for (start, word) in [(start, both as u64), (start.wrapping_add(64), (both >> 64) as u64)] {
+            match self.0.binary_search_by_key(&start, |(start, _)| *start) {
+                _ if word == 0 => {}
+                Ok(at) => self.0[at].1 |= word,
+                Err(at) => self.0.insert(at, (start, word)),
             }
         }
-    }
-
-    /// Makes room for it, and no more: there is a set for every line.
-    fn word(&mut self, index: usize) -> &mut u64 {
-        self.skipped = if self.words.is_empty() { index } else { self.skipped };
-        if index < self.skipped {
-            self.words.reserve_exact(self.skipped - index);
-            self.words.splice(0..0, std::iter::repeat_n(0, self.skipped - index));
-            self.skipped = index;
-        }
-        let at = index - self.skipped;
-        if self.words.len() <= at {
-            self.words.reserve_exact(at + 1 - self.words.len());
-            self.words.resize(at + 1, 0);
-        }
-        &mut self.words[at]
     }
 }
 
