@@ -69,11 +69,12 @@ impl fmt::Display for Gate {
 }
 
 /// A gate in `covsite.toml` that needs a diff or a baseline only applies to runs with one, so that one file serves
-/// every branch.
+/// every branch. None passes in a run that `has_lost_data`, since what was lost may be the gaps.
 pub fn judge(
     project: &Project,
     patch: Option<&Patch>,
     baseline: Option<&Comparison>,
+    has_lost_data: bool,
     settings: &Settings,
 ) -> Vec<Gate> {
     let mut gates: Vec<Gate> = Vec::new();
@@ -109,6 +110,10 @@ pub fn judge(
     }
     gates.extend(options.fail_on_lost.then(|| of_losses(baseline, project)));
     gates.extend(options.fail_on_unmeasured.then(|| of_unmeasured(patch)));
+    for gate in gates.iter_mut().filter(|gate| has_lost_data && gate.verdict == Verdict::Passed) {
+        gate.verdict = Verdict::Unmeasured;
+        gate.sentence += ", but only in the data that could be read; mend the reports that the warnings name";
+    }
     gates
 }
 
@@ -170,7 +175,12 @@ fn of_losses(baseline: Option<&Comparison>, project: &Project) -> Gate {
         (comparison.dropped.len() as u64, "whole file"),
     ];
     let amounts: Vec<_> = amounts.iter().filter(|(count, _)| *count > 0).map(|(n, noun)| counted(*n, noun)).collect();
-    if amounts.is_empty() {
+    if amounts.is_empty() && comparison.is_doubtful {
+        return Gate::new(
+            Verdict::Unmeasured,
+            "--fail-on-lost needs a baseline whose paths are beyond doubt; see the warnings",
+        );
+    } else if amounts.is_empty() {
         return Gate::new(Verdict::Passed, "nothing lost coverage since the baseline");
     }
     let lines = lost().flat_map(|(file, lost)| places(file, lost.lines.iter().copied()));

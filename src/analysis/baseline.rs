@@ -51,7 +51,8 @@ pub fn compare(
         Some(Ok((diff, commit))) => (Some(diff), Basis::Commit(commit.clone())),
         _ => (given, fallback),
     };
-    let comparison = Comparison::new(&earlier, project, diff, basis, settings.roots.work_tree.as_deref());
+    let mut comparison = Comparison::new(&earlier, project, diff, basis, settings.roots.work_tree.as_deref());
+    comparison.is_doubtful = loaded.log.warnings.iter().any(|warning| warning.code == Code::AmbiguousPath.slug());
 
     let moved = comparison.changes().filter(|(_, change)| change.is_misaligned);
     let moved: Vec<&str> = moved.map(|(at, _)| project.files[at].name.as_str()).collect();

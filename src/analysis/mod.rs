@@ -78,7 +78,8 @@ impl Analysis {
             let note = "this clone is shallow, so older lines count as its first commit's; run `git fetch --unshallow`";
             log.notes.push(note.into());
         }
-        let gates = gates::judge(&project, patch.as_ref(), comparison.as_ref(), &settings);
+        let has_lost_data = log.has_lost_data(&project.totals);
+        let gates = gates::judge(&project, patch.as_ref(), comparison.as_ref(), has_lost_data, &settings);
         Ok(Self { settings, name, commit, project, log, patch, comparison, blame, history, gates, stages })
     }
 

@@ -24,6 +24,8 @@ pub struct Comparison {
     /// Those of them that ran, and whose source is still there.
     pub dropped: Vec<String>,
     pub basis: Basis,
+    /// Whether paths of the baseline are in doubt, so that a loss may not show.
+    pub is_doubtful: bool,
 }
 
 /// How a line of the baseline is found in the present code.
@@ -116,6 +118,7 @@ impl Comparison {
             gone: gone.iter().map(|(old, _)| old.name.clone()).collect(),
             dropped: gone.iter().filter(|(old, _)| is_dropped(old)).map(|(old, _)| old.name.clone()).collect(),
             basis,
+            is_doubtful: false,
         }
     }
 

@@ -50,6 +50,11 @@ impl Diff {
                 git_header = Some(has_prefixes(paths));
             } else if line.starts_with("diff --cc ") || line.starts_with("diff --combined ") {
                 return Err((number, "this is the combined diff of a merge; use `git diff BASE...HEAD`"));
+            } else if is_hidden_source(line) {
+                return Err((
+                    number,
+                    "the diff hides this source's lines; make it with `git diff --text`, or use --since",
+                ));
             } else if let (Some((key, path)), Some(file), Some(_)) = (moved_path(line), files.last_mut(), git_header) {
                 match key {
                     "rename from " => file.old = SourcePath::new(&unquoted(path)),
@@ -60,6 +65,9 @@ impl Diff {
                 && let Some((_, new)) = lines.next_if(|(_, next)| next.starts_with(b"+++ "))
             {
                 let (old, new) = paths(old, &String::from_utf8_lossy(&new["+++ ".len()..]), git_header);
+                if !lines.peek().is_some_and(|(_, next)| next.starts_with(b"@@")) {
+                    return Err((number + 1, "no hunk follows this header, so the diff is cut; make it again"));
+                }
                 if new.clone().is_some_and(|new| !seen.insert(new)) {
                     return Err((
                         number,
@@ -82,6 +90,13 @@ impl Diff {
         }
         Ok(Self { files, is_from_git: false })
     }
+}
+
+/// An attribute or UTF-16 makes git call a source binary.
+fn is_hidden_source(line: &str) -> bool {
+    let paths = line.strip_prefix("Binary files ").and_then(|rest| rest.strip_suffix(" differ"));
+    let name = paths.and_then(|paths| paths.trim_end_matches('"').rsplit('/').next());
+    name.is_some_and(|name| crate::source::lexer::is_c_family(name, "") && crate::source::is_named_as_code(name))
 }
 
 fn moved_path(line: &str) -> Option<(&'static str, &str)> {

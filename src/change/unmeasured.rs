@@ -68,7 +68,7 @@ fn may_only_declare(path: &SourcePath) -> bool {
 
 /// No report can measure a file that only declares. One that cannot be seen whole is taken to have bodies.
 fn has_bodies(change: &FileDiff, path: &SourcePath, top: &Path, settings: &Settings) -> bool {
-    static BODY: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"[)\]][^;{}=]*\{").ok());
+    static BODY: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"[)\]]([^;{}=]|[=!<>]=)*\{").ok());
     let text = match change.old {
         None => Some(decode(&change.new_side().map(|(_, line)| line).collect::<Vec<_>>().join(&b'\n')).into_owned()),
         Some(_) => dunce::canonicalize(top.join(path.as_str()))

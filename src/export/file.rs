@@ -2,7 +2,9 @@
 
 use std::fs::File;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
 
 use crate::analysis::Analysis;
 use crate::change::{Basis, Comparison};
@@ -30,13 +32,13 @@ pub fn write<T>(path: &Path, options: &Options, write: impl FnOnce(&mut File) ->
     {
         return Err(refusal("no report"));
     }
-    if !options
-        .inputs
-        .iter()
-        .chain(&options.baseline)
-        .filter_map(|input| real(input))
-        .any(|input| target.starts_with(input))
-    {
+    // A link in an input folder may lead anywhere.
+    let leads_there = |input: &PathBuf| {
+        let mut links = WalkDir::new(input).into_iter().flatten().filter(walkdir::DirEntry::path_is_symlink);
+        let holds = |path: &Path| real(path).is_some_and(|real| target.starts_with(real));
+        holds(input) || links.any(|link| holds(link.path()))
+    };
+    if !options.inputs.iter().chain(&options.baseline).any(leads_there) {
         return replace_file(path, write);
     }
     let read = |report: &Path| {
@@ -59,11 +61,13 @@ pub fn write<T>(path: &Path, options: &Options, write: impl FnOnce(&mut File) ->
 fn holds_all_of(new: &Project, old: &Project) -> bool {
     let comparison = Comparison::new(old, new, None, Basis::Number, None);
     let keeps_totals = comparison.changes().all(|(at, change)| {
-        Metric::ALL.into_iter().all(|metric| {
-            let (before, now) = (change.before.get(metric), new.files[at].totals.get(metric));
-            now.hit >= before.hit && now.total >= before.total
-        })
+        change.lost.functions.is_empty()
+            && Metric::ALL.into_iter().all(|metric| {
+                let (before, now) = (change.before.get(metric), new.files[at].totals.get(metric));
+                now.hit >= before.hit && now.total >= before.total
+            })
     });
     let keeps_tests = !old.has_tests() || new.tests.names.len() >= old.tests.names.len();
-    comparison.gone.is_empty() && comparison.lost_lines() == 0 && keeps_totals && keeps_tests
+    let is_lost = !comparison.gone.is_empty() || comparison.lost_lines() + comparison.lost_branches() > 0;
+    !is_lost && keeps_totals && keeps_tests
 }

@@ -100,10 +100,12 @@ pub fn sniff(head: &[u8], trust: Trust) -> Kind {
         return Kind::Raw(raw);
     }
     let (head, named) = (head_text(head), trust == Trust::User);
-    let after_chatter = document_start(&head).filter(|_| {
-        trust != Trust::Content && !head.trim_start().starts_with(['{', '[', '<']) && !is_lcov(&head, named)
-    });
+    let after_chatter = document_start(&head)
+        .filter(|_| trust != Trust::Content && !starts_as_document(&head) && !is_lcov(&head, trust));
     let start = head[after_chatter.unwrap_or(0)..].trim_start();
+    if trust != Trust::Content && !starts_as_document(start) && start.starts_with('<') && is_lcov(&head, trust) {
+        return Kind::Lcov;
+    }
     if let Some((advice, comes_with_lcov)) =
         foreign::recognise(start, start.starts_with('<').then(|| first_element(start)).flatten())
     {
@@ -126,7 +128,7 @@ pub fn sniff(head: &[u8], trust: Trust) -> Kind {
     }
     if gcov_text::is_gcov_text(start) {
         Kind::Raw(Raw::GcovText)
-    } else if is_lcov(&head, named) {
+    } else if is_lcov(&head, trust) {
         Kind::Lcov
     } else if !has("\0") && pages::is_table(&head, named) {
         Kind::Table
@@ -137,11 +139,23 @@ pub fn sniff(head: &[u8], trust: Trust) -> Kind {
     }
 }
 
+/// A tool's chatter may start with a bracket too: `[INFO] …`, `<stdin>:1: …`.
+fn starts_as_document(text: &str) -> bool {
+    let line = text.trim_start().lines().next().unwrap_or_default().trim_end();
+    match line.as_bytes().first() {
+        Some(b'{') => true,
+        Some(b'[') => serde_json::from_str::<serde::de::IgnoredAny>(line).map_or_else(|error| error.is_eof(), |_| true),
+        Some(b'<') => line.split_once('>').is_none_or(|(_, rest)| !rest.starts_with(':')),
+        _ => false,
+    }
+}
+
 /// A tracefile starts with its records, though a tool's chatter may come first.
-fn is_lcov(head: &str, named: bool) -> bool {
+fn is_lcov(head: &str, trust: Trust) -> bool {
+    let named = trust == Trust::User;
     let lines = head.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
     let opens = |line: &str| ["SF:", "KF:", "TN:"].iter().any(|tag| line.starts_with(tag));
-    let chatter = lines.clone().take(if named { usize::MAX } else { 20 }).position(opens);
+    let chatter = lines.clone().take(if trust == Trust::Content { 20 } else { usize::MAX }).position(opens);
     // Prose and code that quote a tracefile have a fence or a quote before it.
     let quotes =
         |line: &str| line.starts_with("```") || line.ends_with(['"', '\'', '`', '\\', '(']) || line.contains("<<");

@@ -8,6 +8,16 @@ use crate::model::{Code, Diagnostic};
 
 pub const EMPTY: &str = "the file is empty; did the step that writes it fail?";
 
+/// What is left of a report that lost its start.
+const REPORT_MARKS: [&str; 6] = [
+    "\nend_of_record",
+    "\"unexecuted_block\":",
+    "\"gcovr/",
+    "\"segments\":[[",
+    "llvm.coverage.json.export",
+    " line-rate=\"",
+];
+
 /// How much a file's name says that it is a report.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Name {
@@ -20,10 +30,14 @@ pub enum Name {
 impl Name {
     pub fn of(label: &str) -> Self {
         let name = label.rsplit('/').next().unwrap_or_default().to_lowercase();
-        let ends = |ends: &[&str]| ends.iter().any(|end| name.trim_end_matches(".gz").ends_with(end));
+        // Parts and copies get a number: `unit.info.1`.
+        let name = name.trim_end_matches(".gz").trim_end_matches(|c: char| c.is_ascii_digit()).trim_end_matches('.');
+        let ends = |ends: &[&str]| ends.iter().any(|end| name.ends_with(end));
         if ends(&[".info", ".lcov", ".func.txt", ".gcov", ".gcov.json", "coverage.dat"]) {
             Self::Usual
-        } else if ends(&[".json", ".xml", ".dat"]) || name.contains("cov") && ends(&[".txt", ".out"]) {
+        } else if ends(&[".json", ".xml", ".dat", ".cov", ".cobertura"])
+            || name.contains("cov") && ends(&[".txt", ".out"])
+        {
             Self::Possible
         } else {
             Self::Other
@@ -52,7 +66,7 @@ pub fn judge(label: &str, text: &str, is_whole: bool) -> Option<Outcome> {
         )
     } else if is_whole && (is_cut_json() || is_cut_xml()) {
         (Code::DamagedReport, "the file is cut short, and may have been a report; make it again, or delete it")
-    } else if name == Name::Usual && !is_manual {
+    } else if name == Name::Usual && !is_manual || REPORT_MARKS.iter().any(|mark| text.contains(mark)) {
         (
             Code::DamagedReport,
             "the file is named like a report, but holds none that covsite reads; make it again, or move it",

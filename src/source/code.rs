@@ -35,8 +35,13 @@ fn reads_as_code(text: &str) -> bool {
     let is_directive = |line: &str| {
         ["#include <", "#include \"", "#define ", "#ifndef ", "#pragma "].iter().any(|start| line.starts_with(start))
     };
-    let has_call = |line: &&str| line.contains('(') && line.ends_with([';', '{', ')', ':']);
-    text.starts_with("#!/") || lines().any(is_directive) || lines().filter(has_call).count() * 8 > lines().count()
+    let code = || lines().filter(|line| !line.starts_with(['#', ';']));
+    let is_call = |line: &&str| {
+        let called = line.split_once('(').and_then(|(before, _)| before.trim_end().chars().next_back());
+        called.is_some_and(|last| last.is_alphanumeric() || last == '_') && line.ends_with([';', '{', ':'])
+    };
+    let calls = code().filter(is_call).count();
+    text.starts_with("#!/") || lines().any(is_directive) || calls > 1 && calls * 8 > code().count()
 }
 
 #[cfg(test)]
@@ -52,7 +57,8 @@ mod tests {
             "{\n \"token\": \"x\"\n}\n",
             "-----BEGIN KEY-----\nAAAA\n",
             "# define it here\nTOKEN=1;\n",
+            "# staging (do not commit)\npassword=a(b);\n",
         ];
-        assert_eq!((code.map(reads_as_code), other.map(reads_as_code)), ([true; 3], [false; 5]));
+        assert_eq!((code.map(reads_as_code), other.map(reads_as_code)), ([true; 3], [false; 6]));
     }
 }

@@ -71,7 +71,7 @@ impl<'a> Repository<'a> {
         let mut arguments = vec![if to.is_some() { "diff-tree" } else { "diff-index" }, "-r", "--patch"];
         // An attribute can mark a source as binary, which would hide its lines.
         arguments.extend(["--text", "--no-ext-diff", "--no-textconv", "--no-color", "--ignore-submodules=untracked"]);
-        arguments.extend(["--diff-algorithm=myers", "--indent-heuristic"]);
+        arguments.extend(["--diff-algorithm=myers", "--indent-heuristic", "--submodule=diff"]);
         arguments.extend(match extent {
             Extent::Hunks => &["--unified=3", "--find-renames", "-l32767"][..],
             Extent::WholeFiles => &["--unified=100000000", "--no-renames"],

@@ -17,6 +17,10 @@ fn a_broken_report_in_a_folder_is_a_warning_and_other_files_are_not() {
         ("unit.json", &chatty, "stray-text"),
         ("unit.json", &between, "stray-text"),
         ("unit.xml", &format!("(INFO) Writing <stdout>\n{}", small::COBERTURA), "stray-text"),
+        ("unit.json", &format!("[INFO] merging\n{}", small::LLVM), "stray-text"),
+        ("unit.xml", &format!("<stdin>:1: warning\n{}", small::COBERTURA), "stray-text"),
+        ("unit.xml", "\0\0ss filename=\"a.c\" line-rate=\"1\"></class>", "damaged-report"),
+        ("unit.info.1", "", "empty-report"),
         ("jacoco.xml", r#"<report name="a"><sessioninfo id="b"/></report>"#, "unread-format"),
         ("clover.xml", "<coverage><project/></coverage>", "unread-format"),
         ("c.out", "mode: set\na.go:1.1,2.2 1 1\n", "unread-format"),
@@ -33,6 +37,33 @@ fn a_broken_report_in_a_folder_is_a_warning_and_other_files_are_not() {
         assert!(code != "stray-text" || summary["files"] == 2);
         assert!(!content.contains("DA:7") || totals(&summary) == "lines 2/2");
     }
+}
+
+#[test]
+fn no_gate_passes_on_what_is_left_of_a_run() {
+    let scratch = Scratch::new();
+    scratch.put("in/good.info", section("a.c", &[1])).ok(&["summary", "in", "--fail-under-lines", "90"]);
+    scratch.put("in/lost.info", "").exits(1, &["summary", "in", "--fail-under-lines", "90"]).says("could be read");
+    scratch.exits(1, &["summary", "in/good.info", "--baseline", "in", "--fail-on-lost"]);
+}
+
+#[test]
+fn a_diff_that_hides_lines_is_refused() {
+    let scratch = Scratch::tracing("SF:a.c|DA:1,0|end_of_record");
+    let cases = [
+        ("--- a/a.c\n+++ b/a.c\n", "cut"),
+        ("diff --git a/a.c b/a.c\nBinary files a/a.c and b/a.c differ\n", "--text"),
+    ];
+    for (diff, remedy) in cases {
+        scratch.put("d.diff", diff).exits(1, &["summary", "a.info", "--diff", "d.diff"]).says(remedy);
+    }
+}
+
+#[test]
+fn an_input_is_not_replaced_by_as_many_other_branches() {
+    let scratch = Scratch::tracing("SF:a.c|DA:1,1|BRDA:1,0,0,1|BRDA:1,0,1,0|end_of_record");
+    scratch.put("b.info", lines("SF:a.c|DA:1,1|BRDA:1,0,0,0|BRDA:1,0,1,1|end_of_record"));
+    scratch.exits(1, &["export", "b.info", "--baseline", "a.info", "--format", "lcov", "-o", "a.info"]).says("less");
 }
 
 #[test]
