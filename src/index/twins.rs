@@ -6,11 +6,28 @@ use super::fold::Folded;
 use super::function::Member;
 use crate::model::Symbol;
 
+/// Without what demanglers differ in: spaces, ABI tags, and a template's return type.
+fn compact(name: &str) -> String {
+    let mut depth = 0_isize;
+    let head = &name[..name.find("operator").unwrap_or(name.len())];
+    let outer = head.char_indices().filter(|&(_, c)| {
+        depth += isize::from("<[{".contains(c)) - isize::from(">]}".contains(c));
+        depth == 0
+    });
+    let start = outer.take_while(|&(_, c)| c != '(').filter(|&(_, c)| c == ' ').last().map_or(0, |(at, _)| at);
+    let mut parts = name[start..].split("[abi:");
+    let first = parts.next().into_iter();
+    first
+        .chain(parts.map(|part| part.split_once(']').map_or(part, |(_, rest)| rest)))
+        .flat_map(|part| part.split(' '))
+        .collect()
+}
+
 /// Each demangled symbol that has a mangled twin, with that twin.
 pub fn find(folded: &Folded, symbols: &[Symbol]) -> Vec<(usize, usize)> {
     let demangled = |member: &Member| Some(folded.texts.get(&member.demangled)).filter(|text| !text.is_empty());
     let is_mangled = |member: &&Member| demangled(member).is_some();
-    let compact = |text: &str| text.replace(' ', "");
+
     let mut twins = Vec::new();
     for members in folded.functions.iter().map(|function| &function.members[..]).chain([&folded.generated[..]]) {
         let (mangled, plain) = (members.iter().filter(is_mangled), members.iter().filter(|member| !is_mangled(member)));
@@ -32,4 +49,16 @@ pub fn find(folded: &Folded, symbols: &[Symbol]) -> Vec<(usize, usize)> {
         }
     }
     twins
+}
+
+#[cfg(test)]
+mod tests {
+    use super::compact;
+
+    #[test]
+    fn demanglers_agree_once_their_habits_are_gone() {
+        assert_eq!(compact("std::pair<int, int> a::f[abi:cxx11]<int>(int const&)"), compact("a::f<int>(int const &)"));
+        assert_eq!(compact("bool A::operator< <int>(int)"), compact("A::operator<<int>(int)"));
+        assert_ne!(compact("void f<int>(int)"), compact("void f<long>(long)"));
+    }
 }

@@ -46,7 +46,8 @@ fn remove_branches(pruner: &mut Pruner<'_>, code: Option<&Statements<'_>>, is_fu
     let is_noise = |on_line: &&[Branch]| {
         let taken = on_line.iter().filter(|branch| branch.taken.ran()).count();
         match contents.get(&on_line[0].line) {
-            _ if kept.contains(&on_line[0].line) => false,
+            // A branch with a place in the source is a condition that someone wrote, if only in a macro.
+            _ if kept.contains(&on_line[0].line) || on_line.iter().any(|branch| branch.side().is_some()) => false,
             Some(Content::Brace | Content::Guarded) => true,
             // What is left beside the marked checks is the cleaning up after an exception, unless it ran.
             Some(Content::Straight) if has_marks => taken == 0,
