@@ -122,7 +122,7 @@ class DataTable {
     const words = view.filter.toLowerCase().split(/\s+/).filter(Boolean);
     const hasWords = (/** @type {string} */ text) => words.every((word) => text.includes(word));
     // On a class's page, `Class::method` finds a method.
-    const heading = document.querySelector(":is(.is-class, .is-namespace, .is-scope) h1")?.firstChild?.textContent;
+    const heading = document.querySelector(":is(.is-class, .is-namespace, .is-scope) h1")?.firstChild?.textContent?.trim();
     const scope = heading ? (document.querySelector(".crumbs")?.textContent ?? "") + heading : "";
     const items = this.rows.filter((row) => !row.isGroup);
     const matches = items.filter((row) => !(view.gaps && row.values[0] === "f") && (!words.length || hasWords(row.searchText(scope))));

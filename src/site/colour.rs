@@ -145,18 +145,15 @@ impl Painter<'_> {
         {
             let shown = span.start.max(at)..span.end.min(part.end);
             if !shown.is_empty() {
-                // One letter each: a class on each token would make a site a fifth larger.
-                let letter = match colour {
-                    Colour::Comment => 'i',
-                    Colour::Keyword => 'b',
-                    Colour::Text => 'q',
-                    Colour::Number => 'u',
-                };
                 self.copy(at..shown.start);
                 at = shown.end;
-                self.html.extend(['<', letter, '>']);
-                self.copy(shown);
-                self.html.extend(['<', '/', letter, '>']);
+                // One letter each: a class on each token would make a site a fifth larger.
+                match colour {
+                    Colour::Comment => self.wrap("<i>", shown, "</i>"),
+                    Colour::Keyword => self.wrap("<b>", shown, "</b>"),
+                    Colour::Text => self.wrap("<q>", shown, "</q>"),
+                    Colour::Number => self.wrap("<u>", shown, "</u>"),
+                }
             }
             if span.end > part.end {
                 break;
@@ -164,6 +161,13 @@ impl Painter<'_> {
             self.tokens = rest;
         }
         self.copy(at..part.end);
+    }
+
+    #[inline(always)]
+    fn wrap(&mut self, open: &str, part: Range<usize>, close: &str) {
+        self.html.push_str(open);
+        self.copy(part);
+        self.html.push_str(close);
     }
 
     #[inline(always)]

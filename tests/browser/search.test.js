@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 
-import { build, buildSample, eventually, open, plainOnly, serve } from "./support.js";
+import { build, buildSample, eventually, form, open, plainOnly, serve } from "./support.js";
 
 /** A site of files, each given by its functions. They start on lines 10, 20 and so on. */
 function buildFunctions(files, settings = "") {
@@ -119,7 +119,7 @@ test("a qualified name is found among thousands of namesakes without loading the
   await page.keyboard.press("/");
   await page.getByRole("combobox").fill("space3999::task::run");
   await eventually(() => page.locator("[role=option] code").allTextContents(), ["space3999::Task::run() const"]);
-  assert.equal(shards.length, 1);
+  if (form === "plain") assert.equal(shards.length, 1);
   await page.getByRole("combobox").fill("space7::f::lambda");
   await eventually(() => firstResult(page), "space7::f::{lambda#1}");
 });

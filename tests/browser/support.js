@@ -1,4 +1,4 @@
-// Builds sites with the debug binary, and opens them in Chromium.
+// Builds sites with the debug binary, or the one that COVSITE_BINARY names, and opens them in Chromium.
 
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
@@ -24,7 +24,7 @@ export function findBrowser(variable, ...programs) {
   return process.env[variable] ?? candidates.find((file) => fs.existsSync(file)) ?? assert.fail(`install ${programs[0]}, or set ${variable}`);
 }
 
-const covsite = compile();
+const covsite = process.env.COVSITE_BINARY ?? compile();
 const browser = await chromium.launch({ executablePath: findBrowser("CHROMIUM", "chromium", "chromium-browser", "google-chrome") });
 // Servers outlive the browser, so that a page's late request is never refused.
 const servers = [];

@@ -115,3 +115,27 @@ fn the_report_may_lie_in_the_sites_folder() {
     scratch.put("site/lcov.info", scratch.read("a.info")).build(&["site/lcov.info"]);
     assert_eq!(scratch.read("site/lcov.info"), scratch.read("a.info"));
 }
+
+#[test]
+fn a_packed_site_and_a_plain_one_replace_each_other_whole() {
+    let scratch = two_reports();
+    let site = |flags: &[&str]| {
+        scratch.ok(&[&["build", &sample(""), "-o", "site"], flags].concat());
+        scratch.tree("site").into_keys().collect::<Vec<_>>()
+    };
+    let (plain, packed) = (site(&[]), site(&["--packed"]));
+    assert!(packed.len() * 4 < plain.len(), "{packed:?}");
+    assert_eq!((site(&[]), site(&["--packed"])), (plain, packed));
+}
+
+#[test]
+fn a_single_file_replaces_only_its_own_kind() {
+    let scratch = Scratch::tracing("SF:a.c|DA:1,1|DA:2,0|end_of_record");
+    let build = ["build", "a.info", "--single-file", "-o", "one.html"];
+    scratch.put("one.html", "<p>mine").exits(1, &build);
+    assert_eq!(scratch.read("one.html"), "<p>mine");
+    std::fs::remove_file(scratch.path("one.html")).unwrap();
+    scratch.ok(&build);
+    scratch.put("a.info", lines("SF:a.c|DA:1,1|DA:2,0|DA:3,0|DA:4,0|end_of_record")).ok(&build);
+    assert!(scratch.read("one.html").contains("25.0%"));
+}

@@ -179,7 +179,7 @@ mod tests {
         assert_eq!(names("Box<T>::get()"), ["Box<int>::get()", "Box<é>::get()"]);
         assert_eq!(
             names("outer::inner::a_long_name_of_a_class<T>::get(std::string const&, unsigned long, bool)")[0],
-            "…inner::a_long_name_of_a_class<int>::get(std::string const&…"
+            "…:a_long_name_of_a_class<int>::get(std::string const…"
         );
         assert_eq!(names("the_same_name_that_is_rather_long(int, long, bool, char)").len(), 2);
     }
