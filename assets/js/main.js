@@ -44,7 +44,8 @@ function start() {
 }
 
 document.documentElement.classList.add("js");
-if (siteRoot) document.head.append(element("link", { rel: "icon", href: `${siteRoot}icon.svg` }));
+// A single file has no icon, and must keep the browser from asking its server for one.
+document.head.append(element("link", { rel: "icon", href: siteRoot ? `${siteRoot}icon.svg` : "data:," }));
 restoreTheme();
 document.addEventListener("DOMContentLoaded", () => (isPacked ? showPackedPage().then((isShown) => isShown && start()) : start()));
 startTests();

@@ -100,8 +100,8 @@ pub fn sniff(head: &[u8], trust: Trust) -> Kind {
         return Kind::Raw(raw);
     }
     let (head, named) = (head_text(head), trust == Trust::User);
-    let after_chatter = document_start(&head)
-        .filter(|_| trust != Trust::Content && !starts_as_document(&head) && !is_lcov(&head, trust));
+    let may_have_chatter = trust != Trust::Content && !starts_as_document(&head) && !is_lcov(&head, trust);
+    let after_chatter = may_have_chatter.then(|| document_start(&head)).flatten();
     let start = head[after_chatter.unwrap_or(0)..].trim_start();
     if trust != Trust::Content && !starts_as_document(start) && start.starts_with('<') && is_lcov(&head, trust) {
         return Kind::Lcov;

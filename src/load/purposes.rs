@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use rayon::prelude::*;
+
 use super::entry::Entry;
 use super::log::{Classing, Log};
 use crate::model::{Purpose, SourcePath};
@@ -39,7 +41,7 @@ pub fn assign(entries: &mut [Entry], patterns: &CodePatterns, log: &mut Log) -> 
             (None, Source::Disk(_)) if has_home => Some((Purpose::ThirdParty, "outside the work tree".into())),
             (place, _) => by_name(place.as_deref().unwrap_or(&id.name), knows_libraries),
         };
-        entries.iter().zip(&set).map(|(entry, set)| set.clone().or_else(|| of(entry))).collect()
+        entries.par_iter().zip(&set).map(|(entry, set)| set.clone().or_else(|| of(entry))).collect()
     };
     let has_product = |verdicts: &Vec<Verdict>| {
         verdicts.iter().any(|verdict| verdict.as_ref().is_none_or(|(purpose, _)| *purpose == Purpose::Product))

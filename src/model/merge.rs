@@ -44,11 +44,15 @@ impl Record for Branch {
         u64::from(self.line) << 32 | u64::from(self.block)
     }
 
-    #[inline]
+    #[inline(always)]
     fn order(&self, other: &Self) -> Ordering {
+        #[inline(never)]
+        fn by_label(a: &Branch, b: &Branch) -> Ordering {
+            a.label.cmp(&b.label)
+        }
         let by_name = || {
             if self.label.is_some() || other.label.is_some() {
-                self.label.cmp(&other.label)
+                by_label(self, other)
             } else {
                 self.index.cmp(&other.index)
             }

@@ -10,7 +10,6 @@ use super::url::{self, Anchor, Href, Urls};
 use super::view::figure::{Figure, Thresholds};
 use super::view::frame::Link;
 use crate::analysis::Analysis;
-use crate::index::reach::{self, Reach};
 use crate::index::{FunctionId, Project};
 use crate::model::{Diagnostic, Ratio};
 use crate::output::Output;
@@ -28,9 +27,7 @@ pub struct Site<'a> {
     pub has_lost_data: bool,
     /// The digits of the highest call count. Scaling to that, and not to the count, keeps pages the same from run to run.
     pub call_digits: u32,
-    /// Empty if tests are not told apart.
-    pub reach: Vec<Reach>,
-    /// The data script that lists them.
+    /// The data script that lists the tests.
     pub test_script: String,
     pub source_warnings: Mutex<Vec<Diagnostic>>,
 }
@@ -39,9 +36,7 @@ impl<'a> Site<'a> {
     pub fn new(analysis: &'a Analysis, output: &'a dyn Output) -> Result<Self> {
         let project = &analysis.project;
         let urls = Urls::new(project);
-        let reach = || if project.has_tests() { reach::reach(project) } else { Vec::new() };
-        let (announced, reach) = rayon::join(|| output.announce(&mut urls.all().map(url::Url::as_str)), reach);
-        announced?;
+        output.announce(&mut urls.all().map(url::Url::as_str))?;
         let navigation = [
             (url::OVERVIEW, "Overview", true),
             (url::FILES, "Files", true),
@@ -66,7 +61,6 @@ impl<'a> Site<'a> {
                 .collect(),
             has_lost_data: analysis.log.has_lost_data(&project.totals),
             call_digits: project.files.iter().map(|file| file.most_calls.0).max().unwrap_or(0).max(1).ilog10() + 1,
-            reach,
             test_script: String::new(),
             source_warnings: Mutex::default(),
         };

@@ -68,7 +68,7 @@ fn facts(site: &Site<'_>) -> Vec<String> {
     let counts = [
         (project.files.len(), "file"),
         (classes, "class"),
-        (site.reach.len(), "test"),
+        (if project.has_tests() { project.tests.names.len() } else { 0 }, "test"),
         (analysis.log.reports.len(), "report"),
     ];
     let counts = counts.into_iter().filter(|(count, _)| *count > 0).map(|(count, noun)| counted(count, noun));

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use crate::index::reach::Reach;
+use crate::index::reach::{self, Reach};
 use crate::model::{Metric, Ratio, Totals};
 use crate::site::context::{Page, Site};
 use crate::site::parts::frame::{cards, frame, top_frame};
@@ -30,35 +30,35 @@ fn shares(reach: &Reach, whole: &Totals) -> Totals {
 }
 
 pub fn write(site: &Site<'_>) -> Result<()> {
-    if site.reach.is_empty() {
+    if !site.project.has_tests() {
         return Ok(());
     }
     // Pages name no tests, so their files are no part of the whole.
     let whole: Totals =
         site.project.files.iter().filter(|file| file.data.page.is_none()).map(|file| &file.totals).sum();
-    list(site, &whole)?;
-    (0..site.reach.len()).into_par_iter().try_for_each(|at| one(site, at, &whole))
+    let reach = reach::reach(site.project);
+    list(site, &reach, &whole)?;
+    reach.par_iter().enumerate().try_for_each(|(at, reach)| one(site, at, reach, &whole))
 }
 
-fn list(site: &Site<'_>, whole: &Totals) -> Result<()> {
+fn list(site: &Site<'_>, reach: &[Reach], whole: &Totals) -> Result<()> {
     let (tests, page) = (&site.project.tests.names, site.page(url::TESTS));
     let frame = Frame { facts: vec![counted(tests.len(), "test")], ..top_frame(page, url::TESTS, "Tests") };
     let rate = |metric: Metric| {
-        let cell = move |&at: &usize| {
-            site.figure(shares(&site.reach[at], whole).get(metric), false).map_or(Cell::Dash, Cell::Rate)
-        };
+        let cell =
+            move |&at: &usize| site.figure(shares(&reach[at], whole).get(metric), false).map_or(Cell::Dash, Cell::Rate);
         Column::new(metric.key(), metric.title(), Kind::Rate, cell)
     };
     let columns = vec![
         rate(Metric::Lines),
         rate(Metric::Functions),
-        Column::count("only-here", "Only here", |&at: &usize| Some(site.reach[at].only_lines())),
+        Column::count("only-here", "Only here", |&at: &usize| Some(reach[at].only_lines())),
         Column::count("only-branches", "Branches only here", |&at: &usize| {
-            (whole.branches.total > 0).then(|| only_branches(&site.reach[at]))
+            (whole.branches.total > 0).then(|| only_branches(&reach[at]))
         }),
         Column::new("number", "Number", Kind::Ordinal, |&at| Cell::Number(Number(at as u64 + 1))),
         Column::new("covered-by", "Covered by", Kind::Word, |&at: &usize| {
-            let others = &site.reach[at].covered_by;
+            let others = &reach[at].covered_by;
             match others.len() {
                 0 => Cell::Dash,
                 1..=FEW_TESTS => Cell::Links(others.iter().map(|&other| link(page, other as usize)).collect()),
@@ -70,11 +70,11 @@ fn list(site: &Site<'_>, whole: &Totals) -> Result<()> {
         }),
     ];
     let name = |&at: &usize| Name {
-        note: twin_note(site, at).unwrap_or_default().into(),
+        note: twin_note(site, at, &reach[at]).unwrap_or_default().into(),
         ..Name::new(tests[at].as_str(), Some(link(page, at).href))
     };
     let group = |(is_chosen, title): (bool, &'static str)| {
-        let members: Vec<usize> = (0..tests.len()).filter(|&at| site.reach[at].is_chosen == is_chosen).collect();
+        let members: Vec<usize> = (0..tests.len()).filter(|&at| reach[at].is_chosen == is_chosen).collect();
         let heading =
             Entry::group(Group { text: title.into(), remark: counted(members.len(), "test"), ..Group::default() });
         (!members.is_empty()).then_some(heading).into_iter().chain(members.into_iter().map(Entry::Item))
@@ -92,8 +92,8 @@ fn only_branches(reach: &Reach) -> u64 {
     reach.only_branches.iter().map(|(_, lines)| lines.len() as u64).sum()
 }
 
-fn twin_note(site: &Site<'_>, at: usize) -> Option<String> {
-    let first = site.reach[at].identical? as usize;
+fn twin_note(site: &Site<'_>, at: usize, reach: &Reach) -> Option<String> {
+    let first = reach.identical? as usize;
     Some(if first == at {
         "has identical tests".into()
     } else {
@@ -101,11 +101,16 @@ fn twin_note(site: &Site<'_>, at: usize) -> Option<String> {
     })
 }
 
-fn one(site: &Site<'_>, at: usize, whole: &Totals) -> Result<()> {
-    let (reach, page) = (&site.reach[at], site.page(site.urls.tests[at].as_str()));
+fn one(site: &Site<'_>, at: usize, reach: &Reach, whole: &Totals) -> Result<()> {
+    let page = site.page(site.urls.tests[at].as_str());
     let frame = Frame {
         crumbs: vec![page.link(url::TESTS, "Tests")],
-        facts: reach.is_chosen.then(|| "In the minimal set".into()).into_iter().chain(twin_note(site, at)).collect(),
+        facts: reach
+            .is_chosen
+            .then(|| "In the minimal set".into())
+            .into_iter()
+            .chain(twin_note(site, at, reach))
+            .collect(),
         cards: cards(page, &shares(reach, whole), None, false),
         ..frame(page, url::TESTS, "test", site.project.tests.names[at].as_str())
     };
