@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use crate::contender::Contender;
 use crate::workload::googletest_sources;
-use crate::{COVSITE, Fallible};
+use crate::{BINARY, Fallible};
 
 /// A large project's objects repeat its headers, as these copies of gcc's notes and counters do.
 const COPIES: [usize; 2] = [5, 50];
@@ -46,11 +46,11 @@ pub fn contenders(compiler: &str, folder: &Path, runs: usize, has_peers: bool) -
         compile_and_test(&folder, driver, flags)?;
     }
     let contender = |name: &str, command: &[&str], runs| Contender::new(name, &folder, command, runs);
-    let mut all = vec![contender("covsite", &[COVSITE, "build", "build", "-o"], runs)];
+    let mut all = vec![contender("covsite", &[BINARY.as_str(), "build", "build", "-o"], runs)];
     if compiler == "gcc" {
         repeat(&folder.join("build/1"), &folder.join("build"), 2..=COPIES[0])?;
         repeat(&folder.join("build/1"), &folder.join("larger"), 1..=COPIES[1])?;
-        all.push(contender("covsite, 10×", &[COVSITE, "build", "larger", "-o"], runs).reading("larger"));
+        all.push(contender("covsite, 10×", &[BINARY.as_str(), "build", "larger", "-o"], runs).reading("larger"));
         let grcov = contender("grcov", &["grcov", "build", "-s", "src", "-t", "html", "--branch", "-o"], runs.min(3));
         all.extend((has_peers && grcov.is_installed()).then_some(grcov));
     } else if has_peers {

@@ -10,6 +10,7 @@ use std::error::Error;
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 
 use clap::Parser;
 
@@ -18,7 +19,9 @@ use workload::Workload;
 
 type Fallible<T> = Result<T, Box<dyn Error>>;
 
-const COVSITE: &str = env!("CARGO_BIN_EXE_covsite");
+/// The variable lets another build be measured, such as that of an earlier commit.
+static BINARY: LazyLock<String> =
+    LazyLock::new(|| std::env::var("COVSITE_BINARY").unwrap_or_else(|_| env!("CARGO_BIN_EXE_covsite").into()));
 
 const INPUTS: [&str; 5] = ["merged", "shards", "pages", "gcc", "clang"];
 
@@ -84,7 +87,7 @@ fn main() -> Fallible<()> {
         }
         let runs = arguments.runs.into();
         let build = |(copies, folder, _): &(usize, PathBuf, Workload)| {
-            Contender::new(format!("covsite, {copies}"), folder, &[COVSITE, "build", input, "-o"], runs)
+            Contender::new(format!("covsite, {copies}"), folder, &[BINARY.as_str(), "build", input, "-o"], runs)
         };
         let mut contenders: Vec<Contender> = workloads.iter().map(build).collect();
         contenders.splice(1..1, rivals(&arguments, input, &workloads[0].1));
@@ -111,7 +114,7 @@ fn race(title: &str, mut contenders: Vec<Contender>, inputs: &[&str]) -> Fallibl
 /// One thread, and the peers that are installed and read `input`.
 fn rivals(arguments: &Arguments, input: &str, folder: &Path) -> Vec<Contender> {
     let (runs, has_peers) = (arguments.runs.into(), !arguments.no_peers);
-    let one_thread = [COVSITE, "build", input, "-j", "1", "-o"];
+    let one_thread = [BINARY.as_str(), "build", input, "-j", "1", "-o"];
     let grcov = ["grcov", input, "-s", "src", "-t", "html", "--branch", "-o"];
     let genhtml = ["genhtml", "merged/all.info", "--branch-coverage", "--demangle-cpp", "-q", "-o"];
     let all = [
@@ -134,7 +137,7 @@ fn print_table(input: &str, contenders: &[Contender]) {
 }
 
 fn check_totals(folder: &Path, input: &str, workload: &Workload, copies: u64) -> Fallible<()> {
-    let output = Command::new(COVSITE).args(["summary", input, "--format", "json"]).current_dir(folder).output()?;
+    let output = Command::new(&*BINARY).args(["summary", input, "--format", "json"]).current_dir(folder).output()?;
     let summary: serde_json::Value = serde_json::from_slice(&output.stdout)?;
     let number = |metric: &str, part: &str| summary["totals"][metric][part].as_u64().unwrap_or(0);
     let found = ["lines", "symbols", "branches"].map(|metric| (number(metric, "hit"), number(metric, "total")));
