@@ -53,6 +53,26 @@ impl FileDiff {
         self.hunks.iter().flatten().zip(lines(&self.text)).filter_map(|(kind, line)| Some((kind.new_line()?, line)))
     }
 
+    /// With the new side numbered as a compiler numbers `source`, if that differs: a lone CR ends no line for git.
+    pub fn by_compiler_lines(&self, source: &[u8]) -> Option<Self> {
+        let mut starts = vec![0, 1];
+        for line in lines(source) {
+            starts.push(starts[starts.len() - 1] + 1 + memchr::memchr_iter(b'\r', line).count() as u32);
+        }
+        if text::is_utf16(source) || starts[starts.len() - 1] as usize == starts.len() - 1 {
+            return None;
+        }
+        let start = |line: u32| starts.get(line as usize).copied().unwrap_or(u32::MAX);
+        let whole = |&line: &u32| starts.get(line as usize..line as usize + 2).map_or(0..0, |ends| ends[0]..ends[1]);
+        let mut moved = Self { added: self.added.iter().flat_map(whole).collect(), ..self.clone() };
+        for row in moved.hunks.iter_mut().flatten() {
+            if let RowKind::Added { new } | RowKind::Context { new, .. } = row {
+                *new = start(*new);
+            }
+        }
+        Some(moved)
+    }
+
     /// By default the encoding is guessed.
     pub fn hunks(&self, encoding: Option<&'static Encoding>) -> Vec<Hunk> {
         let text = encoding.map_or_else(|| text::decode(&self.text), |encoding| encoding.decode(&self.text).0);

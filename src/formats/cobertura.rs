@@ -20,6 +20,7 @@ pub fn read(text: &str, reading: &mut Reading<'_>) -> Result<(), Unreadable> {
         report_bytes: text.len(),
         line: 1,
         sources: Vec::new(),
+        unplaced: Default::default(),
         class: None,
         method: None,
         unstated: None,
@@ -41,6 +42,8 @@ struct Walk<'r, 'a> {
     report_bytes: usize,
     line: u64,
     sources: Vec<String>,
+    /// The classes, with their paths, that no source folder was found for.
+    unplaced: foldhash::HashSet<(String, SourcePath)>,
     class: Option<Class>,
     method: Option<Method>,
     /// The open `<line>`, if it left its branches to `<condition>` elements, with how many those have given.
@@ -119,6 +122,12 @@ impl Walk<'_, '_> {
                     &attribute(tag, "filename")?.unwrap_or_default(),
                     Some(self.line),
                 );
+                let unplaced = path.as_ref().filter(|path| folders.len() > 1 && !path.is_absolute());
+                if let Some(path) = unplaced.filter(|path| !self.unplaced.insert((name.clone(), (*path).clone()))) {
+                    self.reading.warn(Code::AmbiguousPath, Some(self.line), || {
+                        format!("{path} comes twice, perhaps from two <source> folders, and is added up; name them with --source-root")
+                    });
+                }
                 self.class =
                     path.map(|path| Class { path, name, data: Default::default(), in_methods: Default::default() });
             }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use walkdir::WalkDir;
 
+use super::damage::Name;
 use super::log::Log;
 use crate::formats::Origin;
 use crate::model::{Code, Diagnostic, common_folder};
@@ -131,7 +132,11 @@ pub fn walk(inputs: &[PathBuf], ignore: &[PathBuf], project: Option<&Path>, log:
                 Err(error) => {
                     let path = error.path().unwrap_or(top);
                     let cause = error.io_error().map_or_else(String::new, ToString::to_string);
-                    if error.loop_ancestor().is_some() || path.is_symlink() && !path.exists() {
+                    let is_dangling = path.is_symlink() && !path.exists();
+                    if is_dangling && Name::of(&label(path)) == Name::Usual {
+                        let message = "the link leads nowhere; make its report again, or delete it";
+                        log.warnings.push(Diagnostic::new(Code::EmptyReport, &label(path), None, message.into()));
+                    } else if error.loop_ancestor().is_some() || is_dangling {
                         log.notes.push(format!("skipped {}: the link loops or leads nowhere", label(path)));
                     } else {
                         log.errors.push(Diagnostic::new(Code::Unreadable, &label(path), None, cause));

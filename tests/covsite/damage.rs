@@ -48,6 +48,22 @@ fn no_gate_passes_on_what_is_left_of_a_run() {
 }
 
 #[test]
+fn a_lone_cr_does_not_move_a_patch_onto_lines_that_ran() {
+    let scratch = Scratch::tracing("SF:a.c|DA:1,1|DA:2,1|DA:3,0|end_of_record");
+    scratch.put("a.c", "a;\rb;\nc;\n").put("d.diff", "--- a/a.c\n+++ b/a.c\n@@ -1,0 +2 @@\n+c;\n");
+    assert_eq!(scratch.summary(&["a.info", "--diff", "d.diff"])["patch"].to_string(), r#"{"hit":0,"total":1}"#);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_to_a_report_that_is_gone_is_a_warning() {
+    let scratch = Scratch::new();
+    scratch.put("in/a.info", section("a.c", &[1]));
+    std::os::unix::fs::symlink("gone.info", scratch.path("in/b.info")).unwrap();
+    assert_eq!(warning_codes(&scratch.summary(&["in"])), ["empty-report"]);
+}
+
+#[test]
 fn a_diff_that_hides_lines_is_refused() {
     let scratch = Scratch::tracing("SF:a.c|DA:1,0|end_of_record");
     let cases = [

@@ -118,6 +118,14 @@ fn each_source_folder_of_cobertura_is_tried() {
 }
 
 #[test]
+fn a_class_that_comes_twice_from_unknown_folders_is_in_doubt() {
+    let (scratch, sources) = (Scratch::new(), "<sources><source>/ci/a</source><source>/ci/b</source></sources>");
+    let class = r#"<class name="u" filename="u.c"><lines><line number="1" hits="1"/></lines></class>"#;
+    scratch.put("a.xml", format!("<coverage>{sources}{class}{class}</coverage>"));
+    assert_eq!(warning_codes(&scratch.summary(&["a.xml"])), ["ambiguous-path"]);
+}
+
+#[test]
 fn paths_are_rewritten_before_they_merge() {
     let scratch = Scratch::new();
     scratch.put("a.info", section("lib/ring.h", &[1, 0]) + &section("out/lib/_virtual/ring/ring.h", &[0, 1]));
