@@ -89,7 +89,10 @@ impl Parser<'_, '_> {
             ("function", None) => self.announce(rest.trim_start()),
             ("branch", None) => self.branch_note(rest),
             ("condition", None) => self.condition_note(rest.trim_start()),
-            ("file", Some(path)) => Some(self.open(path)),
+            ("file", Some(path)) => {
+                self.open(path);
+                Some(())
+            }
             ("function" | "lcount" | "branch", Some(fields)) => self.intermediate(word, fields),
             ("" | RULE | "call" | "unconditional" | "version" | "path" | "paths" | "BB", _) => Some(()),
             _ => line.contains("-block ").then_some(()),
@@ -113,7 +116,8 @@ impl Parser<'_, '_> {
 
     fn source_line(&mut self, count: &str, number: u32, text: &str) -> Option<()> {
         if number == 0 {
-            return Some(text.strip_prefix("Source:").map_or((), |path| self.open(path)));
+            text.strip_prefix("Source:").into_iter().for_each(|path| self.open(path));
+            return Some(());
         }
         let count = match count {
             "-" => None,

@@ -38,8 +38,11 @@ pub struct Pack {
 struct Neighbours {
     group_of: HashMap<String, usize>,
     /// How many of each group's pages are yet to come, and the small ones that have.
-    groups: Vec<(usize, Vec<(String, Vec<u8>)>)>,
+    groups: Vec<(usize, Vec<SmallPage>)>,
 }
+
+/// Its path and its content.
+type SmallPage = (String, Vec<u8>);
 
 /// The units wait in a temporary file, so that memory does not follow the site's size.
 struct Spool {

@@ -29,7 +29,6 @@ pub enum Reason {
 
 impl Reason {
     /// To follow "left out: ".
-
     pub fn describe(self) -> &'static str {
         match self {
             Self::Marker => "an exclusion marker in the source",

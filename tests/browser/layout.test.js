@@ -85,3 +85,10 @@ test("a folder's tile on a component's map leads to the component's files", asyn
   await page.locator(".treemap.wide text", { hasText: "x/" }).click();
   await eventually(() => names(page, "#files"), ["a.c"]);
 });
+
+test("on a phone, no column's heading covers another", async (t) => {
+  const page = await open(t, buildSample(), "scope/randompolicy", { viewport: { width: 360, height: 800 } });
+  const boxes = await page.locator("#functions thead th").evaluateAll((all) => all.map((one) => one.getBoundingClientRect().toJSON()));
+  const covered = boxes.filter((box, at) => boxes[at + 1]?.top === box.top && boxes[at + 1].left < box.right - 0.5);
+  assert.deepEqual([boxes.length > 4, covered], [true, []]);
+});
