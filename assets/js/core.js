@@ -79,6 +79,12 @@ function whenLoaded(action) {
   else action();
 }
 
+function runWaitingActions() {
+  const actions = waitingActions;
+  waitingActions = undefined;
+  actions?.forEach((action) => action());
+}
+
 /**
  * Makes an element. Strings become text, never markup.
  * @template {keyof HTMLElementTagNameMap} Tag

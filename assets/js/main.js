@@ -38,9 +38,7 @@ function start() {
   addEventListener("hashchange", followHash);
   followHash();
   if (isPacked) keepScrollPosition();
-  const actions = waitingActions;
-  waitingActions = undefined;
-  actions?.forEach((action) => action());
+  runWaitingActions();
 }
 
 document.documentElement.classList.add("js");
