@@ -196,8 +196,12 @@ fn shares(file: &File, scopes: &[Scope]) -> Vec<(usize, Totals, bool)> {
     }
     memberships.sort_unstable();
     // A function is in several scopes, and mostly adds all of its text to each.
-    let own: Vec<_> =
-        file.functions.iter().map(|function| function.span().map(|span| (file.data.totals_in(&span), span))).collect();
+    let has_more = !file.data.conditions.is_empty() || !file.data.regions.is_empty();
+    let own = file.functions.iter().map(|function| {
+        let known = Totals { lines: function.lines, branches: function.branches, ..Totals::default() };
+        function.span().map(|span| (if has_more { file.data.totals_in(&span) } else { known }, span))
+    });
+    let own: Vec<_> = own.collect();
     let share = |members: &[(usize, usize)]| {
         let functions = members.iter().map(|&(_, index)| &file.functions[index]);
         let mut totals = Totals {

@@ -67,6 +67,9 @@ pub fn suggestion(files: &[File]) -> Option<String> {
     let sample: Vec<&File> = files.iter().step_by(stride as usize).filter(|file| !file.data.lines.is_empty()).collect();
     let names = function_names(sample.iter().copied());
     let denoised = |file: &&File| {
+        if file.totals.branches.total + file.totals.lines.missed() == 0 {
+            return file.totals;
+        }
         let (mut data, text) = (file.data.clone(), file.source.text().ok().flatten());
         let code = measured_code(file, text.as_deref()).ok().flatten();
         let mut pruner = Pruner { data: &mut data, left_out: &mut Vec::new() };

@@ -12,12 +12,59 @@ use crate::settings::globs::{BareName, Choice};
 use crate::source::Source;
 use crate::support::error::Result;
 
-const TEST_FOLDERS: &str = "test tests testing testsuite unittest unittests unit_test unit_tests unit-tests __tests__ qa benchmarks benches fuzz fuzzers";
-const TEST_WORDS: &str =
-    "test tests unittest unittests testutil testutils testhelper testhelpers bench benchmark fuzzer";
-const THIRD_PARTY_FOLDERS: &str = "third_party third-party thirdparty 3rdparty 3rd_party 3rd-party vendor vendored external externals extern _deps subprojects node_modules site-packages vcpkg_installed .conan .conan2 .cargo";
+const TEST_FOLDERS: &[&str] = &[
+    "test",
+    "tests",
+    "testing",
+    "testsuite",
+    "unittest",
+    "unittests",
+    "unit_test",
+    "unit_tests",
+    "unit-tests",
+    "__tests__",
+    "qa",
+    "benchmarks",
+    "benches",
+    "fuzz",
+    "fuzzers",
+];
+const TEST_WORDS: &[&str] = &[
+    "test",
+    "tests",
+    "unittest",
+    "unittests",
+    "testutil",
+    "testutils",
+    "testhelper",
+    "testhelpers",
+    "bench",
+    "benchmark",
+    "fuzzer",
+];
+const THIRD_PARTY_FOLDERS: &[&str] = &[
+    "third_party",
+    "third-party",
+    "thirdparty",
+    "3rdparty",
+    "3rd_party",
+    "3rd-party",
+    "vendor",
+    "vendored",
+    "external",
+    "externals",
+    "extern",
+    "_deps",
+    "subprojects",
+    "node_modules",
+    "site-packages",
+    "vcpkg_installed",
+    ".conan",
+    ".conan2",
+    ".cargo",
+];
 /// Other people's code, unless the project is one of these itself.
-const LIBRARY_FOLDERS: &str = "googletest googlemock gtest gmock catch2 doctest";
+const LIBRARY_FOLDERS: &[&str] = &["googletest", "googlemock", "gtest", "gmock", "catch2", "doctest"];
 
 type Verdict = Option<(Purpose, String)>;
 
@@ -77,7 +124,7 @@ pub fn keep_product<'n>(
 }
 
 fn by_name(path: &str, knows_libraries: bool) -> Verdict {
-    let is_in = |words: &str, word: &str| words.split(' ').any(|known| known.eq_ignore_ascii_case(word));
+    let is_in = |words: &[&str], word: &str| words.iter().any(|known| known.eq_ignore_ascii_case(word));
     let (folders, file) = path.rsplit_once('/').unwrap_or(("", path));
     let folders = || folders.split('/');
     // The start of a path from another machine is no part of the project.
@@ -89,7 +136,7 @@ fn by_name(path: &str, knows_libraries: bool) -> Verdict {
 
     let stem = file.rsplit_once('.').map_or(file, |(stem, _)| stem);
     let mut words = stem.trim_end_matches('_').split(['_', '.']);
-    let is_named = words.clone().next().is_some_and(|first| is_in("test unittest", first))
+    let is_named = words.clone().next().is_some_and(|first| is_in(&["test", "unittest"], first))
         || words.next_back().is_some_and(|last| is_in(TEST_WORDS, last))
         || [".spec", "Test", "Tests", "_test_helper", "_test_util", "_test_utils"]
             .iter()

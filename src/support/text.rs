@@ -89,7 +89,12 @@ impl Grouped {
     #[inline]
     pub fn write(self, out: &mut dyn fmt::Write) -> fmt::Result {
         // As most counts are.
-        if self.0 < 10 { out.write_char(char::from(b'0' + self.0 as u8)) } else { self.write_groups(out) }
+        let digit = |value: u64| char::from(b'0' + (value % 10) as u8);
+        match self.0 {
+            0..10 => out.write_char(digit(self.0)),
+            10..100 => out.write_char(digit(self.0 / 10)).and_then(|()| out.write_char(digit(self.0))),
+            _ => self.write_groups(out),
+        }
     }
 
     fn write_groups(self, out: &mut dyn fmt::Write) -> fmt::Result {

@@ -248,6 +248,7 @@ impl Values {
         for value in row.cells.iter().map(Cell::value) {
             self.0.push(',');
             match value {
+                Some(Value::Whole(digit @ 0..10)) => self.0.push(char::from(b'0' + digit as u8)),
                 Some(Value::Whole(number)) => self.0.push_str(digits.format(number)),
                 Some(Value::Fraction(hit, total)) => {
                     self.0.push_str(digits.format(hit));
