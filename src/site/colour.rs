@@ -61,7 +61,8 @@ impl Coloured {
     pub fn new(file_name: &str, text: &str, ends: &[usize], marks: &[(u32, Range<usize>, Mark)]) -> Self {
         let tokens = lexer::tokens(file_name, text);
         let html = String::with_capacity(text.len() + 8 * tokens.len() + text.len() / 16);
-        let mut painter = Painter { text, tokens: &tokens, special: first_special(text).unwrap_or(text.len()), html };
+        let special = first_special(text).unwrap_or(text.len());
+        let mut painter = Painter { text, tokens: &tokens, copied: 0, special, html };
         let (mut start, mut marks) = (0, marks.iter().peekable());
         let paint = |(&end, number): (&usize, u32)| {
             let mut line = std::mem::replace(&mut start, end + 1)..end;
@@ -71,24 +72,26 @@ impl Coloured {
                     [columns.start, columns.end].map(|column| first.saturating_add(column).clamp(line.start, end));
                 if !is_remark && text.get(from..to).is_some_and(|marked| !marked.trim().is_empty()) {
                     painter.paint(line.start..from);
-                    painter.html.push_str(match mark {
-                        Mark::Unrun => "<mark>",
-                        Mark::OneWay => "<mark class=one-way>",
-                        Mark::BothWays => "<mark class=both-ways>",
-                    });
+                    painter.insert(
+                        from,
+                        match mark {
+                            Mark::Unrun => "<mark>",
+                            Mark::OneWay => "<mark class=one-way>",
+                            Mark::BothWays => "<mark class=both-ways>",
+                        },
+                    );
                     painter.paint(from..to);
-                    painter.html.push_str("</mark>");
+                    painter.insert(to, "</mark>");
                     line.start = to;
                 }
             }
-            if is_remark {
-                painter.copy(line)
-            } else {
-                painter.paint(line)
+            if !is_remark {
+                painter.paint(line);
             }
-            (painter.html.len(), is_remark)
+            (painter.place_of(end), is_remark)
         };
         let lines = ends.iter().zip(1..).map(paint).collect();
+        painter.insert(text.len(), "");
         Self { html: painter.html, lines }
     }
 
@@ -100,7 +103,7 @@ impl Coloured {
         let mut start = 0;
         self.lines
             .iter()
-            .map(move |&(end, is_remark)| Code::new(&self.html[std::mem::replace(&mut start, end)..end], is_remark))
+            .map(move |&(end, is_remark)| Code::new(&self.html[std::mem::replace(&mut start, end + 1)..end], is_remark))
     }
 
     pub fn bytes(&self) -> usize {
@@ -111,15 +114,16 @@ impl Coloured {
     pub fn line(&self, number: u32) -> Option<Code<'_>> {
         let at = (number as usize).checked_sub(1)?;
         let (end, is_remark) = *self.lines.get(at)?;
-        let html = &self.html[at.checked_sub(1).map_or(0, |above| self.lines[above].0)..end];
+        let html = &self.html[at.checked_sub(1).map_or(0, |above| self.lines[above].0 + 1)..end];
         Some(Code::new(html, is_remark))
     }
 }
 
-/// Goes through the text once, in order.
+/// Goes through the text once, in order. Plain text is only copied when something has to go in after it.
 struct Painter<'t> {
     text: &'t str,
     tokens: &'t [Token],
+    copied: usize,
     /// The next byte to escape. Searching ahead is quicker than searching each short piece.
     special: usize,
     html: String,
@@ -139,14 +143,11 @@ impl Painter<'_> {
     }
 
     fn paint(&mut self, part: Range<usize>) {
-        let mut at = part.start;
         while let Some(((span, colour), rest)) =
             self.tokens.split_first().filter(|((span, _), _)| span.start < part.end)
         {
-            let shown = span.start.max(at)..span.end.min(part.end);
+            let shown = span.start.max(part.start)..span.end.min(part.end);
             if !shown.is_empty() {
-                self.copy(at..shown.start);
-                at = shown.end;
                 // One letter each: a class on each token would make a site a fifth larger.
                 match colour {
                     Colour::Comment => self.wrap("<i>", shown, "</i>"),
@@ -160,32 +161,40 @@ impl Painter<'_> {
             }
             self.tokens = rest;
         }
-        self.copy(at..part.end);
     }
 
     #[inline(always)]
     fn wrap(&mut self, open: &str, part: Range<usize>, close: &str) {
-        self.html.push_str(open);
-        self.copy(part);
-        self.html.push_str(close);
+        self.insert(part.start, open);
+        self.insert(part.end, close);
     }
 
     #[inline(always)]
-    fn copy(&mut self, Range { mut start, end }: Range<usize>) {
-        while self.special < end {
-            start = self.copy_through_special(start..end);
-        }
-        self.html.push_str(&self.text[start..end]);
+    fn insert(&mut self, at: usize, tag: &str) {
+        self.escape_before(at);
+        self.html.push_str(&self.text[std::mem::replace(&mut self.copied, at)..at]);
+        self.html.push_str(tag);
     }
 
-    /// Returns where the rest starts.
+    /// Where the text's byte `at` will be in the HTML.
+    fn place_of(&mut self, at: usize) -> usize {
+        self.escape_before(at);
+        self.html.len() + at - self.copied
+    }
+
+    #[inline(always)]
+    fn escape_before(&mut self, at: usize) {
+        while self.special < at {
+            self.escape_next();
+        }
+    }
+
     #[inline(never)]
-    fn copy_through_special(&mut self, part: Range<usize>) -> usize {
-        self.html.push_str(&self.text[part.start..self.special]);
-        self.html.push_str(replacement(&self.text[self.special..part.end]));
-        let rest = self.special + 1;
-        self.special = first_special(&self.text[rest..]).map_or(self.text.len(), |found| rest + found);
-        rest
+    fn escape_next(&mut self) {
+        self.html.push_str(&self.text[self.copied..self.special]);
+        self.html.push_str(replacement(&self.text[self.special..]));
+        self.copied = self.special + 1;
+        self.special = first_special(&self.text[self.copied..]).map_or(self.text.len(), |found| self.copied + found);
     }
 }
 

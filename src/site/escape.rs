@@ -67,7 +67,8 @@ impl From<String> for Text<'_> {
 /// The first byte that cannot be written as it is.
 pub fn first_special(text: &str) -> Option<usize> {
     masks::position(text.as_bytes(), |byte| {
-        (byte == b'<') | (byte == b'&') | (byte < b' ') & (byte != b'\t') & (byte != b'\n')
+        // The range is the tab and the line end.
+        (byte == b'<') | (byte == b'&') | (byte < b' ') & (byte.wrapping_sub(b'\t') > 1)
     })
 }
 

@@ -31,6 +31,7 @@ pub struct Records<'a> {
 }
 
 /// Takes the records for `number` off the front of a sorted list.
+#[inline]
 fn take<'r, T>(records: &mut &'r [T], number: u32, line: impl Fn(&T) -> u32) -> &'r [T] {
     if records.first().is_none_or(|first| line(first) > number) {
         return &[];
@@ -56,11 +57,14 @@ pub fn listing<'a>(
         run.contains(&number).then_some((label.as_str(), *run.start() == number))
     };
     let (mut records, code) = (Records::new(file, source, shifts, tests), &source.coloured);
-    let (mut lines, mut marked) = (Vec::with_capacity(code.len()), records.next_marked());
-    for (code, number) in code.lines().zip(1..) {
-        let facts = (marked <= Some(number) && marked.is_some()).then(|| Box::new(records.facts(number)));
-        marked = if facts.is_some() { records.next_marked() } else { marked };
-        lines.push(SourceLine { number, code, facts, origin: origin(number) });
+    let mut lines = Vec::with_capacity(code.len());
+    let plain = |(code, number)| SourceLine { number, code, facts: None, origin: origin(number) };
+    lines.extend(code.lines().zip(1..code.len() as u32 + 1).map(plain));
+    let mut strokes = Strokes::default();
+    while let Some(at) = records.next_marked().map(|number| number.max(1) as usize - 1).filter(|&at| at < lines.len()) {
+        let facts = records.facts(lines[at].number);
+        strokes.add(at, facts.state);
+        lines[at].facts = Some(Box::new(facts));
     }
     while let Some(number) = records.next_marked() {
         // With no text, the names of the functions say where the reader is.
@@ -68,13 +72,13 @@ pub fn listing<'a>(
         let stand_in = Some(function.map(|f| file.qualified_name(f) + file.signature_of(f)).unwrap_or_default().into());
         let facts = Facts { stand_in, ..records.facts(number) };
         if number > 0 && (function.is_some() || facts.state.is_some() || facts.outcomes.is_some()) {
+            strokes.add(lines.len(), facts.state);
             lines.push(SourceLine { number, code: Code::EMPTY, facts: Some(Box::new(facts)), origin: origin(number) });
         }
     }
     let [changed, lost, gained] = shifts.map(|(_, lines)| !lines.is_empty());
     let legend = Legend { changed, lost, gained, left_out: !file.left_out.is_empty(), origins: !origins.is_empty() };
-    let [missed, partial] = strokes(&lines);
-    Listing { missed, partial, legend, lines }
+    Listing { missed: strokes.missed, partial: strokes.partial, legend, lines }
 }
 
 impl<'a> Records<'a> {
@@ -159,21 +163,25 @@ fn count(exact: u64) -> Count {
     Count { exact: Number(exact), short }
 }
 
-/// Of the missed lines, and of the partly covered ones. Near runs are joined, since the strip cannot show them apart.
-fn strokes(lines: &[SourceLine<'_>]) -> [Vec<(usize, usize)>; 2] {
-    let [mut missed, mut partial]: [Vec<(usize, usize)>; 2] = Default::default();
-    for (at, state) in lines.iter().enumerate().filter_map(|(at, line)| Some((at, line.facts.as_ref()?.state?))) {
+/// Near runs are joined, since the strip cannot show them apart.
+#[derive(Default)]
+struct Strokes {
+    missed: Vec<(usize, usize)>,
+    partial: Vec<(usize, usize)>,
+}
+
+impl Strokes {
+    fn add(&mut self, at: usize, state: Option<State>) {
         let strokes = match state {
-            State::Never => &mut missed,
-            State::Partly => &mut partial,
-            State::Ran => continue,
+            Some(State::Never) => &mut self.missed,
+            Some(State::Partly) => &mut self.partial,
+            Some(State::Ran) | None => return,
         };
         match strokes.last_mut() {
             Some((start, length)) if at < *start + *length + 3 => *length = at - *start + 1,
             _ => strokes.push((at, 1)),
         }
     }
-    [missed, partial]
 }
 
 #[cfg(test)]

@@ -11,7 +11,7 @@ pub fn hash(raw: &str) -> u32 {
 fn bare(raw: &str) -> &str {
     let name = if raw.starts_with("_Z") { raw } else { raw.rsplit([':', ';']).next().unwrap_or(raw) };
     let name = if name.starts_with("__") { &name[1..] } else { name };
-    name.split_once('.').map_or(name, |(name, _)| name)
+    &name[..memchr::memchr(b'.', name.as_bytes()).unwrap_or(name.len())]
 }
 
 #[cfg(test)]
