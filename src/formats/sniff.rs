@@ -140,7 +140,7 @@ pub fn sniff(head: &[u8], trust: Trust) -> Kind {
 }
 
 /// A tool's chatter may start with a bracket too: `[INFO] …`, `<stdin>:1: …`.
-fn starts_as_document(text: &str) -> bool {
+pub fn starts_as_document(text: &str) -> bool {
     let line = text.trim_start().lines().next().unwrap_or_default().trim_end();
     match line.as_bytes().first() {
         Some(b'{') => true,
