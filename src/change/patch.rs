@@ -50,15 +50,13 @@ impl Patch {
                 continue;
             };
             let file = &project.files[at];
-            if let (Source::Disk(located), false) = (&file.source, diff.is_from_git) {
-                patch.misfits.extend(place::misfit(change, &located.file).map(|line| (at, line)));
-            }
-            let renumbered = match &file.source {
-                Source::Disk(located) => {
-                    source::read_bytes(&located.file).ok().and_then(|all| change.by_compiler_lines(&all))
+            let mut renumbered = None;
+            if let Source::Disk(located) = &file.source {
+                if !diff.is_from_git {
+                    patch.misfits.extend(place::misfit(change, &located.file).map(|line| (at, line)));
                 }
-                _ => None,
-            };
+                renumbered = source::read_bytes(&located.file).ok().and_then(|all| change.by_compiler_lines(&all));
+            }
             let change = renumbered.as_ref().unwrap_or(change);
             let instrumented = change.added.iter().filter_map(|&number| file.data.line(number));
             instrumented.for_each(|line| *by_tests.entry(&line.tests).or_default() += 1);

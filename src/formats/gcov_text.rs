@@ -116,7 +116,9 @@ impl Parser<'_, '_> {
 
     fn source_line(&mut self, count: &str, number: u32, text: &str) -> Option<()> {
         if number == 0 {
-            text.strip_prefix("Source:").into_iter().for_each(|path| self.open(path));
+            if let Some(path) = text.strip_prefix("Source:") {
+                self.open(path);
+            }
             return Some(());
         }
         let count = match count {
