@@ -14,6 +14,7 @@ use crate::model::{Diagnostic, Ratio, Totals};
 use crate::settings::options::Options;
 use crate::site::{self, BuiltSite, Form};
 use crate::support::error::Error;
+use crate::support::parallel;
 use crate::terminal::{self, Grouping, Screen};
 
 /// A form of the totals.
@@ -152,7 +153,7 @@ impl Coverage {
         let Analysis { settings, project, .. } = &self.analysis;
         self.threads.install(|| {
             let is_wanted = !settings.options.denoise && !settings.options.denoise_branches;
-            let (suggestion, site) = rayon::join(
+            let (suggestion, site) = parallel::join(
                 || is_wanted.then(|| denoise::suggestion(&project.files))?,
                 || site::build(&self.analysis, target, form),
             );

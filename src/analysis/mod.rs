@@ -13,6 +13,7 @@ use crate::model::{Code, Diagnostic};
 use crate::settings::config::Settings;
 use crate::settings::options::Options;
 use crate::support::error::{Error, Result};
+use crate::support::parallel;
 use crate::support::stages::Stages;
 use crate::vcs::{self, Repository};
 
@@ -44,7 +45,7 @@ impl Analysis {
         let no_reports: Vec<_> = options.ignore.iter().chain(&options.diff).chain(&options.history).cloned().collect();
         let not_inputs = [&no_reports[..], &options.baseline].concat();
         let work_tree = settings.roots.work_tree.as_deref();
-        let (loaded, (name, commit)) = rayon::join(
+        let (loaded, (name, commit)) = parallel::join(
             || load::load(&options.inputs, &not_inputs, &settings, &stages),
             || (vcs::project_name(work_tree), vcs::commit(work_tree)),
         );

@@ -6,7 +6,6 @@ use std::ops::RangeInclusive;
 
 use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
-use rayon::prelude::*;
 
 use crate::index::{File, Project};
 use crate::model::Ratio;
@@ -85,9 +84,7 @@ impl Blame {
             Some(path) if tracked.contains(path) || untracked.contains(path) => Ok(vec![(None, vec![EVERY_LINE])]),
             _ => Ok(Blamed::new()),
         };
-        let answers: Vec<Result<Blamed>> = stages.run("blame", project.files.len(), |step| {
-            project.files.par_iter().with_max_len(1).map(ask).inspect(|_| step()).collect()
-        });
+        let answers: Vec<Result<Blamed>> = stages.map("blame", &project.files, ask);
 
         let (mut origins, mut places, mut files) = (vec![Origin::OutsideGit], HashMap::default(), Vec::new());
         for answer in answers {

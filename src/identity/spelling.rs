@@ -11,7 +11,7 @@ use crate::model::SourcePath;
 use crate::settings::options::Options;
 use crate::source::{Roots, slashed};
 use crate::support::error::{Error, Result};
-use crate::support::stages::locked;
+use crate::support::threads::locked;
 
 /// Equal spellings mean the same file.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

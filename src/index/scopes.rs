@@ -1,13 +1,13 @@
 //! The tree of namespaces and classes, across files.
 
 use foldhash::{HashMap, HashMapExt, HashSet};
-use rayon::prelude::*;
 
 use super::file::File;
 use super::function::State;
 
 use super::{FunctionId, ROOT};
 use crate::model::{Purpose, Ratio, Totals};
+use crate::support::parallel;
 use crate::symbol::{ANONYMOUS, Evidence, Part};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -84,8 +84,8 @@ impl Scope {
 pub fn build(files: &mut [File]) -> Vec<Scope> {
     let types: Vec<_> = files.iter_mut().map(|file| std::mem::take(&mut file.types)).collect();
     let (mut scopes, types) =
-        rayon::join(|| tree(files), || types.iter().flat_map(|types| types.split('\n')).collect::<HashSet<&str>>());
-    let shares: Vec<_> = files.par_iter().map(|file| shares(file, &scopes)).collect();
+        parallel::join(|| tree(files), || types.iter().flat_map(|types| types.split('\n')).collect::<HashSet<&str>>());
+    let shares = parallel::map(&*files, |file| shares(file, &scopes));
     for (at, (file, shares)) in files.iter().zip(shares).enumerate() {
         for (function, index) in file.functions.iter().zip(0..) {
             scopes[file.home(function).scope].functions.push(FunctionId { file: at as u32, index });
@@ -102,14 +102,12 @@ pub fn build(files: &mut [File]) -> Vec<Scope> {
         }
     }
     infer_kinds(&mut scopes, &types);
-    let mut by_name: Vec<usize> = (1..scopes.len()).collect();
-    by_name.par_sort_unstable_by_key(|&scope| {
-        (scopes[scope].parent, scopes[scope].purpose, scopes[scope].own_name(), scopes[scope].unit)
+    let mut children = vec![Vec::new(); scopes.len()];
+    (1..scopes.len()).for_each(|scope| children[scopes[scope].parent].push(scope));
+    parallel::map(children.iter_mut().filter(|children| children.len() > 1), |children| {
+        children.sort_unstable_by_key(|&scope| (scopes[scope].purpose, scopes[scope].own_name(), scopes[scope].unit));
     });
-    for scope in by_name {
-        let parent = scopes[scope].parent;
-        scopes[parent].children.push(scope);
-    }
+    scopes.iter_mut().zip(children).for_each(|(scope, children)| scope.children = children);
     scopes
 }
 
@@ -173,16 +171,11 @@ fn private_name(parts: &[Part]) -> Option<(String, usize)> {
 
 /// Classes of one name in the anonymous namespaces of two source files are two classes.
 fn names_in_several_units(files: &[File]) -> HashSet<String> {
-    let units = files.par_iter().enumerate().filter(|(_, file)| is_translation_unit(file));
-    let mut named: Vec<(String, usize)> = units
-        .flat_map_iter(|(at, file)| file.homes.iter().filter_map(move |home| Some((private_name(&home.parts)?.0, at))))
-        .collect();
-    named.par_sort_unstable();
-    named
-        .windows(2)
-        .filter(|pair| pair[0].0 == pair[1].0 && pair[0].1 != pair[1].1)
-        .map(|pair| pair[0].0.clone())
-        .collect()
+    let names = parallel::map(files.iter().filter(|file| is_translation_unit(file)), |file| {
+        file.homes.iter().filter_map(|home| Some(private_name(&home.parts)?.0)).collect::<HashSet<String>>()
+    });
+    let mut seen = HashSet::default();
+    names.iter().flatten().filter(|name| !seen.insert(name.as_str())).cloned().collect()
 }
 
 /// What `file` adds to each scope that it has a function in.

@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use encoding_rs::Encoding;
-use rayon::prelude::*;
 
 use super::log::Log;
 use crate::identity::{self, Identified, Identity, Naming, Spelling};
 use crate::model::{Code, Diagnostic, FileCoverage, Purpose, SourcePath, Sum};
 use crate::source::{self, Located, Roots, Source};
+use crate::support::parallel;
 use crate::support::text::{counted, some_of};
 
 /// All that the reports say under one spelling.
@@ -72,7 +72,7 @@ pub fn entries(
     let files: Vec<(Vec<_>, Identity)> =
         files.into_iter().map(|id| (id.spellings.iter().map(|&at| take(at)).collect(), id)).collect();
     let (entries, withheld): (Vec<Entry>, Vec<_>) =
-        files.into_par_iter().map(|(parts, id)| entry(id, parts, encoding)).unzip();
+        parallel::map(files, |(parts, id)| entry(id, parts, encoding)).into_iter().unzip();
     let withheld: Vec<String> = withheld.into_iter().flatten().collect();
     log.notes.extend(
         (!withheld.is_empty())

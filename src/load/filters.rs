@@ -1,6 +1,5 @@
 //! Leaves out what the user does not want counted, and records how much that was.
 
-use rayon::prelude::*;
 use regex::RegexSet;
 
 use super::entry::Entry;
@@ -11,6 +10,7 @@ use crate::settings::globs::{BareName, Choice};
 use crate::settings::options::Options;
 
 use crate::support::error::{Error, Result};
+use crate::support::parallel;
 use crate::support::text::counted;
 
 impl Removal {
@@ -32,7 +32,7 @@ impl Removal {
 }
 
 fn totals(entries: &[Entry]) -> Totals {
-    entries.par_iter().map(|entry| entry.data.totals()).collect::<Vec<_>>().iter().sum()
+    parallel::map(entries, |entry| entry.data.totals()).iter().sum()
 }
 
 pub fn choose_files(entries: &mut Vec<Entry>, options: &Options, log: &mut Log) -> Result<()> {
@@ -67,7 +67,7 @@ pub fn keep_product(entries: &mut Vec<Entry>, log: &mut Log) {
 pub fn drop_metrics(entries: &mut [Entry], options: &Options, log: &mut Log) {
     let mut apply = |wanted: bool, filter: &str, thin: fn(&mut Entry)| {
         let Some(before) = wanted.then(|| totals(entries)) else { return };
-        entries.par_iter_mut().for_each(thin);
+        parallel::map(&mut *entries, thin);
         log.removals.push(Removal::new(filter, 0, before, totals(entries)));
     };
     apply(options.no_branches, "--no-branches", |entry| {
@@ -88,9 +88,7 @@ pub fn exclude_functions(files: &mut [File], options: &Options, log: &mut Log) -
     };
     let (readable, raw) = (compile(&all)?, compile(&options.exclude_symbols)?);
     let before = files.iter().map(|file| &file.totals).sum();
-    files
-        .par_iter_mut()
-        .for_each(|file| file.remove_functions(|name| readable.is_match(name), |name| raw.is_match(name)));
+    parallel::map(&mut *files, |file| file.remove_functions(|name| readable.is_match(name), |name| raw.is_match(name)));
     let filter = format!("--exclude-function {}", all.join(" "));
     log.removals.push(Removal::new(filter, 0, before, files.iter().map(|file| &file.totals).sum()));
     Ok(())

@@ -1,8 +1,6 @@
 //! Decides what each input folder is, a folder of reports or a build folder, and reads it as that.
 
-use std::collections::BTreeSet;
-
-use rayon::prelude::*;
+use foldhash::HashSet;
 
 use super::discover::Input;
 use super::input;
@@ -10,20 +8,18 @@ use super::outcome::Outcome;
 use super::raw::{Build, Extent, RawFile};
 use crate::formats::{Raw, Sink};
 use crate::settings::options::Options;
+use crate::support::parallel;
 use crate::support::stages::Stages;
 
 const BESIDE_REPORTS: &str = "this is raw data in a folder that has reports; --raw reads it in their place";
 const BESIDE_NOTES: &str = "this is gcov's text, and the notes and counters beside it are read in its place";
 
 pub fn read(found: &[Input], options: &Options, sink: &dyn Sink, stages: &Stages) -> Vec<Outcome> {
-    let read_all = |inputs: &[Input], step: &(dyn Fn() + Sync)| -> Vec<Vec<Outcome>> {
-        let read = |input: &Input| input::read(input, options.raw, sink);
-        inputs.par_iter().with_max_len(1).map(read).inspect(|_| step()).collect()
-    };
-    let by_input = stages.run("read", found.len(), |step| read_all(found, step));
+    let read = |input: &Input| input::read(input, options.raw, sink);
+    let by_input = stages.map("read", found, read);
     let each =
         || found.iter().zip(&by_input).flat_map(|(input, outcomes)| outcomes.iter().map(move |one| (input, one)));
-    let with_reports: BTreeSet<usize> = each()
+    let with_reports: HashSet<usize> = each()
         .filter(|(_, outcome)| matches!(outcome, Outcome::Read(_)))
         .filter_map(|(input, _)| input.folder)
         .collect();
@@ -40,13 +36,13 @@ pub fn read(found: &[Input], options: &Options, sink: &dyn Sink, stages: &Stages
     let (texts, outranked) = take_gcov_texts(&mut raw);
     let later: Vec<Input> = missing_bases(each(), found).chain(texts).collect();
 
-    let builds: BTreeSet<_> =
+    let builds: HashSet<_> =
         raw.iter().filter(|file| file.kind != Raw::Program).map(|file| file.input.folder).collect();
     let by_input = by_input.into_iter().zip(found).map(|(mut outcomes, input)| {
         outcomes.retain(|outcome| !(matches!(outcome, Outcome::Suspicion(_)) && builds.contains(&input.folder)));
         outcomes
     });
-    let mut outcomes: Vec<Outcome> = by_input.chain(read_all(&later, &|| ())).flatten().collect();
+    let mut outcomes: Vec<Outcome> = by_input.chain(parallel::map(&later, read)).flatten().collect();
     outcomes.extend(unused.into_iter().map(|file| Outcome::Skipped(BESIDE_REPORTS, file.input.label)));
     outcomes.extend(outranked.into_iter().map(|input| Outcome::Skipped(BESIDE_NOTES, input.label)));
     if !raw.is_empty() {
@@ -59,7 +55,7 @@ pub fn read(found: &[Input], options: &Options, sink: &dyn Sink, stages: &Stages
 /// gcov's text is made from the notes beside it, so only one of the two may count: the notes, if covsite can read them.
 fn take_gcov_texts(raw: &mut Vec<RawFile>) -> (Vec<Input>, Vec<Input>) {
     let texts: Vec<Input> = raw.extract_if(.., |file| file.kind == Raw::GcovText).map(|file| file.input).collect();
-    let mut with_text: BTreeSet<_> = texts.iter().map(|text| text.folder).collect();
+    let mut with_text: HashSet<_> = texts.iter().map(|text| text.folder).collect();
     with_text.retain(|&folder| !raw.iter().any(|file| file.input.folder == folder && file.is_known_notes()));
     raw.retain(|file| !(matches!(file.kind, Raw::Notes | Raw::Counters) && with_text.contains(&file.input.folder)));
     let (used, outranked): (Vec<_>, _) = texts.into_iter().partition(|text| with_text.contains(&text.folder));

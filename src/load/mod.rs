@@ -18,8 +18,6 @@ mod test_names;
 
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
-
 pub use input::may_be_report;
 pub use log::{Classing, Log, Removal};
 pub use outcome::Report;
@@ -30,6 +28,7 @@ use crate::index::File;
 use crate::model::{Diagnostic, Tests};
 use crate::settings::config::Settings;
 use crate::support::error::{Error, Result};
+use crate::support::parallel;
 use crate::support::stages::Stages;
 use crate::support::text::counted;
 use entry::Entry;
@@ -77,19 +76,15 @@ pub fn load(inputs: &[PathBuf], ignore: &[PathBuf], settings: &Settings, stages:
         Ok((entries, tests))
     })?;
 
-    let mut files: Vec<File> = stages.run("demangle", entries.len(), |step| {
-        let fold = |Entry { id, data, source, purpose }| {
-            step();
-            let mut file = File::new(id.path, id.name, data, source);
-            (file.in_project, file.purpose) = (id.in_project, purpose);
-            file
-        };
-        entries.into_par_iter().with_max_len(4).map(fold).collect()
+    let mut files = stages.map("demangle", entries, |Entry { id, data, source, purpose }| {
+        let mut file = File::new(id.path, id.name, data, source);
+        (file.in_project, file.purpose) = (id.in_project, purpose);
+        file
     });
     stages.time("prune", || pruning::prune(&mut files, options, &mut log))?;
     filters::exclude_functions(&mut files, options, &mut log)?;
     files.retain(|file| !file.data.is_empty());
-    files.par_sort_unstable_by(|a, b| a.name.cmp(&b.name));
+    files.sort_unstable_by(|a, b| a.name.cmp(&b.name));
     log.warnings.sort_by(|a, b| (&a.report, a.line, a.code).cmp(&(&b.report, b.line, b.code)));
     Ok(Loaded { files, tests, log })
 }
@@ -97,7 +92,8 @@ pub fn load(inputs: &[PathBuf], ignore: &[PathBuf], settings: &Settings, stages:
 /// The compiler's and the tests' files below `folder`.
 pub fn raw_files(folder: &Path, log: &mut Log) -> Result<Vec<RawFile>> {
     let found = discover::walk(&[folder.into()], &[], None, log)?;
-    Ok(found.into_par_iter().filter_map(|input| Some(RawFile { kind: input::raw_kind(&input)?, input })).collect())
+    let raw = parallel::map(found, |input| Some(RawFile { kind: input::raw_kind(&input)?, input }));
+    Ok(raw.into_iter().flatten().collect())
 }
 
 /// Fails if there was no report at all.

@@ -6,7 +6,7 @@
 use std::sync::Mutex;
 
 use crate::support::error::Result;
-use crate::support::stages::locked;
+use crate::support::threads::locked;
 
 pub const SMALL_BYTES: usize = 16 * 1024;
 const BATCH: usize = 64;

@@ -18,7 +18,7 @@ use super::open_folder::Folder;
 use super::sink::{Output, Written};
 use crate::support::error::{Error, Result};
 use crate::support::files::folder_of;
-use crate::support::stages::locked;
+use crate::support::threads::locked;
 
 /// GitHub Pages wants this file. It is never replaced, so builds also take turns by locking it.
 const LOCK_NAME: &str = ".nojekyll";

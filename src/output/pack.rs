@@ -18,7 +18,7 @@ use serde::Serialize;
 
 use super::sink::Output;
 use crate::support::error::{Error, Result};
-use crate::support::stages::{locked, unlocked};
+use crate::support::threads::{locked, unlocked};
 
 /// gzip looks back no further than this, so a larger file gains little from company.
 const LARGE_BYTES: usize = 32 * 1024;

@@ -10,7 +10,6 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use rayon::prelude::*;
 use tempfile::TempDir;
 
 use crate::formats::Raw;
@@ -19,6 +18,7 @@ use crate::load::{self, Log};
 use crate::model::Diagnostic;
 use crate::settings::options::Toolchain;
 use crate::support::error::{Error, Result};
+use crate::support::parallel;
 use crate::support::stages::{Observer, Stages};
 use crate::support::text::{decode, some_of};
 use crate::support::threads;
@@ -162,7 +162,7 @@ fn run_ctest(options: &RunOptions, stages: &Stages, log: &mut Log) -> Result<Vec
                 .store(TestRun { name: test.name.clone(), passed, output, report: None }, &counters)
                 .inspect(|_| step())
         };
-        let mut measured = together.par_iter().with_max_len(1).map(measure).collect::<Result<Vec<_>>>()?;
+        let mut measured = parallel::try_map(&together, measure)?;
         alone.iter().try_for_each(|test| measure(test).map(|one| measured.push(one))).map(|()| measured)
     })?;
     measurer.folder.keep_only(measured.iter().filter_map(|(test, _)| test.report.as_deref()))?;

@@ -5,7 +5,7 @@ use std::sync::{Mutex, MutexGuard};
 
 use crate::formats::{Origin, Page, Sink};
 use crate::model::{FileCoverage, SourcePath, Sum, TestId};
-use crate::support::stages::locked;
+use crate::support::threads::locked;
 
 pub type Files = BTreeMap<SourcePath, FileCoverage>;
 

@@ -18,8 +18,6 @@ mod view;
 
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
-
 use crate::analysis::Analysis;
 use crate::index::ROOT;
 use crate::index::rankings::Rankings;
@@ -27,11 +25,12 @@ use crate::model::{Code, Diagnostic};
 use crate::output::{Output, Pack, SiteFolder};
 use crate::source::Source;
 use crate::support::error::Result;
-use crate::support::stages::locked;
 use crate::support::text::{counted, some_of};
+use crate::support::threads::locked;
 use context::Site;
 use pages::overview::SourceFaults;
 
+use crate::support::parallel;
 use search::{Batch, Qualifiers, Subject};
 
 /// GitHub Pages refuses a site over 1 GB.
@@ -105,7 +104,7 @@ struct Remarks {
 fn write(analysis: &Analysis, output: &dyn Output) -> Result<Remarks> {
     let (stages, project) = (&analysis.stages, &analysis.project);
     let (site, qualifiers) =
-        stages.time("prepare", || rayon::join(|| Site::new(analysis, output), || Qualifiers::new(project)));
+        stages.time("prepare", || parallel::join(|| Site::new(analysis, output), || Qualifiers::new(project)));
     let site = site?;
     let searched = Subject { project, urls: &site.urls, thresholds: site.thresholds };
 
@@ -113,18 +112,22 @@ fn write(analysis: &Analysis, output: &dyn Output) -> Result<Remarks> {
     let write_file = |at: usize| {
         pages::file::write(&site, at)?;
         let batch = Batch::of_file(&searched, &qualifiers, at);
-        let scopes = project.scopes_first_in(at).into_par_iter().with_min_len(SCOPES_PER_TASK);
-        scopes.try_for_each(|scope| pages::scope::write(&site, scope)).map(|()| batch)
+        let scopes = project.scopes_first_in(at);
+        let write_scopes = |task: usize| {
+            let mut scopes = scopes.clone().skip(task * SCOPES_PER_TASK).take(SCOPES_PER_TASK);
+            scopes.try_for_each(|scope| pages::scope::write(&site, scope))
+        };
+        parallel::try_each(scopes.len().div_ceil(SCOPES_PER_TASK), &write_scopes).map(|()| batch)
     };
     // The long lists start first: the search data is still small then, and no thread is left with one at the end.
     let (ranked, batches) = stages.run("pages", project.files.len(), |step| {
-        let files = (0..project.files.len()).into_par_iter().with_max_len(4).map(write_file).inspect(|_| step());
-        rayon::join(|| write_lists(&site), || files.collect::<Result<Vec<_>>>())
+        let files = || parallel::try_map(0..project.files.len(), |at| write_file(at).inspect(|_| step()));
+        parallel::join(|| write_lists(&site), files)
     });
     let (ranked, batches) = (ranked?, batches?);
     stages.time("overviews", || {
         let search = || search::write(&searched, &qualifiers, batches, &|path, json| output.write_data(path, json));
-        let (search, overviews) = rayon::join(search, || write_overviews(&site));
+        let (search, overviews) = parallel::join(search, || write_overviews(&site));
         search.and(overviews)?;
 
         let mut warnings = std::mem::take(&mut *locked(&site.source_warnings));
@@ -160,16 +163,16 @@ fn write_lists(site: &Site<'_>) -> Result<Rankings> {
         pages::tests::write,
         |site| pages::scope::write(site, ROOT),
     ];
-    lists.par_iter().try_for_each(|write| write(site))?;
+    parallel::try_each(lists.len(), &|at| lists[at](site))?;
     pages::next::write(site)
 }
 
 fn write_overviews(site: &Site<'_>) -> Result<()> {
     assets::write(site)?;
-    (0..site.project.folders.len()).into_par_iter().try_for_each(|at| pages::lists::folder(site, at))?;
+    parallel::try_each(site.project.folders.len(), &|at| pages::lists::folder(site, at))?;
     // Here the other threads still have work; at the end, one would write all these alone.
     site.output.flush()?;
-    (0..site.project.components.len()).into_par_iter().try_for_each(|at| pages::overview::component(site, at))
+    parallel::try_each(site.project.components.len(), &|at| pages::overview::component(site, at))
 }
 
 fn missing_sources(analysis: &Analysis) -> Vec<usize> {

@@ -3,7 +3,6 @@
 use std::fmt::{self, Write};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use rayon::prelude::*;
 
 use super::escape::printed_as_it_is;
 use crate::index::{Function, Project};
@@ -89,13 +88,13 @@ impl Urls {
         };
         let last_name = |path: &'_ str| path.rsplit('/').find(|name| !name.is_empty()).unwrap_or_default().to_owned();
         Self {
-            files: project.files.par_iter().map(|file| Url::new("file", file.file_name(), &file.name)).collect(),
+            files: project.files.iter().map(|file| Url::new("file", file.file_name(), &file.name)).collect(),
             folders: project
                 .folders
                 .iter()
                 .map(|folder| Url::new("folder", &last_name(&folder.path), &folder.path))
                 .collect(),
-            scopes: project.scopes.par_iter().map(scope).collect(),
+            scopes: project.scopes.iter().map(scope).collect(),
             components: project
                 .components
                 .iter()

@@ -4,6 +4,7 @@ pub mod error;
 pub mod files;
 pub mod limits;
 pub mod masks;
+pub mod parallel;
 pub mod stages;
 pub mod text;
 pub mod threads;

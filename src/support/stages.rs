@@ -1,8 +1,11 @@
 //! Progress and timing of the stages of a run.
 
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
+
+use super::parallel;
+use super::threads::locked;
 
 /// How far a stage of the work has come.
 #[derive(Clone, Copy, Debug)]
@@ -45,6 +48,23 @@ impl Stages {
         result
     }
 
+    /// A stage that does `work` on each of the items, in parallel.
+    pub fn map<T: Send, R: Send>(
+        &self,
+        stage: &'static str,
+        items: impl IntoIterator<Item = T, IntoIter: ExactSizeIterator>,
+        work: impl Fn(T) -> R + Sync,
+    ) -> Vec<R> {
+        let items = items.into_iter();
+        self.run(stage, items.len(), |step| {
+            parallel::map(items, |item| {
+                let result = work(item);
+                step();
+                result
+            })
+        })
+    }
+
     pub fn time<T>(&self, stage: &'static str, work: impl FnOnce() -> T) -> T {
         self.run(stage, 0, |_| work())
     }
@@ -52,13 +72,4 @@ impl Stages {
     pub fn timings(&self) -> Vec<(&'static str, Duration)> {
         locked(&self.timings).clone()
     }
-}
-
-/// A lock is only poisoned by a panic, which is already ending the run.
-pub(crate) fn locked<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-pub(crate) fn unlocked<T>(mutex: Mutex<T>) -> T {
-    mutex.into_inner().unwrap_or_else(PoisonError::into_inner)
 }

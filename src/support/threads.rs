@@ -1,4 +1,6 @@
-//! The threads of one run.
+//! The threads of one run, and their locks.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -12,4 +14,13 @@ const MOST_THREADS: usize = 512;
 pub fn pool(threads: Option<usize>) -> Result<ThreadPool> {
     let builder = ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0).min(MOST_THREADS)).stack_size(STACK_BYTES);
     builder.build().map_err(|error| Error::new(format!("cannot start threads: {error}; try fewer with -j")))
+}
+
+/// A lock is only poisoned by a panic, which is already ending the run.
+pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub fn unlocked<T>(mutex: Mutex<T>) -> T {
+    mutex.into_inner().unwrap_or_else(PoisonError::into_inner)
 }

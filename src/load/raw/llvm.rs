@@ -4,8 +4,6 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use rayon::prelude::*;
-
 use super::profiles::{FITS_NO_PROGRAM, Identity, Job, identities, identity};
 use super::tools::{self, Said, Tool, Tools};
 use crate::formats::{self, Format, Reading, Sink, Unreadable};
@@ -27,9 +25,7 @@ pub fn export(jobs: &[Job<'_>], tools: &Tools, sink: &dyn Sink, stages: &Stages)
     if jobs.is_empty() {
         return Vec::new();
     }
-    stages.run("llvm-cov", jobs.len(), |step| {
-        jobs.par_iter().map(|job| run(job, tools, sink)).inspect(|_| step()).flatten_iter().collect()
-    })
+    stages.map("llvm-cov", jobs, |job| run(job, tools, sink)).into_iter().flatten().collect()
 }
 
 fn run(job: &Job<'_>, tools: &Tools, sink: &dyn Sink) -> Vec<Outcome> {

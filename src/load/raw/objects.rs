@@ -4,7 +4,6 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use foldhash::HashMap;
-use rayon::prelude::*;
 
 use super::tools::Tools;
 use super::{Extent, RawFile, gcov};
@@ -111,10 +110,8 @@ impl Objects {
         }
         objects.retain(|(_, counters)| extent == Extent::Whole || !counters.is_empty());
         if !objects.is_empty() {
-            stages.run("objects", objects.len(), |step| {
-                let read = |(notes, counters): &(&Input, Vec<&Input>)| read_object(notes, counters, tools, sink);
-                outcomes.par_extend(objects.par_iter().with_max_len(1).map(read).inspect(|_| step()).flatten_iter());
-            });
+            let read = |(notes, counters): &(&Input, Vec<&Input>)| read_object(notes, counters, tools, sink);
+            outcomes.extend(stages.map("objects", &objects, read).into_iter().flatten());
         }
         outcomes
     }

@@ -4,7 +4,6 @@
 //! never ran with the `main` of one that did, or drop that `main` where the two differ.
 
 use md5::{Digest, Md5};
-use rayon::prelude::*;
 
 use super::Extent;
 use super::objects::contents;
@@ -13,6 +12,7 @@ use crate::formats::RAW_PROFILE_MAGIC;
 use crate::load::discover::Input;
 use crate::load::outcome::Outcome;
 use crate::model::Code;
+use crate::support::parallel;
 
 /// The hashes of a function's name and of its shape.
 pub type Identity = [u8; 16];
@@ -55,8 +55,7 @@ pub fn plan<'a>(
     extent: Extent,
     outcomes: &mut Vec<Outcome>,
 ) -> Vec<Job<'a>> {
-    let matched: Vec<_> =
-        raw.par_iter().map(|input| contents(input).map(|bytes| writers(&bytes, &programs.linked))).collect();
+    let matched = parallel::map(raw, |input| contents(input).map(|bytes| writers(&bytes, &programs.linked)));
     let mut jobs: Vec<(Job<'a>, Mains)> = Vec::new();
     let mut ran = vec![false; programs.linked.len()];
     for (&input, matched) in raw.iter().zip(matched) {

@@ -3,7 +3,6 @@
 use std::fs::File;
 
 use object::{Object, ObjectKind, ObjectSection, ReadCache, ReadRef};
-use rayon::prelude::*;
 
 use super::mappings;
 use super::tools::version_in;
@@ -11,6 +10,7 @@ use crate::formats::llvm::ConstantSide;
 use crate::load::discover::Input;
 use crate::load::outcome::Outcome;
 use crate::model::Code;
+use crate::support::parallel;
 use crate::support::text::decode;
 
 /// Each by its name in ELF and Mach-O, and the start of its name in COFF.
@@ -41,7 +41,7 @@ impl Programs {
     pub fn inspect(mut inputs: Vec<Input>, outcomes: &mut Vec<Outcome>) -> Self {
         inputs.sort_by(|a, b| a.path.cmp(&b.path));
         inputs.dedup_by(|a, b| a.path == b.path);
-        let inspected: Vec<_> = inputs.par_iter().map(inspect).collect();
+        let inspected = parallel::map(&inputs, inspect);
         let mut all = Vec::new();
         for (input, program) in inputs.iter().zip(inspected) {
             let is_named = input.folder.is_none();

@@ -8,8 +8,8 @@ use std::sync::Mutex;
 use foldhash::HashMap;
 
 use crate::settings::options::Toolchain;
-use crate::support::stages::locked;
 use crate::support::text::{decode, shorten};
+use crate::support::threads::locked;
 
 /// Debian keeps each version's tools in a folder of its own.
 const VERSIONED_FOLDERS: &str = "/usr/lib/llvm-";

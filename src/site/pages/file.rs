@@ -17,8 +17,8 @@ use crate::site::view::listing::Shift;
 use crate::site::view::pages::{self, SourceText};
 use crate::source::{Located, Source};
 use crate::support::error::Result;
-use crate::support::stages::locked;
 use crate::support::text::Grouped;
+use crate::support::threads::locked;
 
 /// About what the markup of a line takes, besides its code.
 const LINE_BYTES: usize = 32;

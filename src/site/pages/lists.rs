@@ -1,7 +1,5 @@
 //! The flat lists of all files and all classes, and the page of a folder.
 
-use rayon::prelude::*;
-
 use crate::index::{Kind, Project, ROOT, Scope};
 use crate::model::{Purpose, Ratio, Totals};
 use crate::site::context::{Page, Site};
@@ -50,7 +48,7 @@ fn class_list(page: Page<'_>, of_product: bool) -> Result<()> {
     let belongs = |purpose: Purpose| (purpose == Purpose::Product) == of_product;
     let mut listed: Vec<usize> =
         (1..scopes.len()).filter(|&at| scopes[at].acts_as_class() && belongs(scopes[at].purpose)).collect();
-    listed.par_sort_by_key(|&at| &scopes[at].name);
+    listed.sort_by_key(|&at| &scopes[at].name);
     let mut facts = vec![counted(listed.len(), "class")];
     let unsure = listed.iter().filter(|&&at| scopes[at].kind == Kind::Unknown).count();
     facts.extend(

@@ -37,7 +37,7 @@ pub fn write(site: &Site<'_>, source_warnings: &[Diagnostic], missing: &[usize])
     })
 }
 
-fn faults<'a>(faults: impl IntoIterator<Item = &'a Diagnostic>) -> Plan<'a, &'a Diagnostic> {
+fn faults<'a>(faults: impl IntoIterator<Item = &'a Diagnostic>) -> Plan<'a> {
     let name = |fault: &&'a Diagnostic| Name {
         note: if fault.count > 1 {
             format!("{}, {} times", fault.code, Grouped(fault.count)).into()
@@ -51,13 +51,13 @@ fn faults<'a>(faults: impl IntoIterator<Item = &'a Diagnostic>) -> Plan<'a, &'a 
     Plan::new(names("where", "Where"), name, vec![what], faults)
 }
 
-fn removals<'a>(removals: &'a [Removal]) -> Plan<'a, &'a Removal> {
+fn removals<'a>(removals: &'a [Removal]) -> Plan<'a> {
     let what =
         Column::new("what", "What", Kind::Text, |removal: &&'a Removal| Cell::Text(removal.amount.as_str().into()));
     Plan::new(names("by", "By"), |removal: &&'a Removal| Name::new(removal.filter.as_str(), None), vec![what], removals)
 }
 
-fn classings<'a>(classings: &'a [Classing]) -> Plan<'a, &'a String> {
+fn classings<'a>(classings: &'a [Classing]) -> Plan<'a> {
     let entries = classings.iter().flat_map(|Classing { purpose, rule, files }| {
         let text = format!("Taken for {} code: {rule}", purpose.key()).into();
         let heading = Entry::group(Group { text, remark: counted(files.len(), "file"), ..Group::default() });
@@ -71,7 +71,7 @@ fn classings<'a>(classings: &'a [Classing]) -> Plan<'a, &'a String> {
     )
 }
 
-fn reports<'a>(reports: &'a [Report]) -> Plan<'a, &'a Report> {
+fn reports<'a>(reports: &'a [Report]) -> Plan<'a> {
     let columns = vec![
         Column::new("format", "Format", Kind::Word, |report: &&'a Report| Cell::Text(report.format.title().into())),
         Column::new("date", "Date", Kind::Word, |report: &&'a Report| {

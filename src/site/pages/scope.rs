@@ -94,7 +94,7 @@ fn unrun_classes<'a>(page: Page<'a>, scope: &'a Scope) -> Vec<Link<'a>> {
 }
 
 /// A namespace's functions are grouped by file, and a class's by whether they ran.
-fn own_functions<'a>(page: Page<'a>, scope: &'a Scope) -> Plan<'a, FunctionId> {
+fn own_functions<'a>(page: Page<'a>, scope: &'a Scope) -> Plan<'a> {
     let (project, by_file) = (page.site.project, scope.acts_as_namespace());
     let function = move |id: &FunctionId| project.function(*id).1;
     let mut ids = scope.functions.clone();

@@ -1,7 +1,5 @@
 //! The list of tests, and a page for each with the lines that only it reaches.
 
-use rayon::prelude::*;
-
 use crate::index::reach::{self, Reach};
 use crate::model::{Metric, Ratio, Totals};
 use crate::site::context::{Page, Site};
@@ -15,6 +13,7 @@ use crate::site::view::frame::{Frame, Link};
 use crate::site::view::pages;
 use crate::site::view::table::{Cell, Group, Kind, Name};
 use crate::support::error::Result;
+use crate::support::parallel;
 use crate::support::text::counted;
 
 /// More than this are named on the test's own page.
@@ -38,7 +37,7 @@ pub fn write(site: &Site<'_>) -> Result<()> {
         site.project.files.iter().filter(|file| file.data.page.is_none()).map(|file| &file.totals).sum();
     let reach = reach::reach(site.project);
     list(site, &reach, &whole)?;
-    reach.par_iter().enumerate().try_for_each(|(at, reach)| one(site, at, reach, &whole))
+    parallel::try_each(reach.len(), &|at| one(site, at, &reach[at], &whole))
 }
 
 fn list(site: &Site<'_>, reach: &[Reach], whole: &Totals) -> Result<()> {

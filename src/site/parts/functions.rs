@@ -70,7 +70,7 @@ pub fn plan<'a>(
     page: Page<'a>,
     extra: Option<FunctionColumn<'a>>,
     ids: impl IntoIterator<Item = FunctionId>,
-) -> Plan<'a, FunctionId> {
+) -> Plan<'a> {
     Plan::new(FUNCTIONS, move |id| qualified_name(page, *id), columns(page).into_iter().chain(extra).collect(), ids)
 }
 

@@ -2,8 +2,6 @@
 
 use std::cmp::Reverse;
 
-use rayon::prelude::*;
-
 use super::listing::Records;
 use super::paging::page_links;
 use super::source::SourceCode;
@@ -19,6 +17,7 @@ use crate::site::view::pages::MoreHunks;
 use crate::site::view::review::{Hunk, HunkLine, Hunks};
 use crate::site::view::table::State;
 use crate::support::error::Result;
+use crate::support::parallel;
 
 /// A new file is one hunk, however long, so hunks are cut.
 const HUNK_ROWS: usize = 300;
@@ -31,7 +30,7 @@ pub fn sources(page: Page<'_>, patch: &Patch) -> Vec<SourceCode> {
         let text = (fits && !page.site.analysis.settings.options.no_source).then(|| file.source.text().ok()?).flatten();
         text.map(|text| SourceCode::new(file, text.into())).unwrap_or_default()
     };
-    patch.files.iter().collect::<Vec<_>>().into_par_iter().map(source).collect()
+    parallel::map(&patch.files, source)
 }
 
 /// The first page of them. Writes the others.

@@ -35,7 +35,7 @@ fn columns(page: Page<'_>) -> Vec<Column<'_, Lines<'_>>> {
     ]
 }
 
-pub fn by_file<'a>(page: Page<'a>, files: impl Iterator<Item = (usize, &'a [u32])>) -> Plan<'a, Lines<'a>> {
+pub fn by_file<'a>(page: Page<'a>, files: impl Iterator<Item = (usize, &'a [u32])>) -> Plan<'a> {
     let items = files.map(|(file, numbers)| Lines { file, function: None, numbers: numbers.into() });
     Plan::new(
         names("file", "File"),
@@ -46,10 +46,7 @@ pub fn by_file<'a>(page: Page<'a>, files: impl Iterator<Item = (usize, &'a [u32]
 }
 
 /// Grouped by file.
-pub fn by_file_and_function<'a>(
-    page: Page<'a>,
-    files: impl Iterator<Item = (usize, &'a [u32])>,
-) -> Plan<'a, Lines<'a>> {
+pub fn by_file_and_function<'a>(page: Page<'a>, files: impl Iterator<Item = (usize, &'a [u32])>) -> Plan<'a> {
     let mut entries = Vec::new();
     for (at, numbers) in files.filter(|(_, numbers)| !numbers.is_empty()) {
         let (file, href) = (&page.site.project.files[at], Some(page.file_href(at, Anchor::Top)));

@@ -3,18 +3,18 @@
 
 use std::collections::BTreeMap;
 
-use rayon::prelude::*;
 use serde::Serialize;
 
 use super::order;
 use super::paging::page_links;
-use super::table::{Entry, Plan};
+use super::table::Plan;
 use crate::site::context::Page;
 use crate::site::url;
 use crate::site::view::frame::Frame;
 use crate::site::view::pages::List;
-use crate::site::view::table::{Cell, Name, Paging, Rows, Table, Values};
+use crate::site::view::table::{Cell, Heading, Name, Paging, Rows, Table, Values};
 use crate::support::error::Result;
+use crate::support::parallel;
 
 /// Quick to lay out.
 const PAGE_ROWS: usize = 500;
@@ -41,13 +41,13 @@ struct Index {
 type RowData = Vec<String>;
 
 /// The table for `page`; `None` if it has no rows. Writes the further pages of a long one.
-pub fn paged<'a, T: Sync>(
+pub fn paged<'a>(
     page: Page<'a>,
     frame: &Frame<'a>,
     heading: (&'static str, &str),
-    plan: &Plan<'a, T>,
+    plan: &Plan<'a>,
 ) -> Result<Option<Table>> {
-    let length = plan.entries.len();
+    let length = plan.len();
     if length <= PAGE_ROWS {
         let whole = plan.whole(heading)?;
         if length <= FEWEST_ROWS || whole.as_ref().is_none_or(|table| table.body.as_str().len() <= PAGE_BYTES) {
@@ -59,7 +59,7 @@ pub fn paged<'a, T: Sync>(
     let fits = |&rows: &usize| sizes.chunks(rows).all(|page| page.iter().sum::<usize>() <= PAGE_BYTES);
     let page_rows = [PAGE_ROWS, 250, 100].into_iter().find(fits).unwrap_or(FEWEST_ROWS);
     let tops = if length > QUICK_ROWS { write_tops(page, &stem, plan, page_rows)? } else { BTreeMap::new() };
-    let items = plan.entries.iter().filter_map(Entry::item).count();
+    let items = (0..length).filter(|&at| plan.group(at).is_none()).count();
     let script = page.site.write_stamped(&stem, &Index { parts, tops, items })?;
 
     let later = (2..=length.div_ceil(page_rows)).map(|number| format!("{stem}-{number}.html"));
@@ -69,64 +69,59 @@ pub fn paged<'a, T: Sync>(
         Ok(Some(Table { paging, ..plan.part(heading, current * page_rows..length.min((current + 1) * page_rows))? }))
     };
     let write = |current: usize| page.site.render(&urls[current], &List { frame, table: part(current)? }, PAGE_BYTES);
-    (1..urls.len()).into_par_iter().try_for_each(write)?;
+    parallel::try_each(urls.len() - 1, &|at| write(at + 1))?;
     part(0)
 }
 
 /// Returns the scripts, and the size of each row's markup.
-fn write_parts<T: Sync>(page: Page<'_>, stem: &str, plan: &Plan<'_, T>) -> Result<(Vec<String>, Vec<usize>)> {
+fn write_parts(page: Page<'_>, stem: &str, plan: &Plan<'_>) -> Result<(Vec<String>, Vec<usize>)> {
     let write = |first: usize| -> Result<(Vec<String>, Vec<usize>)> {
-        let rows = data(plan, first..plan.entries.len().min(first + PART_ROWS))?;
+        let rows = data(plan, &Vec::from_iter(first..plan.len().min(first + PART_ROWS)))?;
         let sizes: Vec<usize> = rows.iter().map(|row| row[0].len()).collect();
         let scripts = rows.chunks(rows.len().div_ceil(sizes.iter().sum::<usize>().div_ceil(PART_BYTES)));
         Ok((scripts.map(|rows| page.site.write_stamped(stem, &rows)).collect::<Result<_>>()?, sizes))
     };
-    let written: Vec<_> =
-        (0..plan.entries.len()).into_par_iter().step_by(PART_ROWS).map(write).collect::<Result<_>>()?;
+    let written = parallel::try_map((0..plan.len()).step_by(PART_ROWS), write)?;
     let (scripts, sizes): (Vec<_>, Vec<_>) = written.into_iter().unzip();
     Ok((scripts.concat(), sizes.concat()))
 }
 
-fn write_tops<T: Sync>(
-    page: Page<'_>,
-    stem: &str,
-    plan: &Plan<'_, T>,
-    rows: usize,
-) -> Result<BTreeMap<String, String>> {
-    let items = || plan.entries.par_iter().enumerate().filter_map(|(at, entry)| Some((at, entry.item()?)));
-    let mut tops = BTreeMap::new();
-    // A row that a sort takes out of its group needs that group's heading, which only the whole table has.
-    let is_grouped = plan.entries.iter().any(|entry| matches!(entry, Entry::Group(group) if group.scope.is_some()));
-    for (column, heading) in plan.headings().enumerate().filter(|_| !is_grouped) {
-        let ends = match column.checked_sub(1).map(|column| &plan.columns[column].cell) {
-            None => order::ends(
-                items().map(|(at, item)| (Some(order::text_key(&name_text(&(plan.name)(item)))), at)).collect(),
-                rows,
-                String::cmp,
-            ),
-            Some(_) if heading.kind.is_text() => continue,
-            Some(cell) => {
-                order::ends(items().map(|(at, item)| (cell(item).value(), at)).collect(), rows, order::compare)
+fn write_tops(page: Page<'_>, stem: &str, plan: &Plan<'_>, rows: usize) -> Result<BTreeMap<String, String>> {
+    let write = |(column, heading): (usize, &Heading)| {
+        let ends = match column.checked_sub(1) {
+            None => {
+                let key = |at| Some((Some(order::text_key(&name_text(&plan.name(at)?))), at));
+                order::ends((0..plan.len()).filter_map(key).collect(), rows, String::cmp)
+            }
+            Some(_) if heading.kind.is_text() => return Ok(Vec::new()),
+            Some(column) => {
+                let key = |at| Some((plan.cell(at, column)?.value(), at));
+                order::ends((0..plan.len()).filter_map(key).collect(), rows, order::compare)
             }
         };
-        for (direction, first) in ["asc", "desc"].into_iter().zip(ends) {
-            tops.insert(format!("{}:{direction}", heading.key), page.site.write_stamped(stem, &data(plan, first)?)?);
-        }
-    }
+        let top = |(direction, first): (&str, Vec<usize>)| {
+            Ok((format!("{}:{direction}", heading.key), page.site.write_stamped(stem, &data(plan, &first)?)?))
+        };
+        ["asc", "desc"].into_iter().zip(ends).map(top).collect()
+    };
+    // A row that a sort takes out of its group needs that group's heading, which only the whole table has.
+    let is_grouped = (0..plan.len()).any(|at| plan.group(at).is_some_and(|group| group.scope.is_some()));
+    let mut tops = BTreeMap::new();
+    tops.extend(parallel::try_map(plan.headings.iter().enumerate().filter(|_| !is_grouped), write)?.concat());
     Ok(tops)
 }
 
-fn data<T>(plan: &Plan<'_, T>, places: impl IntoIterator<Item = usize>) -> Result<Vec<RowData>> {
+fn data(plan: &Plan<'_>, places: &[usize]) -> Result<Vec<RowData>> {
     let (mut cells, mut markup) = (Vec::new(), Rows::default());
     let row = |at: usize| {
         let mut values = Values::default();
         markup.clear();
-        let name = match (plan.render(at, &mut cells, &mut markup, &mut values)?, &plan.entries[at]) {
-            (_, Entry::Group(group)) => group.text.0.to_string(),
+        let name = match (plan.render(at, &mut cells, &mut markup, &mut values)?, plan.group(at)) {
+            (_, Some(group)) => group.text.0.to_string(),
             (name, _) => name.as_ref().map(name_text).unwrap_or_default(),
         };
         let texts =
-            plan.columns.iter().zip(&cells).filter(|(column, _)| column.heading.kind.is_text()).map(|(_, cell)| {
+            plan.headings[1..].iter().zip(&cells).filter(|(heading, _)| heading.kind.is_text()).map(|(_, cell)| {
                 match cell {
                     Cell::Text(text) => text.0.to_string(),
                     Cell::Links(links) => links.iter().map(|link| &*link.text.0).collect::<Vec<_>>().join(", "),
@@ -138,7 +133,7 @@ fn data<T>(plan: &Plan<'_, T>, places: impl IntoIterator<Item = usize>) -> Resul
             .chain(texts)
             .collect())
     };
-    places.into_iter().map(row).collect()
+    places.iter().copied().map(row).collect()
 }
 
 fn name_text(name: &Name<'_>) -> String {

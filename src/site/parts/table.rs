@@ -54,17 +54,50 @@ pub const fn code_names(key: &'static str, title: &'static str) -> Heading {
     Heading { key, title, kind: Kind::Code }
 }
 
-pub struct Plan<'a, T> {
-    first: Heading,
-    pub name: Box<dyn Fn(&T) -> Name<'a> + Sync + 'a>,
-    pub columns: Vec<Column<'a, T>>,
-    pub entries: Vec<Entry<'a, T>>,
+/// A table that is yet to be rendered. It hides the type of its items, so that what renders it is compiled once.
+pub struct Plan<'a> {
+    /// The first is that of the names.
+    pub headings: Vec<Heading>,
+    entries: Box<dyn Entries<'a> + 'a>,
     /// About what the markup of all the rows takes, besides the usual.
     pub extra_bytes: usize,
 }
 
-impl<'a, T> Plan<'a, T> {
-    pub fn new(
+trait Entries<'a>: Sync {
+    fn len(&self) -> usize;
+    /// `None` for an item.
+    fn group(&self, at: usize) -> Option<&Group<'a>>;
+    /// `None` for a group, like the next.
+    fn name(&self, at: usize) -> Option<Name<'a>>;
+    fn cell(&self, at: usize, column: usize) -> Option<Cell<'a>>;
+}
+
+struct Declared<'a, T, F> {
+    name: F,
+    columns: Vec<Column<'a, T>>,
+    entries: Vec<Entry<'a, T>>,
+}
+
+impl<'a, T: Sync, F: Fn(&T) -> Name<'a> + Sync> Entries<'a> for Declared<'a, T, F> {
+    fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    fn group(&self, at: usize) -> Option<&Group<'a>> {
+        if let Entry::Group(group) = &self.entries[at] { Some(group) } else { None }
+    }
+
+    fn name(&self, at: usize) -> Option<Name<'a>> {
+        self.entries[at].item().map(&self.name)
+    }
+
+    fn cell(&self, at: usize, column: usize) -> Option<Cell<'a>> {
+        self.entries[at].item().map(&self.columns[column].cell)
+    }
+}
+
+impl<'a> Plan<'a> {
+    pub fn new<T: Sync + 'a>(
         first: Heading,
         name: impl Fn(&T) -> Name<'a> + Sync + 'a,
         columns: Vec<Column<'a, T>>,
@@ -74,7 +107,7 @@ impl<'a, T> Plan<'a, T> {
     }
 
     /// A column is left out if it has only dashes.
-    pub fn grouped(
+    pub fn grouped<T: Sync + 'a>(
         first: Heading,
         name: impl Fn(&T) -> Name<'a> + Sync + 'a,
         mut columns: Vec<Column<'a, T>>,
@@ -83,11 +116,28 @@ impl<'a, T> Plan<'a, T> {
         columns.retain(|column| {
             entries.iter().filter_map(Entry::item).any(|item| !matches!((column.cell)(item), Cell::Dash))
         });
-        Self { first, name: Box::new(name), columns, entries, extra_bytes: 0 }
+        let mut headings = Vec::with_capacity(columns.len() + 1);
+        headings.push(first);
+        headings.extend(columns.iter().map(|column| column.heading));
+        Self { headings, entries: Box::new(Declared { name, columns, entries }), extra_bytes: 0 }
     }
 
-    pub fn headings(&self) -> impl Iterator<Item = Heading> {
-        std::iter::once(self.first).chain(self.columns.iter().map(|column| column.heading))
+    /// Of items and groups.
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    pub fn group(&self, at: usize) -> Option<&Group<'a>> {
+        self.entries.group(at)
+    }
+
+    pub fn name(&self, at: usize) -> Option<Name<'a>> {
+        self.entries.name(at)
+    }
+
+    /// The column after the names is 0.
+    pub fn cell(&self, at: usize, column: usize) -> Option<Cell<'a>> {
+        self.entries.cell(at, column)
     }
 
     /// Adds an entry to `body` and `values`, and leaves its cells in `cells`. Returns an item's name.
@@ -99,37 +149,37 @@ impl<'a, T> Plan<'a, T> {
         values: &mut Values,
     ) -> Result<Option<Name<'a>>> {
         cells.clear();
-        let rendered = match &self.entries[at] {
-            Entry::Group(group) => {
-                values.push_group();
-                body.push_group(&GroupRow { group, columns: self.columns.len() + 1 }).map(|()| None)
-            }
-            Entry::Item(item) => {
-                let name = (self.name)(item);
-                cells.extend(self.columns.iter().map(|column| match (column.cell)(item) {
-                    Cell::Dash if column.heading.kind.is_text() => Cell::Text("–".into()),
+        let fault = |error| unrendered("a row", error);
+        if let Some(group) = self.group(at) {
+            values.push_group();
+            body.push_group(&GroupRow { group, columns: self.headings.len() }).map_err(fault)?;
+        }
+        let name = self.name(at);
+        if let Some(name) = &name {
+            for (column, heading) in self.headings[1..].iter().enumerate() {
+                cells.push(match self.cell(at, column).unwrap_or(Cell::Dash) {
+                    Cell::Dash if heading.kind.is_text() => Cell::Text("–".into()),
                     cell => cell,
-                }));
-                let row = Row { name: &name, cells };
-                values.push_row(&row);
-                body.push(&row).map(|()| Some(name))
+                });
             }
-        };
-        rendered.map_err(|error| unrendered("a row", error))
+            let row = Row { name, cells };
+            values.push_row(&row);
+            body.push(&row).map_err(fault)?;
+        }
+        Ok(name)
     }
 
     /// The table with only these entries.
     pub fn part(&self, (id, title): (&'static str, &str), part: Range<usize>) -> Result<Table> {
         let (mut body, mut values) =
             (Rows::with_capacity(ROW_BYTES * part.len() + self.extra_bytes), Values::with_capacity(24 * part.len()));
-        let mut cells = Vec::with_capacity(self.columns.len());
+        let mut cells = Vec::with_capacity(self.headings.len());
         part.into_iter().try_for_each(|at| self.render(at, &mut cells, &mut body, &mut values).map(drop))?;
-        let headings = self.headings().collect();
-        Ok(Table { id, title: title.into(), headings, body, values, paging: None })
+        Ok(Table { id, title: title.into(), headings: self.headings.clone(), body, values, paging: None })
     }
 
     /// All rows on this page, as links to them need; `None` if there are none.
     pub fn whole(&self, heading: (&'static str, &str)) -> Result<Option<Table>> {
-        (!self.entries.is_empty()).then(|| self.part(heading, 0..self.entries.len())).transpose()
+        (self.len() > 0).then(|| self.part(heading, 0..self.len())).transpose()
     }
 }

@@ -50,7 +50,7 @@ pub fn column_key(metric: Metric) -> &'static str {
     if metric == Metric::Mcdc { "mc-dc" } else { metric.key() }
 }
 
-pub fn plan<'a>(page: Page<'a>, first: Heading, items: impl IntoIterator<Item = Item<'a>>) -> Plan<'a, Item<'a>> {
+pub fn plan<'a>(page: Page<'a>, first: Heading, items: impl IntoIterator<Item = Item<'a>>) -> Plan<'a> {
     let name = move |item: &Item<'a>| {
         let is_full =
             item.totals(page).measured().all(|(metric, ratio)| metric == Metric::Symbols || ratio.missed() == 0);

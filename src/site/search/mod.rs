@@ -15,11 +15,11 @@ mod symbols;
 
 use std::ops::Range;
 
-use rayon::prelude::*;
 use serde::Serialize;
 
 use super::url::Url;
 use crate::support::error::{Error, Result};
+use crate::support::parallel;
 pub use entries::{Batch, Subject};
 use entries::{Entry, Row};
 use numbers::Numbers;
@@ -86,16 +86,16 @@ pub fn write<'a>(
     let head = Head {
         qualifiers: write_stamped(output, "qualifiers", qualifiers)?,
         paths: write_stamped(output, "paths", &paths(subject, &places))?,
-        names: shards(order.names.len(), NAMES_PER_SHARD).map(write_names).collect::<Result<_>>()?,
-        entries: shards(entries.len(), ENTRIES_PER_SHARD).map(write_entries).collect::<Result<_>>()?,
+        names: parallel::try_map(shards(order.names.len(), NAMES_PER_SHARD), write_names)?,
+        entries: parallel::try_map(shards(entries.len(), ENTRIES_PER_SHARD), write_entries)?,
         symbols: write_symbols(&batches, &places, output)?,
         entries_per_shard: ENTRIES_PER_SHARD,
     };
     output(HEAD, &json(&head)?)
 }
 
-fn shards(length: usize, size: usize) -> impl ParallelIterator<Item = (usize, Range<usize>)> {
-    (0..length).into_par_iter().step_by(size).map(move |start| start..length.min(start + size)).enumerate()
+fn shards(length: usize, size: usize) -> impl Iterator<Item = (usize, Range<usize>)> {
+    (0..length).step_by(size).map(move |start| start..length.min(start + size)).enumerate()
 }
 
 /// `places` has those of each batch's entries.
@@ -121,7 +121,7 @@ fn write_symbols(batches: &[Batch<'_>], places: &[&[u32]], output: Output<'_>) -
         let entries: Numbers = symbols.iter().map(|(_, entry)| *entry as usize).collect();
         write_stamped(output, &format!("symbols-{number}"), &(hashes, entries))
     };
-    shards.into_par_iter().enumerate().map(write).collect()
+    parallel::try_map(shards.into_iter().enumerate(), write)
 }
 
 /// Returns the stamp in the file's name.

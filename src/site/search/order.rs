@@ -1,7 +1,6 @@
 //! The order of the entries: by name, so that a search's results lie in few shards, and then by qualifier.
 
 use foldhash::HashMap;
-use rayon::prelude::*;
 
 pub struct Order<'a> {
     /// The distinct names, and how many entries each has.
@@ -21,13 +20,22 @@ impl<'a> Order<'a> {
         };
         let mut keys: Vec<(u32, u32, u32)> = entries.zip(0..).map(key).collect();
         let mut sorted: Vec<(&str, u32)> = numbers.into_iter().collect();
-        sorted.par_sort_unstable();
+        sorted.sort_unstable();
         let mut ranks = vec![0; sorted.len()];
         sorted.iter().zip(0..).for_each(|(&(_, number), rank)| ranks[number as usize] = rank);
         keys.iter_mut().for_each(|(name, ..)| *name = ranks[*name as usize]);
-        keys.par_sort_unstable();
-        let counts = keys.chunk_by(|a, b| a.0 == b.0).map(<[_]>::len).collect();
-        Self { names: sorted.into_iter().map(|(name, _)| name).collect(), counts, keys }
+        // Counting puts them in the order of their names, which leaves only short runs to sort.
+        let mut counts = vec![0; sorted.len()];
+        keys.iter().for_each(|(name, ..)| counts[*name as usize] += 1);
+        let mut next: Vec<usize> =
+            counts.iter().scan(0, |sum, count| Some(std::mem::replace(sum, *sum + count))).collect();
+        let mut by_name = vec![(0, 0, 0); keys.len()];
+        for key in keys {
+            by_name[next[key.0 as usize]] = key;
+            next[key.0 as usize] += 1;
+        }
+        by_name.chunk_by_mut(|a, b| a.0 == b.0).for_each(<[_]>::sort_unstable);
+        Self { names: sorted.into_iter().map(|(name, _)| name).collect(), counts, keys: by_name }
     }
 
     pub fn entry_at(&self, place: usize) -> usize {
