@@ -4,7 +4,6 @@
 //! The pair of folders that explains the most files wins, which keeps `vendor/util.c` from passing for `util.c`.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use foldhash::HashMap;
@@ -12,6 +11,7 @@ use foldhash::HashMap;
 use crate::index::File;
 use crate::model::{SourcePath, ends_with_components, trailing_runs};
 use crate::source::Source;
+use crate::support::sort::TinySort;
 
 /// A file's whole path, and the end of it that is known to be inside its project.
 #[derive(Clone, Copy)]
@@ -88,7 +88,7 @@ fn align(
         trailing_runs(file.path).for_each(|ending| by_ending.entry(ending).or_default().push((at, file)));
     }
     for alike in by_ending.values_mut().filter(|alike| alike.len() > CANDIDATES) {
-        alike.sort_by_key(|(_, file)| file.path.len());
+        alike.tiny_sort_by_key(|(_, file)| file.path.len());
         alike.truncate(CANDIDATES);
     }
     let mut pairs = Vec::new();
@@ -103,10 +103,10 @@ fn align(
             Pair { left: at, right, folders, is_convincing: convincing(file, other, ending) }
         }));
     }
-    let mut votes: BTreeMap<(&str, &str), usize> = BTreeMap::new();
+    let mut votes: HashMap<(&str, &str), usize> = HashMap::default();
     pairs.iter().filter(|pair| pair.is_convincing).for_each(|pair| *votes.entry(pair.folders).or_default() += 1);
     let standing = |folders: (&str, &str)| (Reverse(votes.get(&folders).copied()), folders.0.len() + folders.1.len());
-    let Some(best) = votes.keys().copied().min_by_key(|&folders| standing(folders)) else {
+    let Some(best) = votes.keys().copied().min_by_key(|&folders| (standing(folders), folders)) else {
         return vec![None; left.len()];
     };
     for (at, rest) in left.iter().enumerate().filter_map(|(at, file)| Some((at, (*file)?.path.strip_prefix(best.0)?))) {
@@ -119,7 +119,7 @@ fn align(
         pair.folders == best
             || pair.is_convincing && !(pair.folders.0.starts_with(best.0) && pair.folders.1.starts_with(best.1))
     });
-    pairs.sort_by_key(|pair| standing(pair.folders));
+    pairs.tiny_sort_by_key(|pair| standing(pair.folders));
 
     let (mut paired, mut is_taken) = (vec![None; left.len()], vec![false; right.len()]);
     for pair in pairs {

@@ -1,6 +1,5 @@
 //! Compares this run with an earlier one.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use foldhash::HashMap;
@@ -72,7 +71,7 @@ impl Comparison {
             .map(|(old, _)| (old, successor(old.folder)))
             .collect();
 
-        let mut gone_from: BTreeMap<usize, Totals> = BTreeMap::new();
+        let mut gone_from: HashMap<usize, Totals> = HashMap::default();
         gone.iter().for_each(|(old, folder)| *gone_from.entry(*folder).or_default() += &old.totals);
         let mut gone_below: HashMap<usize, Totals> = HashMap::default();
         for (&folder, totals) in &gone_from {
@@ -95,7 +94,7 @@ impl Comparison {
             let parents = |file: &usize| {
                 std::iter::successors(Some(now.files[*file].folder), |&at| (at != ROOT).then(|| now.folders[at].parent))
             };
-            let touched: BTreeSet<usize> =
+            let touched: foldhash::HashSet<usize> =
                 component.files.iter().filter(|_| !gone.is_empty()).flat_map(parents).collect();
             let gone = touched.into_iter().filter_map(|folder| gone_from.get(&folder).filter(|_| holds(folder)));
             earlier(&mut component.files.iter().copied(), gone.collect())

@@ -10,6 +10,7 @@ use crate::model::{Ratio, SourcePath, TestId, TestSet};
 use crate::settings::config::Settings;
 use crate::source::{self, Source};
 use crate::support::error::Result;
+use crate::support::sort::TinySort;
 
 #[derive(Default)]
 pub struct Patch {
@@ -67,12 +68,12 @@ impl Patch {
         }
         patch.unmeasured = unmeasured::sources(&others, project, recorded, settings)?;
 
-        let mut tests: BTreeMap<TestId, u64> = BTreeMap::new();
+        let mut tests = foldhash::HashMap::<TestId, u64>::default();
         for (set, lines) in by_tests.into_iter().filter(|_| project.has_tests()) {
             set.iter().for_each(|test| *tests.entry(test).or_default() += lines);
         }
         patch.tests = tests.into_iter().collect();
-        patch.tests.sort_by_key(|(_, lines)| std::cmp::Reverse(*lines));
+        patch.tests.tiny_sort_by_key(|&(test, lines)| (std::cmp::Reverse(lines), test));
         Ok(patch)
     }
 

@@ -7,6 +7,7 @@ use serde::{Serialize, Serializer};
 use super::Out;
 use crate::formats::native::schema::{Document, FileEntry, FunctionEntry, FunctionSummary, ScopeEntry, SymbolEntry};
 use crate::index::{File, Function, Project, State};
+use crate::support::sort::TinySort;
 
 /// A list that is made while it is written, so that only one file's entry is in memory.
 struct Lazy<I>(I);
@@ -28,7 +29,7 @@ pub fn write(project: &Project, commit: Option<&str>, out: &mut Out<'_>) -> io::
         estimated: scope.is_estimated,
         file: scope.unit.map(|file| project.files[file].path.as_str()),
     }));
-    document.scopes.sort_by_key(|scope| (scope.name, scope.file));
+    document.scopes.tiny_sort_by_key(|scope| (scope.name, scope.file));
     serde_json::to_writer(&mut *out, &document)?;
     writeln!(out)
 }

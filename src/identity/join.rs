@@ -11,6 +11,7 @@ use super::spelling::Spelling;
 use crate::model::{FileCoverage, Outline, common_folder, trailing_runs};
 use crate::source::Roots;
 use crate::support::files::have_same_content;
+use crate::support::sort::TinySort;
 
 /// A spelling, its records, and the first report that has it.
 pub type Claim<'a> = (&'a Spelling, &'a FileCoverage, &'a str);
@@ -104,7 +105,7 @@ fn by_place(all: &All<'_>, places: &mut [Option<Place>], doubts: &mut Vec<Doubt>
     const PROOF: usize = 2;
     let mut signs: HashMap<(&str, &str), usize> = HashMap::default();
     for claims in claims.values_mut() {
-        claims.sort_by_key(|&(place, at)| (std::cmp::Reverse(place.evidence), at));
+        claims.tiny_sort_by_key(|&(place, at)| (std::cmp::Reverse(place.evidence), at));
         let (best_place, best) = claims[0];
         for &(place, at) in claims[1..].iter().filter(|(place, _)| place.evidence > Evidence::Name) {
             let signs = signs.entry((&*best_place.prefix, &*place.prefix)).or_default();
@@ -196,7 +197,7 @@ fn by_ending(all: &All<'_>, places: &[Option<Place>]) -> (Vec<(usize, usize)>, O
         let mut kept = candidates[&short].iter().copied().filter(|&long| keeps(long));
         kept.next().filter(|_| kept.next().is_none())
     };
-    let agreed: BTreeMap<usize, (usize, &str)> =
+    let agreed: HashMap<usize, (usize, &str)> =
         candidates.keys().filter_map(|&short| Some((short, only(short, &|long| agree(short, long))?))).collect();
     let proved: HashSet<&str> = agreed.values().map(|(_, start)| *start).collect();
     let partner =

@@ -10,6 +10,7 @@ use super::spelling::Spelling;
 use crate::model::{SourcePath, trailing_runs};
 use crate::source::{Roots, slashed};
 use crate::support::parallel;
+use crate::support::sort::TinySort;
 
 #[derive(Clone, Debug)]
 pub struct Place {
@@ -137,7 +138,7 @@ impl<'a> Proved<'a> {
         let sure: HashSet<(&str, &Path)> = sure.map(|place| (&*place.prefix, &*place.base)).collect();
         let mut bases: HashMap<&str, Vec<&Path>> = HashMap::default();
         sure.iter().for_each(|&(prefix, base)| bases.entry(prefix).or_default().push(base));
-        bases.values_mut().for_each(|bases| bases.sort());
+        bases.values_mut().for_each(|bases| bases.tiny_sort());
         let with_absolute = sure.iter().filter(|(prefix, _)| !prefix.is_empty()).map(|(_, base)| *base).collect();
         Self { bases, anchors, with_absolute, with_any: sure.iter().map(|(_, base)| *base).collect() }
     }

@@ -8,6 +8,7 @@ use super::parsed::{HomeKey, Parsed};
 use super::{lambdas, overloads, signature};
 use crate::model::{Count, Ratio, Symbol, TestSet};
 use crate::support::parallel;
+use crate::support::sort::TinySort;
 use crate::symbol::{Evidence, NameParser, Part, Role};
 
 #[derive(Default)]
@@ -87,11 +88,11 @@ fn by_family<'a>(all: impl Iterator<Item = &'a Parsed<'a>>) -> Vec<&'a Parsed<'a
     let mut keyed: Vec<_> = all.map(|parsed| (key(parsed), parsed)).collect();
     keyed.sort_unstable_by_key(|(key, _)| *key);
     for alike in keyed.chunk_by_mut(|a, b| a.0 == b.0).filter(|alike| alike.len() > 1) {
-        alike.sort_unstable_by_key(|(_, parsed)| parsed.symbol.name());
+        alike.tiny_sort_by_key(|(_, parsed)| parsed.symbol.name());
     }
     // Two families with one hash must not mix. The sort is stable, so each keeps its order.
     for alike in keyed.chunk_by_mut(|a, b| a.0 >> 40 == b.0 >> 40).filter(|alike| alike.len() > 1) {
-        alike.sort_by(|a, b| a.1.family_order(b.1));
+        alike.tiny_sort_by(|a, b| a.1.family_order(b.1));
     }
     keyed.into_iter().map(|(_, parsed)| parsed).collect()
 }

@@ -9,6 +9,7 @@ use crate::identity::{self, Identified, Identity, Naming, Spelling};
 use crate::model::{Code, Diagnostic, FileCoverage, Purpose, SourcePath, Sum};
 use crate::source::{self, Located, Roots, Source};
 use crate::support::parallel;
+use crate::support::sort::TinySort;
 use crate::support::text::{counted, some_of};
 
 /// All that the reports say under one spelling.
@@ -50,7 +51,7 @@ pub fn entries(
     encoding: Option<&'static Encoding>,
     log: &mut Log,
 ) -> (Vec<Entry>, Naming) {
-    all.sort_by(|a, b| a.spelling.cmp(&b.spelling));
+    all.tiny_sort_by(|a, b| a.spelling.cmp(&b.spelling));
     let claims: Vec<_> = all.iter().map(|one| (&one.spelling, &one.data, one.report.as_str())).collect();
     let Identified { files, naming, doubts } = identity::identify(&claims, roots);
     log.warnings

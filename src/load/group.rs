@@ -9,6 +9,7 @@ use super::raw::{Build, Extent, RawFile};
 use crate::formats::{Raw, Sink};
 use crate::settings::options::Options;
 use crate::support::parallel;
+use crate::support::sort::TinySort;
 use crate::support::stages::Stages;
 
 const BESIDE_REPORTS: &str = "this is raw data in a folder that has reports; --raw reads it in their place";
@@ -73,7 +74,7 @@ fn missing_bases<'a>(
             bases.extend(report.bases.iter().filter_map(|name| input.beside(name)));
         }
     }
-    bases.sort_by(|a, b| a.path.cmp(&b.path));
+    bases.tiny_sort_by(|a, b| a.path.cmp(&b.path));
     bases.dedup_by(|a, b| a.path == b.path);
     bases.into_iter().filter(|base| !found.iter().any(|input| input.path == base.path))
 }

@@ -1,9 +1,10 @@
 //! What there is to say about the inputs, besides their data.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::outcome::{Outcome, Report};
 use crate::model::{Code, Diagnostic, Purpose, SourcePath, Totals};
+use crate::support::sort::TinySort;
 use crate::support::text::{counted, some_of};
 
 #[derive(Default)]
@@ -57,7 +58,10 @@ impl Log {
     /// The commits that the reports name, sorted.
     pub fn commits(&self) -> Vec<&str> {
         let named = self.reports.iter().flat_map(|report| report.commits.iter().flatten());
-        named.map(String::as_str).collect::<BTreeSet<_>>().into_iter().collect()
+        let mut commits: Vec<&str> = named.map(String::as_str).collect();
+        commits.tiny_sort();
+        commits.dedup();
+        commits
     }
 
     /// The commit that every report names.

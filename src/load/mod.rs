@@ -29,6 +29,7 @@ use crate::model::{Diagnostic, Tests};
 use crate::settings::config::Settings;
 use crate::support::error::{Error, Result};
 use crate::support::parallel;
+use crate::support::sort::TinySort;
 use crate::support::stages::Stages;
 use crate::support::text::counted;
 use entry::Entry;
@@ -84,8 +85,8 @@ pub fn load(inputs: &[PathBuf], ignore: &[PathBuf], settings: &Settings, stages:
     stages.time("prune", || pruning::prune(&mut files, options, &mut log))?;
     filters::exclude_functions(&mut files, options, &mut log)?;
     files.retain(|file| !file.data.is_empty());
-    files.sort_unstable_by(|a, b| a.name.cmp(&b.name));
-    log.warnings.sort_by(|a, b| (&a.report, a.line, a.code).cmp(&(&b.report, b.line, b.code)));
+    files.tiny_sort_by(|a, b| a.name.cmp(&b.name));
+    log.warnings.tiny_sort_by(|a, b| (&a.report, a.line, a.code).cmp(&(&b.report, b.line, b.code)));
     Ok(Loaded { files, tests, log })
 }
 

@@ -1,15 +1,16 @@
 //! Chooses among genhtml pages. They show data that is already merged, so they never add up.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use bumpalo::Bump;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::entry::Spelled;
 use super::log::Log;
 use crate::formats::Page;
 use crate::identity::Spelling;
 use crate::model::{Code, Diagnostic, FileCoverage, Outline, Symbol, trailing_runs};
+use crate::support::sort::TinySort;
 use crate::support::text::{Grouped, counted, some_of};
 use crate::symbol::NameParser;
 
@@ -69,7 +70,7 @@ fn keep_better(kept: &mut Option<Page>, page: Page) -> bool {
     };
     let sorted = |page: &Page| {
         let mut counts = counts(&page.data);
-        counts.sort_unstable();
+        counts.tiny_sort();
         counts
     };
     let differ = sorted(&earlier) != sorted(&page);
@@ -92,7 +93,7 @@ impl View {
 
 /// A link to line 1 stands for any of the first three lines. The one that ran as often as the function is likeliest.
 fn place_early_functions(data: &mut FileCoverage) {
-    let (mut by_name, arena) = (BTreeMap::<String, Vec<&mut Symbol>>::new(), Bump::new());
+    let (mut by_name, arena) = (HashMap::<String, Vec<&mut Symbol>>::default(), Bump::new());
     for symbol in data.symbols.iter_mut().filter(|symbol| symbol.start == Some(1) && symbol.end.is_none()) {
         by_name.entry(NameParser::new(&arena).parse(symbol.name()).name.into()).or_default().push(symbol);
     }
@@ -109,17 +110,17 @@ fn without_respelled(mut pages: Vec<Spelled>, older: &mut Vec<String>) -> Vec<Sp
     let by_path: HashMap<&str, usize> =
         pages.iter().enumerate().map(|(at, page)| (page.spelling.path.as_str(), at)).collect();
     let date = |at: usize| pages[at].data.page.as_ref().and_then(|facts| facts.date.as_ref());
-    let mut spare = BTreeSet::new();
+    let mut is_spare = vec![false; pages.len()];
     for (long, page) in pages.iter().enumerate().filter(|(_, page)| page.spelling.path.is_absolute()) {
         let short = trailing_runs(page.spelling.path.as_str()).skip(1).find_map(|ending| by_path.get(ending).copied());
         if let Some(short) = short.filter(|&short| Outline::of(&page.data).resembles(&Outline::of(&pages[short].data)))
         {
-            spare.insert(if date(long) > date(short) { short } else { long });
+            is_spare[if date(long) > date(short) { short } else { long }] = true;
         }
     }
-    older.extend(spare.iter().map(|&at| pages[at].spelling.path.to_string()));
-    let mut at = 0..;
-    pages.retain(|_| at.next().is_some_and(|at| !spare.contains(&at)));
+    let mut is_spare = is_spare.into_iter();
+    let spare = pages.extract_if(.., |_| is_spare.next() == Some(true));
+    older.extend(spare.map(|page| page.spelling.path.to_string()));
     pages
 }
 
@@ -182,14 +183,14 @@ pub fn add(views: Views, entries: &mut Vec<Spelled>, log: &mut Log) {
 
 /// Warns where the index of a site states more lines than the pages beside it hold.
 pub fn check_indexes(log: &mut Log) {
-    let mut checked = BTreeSet::new();
+    let mut checked = HashSet::default();
     for (index, stated) in log.reports.iter().filter_map(|report| Some((report, report.index_lines?))) {
         let folder = index.label.rfind('/').map_or("", |slash| &index.label[..=slash]);
         if !checked.insert(folder) {
             continue;
         }
         let in_site = log.reports.iter().filter(|report| report.label.starts_with(folder));
-        let by_file: BTreeMap<_, _> =
+        let by_file: HashMap<_, _> =
             in_site.flat_map(|report| &report.page_lines).map(|(path, lines)| (path, *lines)).collect();
         let held = by_file.values().fold(0u64, |sum, lines| sum.saturating_add(*lines));
         if stated > held {

@@ -5,6 +5,7 @@ use std::fmt;
 
 use serde::Serialize;
 
+use crate::support::sort::TinySort;
 use crate::support::text::Grouped;
 
 /// The kinds of fault. Scripts match on the slugs, so they never change.
@@ -145,7 +146,7 @@ impl Warnings {
 
     pub fn into_diagnostics(self, report: &str) -> Vec<Diagnostic> {
         let mut all: Vec<_> = self.0.into_values().map(|w| Diagnostic { report: report.into(), ..w }).collect();
-        all.sort_by_key(|warning| warning.line);
+        all.tiny_sort_by_key(|warning| warning.line);
         all
     }
 }

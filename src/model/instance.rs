@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use super::merge::{Record, absorb, add_known, normalise};
 use super::{Branch, Count, FileCoverage, Point, Side};
+use crate::support::sort::TinySort;
 
 /// The counts of one symbol that may share its text with others. Its start and symbol identify it.
 #[derive(Clone, Debug, PartialEq)]
@@ -98,7 +99,7 @@ impl FileCoverage {
                 }));
             }
         }
-        lines.sort_by_key(|one| one.line);
+        lines.tiny_sort_by_key(|one| one.line);
         Instantiations { lines }
     }
 

@@ -7,6 +7,7 @@ use std::mem::discriminant;
 
 use super::merge::Record;
 use super::{Branch, Condition, FileCoverage, Line, Ratio, Symbol, Unsettled, numbered};
+use crate::support::sort::TinySort;
 
 impl FileCoverage {
     pub fn settle(&mut self) {
@@ -131,7 +132,7 @@ fn paired(branches: Vec<Branch>) -> Vec<Branch> {
         return branches;
     }
     let (mut labelled, numbered): (Vec<_>, Vec<_>) = branches.into_iter().partition(|branch| branch.label.is_some());
-    labelled.sort_by_key(|branch| (branch.block, branch.index));
+    labelled.tiny_sort_by_key(|branch| (branch.block, branch.index));
     labelled
         .iter_mut()
         .zip(&numbered)

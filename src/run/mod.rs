@@ -19,6 +19,7 @@ use crate::model::Diagnostic;
 use crate::settings::options::Toolchain;
 use crate::support::error::{Error, Result};
 use crate::support::parallel;
+use crate::support::sort::TinySort;
 use crate::support::stages::{Observer, Stages};
 use crate::support::text::{decode, some_of};
 use crate::support::threads;
@@ -112,7 +113,7 @@ pub fn run(options: &RunOptions) -> Result<Run> {
         run.errors.extend(log.errors);
         run.notes.extend(log.notes);
     }
-    run.notes.sort();
+    run.notes.tiny_sort();
     run.notes.dedup();
     let silent: Vec<&str> =
         run.tests.iter().filter(|test| test.report.is_none()).map(|test| test.name.as_str()).collect();

@@ -16,6 +16,7 @@ use crate::formats::native::schema::{Document, FileEntry, SymbolEntry};
 use crate::model::{Sum, Totals};
 use crate::support::error::{Error, Result};
 use crate::support::files::replace_file;
+use crate::support::sort::TinySort;
 use crate::support::text::some_of;
 
 const ENDING: &str = ".json.gz";
@@ -86,7 +87,7 @@ impl Folder {
             .filter_map(|entry| entry.file_name().into_string().ok())
             .filter(|name| name.ends_with(ENDING))
             .collect();
-        names.sort();
+        names.tiny_sort();
         names
     }
 

@@ -5,6 +5,7 @@ use globset::{GlobBuilder, GlobMatcher};
 
 use crate::model::{SourcePath, trailing_runs};
 use crate::support::error::{Error, Result};
+use crate::support::sort::TinySort;
 
 /// Where a pattern without a slash matches.
 #[derive(Clone, Copy, PartialEq)]
@@ -61,7 +62,7 @@ impl<'a> Choice<'a> {
                 selected.extend(candidates.iter().filter(further_in));
             }
         }
-        selected.sort_unstable();
+        selected.tiny_sort();
         selected.dedup();
         Ok(selected)
     }

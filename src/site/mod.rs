@@ -31,6 +31,7 @@ use context::Site;
 use pages::overview::SourceFaults;
 
 use crate::support::parallel;
+use crate::support::sort::TinySort;
 use search::{Batch, Qualifiers, Subject};
 
 /// GitHub Pages refuses a site over 1 GB.
@@ -131,7 +132,7 @@ fn write(analysis: &Analysis, output: &dyn Output) -> Result<Remarks> {
         search.and(overviews)?;
 
         let mut warnings = std::mem::take(&mut *locked(&site.source_warnings));
-        warnings.sort_by(|a, b| a.report.cmp(&b.report));
+        warnings.tiny_sort_by(|a, b| a.report.cmp(&b.report));
         let missing = missing_sources(analysis);
         pages::reports::write(&site, &warnings, &missing)?;
         // The index comes last, so that a site with one is whole.

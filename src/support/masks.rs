@@ -25,9 +25,17 @@ pub fn mask<const N: usize>(window: &[u8; N], test: impl Fn(u8) -> bool) -> u64 
         for at in 0..16 {
             flags[at] = if test(window[16 * start + at]) { 0xff } else { 0 };
         }
-        mask |= u64::from(wide::u8x16::from(flags).to_bitmask()) << (16 * start);
+        mask |= u64::from(top_bits(flags)) << (16 * start);
     }
     mask
+}
+
+#[inline(always)]
+fn top_bits(bytes: [u8; 16]) -> u16 {
+    #[cfg(target_arch = "x86_64")]
+    return safe_arch::move_mask_i8_m128i(bytes.into()) as u16;
+    #[cfg(not(target_arch = "x86_64"))]
+    return wide::u8x16::from(bytes).to_bitmask() as u16;
 }
 
 /// How many spaces and tabs there are from `at` on, up to `N`.

@@ -5,6 +5,7 @@ pub mod files;
 pub mod limits;
 pub mod masks;
 pub mod parallel;
+pub mod sort;
 pub mod stages;
 pub mod text;
 pub mod threads;

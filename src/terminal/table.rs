@@ -12,6 +12,7 @@ use crate::analysis::Analysis;
 use crate::change::{gaps, missed_in};
 use crate::index::{File, Function, Project, State};
 use crate::model::{Metric, Ratio, Totals};
+use crate::support::sort::TinySort;
 use crate::support::text::printable;
 
 const METRICS: [Metric; 3] = [Metric::Lines, Metric::Functions, Metric::Branches];
@@ -122,7 +123,7 @@ fn of_classes(project: &Project) -> Vec<Row> {
             missed.entry(id.file as usize).or_default().extend(missed_by(file, function));
         }
         let by_file = missed.into_iter().filter(|(_, lines)| !lines.is_empty()).map(|(at, mut lines)| {
-            lines.sort_unstable();
+            lines.tiny_sort();
             lines.dedup();
             format!("{}:{}", project.files[at].file_name(), ranges(&project.files[at], &lines))
         });

@@ -1,6 +1,6 @@
 //! Parses the records of one piece of a tracefile.
 
-use std::collections::BTreeMap;
+use foldhash::HashMap;
 
 use super::ANNOTATION;
 use super::digits;
@@ -25,7 +25,7 @@ pub fn parse(piece: &Piece, reading: &mut Reading<'_>) {
             symbols: Vec::with_capacity(room / 8),
             ..FileCoverage::default()
         },
-        places: BTreeMap::new(),
+        places: HashMap::default(),
         counted_symbols: 0,
     };
     parser.records(&piece.context, false);
@@ -54,7 +54,7 @@ struct Parser<'r, 'a> {
     section: Section,
     data: FileCoverage,
     /// The start and end line of each `FNL:` index.
-    places: BTreeMap<u32, (u32, Option<u32>)>,
+    places: HashMap<u32, (u32, Option<u32>)>,
     /// How many of the symbols have had their `FNDA:`, if those come in order.
     counted_symbols: usize,
 }
@@ -214,7 +214,7 @@ impl Parser<'_, '_> {
     }
 
     fn close(&mut self) {
-        self.places.clear();
+        self.places = HashMap::default();
         self.counted_symbols = 0;
         self.data.join_namesakes();
         if let Section::Open(path) = std::mem::replace(&mut self.section, Section::Closed) {

@@ -1,7 +1,5 @@
 //! Finds constant sides in the JSON alone. A file's summary leaves them out, which tells how many there are.
 
-use std::collections::BTreeMap;
-
 use foldhash::{HashMap, HashSet};
 
 use super::body::{Body, Jump};
@@ -10,6 +8,7 @@ use super::document::{Fields, Summary, region};
 use super::macros::{Definitions, OWN_FILE};
 use crate::formats::Reading;
 use crate::model::{Place, Point, Span};
+use crate::support::sort::TinySort;
 
 const INFERRED: &str =
     "of branches that look constant; llvm-cov's JSON only says how many are, so give the build folder to be sure";
@@ -49,7 +48,7 @@ pub fn mark_constants(
 ) {
     let Some(branches) = stated.branches else { return };
     let starts: Vec<Point> = bodies.iter().map(|body| body.extent.unwrap_or_default().start).collect();
-    let mut functions: BTreeMap<Point, Vec<&Body<'_>>> = BTreeMap::new();
+    let mut functions: HashMap<Point, Vec<&Body<'_>>> = HashMap::default();
     starts.iter().zip(&*bodies).for_each(|(start, body)| functions.entry(*start).or_default().push(body));
     // The summary has the highest total among each function's instantiations.
     let listed = |counts: fn(&Jump) -> bool| -> usize {
@@ -82,7 +81,7 @@ pub fn mark_constants(
 /// A wrong choice hides a gap. So a weak sign only decides where it singles out just as many as are wanted, or where
 /// all that are left are in one function, whose figure is then right either way.
 fn choose(suspects: &mut Vec<Suspect>, wanted: usize) {
-    suspects.sort_by_key(|suspect| (suspect.sign, !suspect.was_reached));
+    suspects.tiny_sort_by_key(|suspect| (suspect.sign, !suspect.was_reached));
     let strong = suspects.partition_point(|suspect| suspect.sign < Sign::Length);
     if suspects.len() > wanted && strong < wanted {
         let singles_out = suspects[wanted - 1].sign != suspects[wanted].sign;

@@ -5,6 +5,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::document::{Fields, Function, branch, region};
 use crate::model::{Place, Point, Span};
+use crate::support::sort::TinySort;
 
 /// The number of a function's own file. Each use of a macro has another.
 pub const OWN_FILE: u32 = 0;
@@ -92,7 +93,7 @@ impl<'e> Definitions<'e> {
 /// Records of one function with the same text count one by one, so they get keys.
 pub fn keep_apart<T>(records: &mut [T], place: impl Fn(&mut T) -> &mut Place) {
     let mut places: Vec<(Place, usize)> = records.iter_mut().map(|record| *place(record)).zip(0..).collect();
-    places.sort_unstable();
+    places.tiny_sort();
     for alike in places.chunk_by(|a, b| a.0 == b.0) {
         for ((same, at), repeat) in alike.iter().zip(0..) {
             place(&mut records[*at]).key = same.key.wrapping_add(repeat);

@@ -6,6 +6,7 @@ use super::body::{Body, Decisions, Jump};
 use super::document::{McdcRecord, region};
 use crate::formats::Reading;
 use crate::model::{Condition, ConditionSite, Count, FileCoverage, Place, Point, Span, TestVector};
+use crate::support::sort::TinySort;
 
 /// The decisions of one file, by their span and their number of conditions.
 #[derive(Default)]
@@ -117,9 +118,9 @@ fn numbered<'b>(mut conditions: Vec<Part<'b>>, regions: Vec<Part<'b>>, listed: u
     if !conditions.is_empty() && conditions.len() < listed {
         conditions = with_constants(conditions, regions);
     }
-    conditions.sort_by(|a, b| a.start.cmp(&b.start));
+    conditions.tiny_sort_by(|a, b| a.start.cmp(&b.start));
     if let Some((_, rest)) = conditions.split_first_mut() {
-        rest.sort_by_key(|part| part.file);
+        rest.tiny_sort_by_key(|part| part.file);
     }
     conditions
 }
@@ -128,7 +129,7 @@ fn numbered<'b>(mut conditions: Vec<Part<'b>>, regions: Vec<Part<'b>>, listed: u
 fn with_constants<'b>(mut parts: Vec<Part<'b>>, regions: Vec<Part<'b>>) -> Vec<Part<'b>> {
     parts.extend(regions);
     // Outer parts come first, and a branch before the region with its text.
-    parts.sort_by(|a, b| (&a.start, &b.end).cmp(&(&b.start, &a.end)));
+    parts.tiny_sort_by(|a, b| (&a.start, &b.end).cmp(&(&b.start, &a.end)));
     let mut conditions: Vec<Part<'b>> = Vec::new();
     for part in parts {
         match conditions.last_mut().filter(|last| part.start < last.end) {

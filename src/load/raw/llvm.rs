@@ -10,6 +10,7 @@ use crate::formats::{self, Format, Reading, Sink, Unreadable};
 use crate::load::discover::Input;
 use crate::load::outcome::Outcome;
 use crate::model::Code;
+use crate::support::sort::TinySort;
 use crate::support::stages::Stages;
 use crate::support::text::{counted, decode, decode_owned};
 
@@ -73,7 +74,7 @@ impl Llvm {
         let wanted = job.programs.iter().filter_map(|program| program.clang_version).max();
         let major = |tool: &Tool| tool.version.map(|(major, _)| major);
         let mut covs = tools.all("llvm-cov");
-        covs.sort_by_key(|cov| (major(cov) != wanted, std::cmp::Reverse(cov.version)));
+        covs.tiny_sort_by_key(|cov| (major(cov) != wanted, std::cmp::Reverse(cov.version)));
         let mut pairs = covs.into_iter().filter_map(|cov| {
             let profdata = cov.path.with_file_name(cov.name().replacen("llvm-cov", "llvm-profdata", 1));
             profdata.is_file().then(|| (wanted.is_some() && major(&cov) == wanted, Self { profdata, cov: cov.path }))

@@ -4,6 +4,7 @@
 
 use crate::formats::llvm::ConstantSide;
 use crate::model::Span;
+use crate::support::sort::TinySort;
 
 const HEADER_BYTES: usize = 28;
 
@@ -34,7 +35,7 @@ fn mappings(mut section: &[u8]) -> impl Iterator<Item = Mapping<'_>> {
 /// A hash for each source file that was compiled into the program.
 pub fn units(section: &[u8]) -> Vec<u64> {
     let mut units: Vec<u64> = mappings(section).map(|mapping| mapping.unit).collect();
-    units.sort_unstable();
+    units.tiny_sort();
     units.dedup();
     units
 }

@@ -13,6 +13,7 @@ use crate::load::discover::Input;
 use crate::load::outcome::Outcome;
 use crate::model::Code;
 use crate::support::parallel;
+use crate::support::sort::TinySort;
 
 /// The hashes of a function's name and of its shape.
 pub type Identity = [u8; 16];
@@ -101,7 +102,7 @@ pub fn plan<'a>(
     let idle = Job { programs: idle.chain(&programs.unlinked).collect(), ..Job::default() };
     jobs.extend((extent == Extent::Whole && !idle.programs.is_empty()).then_some(idle));
     for job in &mut jobs {
-        job.programs.sort_by_key(|program| &program.input.path);
+        job.programs.tiny_sort_by_key(|program| &program.input.path);
         job.programs.dedup_by_key(|program| &program.input.path);
     }
     jobs

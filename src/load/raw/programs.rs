@@ -11,6 +11,7 @@ use crate::load::discover::Input;
 use crate::load::outcome::Outcome;
 use crate::model::Code;
 use crate::support::parallel;
+use crate::support::sort::TinySort;
 use crate::support::text::decode;
 
 /// Each by its name in ELF and Mach-O, and the start of its name in COFF.
@@ -39,7 +40,7 @@ pub struct Programs {
 
 impl Programs {
     pub fn inspect(mut inputs: Vec<Input>, outcomes: &mut Vec<Outcome>) -> Self {
-        inputs.sort_by(|a, b| a.path.cmp(&b.path));
+        inputs.tiny_sort_by(|a, b| a.path.cmp(&b.path));
         inputs.dedup_by(|a, b| a.path == b.path);
         let inspected = parallel::map(&inputs, inspect);
         let mut all = Vec::new();

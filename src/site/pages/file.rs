@@ -84,7 +84,10 @@ pub fn write(site: &Site<'_>, at: usize) -> Result<()> {
 }
 
 fn sorted_union(a: &[u32], b: &[u32]) -> Vec<u32> {
-    a.iter().chain(b).copied().collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+    let mut both = [a, b].concat();
+    both.sort_unstable();
+    both.dedup();
+    both
 }
 
 fn origin_label(origin: &Origin) -> String {
