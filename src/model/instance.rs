@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::merge::{Record, absorb, add_known, normalise};
-use super::{Branch, Count, FileCoverage, Point, Side};
+use super::{Branch, Count, FileCoverage, Point, RawName, Side};
 use crate::support::sort::TinySort;
 
 /// The counts of one symbol that may share its text with others. Its start and symbol identify it.
@@ -11,15 +11,14 @@ use crate::support::sort::TinySort;
 pub struct Instance {
     /// Where its code starts. The instantiations of one function agree on it.
     pub start: Point,
-    /// The [`Symbol::hash`](super::Symbol::hash) of its name.
-    pub symbol: u64,
+    pub symbol: RawName,
     /// Both are sorted.
     pub lines: Vec<(u32, Count)>,
     pub branches: Vec<(Side, Count)>,
 }
 
 impl Instance {
-    pub fn new(start: Point, symbol: u64, mut lines: Vec<(u32, Count)>, mut branches: Vec<(Side, Count)>) -> Self {
+    pub fn new(start: Point, symbol: RawName, mut lines: Vec<(u32, Count)>, mut branches: Vec<(Side, Count)>) -> Self {
         normalise(&mut lines);
         normalise(&mut branches);
         lines.shrink_to_fit();
@@ -34,7 +33,7 @@ impl Record for Instance {
     }
 
     fn order(&self, other: &Self) -> Ordering {
-        (self.start, self.symbol).cmp(&(other.start, other.symbol))
+        (self.start, &self.symbol).cmp(&(other.start, &other.symbol))
     }
 
     fn add(&mut self, other: &Self) {
@@ -105,8 +104,8 @@ impl FileCoverage {
 
     /// `None` if a filter took it.
     fn symbol_of(&self, instance: &Instance) -> Option<usize> {
-        let first = self.symbols.partition_point(|symbol| symbol.hash < instance.symbol);
-        let namesakes = self.symbols[first..].iter().take_while(|symbol| symbol.hash == instance.symbol);
+        let first = self.symbols.partition_point(|symbol| symbol.raw < instance.symbol);
+        let namesakes = self.symbols[first..].iter().take_while(|symbol| symbol.raw == instance.symbol);
         let started = namesakes.take_while(|symbol| symbol.start <= Some(instance.start.line)).count();
         Some(first + started.checked_sub(1)?)
     }

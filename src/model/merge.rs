@@ -138,12 +138,12 @@ impl Record for u32 {
 
 impl Record for Symbol {
     fn rank(&self) -> u64 {
-        self.hash
+        self.raw.hash
     }
 
     #[inline]
     fn order(&self, other: &Self) -> Ordering {
-        self.hash.cmp(&other.hash).then_with(|| (self.name(), self.start).cmp(&(other.name(), other.start)))
+        (&self.raw, self.start).cmp(&(&other.raw, other.start))
     }
 
     #[inline]

@@ -31,7 +31,7 @@ pub use path::{SourcePath, common_folder, ends_with_components, trailing_runs};
 pub use place::{Place, Point, Span, innermost};
 pub use purpose::Purpose;
 pub use ratio::{Percent, Ratio};
-pub use records::{Branch, Checksum, Condition, Count, Label, Line, Region, Side, Symbol, numbered};
+pub use records::{Branch, Checksum, Condition, Count, Label, Line, RawName, Region, Side, Symbol, numbered};
 pub use sum::Sum;
 pub use takers::Takers;
 pub use test_list::{ReportTests, Tests};

@@ -7,6 +7,7 @@ use crate::support::sort::TinySort;
 #[derive(Debug, Default)]
 pub struct Outline {
     lines: Vec<u32>,
+    /// The hashes of their names: only the share that two outlines have in common matters.
     symbols: Vec<u64>,
     is_mangled: bool,
 }
@@ -29,7 +30,7 @@ impl Outline {
             }
         }
         extend(&mut self.lines, data.lines.iter().map(|line| line.number));
-        extend(&mut self.symbols, data.symbols.iter().map(|symbol| symbol.hash));
+        extend(&mut self.symbols, data.symbols.iter().map(|symbol| symbol.raw.hash));
         self.is_mangled |= data.symbols.iter().any(|symbol| symbol.name().starts_with("_Z"));
     }
 

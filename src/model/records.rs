@@ -144,12 +144,28 @@ pub struct Checksum {
     pub md5: [u8; 22],
 }
 
+/// A function's name as its report gives it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct RawName {
+    /// Names sort by this first: mangled ones share long prefixes and compare slowly.
+    pub(super) hash: u64,
+    text: Box<str>,
+}
+
+impl RawName {
+    pub fn new(text: &str) -> Self {
+        Self { hash: xxhash_rust::xxh3::xxh3_64(text.as_bytes()), text: text.into() }
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+}
+
 /// A definition of a raw function name in one file. Its name and start identify it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Symbol {
-    name: Box<str>,
-    /// Symbols sort by this first: mangled names share long prefixes and compare slowly.
-    pub(super) hash: u64,
+    pub raw: RawName,
     pub start: Option<u32>,
     pub end: Option<u32>,
     pub calls: Count,
@@ -161,20 +177,14 @@ impl Symbol {
     pub fn new(name: &str, start: Option<u32>, end: Option<u32>, calls: Count) -> Self {
         let start = start.filter(|&start| start > 0);
         let end = end.filter(|&end| start.is_some_and(|start| start <= end));
-        let hash = xxhash_rust::xxh3::xxh3_64(name.as_bytes());
-        Self { name: name.into(), hash, start, end, calls, tests: TestSet::default() }
+        Self { raw: RawName::new(name), start, end, calls, tests: TestSet::default() }
     }
 
     pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// The XXH3 hash of its name.
-    pub fn hash(&self) -> u64 {
-        self.hash
+        self.raw.as_str()
     }
 
     pub fn has_name_of(&self, other: &Self) -> bool {
-        self.hash == other.hash && self.name == other.name
+        self.raw == other.raw
     }
 }

@@ -116,7 +116,7 @@ impl Reader<'_> {
             if let Some(extent) = extent.filter(|_| may_share_its_text(&function.name, &file.filename)) {
                 let lines = lines::of_body(&body, self.report_bytes, reading)?;
                 let branches = body.jumps.iter().flat_map(Jump::sides).collect();
-                data.instances.push(Instance::new(extent.start, symbol.hash(), lines, branches));
+                data.instances.push(Instance::new(extent.start, symbol.raw.clone(), lines, branches));
             }
             data.symbols.push(symbol);
             data.regions.extend(body.counted_regions(reading));

@@ -5,7 +5,9 @@ use std::ops::Not;
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Branch, Condition, ConditionSite, Count, Instance, Label, Place, Point, Side, Span, numbered};
+use crate::model::{
+    Branch, Condition, ConditionSite, Count, Instance, Label, Place, Point, RawName, Side, Span, numbered,
+};
 
 #[derive(Serialize, Deserialize)]
 pub struct BranchEntry<'a> {
@@ -87,7 +89,7 @@ impl From<ConditionEntry<'_>> for Condition {
 #[derive(Serialize, Deserialize)]
 pub struct InstanceEntry<'a> {
     start: (u32, u32),
-    symbol: NameHash,
+    symbol: Cow<'a, str>,
     lines: Cow<'a, [(u32, Count)]>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     branches: Vec<(Place, bool, Count)>,
@@ -97,7 +99,7 @@ impl<'a> From<&'a Instance> for InstanceEntry<'a> {
     fn from(Instance { start, symbol, lines, branches }: &'a Instance) -> Self {
         Self {
             start: (start.line, start.column),
-            symbol: NameHash(*symbol),
+            symbol: symbol.as_str().into(),
             lines: lines.into(),
             branches: branches.iter().map(|(side, taken)| (side.place, !side.is_false, *taken)).collect(),
         }
@@ -107,25 +109,6 @@ impl<'a> From<&'a Instance> for InstanceEntry<'a> {
 impl From<InstanceEntry<'_>> for Instance {
     fn from(InstanceEntry { start: (line, column), symbol, lines, branches }: InstanceEntry<'_>) -> Self {
         let branches = branches.into_iter().map(|(place, sense, taken)| (Side { place, is_false: !sense }, taken));
-        Self::new(Point { line, column }, symbol.0, lines.into_owned(), branches.collect())
-    }
-}
-
-/// In hexadecimal, since JavaScript and jq would round such a number.
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
-struct NameHash(u64);
-
-impl TryFrom<String> for NameHash {
-    type Error = std::num::ParseIntError;
-
-    fn try_from(text: String) -> Result<Self, Self::Error> {
-        u64::from_str_radix(&text, 16).map(Self)
-    }
-}
-
-impl From<NameHash> for String {
-    fn from(NameHash(hash): NameHash) -> Self {
-        format!("{hash:016x}")
+        Self::new(Point { line, column }, RawName::new(&symbol), lines.into_owned(), branches.collect())
     }
 }
