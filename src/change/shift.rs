@@ -48,7 +48,7 @@ pub fn compare(old: &File, new: &File, edit: Option<&FileDiff>) -> FileChange {
     let by_symbol: HashMap<&str, bool> = old
         .functions
         .iter()
-        .flat_map(|f| f.members.iter().map(move |member| (old.symbol(member).name(), ran(f))))
+        .flat_map(|f| old.members(f).iter().map(move |member| (old.symbol(member).name(), ran(f))))
         .collect();
     let by_name: HashMap<_, bool> =
         old.functions.iter().map(|f| ((old.qualified_name(f), old.signature_of(f)), ran(f))).collect();
@@ -57,7 +57,7 @@ pub fn compare(old: &File, new: &File, edit: Option<&FileDiff>) -> FileChange {
     let by_place: HashMap<u32, bool> =
         old.functions.iter().filter(|f| is_lambda(old.name_of(f))).filter_map(moved).collect();
     for (at, function) in new.functions.iter().enumerate() {
-        let by_symbol = function.members.iter().find_map(|member| by_symbol.get(new.symbol(member).name()));
+        let by_symbol = new.members(function).iter().find_map(|member| by_symbol.get(new.symbol(member).name()));
         let was = match function.line.filter(|_| edit.is_some() && is_lambda(new.name_of(function))) {
             Some(line) => by_place.get(&line),
             None => by_symbol.or_else(|| by_name.get(&(new.qualified_name(function), new.signature_of(function)))),

@@ -80,7 +80,7 @@ fn class(xml: &mut Xml<'_, '_>, file: &File, root: &str, totals: &Totals) -> io:
 fn method(xml: &mut Xml<'_, '_>, file: &File, function: &Function, seen: &mut HashMap<String, u32>) -> io::Result<()> {
     // The format tells whether a method ran only through its lines.
     let Some(span) = function.span() else { return Ok(()) };
-    let totals = Totals { lines: function.lines, branches: function.branches, ..Totals::default() };
+    let totals = function.totals();
     let (name, mut signature) = (file.qualified_name(function), file.signature_of(function).to_owned());
     // Jenkins stops at two methods that read the same, as a template and its specialisation do.
     loop {

@@ -55,9 +55,9 @@ fn function_entry<'a>(file: &'a File, function: &'a Function) -> FunctionEntry<'
             State::Partly => "partly-ran",
             State::Ran => "ran",
         },
-        lines: function.lines.measured(),
-        branches: function.branches.measured(),
+        lines: function.lines().measured(),
+        branches: function.branches().measured(),
     };
-    let symbols = function.members.iter().map(|member| SymbolEntry::new(file.symbol(member), function.line));
+    let symbols = file.members(function).iter().map(|member| SymbolEntry::new(file.symbol(member), function.line));
     FunctionEntry { summary, line: function.line, symbols: symbols.collect() }
 }

@@ -64,7 +64,7 @@ pub fn write(analysis: &Analysis, out: &mut Out<'_>) -> io::Result<()> {
             lines.measured().map_or_else(|| "never ran".into(), |lines| Grouped(lines.missed()).to_string())
         };
         let rows = gaps.map(|(file, function)| {
-            vec![code(&file.qualified_name(function)), code(&file.name), missed(function.lines)]
+            vec![code(&file.qualified_name(function)), code(&file.name), missed(function.lines())]
         });
         table(&["Test next", "File", "Lines missed"], 2, FEW_ROWS, rows, out)?;
     }

@@ -13,7 +13,7 @@ pub fn measure(functions: &mut [Function], homes: &[Home], texts: &Texts, data: 
             function.end = None;
             continue;
         };
-        let is_local = homes[function.home].is_local();
+        let is_local = homes[function.home()].is_local();
         let limit = next.before(start);
         let outer_limit = if is_local { limit } else { next_outer.before(start) };
         if function.end.is_none() {
@@ -24,7 +24,7 @@ pub fn measure(functions: &mut [Function], homes: &[Home], texts: &Texts, data: 
             function.end = Some(own.last().map_or(start, |line| line.number));
         }
         let totals = function.span().map(|span| data.totals_in(&span)).unwrap_or_default();
-        (function.lines, function.branches) = (totals.lines, totals.branches);
+        (function.lines, function.branches) = (totals.lines.into(), totals.branches.into());
     }
 }
 
@@ -32,11 +32,11 @@ pub fn measure(functions: &mut [Function], homes: &[Home], texts: &Texts, data: 
 /// The body that follows is the method's.
 fn end_implied_members(functions: &mut [Function], homes: &[Home], texts: &Texts) {
     let is_implied = |function: &Function| {
-        let (name, class) = (texts.get(&function.name), homes[function.home].parts.last());
+        let (name, class) = (texts.get(function.name), homes[function.home()].parts.last());
         name == "operator=" || class.is_some_and(|class| name.trim_start_matches('~') == class.name)
     };
     for on_line in functions.chunk_by_mut(|a, b| a.line == b.line).filter(|on_line| on_line.len() > 1) {
-        if on_line.iter().any(|function| !is_implied(function) && !homes[function.home].is_local()) {
+        if on_line.iter().any(|function| !is_implied(function) && !homes[function.home()].is_local()) {
             on_line
                 .iter_mut()
                 .filter(|function| is_implied(function))

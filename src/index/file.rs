@@ -23,6 +23,7 @@ pub struct File {
     pub functions: Vec<Function>,
     /// The distinct scopes that the functions are in, in the order of the functions.
     pub homes: Vec<Home>,
+    members: Vec<Member>,
     /// Symbols that belong to no function.
     pub generated: Vec<Member>,
     texts: Texts,
@@ -37,7 +38,7 @@ pub struct File {
 impl File {
     pub fn new(path: SourcePath, name: String, mut data: FileCoverage, source: Source) -> Self {
         data.settle();
-        let (functions, homes, generated, texts, types, totals, most_calls) = Default::default();
+        let (functions, homes, members, generated, texts, types, totals, most_calls) = Default::default();
         let (folder, name_start) = (0, name.rfind('/').map_or(0, |slash| slash + 1));
         let mut file = Self {
             path,
@@ -50,6 +51,7 @@ impl File {
             source,
             functions,
             homes,
+            members,
             generated,
             texts,
             types,
@@ -71,6 +73,7 @@ impl File {
         fold::Folded {
             functions: self.functions,
             homes: self.homes,
+            members: self.members,
             generated: self.generated,
             texts: self.texts,
             types: self.types,
@@ -118,7 +121,12 @@ impl File {
     }
 
     pub fn home(&self, function: &Function) -> &Home {
-        &self.homes[function.home]
+        &self.homes[function.home()]
+    }
+
+    /// Its bodies come first.
+    pub fn members(&self, function: &Function) -> &[Member] {
+        function.members(&self.members)
     }
 
     pub fn symbol(&self, member: &Member) -> &Symbol {
@@ -127,17 +135,17 @@ impl File {
 
     /// With no scope, template arguments or parameters.
     pub fn name_of(&self, function: &Function) -> &str {
-        self.texts.get(&function.name)
+        self.texts.get(function.name)
     }
 
     /// Template arguments, parameters and qualifiers, made readable.
     pub fn signature_of(&self, function: &Function) -> &str {
-        self.texts.get(&function.signature)
+        self.texts.get(function.signature)
     }
 
     /// The demangled name, if it is not the raw one.
     pub fn demangled(&self, member: &Member) -> Option<&str> {
-        Some(self.texts.get(&member.demangled)).filter(|text| !text.is_empty())
+        Some(self.texts.get(member.demangled)).filter(|text| !text.is_empty())
     }
 
     /// `ns::Class::method`.
@@ -162,12 +170,12 @@ impl File {
         };
         self.generated.iter().for_each(|member| dropped[member.symbol as usize] = picks(member));
         for function in &self.functions {
-            let whole = unwanted(&self.qualified_name(function));
-            function.members.iter().for_each(|member| dropped[member.symbol as usize] = whole || picks(member));
-            let mut bodies = function.members.iter().filter(|member| member.role == function.members[0].role);
+            let (whole, members) = (unwanted(&self.qualified_name(function)), self.members(function));
+            members.iter().for_each(|member| dropped[member.symbol as usize] = whole || picks(member));
+            let mut bodies = members.iter().filter(|member| member.role == members[0].role);
             is_gone.push(bodies.all(|member| dropped[member.symbol as usize]));
             if is_gone[is_gone.len() - 1] {
-                function.members.iter().for_each(|member| dropped[member.symbol as usize] = true);
+                members.iter().for_each(|member| dropped[member.symbol as usize] = true);
             }
         }
         if !dropped.contains(&true) {

@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 use super::function::{Function, Home, Member, State, Texts};
 use super::parsed::{HomeKey, Parsed};
 use super::{lambdas, overloads, signature};
-use crate::model::{Count, Ratio, Symbol, TestSet};
+use crate::model::{Count, Symbol, TestSet};
 use crate::support::parallel;
 use crate::support::sort::TinySort;
 use crate::symbol::{Evidence, NameParser, Part, Role};
@@ -15,6 +15,8 @@ use crate::symbol::{Evidence, NameParser, Part, Role};
 pub struct Folded {
     pub functions: Vec<Function>,
     pub homes: Vec<Home>,
+    /// Those of the functions, in their order.
+    pub members: Vec<Member>,
     pub generated: Vec<Member>,
     pub(super) texts: Texts,
     pub types: String,
@@ -56,14 +58,13 @@ pub fn fold(symbols: &[Symbol]) -> Folded {
     let of_functions = drafts.iter().map(|draft| draft.name.len() + draft.signature.len());
     let mut folded = Folded {
         functions: Vec::with_capacity(drafts.len()),
+        members: Vec::with_capacity(symbols.len() - generated.len()),
         texts: Texts::with_capacity(of_symbols.chain(of_functions).sum()),
         ..Folded::default()
     };
     let (mut homes, mut instances) = (HashMap::default(), Instances::default());
     for draft in &drafts {
-        let home = folded.home(draft, &mut homes);
-
-        let function = function(draft, home, &mut instances, &mut folded.texts);
+        let function = function(draft, folded.home(draft, &mut homes), &mut instances, &mut folded);
         folded.functions.push(function);
     }
     folded.generated = generated.iter().map(|parsed| member(parsed, false, &mut folded.texts)).collect();
@@ -159,7 +160,7 @@ fn member(parsed: &Parsed<'_>, is_gap: bool, texts: &mut Texts) -> Member {
     Member { symbol: parsed.index, role: parsed.name.role, ran: parsed.symbol.calls.ran(), is_gap, demangled }
 }
 
-fn function<'a>(draft: &Draft<'a>, home: usize, instances: &mut Instances<'a>, texts: &mut Texts) -> Function {
+fn function<'a>(draft: &Draft<'a>, home: usize, instances: &mut Instances<'a>, folded: &mut Folded) -> Function {
     let (line, members, bodies) = (draft.line, draft.members, bodies(draft.members));
     instances.count(members);
     // A wrapper's calls are among those of what it wraps. They only tell when that was inlined away.
@@ -181,11 +182,12 @@ fn function<'a>(draft: &Draft<'a>, home: usize, instances: &mut Instances<'a>, t
     let end = members.iter().filter(|parsed| parsed.symbol.start == line).filter_map(|parsed| parsed.symbol.end).max();
     let mut tests = TestSet::default();
     members.iter().for_each(|parsed| tests.add_all(&parsed.symbol.tests));
+    let (texts, first) = (&mut folded.texts, folded.members.len() as u32);
     let (name, signature) = (texts.add(draft.name), texts.add(draft.signature));
-    let members = members.iter().enumerate().map(|(at, parsed)| member(parsed, is_gap(at), texts)).collect();
-    let (lines, branches) = (Ratio::default(), Ratio::default());
+    folded.members.extend(members.iter().enumerate().map(|(at, parsed)| member(parsed, is_gap(at), texts)));
+    let (members, (lines, branches)) = (first..folded.members.len() as u32, Default::default());
     Function {
-        home,
+        home: home as u32,
         name,
         signature,
         line,

@@ -2,7 +2,8 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use crate::model::{Count, Ratio, TestSet};
+use crate::model::{Count, Ratio, TestSet, Totals};
+use crate::support::text::shorten;
 use crate::symbol::readable::is_inline_namespace;
 use crate::symbol::{Evidence, Part, Role};
 
@@ -56,9 +57,9 @@ pub enum State {
     Ran,
 }
 
-/// What the programmer wrote.
+/// What the programmer wrote. A large project has millions, so the fields are small.
 pub struct Function {
-    pub home: usize,
+    pub(super) home: u32,
     pub(super) name: TextSpan,
     pub(super) signature: TextSpan,
     pub line: Option<u32>,
@@ -69,9 +70,27 @@ pub struct Function {
     pub state: State,
     /// Those that ran any of its symbols.
     pub tests: TestSet,
-    pub members: Box<[Member]>,
-    pub lines: Ratio,
-    pub branches: Ratio,
+    /// Its place among the file's members.
+    pub(super) members: Range<u32>,
+    pub(super) lines: SmallRatio,
+    pub(super) branches: SmallRatio,
+}
+
+/// How many ran and how many did not, of the records of one file.
+#[derive(Clone, Copy, Default)]
+pub(super) struct SmallRatio(u32, u32);
+
+impl From<Ratio> for SmallRatio {
+    fn from(ratio: Ratio) -> Self {
+        let small = |count: u64| count.try_into().unwrap_or(u32::MAX);
+        Self(small(ratio.hit), small(ratio.missed()))
+    }
+}
+
+impl From<SmallRatio> for Ratio {
+    fn from(SmallRatio(hit, missed): SmallRatio) -> Self {
+        Self::new(hit.into(), u64::from(hit) + u64::from(missed))
+    }
 }
 
 /// A symbol of a function.
@@ -88,7 +107,11 @@ pub struct Member {
 #[derive(Default)]
 pub(super) struct Texts(String);
 
-pub(super) struct TextSpan(Range<usize>);
+/// Its start, and its length in the lowest bits.
+#[derive(Clone, Copy)]
+pub(super) struct TextSpan(u64);
+
+const LENGTH_BITS: u32 = 26;
 
 impl Texts {
     pub fn with_capacity(bytes: usize) -> Self {
@@ -96,16 +119,39 @@ impl Texts {
     }
 
     pub fn add(&mut self, text: &str) -> TextSpan {
-        self.0.push_str(text);
-        TextSpan(self.0.len() - text.len()..self.0.len())
+        let (start, text) = (self.0.len(), shorten(text, 1 << (LENGTH_BITS - 1)));
+        self.0.push_str(&text);
+        TextSpan((start as u64) << LENGTH_BITS | text.len() as u64)
     }
 
-    pub fn get(&self, span: &TextSpan) -> &str {
-        &self.0[span.0.clone()]
+    pub fn get(&self, span: TextSpan) -> &str {
+        &self.0[(span.0 >> LENGTH_BITS) as usize..][..(span.0 % (1 << LENGTH_BITS)) as usize]
     }
 }
 
 impl Function {
+    /// Its place among the file's homes.
+    pub fn home(&self) -> usize {
+        self.home as usize
+    }
+
+    pub fn lines(&self) -> Ratio {
+        self.lines.into()
+    }
+
+    pub fn branches(&self) -> Ratio {
+        self.branches.into()
+    }
+
+    /// Of those two metrics.
+    pub fn totals(&self) -> Totals {
+        Totals { lines: self.lines(), branches: self.branches(), ..Totals::default() }
+    }
+
+    pub(super) fn members<'m>(&self, all: &'m [Member]) -> &'m [Member] {
+        &all[self.members.start as usize..self.members.end as usize]
+    }
+
     pub fn span(&self) -> Option<RangeInclusive<u32>> {
         Some(self.line?..=self.end?)
     }

@@ -19,8 +19,8 @@ pub struct Rankings {
 
 /// High for many branches and little coverage; 0 without branches. `templates/partials/rankings.html` states the formula.
 pub fn risk(function: &Function) -> u64 {
-    let Some(covered) = function.lines.percent().filter(|_| function.branches.total > 0) else { return 0 };
-    let complexity = 1.0 + function.branches.total as f64 / 2.0;
+    let Some(covered) = function.lines().percent().filter(|_| function.branches().total > 0) else { return 0 };
+    let complexity = 1.0 + function.branches().total as f64 / 2.0;
     (complexity.powi(2) * (1.0 - covered / 100.0).powi(3)).round() as u64
 }
 
@@ -50,7 +50,7 @@ pub fn rank(project: &Project, files: impl Iterator<Item = usize> + Clone, lengt
             files
                 .clone()
                 .flat_map(|file| outermost(project, file))
-                .map(|(id, f)| (id, (f.lines.missed(), f.state == State::NeverRan))),
+                .map(|(id, f)| (id, (f.lines().missed(), f.state == State::NeverRan))),
             length,
         ),
         classes: top(classes.iter().map(gap), length),
@@ -74,7 +74,7 @@ fn outermost(project: &Project, file: usize) -> Vec<(FunctionId, &Function)> {
     functions.retain(|(_, function)| {
         let is_inside = function.end.is_some() && function.end <= reached;
         reached = reached.max(function.end);
-        !is_inside || function.lines.missed() == 0 && function.state == State::NeverRan
+        !is_inside || function.lines().missed() == 0 && function.state == State::NeverRan
     });
     functions
 }

@@ -191,15 +191,14 @@ fn shares(file: &File, scopes: &[Scope]) -> Vec<(usize, Totals, bool)> {
     // A function is in several scopes, and mostly adds all of its text to each.
     let has_more = !file.data.conditions.is_empty() || !file.data.regions.is_empty();
     let own = file.functions.iter().map(|function| {
-        let known = Totals { lines: function.lines, branches: function.branches, ..Totals::default() };
-        function.span().map(|span| (if has_more { file.data.totals_in(&span) } else { known }, span))
+        function.span().map(|span| (if has_more { file.data.totals_in(&span) } else { function.totals() }, span))
     });
     let own: Vec<_> = own.collect();
     let share = |members: &[(usize, usize)]| {
         let functions = members.iter().map(|&(_, index)| &file.functions[index]);
         let mut totals = Totals {
             functions: Ratio::count(functions.clone().map(|function| function.state != State::NeverRan)),
-            symbols: Ratio::count(functions.clone().flat_map(|f| &f.members).map(|member| member.ran)),
+            symbols: Ratio::count(functions.clone().flat_map(|f| file.members(f)).map(|member| member.ran)),
             ..Totals::default()
         };
         // Functions come in source order, so each adds only its lines past the furthest end so far.

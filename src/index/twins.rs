@@ -25,11 +25,13 @@ fn compact(name: &str) -> String {
 
 /// Each demangled symbol that has a mangled twin, with that twin.
 pub fn find(folded: &Folded, symbols: &[Symbol]) -> Vec<(usize, usize)> {
-    let demangled = |member: &Member| Some(folded.texts.get(&member.demangled)).filter(|text| !text.is_empty());
+    let demangled = |member: &Member| Some(folded.texts.get(member.demangled)).filter(|text| !text.is_empty());
     let is_mangled = |member: &&Member| demangled(member).is_some();
 
     let mut twins = Vec::new();
-    for members in folded.functions.iter().map(|function| &function.members[..]).chain([&folded.generated[..]]) {
+    for members in
+        folded.functions.iter().map(|function| function.members(&folded.members)).chain([&folded.generated[..]])
+    {
         let (mangled, plain) = (members.iter().filter(is_mangled), members.iter().filter(|member| !is_mangled(member)));
         if mangled.clone().next().is_none() || plain.clone().next().is_none() {
             continue;

@@ -32,7 +32,7 @@ use pages::overview::SourceFaults;
 
 use crate::support::parallel;
 use crate::support::sort::TinySort;
-use search::{Batch, Qualifiers, Subject};
+use search::{Qualifiers, Subject, Symbols};
 
 /// GitHub Pages refuses a site over 1 GB.
 const LARGE_SITE_BYTES: u64 = 850_000_000;
@@ -107,27 +107,27 @@ fn write(analysis: &Analysis, output: &dyn Output) -> Result<Remarks> {
     let (site, qualifiers) =
         stages.time("prepare", || parallel::join(|| Site::new(analysis, output), || Qualifiers::new(project)));
     let site = site?;
-    let searched = Subject { project, urls: &site.urls, thresholds: site.thresholds };
+    let searched = Subject { project, urls: &site.urls, thresholds: site.thresholds, qualifiers: &qualifiers };
 
     // All that is made from one file is made together, while its data is in the cache.
     let write_file = |at: usize| {
         pages::file::write(&site, at)?;
-        let batch = Batch::of_file(&searched, &qualifiers, at);
+        let symbols = Symbols::of(&project.files[at]);
         let scopes = project.scopes_first_in(at);
         let write_scopes = |task: usize| {
             let mut scopes = scopes.clone().skip(task * SCOPES_PER_TASK).take(SCOPES_PER_TASK);
             scopes.try_for_each(|scope| pages::scope::write(&site, scope))
         };
-        parallel::try_each(scopes.len().div_ceil(SCOPES_PER_TASK), &write_scopes).map(|()| batch)
+        parallel::try_each(scopes.len().div_ceil(SCOPES_PER_TASK), &write_scopes).map(|()| symbols)
     };
-    // The long lists start first: the search data is still small then, and no thread is left with one at the end.
-    let (ranked, batches) = stages.run("pages", project.files.len(), |step| {
+    // The long lists start first, so that no thread is left with one at the end.
+    let (ranked, symbols) = stages.run("pages", project.files.len(), |step| {
         let files = || parallel::try_map(0..project.files.len(), |at| write_file(at).inspect(|_| step()));
         parallel::join(|| write_lists(&site), files)
     });
-    let (ranked, batches) = (ranked?, batches?);
+    let (ranked, symbols) = (ranked?, symbols?);
     stages.time("overviews", || {
-        let search = || search::write(&searched, &qualifiers, batches, &|path, json| output.write_data(path, json));
+        let search = || search::write(&searched, symbols, &|path, json| output.write_data(path, json));
         let (search, overviews) = parallel::join(search, || write_overviews(&site));
         search.and(overviews)?;
 

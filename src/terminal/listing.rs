@@ -52,7 +52,7 @@ impl<W: Write> Listing<'_, W> {
             }
             Subject::Function(id) => {
                 let (file, function) = project.function(id);
-                let totals = Totals { lines: function.lines, branches: function.branches, ..Totals::default() };
+                let totals = function.totals();
                 self.heading(&(file.qualified_name(function) + file.signature_of(function)), &totals)?;
                 self.functions(&[id])
             }

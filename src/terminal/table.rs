@@ -140,7 +140,7 @@ fn of_functions(project: &Project) -> Vec<Row> {
             [] => String::new(),
             lines => format!("{}:{}", file.file_name(), ranges(file, lines)),
         };
-        let totals = Totals { lines: function.lines, branches: function.branches, functions, ..Totals::default() };
+        let totals = Totals { functions, ..function.totals() };
         Row { name: file.qualified_name(function), totals, missed }
     };
     project.files.iter().flat_map(|file| file.functions.iter().map(move |function| row(file, function))).collect()

@@ -36,7 +36,12 @@ pub fn table<'a>(page: Page<'a>, at: usize, tests: &'a TestSets<'a>) -> Result<O
     let name = move |id: &FunctionId| {
         let name = functions::name(page, *id);
         let href = name.href.filter(|_| function(id).span().is_some());
-        Name { anchor: Some(Anchor::Function(id.index)), href, symbols: symbols(file, &function(id).members), ..name }
+        Name {
+            anchor: Some(Anchor::Function(id.index)),
+            href,
+            symbols: symbols(file, file.members(function(id))),
+            ..name
+        }
     };
     let mut columns = functions::columns(page);
     if page.site.project.has_tests() && file.data.page.is_none() {
@@ -71,7 +76,7 @@ fn grouped(page: Page<'_>, at: usize) -> Vec<((usize, GroupKey<'_>), FunctionId)
     });
     let of_homes: Vec<_> = of_homes.collect();
     let mut all: Vec<_> =
-        file.functions.iter().map(|f| of_homes[f.home]).zip(page.site.project.functions_of(at)).collect();
+        file.functions.iter().map(|f| of_homes[f.home()]).zip(page.site.project.functions_of(at)).collect();
     all.tiny_sort_by_key(|((place, _), _)| *place);
     all
 }

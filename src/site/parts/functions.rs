@@ -21,15 +21,15 @@ pub fn columns(page: Page<'_>) -> Vec<FunctionColumn<'_>> {
         })
     };
     vec![
-        fraction("lines", "Lines", |function| function.lines),
-        fraction("branches", "Branches", |function| function.branches),
+        fraction("lines", "Lines", Function::lines),
+        fraction("branches", "Branches", Function::branches),
         Column::new("calls", "Calls", Kind::Calls, move |id| calls(page, page.site.project.function(*id).1.calls.0)),
     ]
 }
 
 pub fn lines_missed(page: Page<'_>) -> FunctionColumn<'_> {
     Column::count("lines-missed", "Lines missed", move |id| {
-        Some(page.site.project.function(*id).1.lines.measured()?.missed())
+        Some(page.site.project.function(*id).1.lines().measured()?.missed())
     })
 }
 
@@ -51,7 +51,7 @@ pub fn name(page: Page<'_>, id: FunctionId) -> Name<'_> {
     let enclosing = file.home(function).split().1.iter().flat_map(|part| [part.name.as_str(), "::"]);
     Name {
         state: Some(state),
-        is_full: Some(state == State::Ran && function.lines.missed() + function.branches.missed() == 0),
+        is_full: Some(state == State::Ran && function.lines().missed() + function.branches().missed() == 0),
         tag,
         qualifier: if file.home(function).is_local() { enclosing.collect::<String>().into() } else { Text::default() },
         signature: file.signature_of(function).into(),

@@ -91,12 +91,12 @@ fn write_tops(page: Page<'_>, stem: &str, plan: &Plan<'_>, rows: usize) -> Resul
         let ends = match column.checked_sub(1) {
             None => {
                 let key = |at| Some((Some(order::text_key(&name_text(&plan.name(at)?))), at));
-                order::ends((0..plan.len()).filter_map(key).collect(), rows, String::cmp)
+                order::ends((0..plan.len()).filter_map(key), rows, String::cmp)
             }
             Some(_) if heading.kind.is_text() => return Ok(Vec::new()),
             Some(column) => {
                 let key = |at| Some((plan.cell(at, column)?.value(), at));
-                order::ends((0..plan.len()).filter_map(key).collect(), rows, order::compare)
+                order::ends((0..plan.len()).filter_map(key), rows, order::compare)
             }
         };
         let top = |(direction, first): (&str, Vec<usize>)| {

@@ -30,27 +30,26 @@ pub fn text_key(text: &str) -> String {
 
 /// The places of the first `count` rows, rising and then falling. Rows with no key come last, and equal ones keep
 /// their order, in both.
-pub fn ends<Key>(
-    mut rows: Vec<(Option<Key>, usize)>,
+pub fn ends<Key: Clone>(
+    rows: impl Iterator<Item = (Option<Key>, usize)>,
     count: usize,
     compare: impl Fn(&Key, &Key) -> Ordering,
 ) -> [Vec<usize>; 2] {
-    [false, true].map(|falls| {
-        let order = |a: &(Option<Key>, usize), b: &(Option<Key>, usize)| {
-            let by_key = match (&a.0, &b.0) {
-                (Some(a), Some(b)) if falls => compare(b, a),
-                (Some(a), Some(b)) => compare(a, b),
-                (a, b) => a.is_none().cmp(&b.is_none()),
+    let mut ends: [Vec<(Option<Key>, usize)>; 2] = Default::default();
+    for (key, at) in rows {
+        for (first, falls) in ends.iter_mut().zip([false, true]) {
+            let is_before = |(other, _): &(Option<Key>, usize)| match (&key, other) {
+                (Some(key), Some(other)) if falls => compare(other, key).is_lt(),
+                (Some(key), Some(other)) => compare(key, other).is_lt(),
+                (key, _) => key.is_some(),
             };
-            by_key.then(a.1.cmp(&b.1))
-        };
-        let count = count.min(rows.len());
-        if count < rows.len() {
-            rows.select_nth_unstable_by(count, order);
+            if first.len() < count || first.last().is_some_and(is_before) {
+                first.insert(first.partition_point(|other| !is_before(other)), (key.clone(), at));
+                first.truncate(count);
+            }
         }
-        rows[..count].sort_unstable_by(order);
-        rows[..count].iter().map(|(_, at)| *at).collect()
-    })
+    }
+    ends.map(|first| first.into_iter().map(|(_, at)| at).collect())
 }
 
 #[cfg(test)]
@@ -60,9 +59,9 @@ mod tests {
     #[test]
     fn large_things_go_to_the_ends_and_dashes_last() {
         let rates = [Some((2, 2)), None, Some((0, 2)), Some((90, 90)), Some((0, 90)), Some((2, 2))];
-        let rows =
-            rates.into_iter().map(|rate| rate.map(|(hit, total)| Value::Fraction(hit, total))).zip(0..).collect();
-        assert_eq!(ends(rows, 6, compare), [[4, 2, 0, 5, 3, 1], [3, 0, 5, 2, 4, 1]]);
+        let rows = || rates.into_iter().map(|rate| rate.map(|(hit, total)| Value::Fraction(hit, total))).zip(0..);
+        assert_eq!(ends(rows(), 6, compare), [[4, 2, 0, 5, 3, 1], [3, 0, 5, 2, 4, 1]]);
+        assert_eq!(ends(rows(), 2, compare), [[4, 2], [3, 0]]);
     }
 
     #[test]

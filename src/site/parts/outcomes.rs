@@ -138,14 +138,14 @@ fn is_reached(branch: &Branch) -> bool {
 /// Each function's instantiations, without the long start and end that their names share.
 fn instance_names(file: &File) -> HashMap<usize, String> {
     let mut names = HashMap::default();
-    for function in file.functions.iter().filter(|function| function.members.len() > 1) {
+    for function in file.functions.iter().filter(|function| file.members(function).len() > 1) {
         let readable = |member| {
             let mut name = String::new();
             readable::write_types(file.demangled(member).unwrap_or(file.symbol(member).name()), &[], &mut name);
             name
         };
-        let whole: Vec<String> = function.members.iter().map(readable).collect();
-        names.extend(function.members.iter().map(|member| member.symbol as usize).zip(differences(&whole)));
+        let whole: Vec<String> = file.members(function).iter().map(readable).collect();
+        names.extend(file.members(function).iter().map(|member| member.symbol as usize).zip(differences(&whole)));
     }
     names
 }

@@ -3,8 +3,7 @@
 use serde::{Serialize, Serializer};
 
 use super::qualifiers::{Qualifiers, split_local};
-use super::symbols;
-use crate::index::{Project, ROOT, State};
+use crate::index::{FunctionId, Project, ROOT, State};
 use crate::model::{Ratio, Totals};
 use crate::site::url::{Anchor, Url, Urls};
 use crate::site::view::figure::Thresholds;
@@ -19,30 +18,17 @@ pub struct Subject<'a> {
     pub project: &'a Project,
     pub urls: &'a Urls,
     pub thresholds: Thresholds,
+    pub qualifiers: &'a Qualifiers,
 }
 
-/// The entries of one file, or those that are in no file.
-#[derive(Default)]
-pub struct Batch<'a> {
-    pub(super) entries: Vec<Entry<'a>>,
-    /// The hash of each mangled name, and its function's place in `entries`.
-    pub(super) symbols: Vec<(u32, u32)>,
-}
-
-pub struct Entry<'a> {
-    pub name: &'a str,
-    pub qualifier: u32,
-    /// The one file that it is in.
-    pub file: Option<u32>,
-    target: Target<'a>,
-    figure: Figure,
-}
-
+/// Something to find, by its place in the project.
 #[derive(Clone, Copy)]
-enum Target<'a> {
-    Page { kind: &'static str, url: &'a Url },
-    File,
-    Function { anchor: Anchor, signature: &'a str },
+pub enum Entry {
+    Folder(u32),
+    Component(u32),
+    Scope(u32),
+    File(u32),
+    Function(FunctionId),
 }
 
 #[derive(Clone, Copy, Serialize)]
@@ -60,84 +46,96 @@ enum Figure {
     Rate(u16, &'static str),
 }
 
-impl<'a> Batch<'a> {
-    /// Folders come first, so a folder's number is its place here.
-    pub(super) fn of_groups(subject: &Subject<'a>, qualifiers: &Qualifiers) -> Self {
-        let Subject { project, urls, .. } = *subject;
-        let folders = project.folders.iter().zip(&urls.folders).enumerate().map(|(at, (folder, url))| {
-            let qualifier = if at == ROOT { ROOT } else { qualifiers.of_folder(folder.parent) };
-            Entry::of_page(subject, &folder.name, qualifier, Target::Page { kind: "folder", url }, &folder.totals)
-        });
-        let components = project.components.iter().zip(&urls.components).map(|(component, url)| {
-            Entry::of_page(subject, &component.name, ROOT, Target::Page { kind: "component", url }, &component.totals)
-        });
-        let scopes = project.scopes.iter().zip(&urls.scopes).enumerate().skip(1).map(|(at, (scope, url))| {
-            let (name, target) = (split_local(scope.own_name()).1, Target::Page { kind: scope.kind.label(), url });
-            Entry {
-                file: if let [(file, _)] = scope.files[..] { Some(file as u32) } else { None },
-                ..Entry::of_page(subject, name, qualifiers.of_scope(at), target, &scope.totals)
+impl<'a> Subject<'a> {
+    /// Folders come first, and each file is followed by its functions. Also returns where each file is.
+    pub fn entries(&self) -> (Vec<Entry>, Vec<usize>) {
+        let Project { folders, components, scopes, files, totals, .. } = self.project;
+        let pages = folders.len() + components.len() + scopes.len() + files.len();
+        let mut entries = Vec::with_capacity(pages + totals.functions.total as usize);
+        entries.extend((0..folders.len() as u32).map(Entry::Folder));
+        entries.extend((0..components.len() as u32).map(Entry::Component));
+        entries.extend((1..scopes.len() as u32).map(Entry::Scope));
+        let add_file = |file: usize| {
+            let start = entries.len();
+            entries.push(Entry::File(file as u32));
+            entries.extend(self.project.functions_of(file).map(Entry::Function));
+            start
+        };
+        let starts = (0..files.len()).map(add_file).collect();
+        (entries, starts)
+    }
+
+    /// Its name, and the number of its qualifier.
+    pub fn name(&self, entry: Entry) -> (&'a str, usize) {
+        let Self { project, qualifiers, .. } = *self;
+        match entry {
+            Entry::Folder(at) => {
+                let folder = &project.folders[at as usize];
+                (&folder.name, if at as usize == ROOT { ROOT } else { qualifiers.of_folder(folder.parent) })
             }
-        });
-        Self { entries: folders.chain(components).chain(scopes).collect(), symbols: Vec::new() }
-    }
-
-    /// The file's own entry comes first.
-    pub fn of_file(subject: &Subject<'a>, qualifiers: &Qualifiers, at: usize) -> Self {
-        let file = &subject.project.files[at];
-        let mut entries = Vec::with_capacity(file.functions.len() + 1);
-        let mut symbols = Vec::with_capacity(file.data.symbols.len());
-        let own = Entry::of_page(subject, file.file_name(), qualifiers.of_file(at), Target::File, &file.totals);
-        entries.push(Entry { file: Some(at as u32), ..own });
-        for (function, index) in file.functions.iter().zip(0..) {
-            let figure = match function.state {
-                State::NeverRan => Figure::NeverRan,
-                State::Partly => Figure::PartlyRan,
-                State::Ran => rated(subject, function.lines).unwrap_or(Figure::Ran),
-            };
-            let (anchor, signature) = (Anchor::of_function(function, index), file.signature_of(function));
-            entries.push(Entry {
-                name: file.name_of(function),
-                qualifier: qualifiers.of_home(at, function.home) as u32,
-                file: Some(at as u32),
-                target: Target::Function { anchor, signature },
-                figure,
-            });
-            let mangled = function.members.iter().filter(|member| file.demangled(member).is_some());
-            symbols.extend(mangled.map(|member| (symbols::hash(file.symbol(member).name()), index + 1)));
+            Entry::Component(at) => (&project.components[at as usize].name, ROOT),
+            Entry::Scope(at) => {
+                (split_local(project.scopes[at as usize].own_name()).1, qualifiers.of_scope(at as usize))
+            }
+            Entry::File(at) => (project.files[at as usize].file_name(), qualifiers.of_file(at as usize)),
+            Entry::Function(id) => {
+                let (file, function) = project.function(id);
+                (file.name_of(function), qualifiers.of_home(id.file as usize, function.home()))
+            }
         }
-        Self { entries, symbols }
     }
-}
 
-impl<'a> Entry<'a> {
-    fn of_page(subject: &Subject<'_>, name: &'a str, qualifier: usize, target: Target<'a>, totals: &Totals) -> Self {
-        let figure = rated(subject, totals.leading().1).unwrap_or(Figure::Unmeasured);
-        Self { name, qualifier: qualifier as u32, file: None, target, figure }
+    /// The one file that it is in.
+    pub fn file(&self, entry: Entry) -> Option<usize> {
+        match entry {
+            Entry::Folder(_) | Entry::Component(_) => None,
+            Entry::Scope(at) => match self.project.scopes[at as usize].files[..] {
+                [(file, _)] => Some(file),
+                _ => None,
+            },
+            Entry::File(file) | Entry::Function(FunctionId { file, .. }) => Some(file as usize),
+        }
     }
-}
 
-fn rated(subject: &Subject<'_>, ratio: Ratio) -> Option<Figure> {
-    subject.thresholds.judge(ratio).map(|figure| Figure::Rate(figure.rate.0 as u16, figure.bar.level.class()))
+    fn rated(&self, ratio: Ratio) -> Option<Figure> {
+        self.thresholds.judge(ratio).map(|figure| Figure::Rate(figure.rate.0 as u16, figure.bar.level.class()))
+    }
 }
 
 /// An entry in its shard: figure, link and signature, and then the kind of all but a function.
-pub struct Row<'e> {
-    pub entry: &'e Entry<'e>,
+pub struct Row<'a> {
+    pub subject: &'a Subject<'a>,
+    pub entry: Entry,
     /// Whether another entry has its name and qualifier.
     pub is_overloaded: bool,
 }
 
 impl Serialize for Row<'_> {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        let Entry { figure, target, .. } = *self.entry;
-        match target {
-            Target::Page { kind, url } => (figure, url.as_str(), "", kind).serialize(out),
-            Target::File => (figure, "", "", "file").serialize(out),
-            Target::Function { anchor, signature } => {
-                let link = anchor.to_string();
-                let longest = if self.is_overloaded { LONGEST_OVERLOAD } else { LONGEST_SIGNATURE };
-                (figure, link, shorten(signature, longest)).serialize(out)
+        let Subject { project, urls, .. } = *self.subject;
+        let (totals, url, kind): (&Totals, Option<&Url>, &str) = match self.entry {
+            Entry::Folder(at) => (&project.folders[at as usize].totals, urls.folders.get(at as usize), "folder"),
+            Entry::Component(at) => {
+                (&project.components[at as usize].totals, urls.components.get(at as usize), "component")
             }
-        }
+            Entry::Scope(at) => {
+                let scope = &project.scopes[at as usize];
+                (&scope.totals, urls.scopes.get(at as usize), scope.kind.label())
+            }
+            Entry::File(at) => (&project.files[at as usize].totals, None, "file"),
+            Entry::Function(id) => {
+                let (file, function) = project.function(id);
+                let figure = match function.state {
+                    State::NeverRan => Figure::NeverRan,
+                    State::Partly => Figure::PartlyRan,
+                    State::Ran => self.subject.rated(function.lines()).unwrap_or(Figure::Ran),
+                };
+                let link = Anchor::of_function(function, id.index).to_string();
+                let longest = if self.is_overloaded { LONGEST_OVERLOAD } else { LONGEST_SIGNATURE };
+                return (figure, link, shorten(file.signature_of(function), longest)).serialize(out);
+            }
+        };
+        let figure = self.subject.rated(totals.leading().1).unwrap_or(Figure::Unmeasured);
+        (figure, url.map_or("", Url::as_str), "", kind).serialize(out)
     }
 }

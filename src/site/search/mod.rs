@@ -20,11 +20,12 @@ use serde::Serialize;
 use super::url::Url;
 use crate::support::error::{Error, Result};
 use crate::support::parallel;
-pub use entries::{Batch, Subject};
-use entries::{Entry, Row};
+use entries::Row;
+pub use entries::Subject;
 use numbers::Numbers;
 use order::Order;
 pub use qualifiers::Qualifiers;
+pub use symbols::Symbols;
 
 const HEAD: &str = "search/index.js";
 const ENTRIES_PER_SHARD: usize = 1000;
@@ -56,39 +57,31 @@ struct Paths<'a> {
     pages: Vec<&'a str>,
 }
 
-/// `batches` has one for each file.
-pub fn write<'a>(
-    subject: &Subject<'a>,
-    qualifiers: &Qualifiers,
-    mut batches: Vec<Batch<'a>>,
-    output: Output<'_>,
-) -> Result<()> {
-    batches.insert(0, Batch::of_groups(subject, qualifiers));
-    let entries: Vec<&Entry<'_>> = batches.iter().flat_map(|batch| &batch.entries).collect();
-    let order = Order::new(entries.iter().map(|entry| (entry.name, entry.qualifier)));
+/// `symbols` has those of each file.
+pub fn write(subject: &Subject<'_>, symbols: Vec<Symbols>, output: Output<'_>) -> Result<()> {
+    let (entries, file_entries) = subject.entries();
+    let order = Order::new(entries.iter().map(|&entry| subject.name(entry)));
     let places = order.places();
-    let mut rest = &places[..];
-    let places: Vec<&[u32]> = batches.iter().filter_map(|batch| rest.split_off(..batch.entries.len())).collect();
 
     let entry_at = |place: usize| entries[order.entry_at(place)];
     let write_entries = |(number, shard): (usize, Range<usize>)| {
-        let rows = shard.map(|place| Row { entry: entry_at(place), is_overloaded: order.has_namesake(place) });
+        let rows = shard.map(|place| Row { subject, entry: entry_at(place), is_overloaded: order.has_namesake(place) });
         write_stamped(output, &format!("entries-{number}"), &rows.collect::<Vec<_>>())
     };
     let write_names = |(number, shard): (usize, Range<usize>)| {
         let [start, end] = [shard.start, shard.end].map(|name| order.counts[..name].iter().sum::<usize>());
         let counts: Numbers = order.counts[shard.clone()].iter().copied().collect();
-        let qualifiers: Numbers = (start..end).map(|place| entry_at(place).qualifier as usize).collect();
+        let qualifiers: Numbers = (start..end).map(|place| order.qualifier_at(place)).collect();
         // Files count from 1 here, and 0 is none.
-        let files: Numbers = (start..end).map(|place| entry_at(place).file.map_or(0, |at| at as usize + 1)).collect();
+        let files: Numbers = (start..end).map(|place| subject.file(entry_at(place)).map_or(0, |at| at + 1)).collect();
         write_stamped(output, &format!("names-{number}"), &(&order.names[shard], counts, qualifiers, files))
     };
     let head = Head {
-        qualifiers: write_stamped(output, "qualifiers", qualifiers)?,
-        paths: write_stamped(output, "paths", &paths(subject, &places))?,
+        qualifiers: write_stamped(output, "qualifiers", subject.qualifiers)?,
+        paths: write_stamped(output, "paths", &paths(subject, &file_entries, &places))?,
         names: parallel::try_map(shards(order.names.len(), NAMES_PER_SHARD), write_names)?,
         entries: parallel::try_map(shards(entries.len(), ENTRIES_PER_SHARD), write_entries)?,
-        symbols: write_symbols(&batches, &places, output)?,
+        symbols: write_symbols(symbols, &file_entries, &places, output)?,
         entries_per_shard: ENTRIES_PER_SHARD,
     };
     output(HEAD, &json(&head)?)
@@ -98,21 +91,19 @@ fn shards(length: usize, size: usize) -> impl Iterator<Item = (usize, Range<usiz
     (0..length).step_by(size).map(move |start| start..length.min(start + size)).enumerate()
 }
 
-/// `places` has those of each batch's entries.
-fn paths<'a>(Subject { project, urls, .. }: &Subject<'a>, places: &[&[u32]]) -> Paths<'a> {
-    let files = project.files.iter().map(|file| file.name.as_str()).zip(places[1..].iter().map(|places| &places[0]));
-    let folders = project.folders.iter().map(|folder| folder.path.as_str()).zip(places[0]);
-    let (paths, places): (Vec<&str>, Vec<u32>) = files.chain(folders).unzip();
-    let entries = places.into_iter().map(|place| place as usize).collect();
-    Paths { paths, entries, pages: urls.files.iter().map(Url::as_str).collect() }
+fn paths<'a>(Subject { project, urls, .. }: &Subject<'a>, file_entries: &[usize], places: &[u32]) -> Paths<'a> {
+    let files = project.files.iter().map(|file| file.name.as_str());
+    let paths = files.chain(project.folders.iter().map(|folder| folder.path.as_str())).collect();
+    let entries = file_entries.iter().copied().chain(0..project.folders.len()).map(|entry| places[entry] as usize);
+    Paths { paths, entries: entries.collect(), pages: urls.files.iter().map(Url::as_str).collect() }
 }
 
-fn write_symbols(batches: &[Batch<'_>], places: &[&[u32]], output: Output<'_>) -> Result<Vec<String>> {
-    let count = batches.iter().map(|batch| batch.symbols.len()).sum::<usize>().div_ceil(SYMBOLS_PER_SHARD);
+fn write_symbols(all: Vec<Symbols>, file_entries: &[usize], places: &[u32], output: Output<'_>) -> Result<Vec<String>> {
+    let count = all.iter().map(|symbols| symbols.0.len()).sum::<usize>().div_ceil(SYMBOLS_PER_SHARD);
     let mut shards: Vec<Vec<(u32, u32)>> = vec![Vec::new(); count];
-    for (batch, places) in batches.iter().zip(places) {
-        for &(hash, entry) in &batch.symbols {
-            shards[hash as usize % count].push((hash, places[entry as usize]));
+    for (symbols, file_entry) in all.into_iter().zip(file_entries) {
+        for (hash, function) in symbols.0 {
+            shards[hash as usize % count].push((hash, places[file_entry + 1 + function as usize]));
         }
     }
     let write = |(number, mut symbols): (usize, Vec<(u32, u32)>)| {

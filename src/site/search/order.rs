@@ -12,13 +12,13 @@ pub struct Order<'a> {
 
 impl<'a> Order<'a> {
     /// Far fewer names than entries need sorting, and names are slow to compare.
-    pub fn new(entries: impl Iterator<Item = (&'a str, u32)>) -> Self {
+    pub fn new(entries: impl Iterator<Item = (&'a str, usize)>) -> Self {
         let mut numbers = HashMap::<&str, u32>::default();
-        let key = |((name, qualifier), entry)| {
+        let key = |(name, qualifier): (&'a str, usize)| {
             let new = numbers.len() as u32;
-            (*numbers.entry(name).or_insert(new), qualifier, entry)
+            (*numbers.entry(name).or_insert(new), qualifier as u32)
         };
-        let mut keys: Vec<(u32, u32, u32)> = entries.zip(0..).map(key).collect();
+        let mut keys: Vec<(u32, u32)> = entries.map(key).collect();
         let mut sorted: Vec<(&str, u32)> = numbers.into_iter().collect();
         sorted.sort_unstable();
         let mut ranks = vec![0; sorted.len()];
@@ -30,9 +30,9 @@ impl<'a> Order<'a> {
         let mut next: Vec<usize> =
             counts.iter().scan(0, |sum, count| Some(std::mem::replace(sum, *sum + count))).collect();
         let mut by_name = vec![(0, 0, 0); keys.len()];
-        for key in keys {
-            by_name[next[key.0 as usize]] = key;
-            next[key.0 as usize] += 1;
+        for ((name, qualifier), entry) in keys.into_iter().zip(0..) {
+            by_name[next[name as usize]] = (name, qualifier, entry);
+            next[name as usize] += 1;
         }
         by_name.chunk_by_mut(|a, b| a.0 == b.0).for_each(<[_]>::sort_unstable);
         Self { names: sorted.into_iter().map(|(name, _)| name).collect(), counts, keys: by_name }
@@ -40,6 +40,10 @@ impl<'a> Order<'a> {
 
     pub fn entry_at(&self, place: usize) -> usize {
         self.keys[place].2 as usize
+    }
+
+    pub fn qualifier_at(&self, place: usize) -> usize {
+        self.keys[place].1 as usize
     }
 
     /// Each entry's place.

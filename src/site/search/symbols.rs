@@ -1,7 +1,23 @@
 //! Mangled names are too long to list, so the search finds them by a hash.
 
+use crate::index::File;
+
+/// The hash of each mangled name of a file, and the number of its function.
+pub struct Symbols(pub(super) Vec<(u32, u32)>);
+
+impl Symbols {
+    pub fn of(file: &File) -> Self {
+        let mut symbols = Vec::with_capacity(file.data.symbols.len());
+        for (function, number) in file.functions.iter().zip(0..) {
+            let mangled = file.members(function).iter().filter(|member| file.demangled(member).is_some());
+            symbols.extend(mangled.map(|member| (hash(file.symbol(member).name()), number)));
+        }
+        Self(symbols)
+    }
+}
+
 /// The hash that `symbolHash` in `assets/js/search-symbols.js` also computes, four bytes at a time.
-pub fn hash(raw: &str) -> u32 {
+fn hash(raw: &str) -> u32 {
     let (words, rest) = bare(raw).as_bytes().as_chunks();
     let words = words.iter().map(|word| u32::from_le_bytes(*word)).chain(rest.iter().map(|&byte| byte.into()));
     words.fold(0u32, |hash, word| (hash ^ word).wrapping_mul(0x9e37_79b1).rotate_left(13))
