@@ -21,17 +21,24 @@ impl Cover {
     pub fn new(project: &Project) -> Self {
         let mut places: HashMap<&TestSet, usize> = HashMap::default();
         let mut cover = Self { groups: Vec::new(), of_test: vec![Vec::new(); project.tests.names.len()] };
+        let mut sets = Vec::new();
         for file in &project.files {
             let of_lines = file.data.lines.iter().map(|line| &line.tests);
             let of_branches = file.data.branch_tests().map(|(_, tests)| tests);
             let of_functions = file.functions.iter().map(|function| &function.tests);
-            for tests in of_lines.chain(of_branches).chain(of_functions).filter(|tests| !tests.is_empty()) {
-                let at = *places.entry(tests).or_insert_with(|| {
-                    tests.iter().for_each(|test| cover.of_test[test as usize].push(cover.groups.len() as u32));
+            sets.clear();
+            of_lines
+                .chain(of_branches)
+                .chain(of_functions)
+                .filter(|set| !set.is_empty())
+                .for_each(|set| sets.push(set));
+            for alike in sets.chunk_by(|a, b| a == b) {
+                let at = *places.entry(alike[0]).or_insert_with(|| {
+                    alike[0].iter().for_each(|test| cover.of_test[test as usize].push(cover.groups.len() as u32));
                     cover.groups.push(0);
                     cover.groups.len() - 1
                 });
-                cover.groups[at] += 1;
+                cover.groups[at] += alike.len() as u64;
             }
         }
         cover

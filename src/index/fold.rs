@@ -89,11 +89,13 @@ fn by_family<'a>(all: impl Iterator<Item = &'a Parsed<'a>>) -> Vec<&'a Parsed<'a
     let mut keyed: Vec<_> = all.map(|parsed| (key(parsed), parsed)).collect();
     keyed.sort_unstable_by_key(|(key, _)| *key);
     for alike in keyed.chunk_by_mut(|a, b| a.0 == b.0).filter(|alike| alike.len() > 1) {
-        alike.tiny_sort_by_key(|(_, parsed)| parsed.symbol.name());
+        alike.sort_unstable_by_key(|(_, parsed)| parsed.symbol.name());
     }
     // Two families with one hash must not mix. The sort is stable, so each keeps its order.
-    for alike in keyed.chunk_by_mut(|a, b| a.0 >> 40 == b.0 >> 40).filter(|alike| alike.len() > 1) {
-        alike.tiny_sort_by(|a, b| a.1.family_order(b.1));
+    for alike in keyed.chunk_by_mut(|a, b| a.0 >> 40 == b.0 >> 40) {
+        if alike[1..].iter().any(|other| other.1.family_order(alike[0].1).is_ne()) {
+            alike.tiny_sort_by(|a, b| a.1.family_order(b.1));
+        }
     }
     keyed.into_iter().map(|(_, parsed)| parsed).collect()
 }

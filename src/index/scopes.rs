@@ -185,17 +185,17 @@ fn shares(file: &File, scopes: &[Scope]) -> Vec<(usize, Totals, bool)> {
         let outwards = std::iter::successors(Some(file.home(function).scope), |&scope| {
             (scope != ROOT).then(|| scopes[scope].parent)
         });
-        memberships.extend(outwards.map(|scope| (scope, index)));
+        memberships.extend(outwards.map(|scope| (scope as u32, index as u32)));
     }
-    memberships.sort_unstable();
+    memberships.sort_unstable_by_key(|&(scope, index)| u64::from(scope) << 32 | u64::from(index));
     // A function is in several scopes, and mostly adds all of its text to each.
     let has_more = !file.data.conditions.is_empty() || !file.data.regions.is_empty();
     let own = file.functions.iter().map(|function| {
         function.span().map(|span| (if has_more { file.data.totals_in(&span) } else { function.totals() }, span))
     });
     let own: Vec<_> = own.collect();
-    let share = |members: &[(usize, usize)]| {
-        let functions = members.iter().map(|&(_, index)| &file.functions[index]);
+    let share = |members: &[(u32, u32)]| {
+        let functions = members.iter().map(|&(_, index)| &file.functions[index as usize]);
         let mut totals = Totals {
             functions: Ratio::count(functions.clone().map(|function| function.state != State::NeverRan)),
             symbols: Ratio::count(functions.clone().flat_map(|f| file.members(f)).map(|member| member.ran)),
@@ -203,7 +203,7 @@ fn shares(file: &File, scopes: &[Scope]) -> Vec<(usize, Totals, bool)> {
         };
         // Functions come in source order, so each adds only its lines past the furthest end so far.
         let mut counted_to = 0;
-        for (whole, span) in members.iter().filter_map(|&(_, index)| own[index].as_ref()) {
+        for (whole, span) in members.iter().filter_map(|&(_, index)| own[index as usize].as_ref()) {
             if *span.start() > counted_to {
                 totals += whole;
             } else if *span.end() > counted_to {
@@ -211,7 +211,7 @@ fn shares(file: &File, scopes: &[Scope]) -> Vec<(usize, Totals, bool)> {
             }
             counted_to = counted_to.max(*span.end());
         }
-        (members[0].0, totals, functions.clone().any(|function| function.end_is_estimated))
+        (members[0].0 as usize, totals, functions.clone().any(|function| function.end_is_estimated))
     };
     memberships.chunk_by(|a, b| a.0 == b.0).map(share).collect()
 }

@@ -2,6 +2,7 @@
 
 use std::ops::{Range, RangeInclusive};
 
+use foldhash::{HashSet, HashSetExt};
 use serde::{Deserialize, Serialize};
 
 use super::merge::{Record, normalise};
@@ -65,8 +66,12 @@ impl FileCoverage {
 
     /// Makes one symbol of each name, for a format that counts calls by name.
     pub fn join_namesakes(&mut self) {
-        normalise(&mut self.symbols);
-        join_namesakes(&mut self.symbols);
+        // Nearly all sections have none, and this is quicker than the sort.
+        let mut seen = HashSet::with_capacity(self.symbols.len());
+        if !self.symbols.iter().all(|symbol| seen.insert(symbol.raw.hash)) {
+            normalise(&mut self.symbols);
+            join_namesakes(&mut self.symbols);
+        }
     }
 
     /// The same, for normalised data, as a copy.
@@ -169,8 +174,7 @@ impl FileCoverage {
 
     /// The line and the tests of each taken branch, in order.
     pub fn branch_tests(&self) -> impl Iterator<Item = (u32, &TestSet)> {
-        let by_line = self.branches.chunk_by(|a, b| a.line == b.line);
-        by_line.flat_map(|on_line| takers::of_line(&self.takers, on_line).map(|tests| (on_line[0].line, tests)))
+        takers::in_order(&self.takers, &self.branches)
     }
 
     pub fn test_sets_mut(&mut self) -> impl Iterator<Item = &mut TestSet> {

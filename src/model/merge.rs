@@ -207,20 +207,21 @@ pub fn add_known<R: Record>(sorted: &mut [R], new: &mut Vec<R>, test: Option<Tes
         }
     };
     if !sorted.is_empty() {
-        let (mut unknown, mut next) = (0, 0);
-        for at in 0..new.len() {
-            let record = &new[at];
-            let is_next = sorted.get(next).is_some_and(|known| known.order(record).is_eq());
-            match if is_next { Ok(next) } else { find(sorted, record) } {
-                Ok(place) => {
-                    sorted[place].add(record);
-                    credit(&mut sorted[place], record.ran());
-                    next = place + 1;
+        let (mut unknown, mut at) = (0, 0);
+        while let Some(first) = new.get(at) {
+            let Some(place) = find(sorted, first) else {
+                new.swap(unknown, at);
+                (unknown, at) = (unknown + 1, at + 1);
+                continue;
+            };
+            // Those that follow it mostly follow it here too.
+            for (known, record) in sorted[place..].iter_mut().zip(&new[at..]) {
+                if known.order(record).is_ne() {
+                    break;
                 }
-                Err(place) => {
-                    new.swap(unknown, at);
-                    (unknown, next) = (unknown + 1, place);
-                }
+                known.add(record);
+                credit(known, record.ran());
+                at += 1;
             }
         }
         new.truncate(unknown);
@@ -232,19 +233,24 @@ pub fn add_known<R: Record>(sorted: &mut [R], new: &mut Vec<R>, test: Option<Tes
 pub fn absorb<R: Record>(sorted: &mut Vec<R>, new: &mut Vec<R>) {
     let interleaves = !sorted.is_empty() && !new.is_empty();
     normalise(new);
-    sorted.reserve_exact(new.len());
-    sorted.append(new);
-    if interleaves {
-        // Two sorted runs: the stable sort joins them in one pass.
-        sorted.sort_by(R::order);
+    if !interleaves {
+        sorted.reserve_exact(new.len());
+        return sorted.append(new);
     }
+    let mut old = std::mem::replace(sorted, Vec::with_capacity(sorted.len() + new.len())).into_iter();
+    for record in new.drain(..) {
+        let before = old.as_slice().iter().take_while(|known| known.order(&record).is_lt()).count();
+        sorted.extend(old.by_ref().take(before));
+        sorted.push(record);
+    }
+    sorted.extend(old);
 }
 
-fn find<R: Record>(sorted: &[R], record: &R) -> Result<usize, usize> {
+fn find<R: Record>(sorted: &[R], record: &R) -> Option<usize> {
     let first = sorted.partition_point(|known| known.rank() < record.rank());
-    match sorted.get(first).map(|known| known.order(record)) {
-        Some(Ordering::Equal) => Ok(first),
-        Some(Ordering::Less) => sorted.binary_search_by(|known| known.order(record)),
-        Some(Ordering::Greater) | None => Err(first),
+    match sorted.get(first)?.order(record) {
+        Ordering::Equal => Some(first),
+        Ordering::Less => sorted.binary_search_by(|known| known.order(record)).ok(),
+        Ordering::Greater => None,
     }
 }

@@ -11,6 +11,9 @@ pub struct SourcePath(String);
 impl SourcePath {
     /// Normalises `recorded`; `None` if no name is left.
     pub fn new(recorded: &str) -> Option<Self> {
+        if is_normal(recorded) {
+            return Some(Self(recorded.into()));
+        }
         let slashed = recorded.trim().replace('\\', "/");
         let (root, rest) = split_root(&slashed);
         let mut components: Vec<&str> = Vec::new();
@@ -78,6 +81,16 @@ impl SourcePath {
     }
 }
 
+/// Whether normalising would surely leave `path` as it is. A large run has a path in each of a million sections.
+fn is_normal(path: &str) -> bool {
+    let is_odd = |pair: &[u8]| (pair[0] == b'/') & matches!(pair[1], b'/' | b'.') | matches!(pair[1], b'\\' | b':');
+    let is_plain = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_alphanumeric);
+    let bytes = path.as_bytes();
+    (path.starts_with('/') || is_plain(bytes.first()))
+        && is_plain(bytes.last())
+        && !bytes.windows(2).fold(false, |found, pair| found | is_odd(pair))
+}
+
 fn is_system_place(path: &str) -> bool {
     const AT_ROOT: [&str; 3] = ["/usr/include/", "/usr/lib/llvm-", "/rustc/"];
     const ANYWHERE: [&str; 13] = [
@@ -103,8 +116,9 @@ fn is_system_place(path: &str) -> bool {
     };
     let starts_place = |at: usize| {
         let rest = &path[at..];
-        ANYWHERE.iter().any(|place| rest.starts_with(place))
-            || rest.strip_prefix("/lib/clang/").is_some_and(is_of_clang)
+        ANYWHERE.iter().any(|place| {
+            rest.as_bytes().first_chunk::<4>() == place.as_bytes().first_chunk() && rest.starts_with(place)
+        }) || rest.strip_prefix("/lib/clang/").is_some_and(is_of_clang)
     };
     AT_ROOT.iter().any(|place| path.starts_with(place))
         || memchr::memchr2_iter(b'/', b'.', path.as_bytes()).any(starts_place)

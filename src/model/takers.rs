@@ -38,6 +38,10 @@ impl Takers {
         Self { rank: branch.rank(), name: branch.label.clone().map_or(Name::Index(branch.index), Name::Label), tests }
     }
 
+    fn line(&self) -> u32 {
+        (self.rank >> 32) as u32
+    }
+
     fn key(&self) -> Key<'_> {
         match &self.name {
             Name::Index(index) => (self.rank, Name::Index(*index)),
@@ -74,12 +78,16 @@ pub fn find<'t>(sorted: &'t [Takers], branch: &Branch) -> Option<&'t TestSet> {
     Some(&sorted[sorted.binary_search_by(|takers| takers.key().cmp(&key(branch))).ok()?].tests)
 }
 
-/// The tests of each taken branch among those of one line. One that two tools name in different ways is there twice.
-pub fn of_line<'t>(sorted: &'t [Takers], on_line: &'t [Branch]) -> impl Iterator<Item = &'t TestSet> {
-    let line = on_line.first().map_or(0, |branch| u64::from(branch.line));
-    let from = &sorted[sorted.partition_point(|takers| takers.rank >> 32 < line)..];
-    let all = &from[..from.partition_point(|takers| takers.rank >> 32 == line)];
-    let is_joined = |takers: &&Takers| on_line.iter().all(|branch| kind(key(branch)) != kind(takers.key()));
-    let joined = all.iter().filter(is_joined).map(|takers| &takers.tests);
-    on_line.iter().filter_map(|branch| find(all, branch)).chain(joined)
+/// The line and the tests of each taken branch. One that two tools name in different ways is there twice.
+pub fn in_order<'t>(sorted: &'t [Takers], mut branches: &'t [Branch]) -> impl Iterator<Item = (u32, &'t TestSet)> {
+    sorted.chunk_by(|a, b| a.line() == b.line()).flat_map(move |all| {
+        let line = all[0].line();
+        branches = &branches[branches.iter().take_while(|branch| branch.line < line).count()..];
+        let on_line = &branches[..branches.iter().take_while(|branch| branch.line == line).count()];
+        let is_joined = move |takers: &&Takers| {
+            !on_line.is_empty() && on_line.iter().all(|branch| kind(key(branch)) != kind(takers.key()))
+        };
+        let joined = all.iter().filter(is_joined).map(|takers| &takers.tests);
+        on_line.iter().filter_map(|branch| find(all, branch)).chain(joined).map(move |tests| (line, tests))
+    })
 }

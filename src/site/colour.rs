@@ -3,41 +3,9 @@
 use std::fmt::{self, Write};
 use std::ops::Range;
 
-use super::escape::{first_special, printed_as_it_is, replacement};
+use super::escape::{is_special, printed_as_it_is, replacement};
 use crate::source::lexer::{self, Colour, Token};
 use crate::support::masks;
-
-/// One line, escaped and coloured.
-#[derive(Clone, Copy)]
-pub struct Code<'a> {
-    html: &'a str,
-    /// Whether it is blank or only a comment. Then it has no tags, and its element has the colour.
-    pub is_remark: bool,
-}
-
-printed_as_it_is!(Code<'_>);
-
-impl<'a> Code<'a> {
-    /// An empty item needs a line end, to be copied as a line.
-    pub const EMPTY: Self = Self { html: "\n", is_remark: true };
-
-    fn new(html: &'a str, is_remark: bool) -> Self {
-        if html.is_empty() { Self::EMPTY } else { Self { html, is_remark } }
-    }
-
-    #[inline]
-    fn write(&self, out: &mut dyn Write) -> fmt::Result {
-        out.write_str(self.html)
-    }
-}
-
-/// Where each line of `text` ends.
-pub fn line_ends(text: &str) -> Vec<usize> {
-    let mut ends = Vec::with_capacity(text.len() / 24);
-    ends.extend(masks::places(text.as_bytes(), |byte| byte == b'\n'));
-    ends.extend((!text.is_empty() && !text.ends_with('\n')).then_some(text.len()));
-    ends
-}
 
 /// What is to be said of a part of a line.
 #[derive(Clone, Copy, PartialEq)]
@@ -48,167 +16,196 @@ pub enum Mark {
     BothWays,
 }
 
-/// A whole file.
+/// A whole file. The default has no lines.
 #[derive(Default)]
 pub struct Coloured {
-    html: String,
-    /// Where each line ends in that, and whether it is a remark.
-    lines: Vec<(usize, bool)>,
+    text: String,
+    /// Where each line ends.
+    ends: Vec<usize>,
+    /// Where each byte is that needs an escape.
+    specials: Vec<usize>,
+    tokens: Vec<Token>,
+    /// They do not overlap.
+    marks: Vec<(Range<usize>, Mark)>,
+}
+
+/// One line. It is escaped and coloured as it is written.
+#[derive(Clone, Copy)]
+pub struct Code<'a> {
+    file: &'a Coloured,
+    start: Cursor,
+    end: usize,
+    /// Whether it is blank or only a comment. Then it has no tags, and its element has the colour.
+    pub is_remark: bool,
+}
+
+printed_as_it_is!(Code<'_>);
+
+/// A byte of the text, with the first token that ends after it and the first special byte from it on.
+#[derive(Clone, Copy, Default)]
+struct Cursor {
+    at: usize,
+    token: usize,
+    special: usize,
 }
 
 impl Coloured {
     /// Each of `marks` has a line and its bytes there. They must be in order.
-    pub fn new(file_name: &str, text: &str, ends: &[usize], marks: &[(u32, Range<usize>, Mark)]) -> Self {
-        let tokens = lexer::tokens(file_name, text);
-        let html = String::with_capacity(text.len() + 8 * tokens.len() + text.len() / 16);
-        let special = first_special(text).unwrap_or(text.len());
-        let mut painter = Painter { text, tokens: &tokens, copied: 0, special, html };
-        let (mut start, mut marks) = (0, marks.iter().peekable());
-        let paint = |(&end, number): (&usize, u32)| {
-            let mut line = std::mem::replace(&mut start, end + 1)..end;
-            let (first, is_remark) = (line.start, painter.is_remark(&line));
-            while let Some((_, columns, mark)) = marks.next_if(|(line, ..)| *line <= number) {
-                let [from, to] =
-                    [columns.start, columns.end].map(|column| first.saturating_add(column).clamp(line.start, end));
-                if !is_remark && text.get(from..to).is_some_and(|marked| !marked.trim().is_empty()) {
-                    painter.paint(line.start..from);
-                    painter.insert(
-                        from,
-                        match mark {
-                            Mark::Unrun => "<mark>",
-                            Mark::OneWay => "<mark class=one-way>",
-                            Mark::BothWays => "<mark class=both-ways>",
-                        },
-                    );
-                    painter.paint(from..to);
-                    painter.insert(to, "</mark>");
-                    line.start = to;
-                }
+    pub fn new(file_name: &str, text: String, marks: &[(u32, Range<usize>, Mark)]) -> Self {
+        let (mut ends, mut specials) = (Vec::with_capacity(text.len() / 24), Vec::new());
+        for at in masks::places(text.as_bytes(), |byte| is_special(byte) | (byte == b'\n')) {
+            if text.as_bytes()[at] == b'\n' { &mut ends } else { &mut specials }.push(at);
+        }
+        ends.extend((!text.is_empty() && !text.ends_with('\n')).then_some(text.len()));
+        let mut file = Self { tokens: lexer::tokens(file_name, &text), text, ends, specials, marks: Vec::new() };
+        for (line, columns, mark) in marks {
+            let Some(line) = file.bytes_of(*line) else { continue };
+            let free = file.marks.last().map_or(0, |(before, _)| before.end).clamp(line.start, line.end);
+            let [from, to] =
+                [columns.start, columns.end].map(|column| line.start.saturating_add(column).clamp(free, line.end));
+            if file.text.get(from..to).is_some_and(|marked| !marked.trim().is_empty()) {
+                file.marks.push((from..to, *mark));
             }
-            if !is_remark {
-                painter.paint(line);
-            }
-            (painter.place_of(end), is_remark)
-        };
-        let lines = ends.iter().zip(1..).map(paint).collect();
-        painter.insert(text.len(), "");
-        Self { html: painter.html, lines }
+        }
+        file
     }
 
     pub fn len(&self) -> usize {
-        self.lines.len()
+        self.ends.len()
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Where a line is in the text. They count from 1.
+    pub fn bytes_of(&self, number: u32) -> Option<Range<usize>> {
+        let at = (number as usize).checked_sub(1)?;
+        let end = *self.ends.get(at)?;
+        Some(at.checked_sub(1).map_or(0, |above| self.ends[above] + 1)..end)
+    }
+
+    pub fn line(&self, number: u32) -> Option<Code<'_>> {
+        let line = self.bytes_of(number)?;
+        Some(self.code(self.cursor(line.start), line.end))
     }
 
     pub fn lines(&self) -> impl Iterator<Item = Code<'_>> {
-        let mut start = 0;
-        self.lines
-            .iter()
-            .map(move |&(end, is_remark)| Code::new(&self.html[std::mem::replace(&mut start, end + 1)..end], is_remark))
+        let mut next = Cursor::default();
+        self.ends.iter().map(move |&end| {
+            let code = self.code(next, end);
+            next.at = end + 1;
+            while self.tokens.get(next.token).is_some_and(|(span, _)| span.end <= next.at) {
+                next.token += 1;
+            }
+            while self.specials.get(next.special).is_some_and(|&special| special < end) {
+                next.special += 1;
+            }
+            code
+        })
     }
 
-    pub fn bytes(&self) -> usize {
-        self.html.len()
+    /// For a line that the source does not have.
+    pub fn blank(&self) -> Code<'_> {
+        self.code(Cursor::default(), 0)
     }
 
-    /// Counted from 1.
-    pub fn line(&self, number: u32) -> Option<Code<'_>> {
-        let at = (number as usize).checked_sub(1)?;
-        let (end, is_remark) = *self.lines.get(at)?;
-        let html = &self.html[at.checked_sub(1).map_or(0, |above| self.lines[above].0 + 1)..end];
-        Some(Code::new(html, is_remark))
+    fn cursor(&self, at: usize) -> Cursor {
+        let token = self.tokens.partition_point(|(span, _)| span.end <= at);
+        Cursor { at, token, special: self.specials.partition_point(|&special| special < at) }
     }
-}
 
-/// Goes through the text once, in order. Plain text is only copied when something has to go in after it.
-struct Painter<'t> {
-    text: &'t str,
-    tokens: &'t [Token],
-    copied: usize,
-    /// The next byte to escape. Searching ahead is quicker than searching each short piece.
-    special: usize,
-    html: String,
-}
-
-impl Painter<'_> {
-    fn is_remark(&mut self, line: &Range<usize>) -> bool {
-        while let Some((_, rest)) = self.tokens.split_first().filter(|((span, _), _)| span.end <= line.start) {
-            self.tokens = rest;
-        }
-        let code_ends = match self.tokens.first() {
-            Some((span, Colour::Comment)) if span.end >= line.end => span.start.clamp(line.start, line.end),
-            _ => line.end,
+    #[inline(always)]
+    fn code(&self, start: Cursor, end: usize) -> Code<'_> {
+        let code_ends = match self.tokens.get(start.token) {
+            Some((span, Colour::Comment)) if span.end >= end => span.start.max(start.at).min(end),
+            _ => end,
         };
-        let code_starts = code_ends.min(line.start + masks::indent::<16>(self.text.as_bytes(), line.start));
-        self.text.as_bytes()[code_starts..code_ends].trim_ascii_start().is_empty()
+        // The end shows code sooner than the indented start does.
+        let is_remark = self.text.as_bytes()[start.at..code_ends].trim_ascii_end().is_empty();
+        Code { file: self, start, end, is_remark }
     }
 
-    fn paint(&mut self, part: Range<usize>) {
-        while let Some(((span, colour), rest)) =
-            self.tokens.split_first().filter(|((span, _), _)| span.start < part.end)
-        {
-            let shown = span.start.max(part.start)..span.end.min(part.end);
-            if !shown.is_empty() {
-                // One letter each: a class on each token would make a site a fifth larger.
-                match colour {
-                    Colour::Comment => self.wrap("<i>", shown, "</i>"),
-                    Colour::Keyword => self.wrap("<b>", shown, "</b>"),
-                    Colour::Text => self.wrap("<q>", shown, "</q>"),
-                    Colour::Number => self.wrap("<u>", shown, "</u>"),
-                }
-            }
-            if span.end > part.end {
-                break;
-            }
-            self.tokens = rest;
+    /// Writes the text from `cursor` to `end`, and moves on.
+    #[inline(always)]
+    fn copy(&self, cursor: &mut Cursor, end: usize, out: &mut dyn Write) -> fmt::Result {
+        while let Some(&special) = self.specials.get(cursor.special).filter(|&&special| special < end) {
+            out.write_str(&self.text[cursor.at..special])?;
+            out.write_str(replacement(&self.text.as_bytes()[special..]))?;
+            (cursor.at, cursor.special) = (special + 1, cursor.special + 1);
         }
+        let start = std::mem::replace(&mut cursor.at, end);
+        if start == end { Ok(()) } else { out.write_str(&self.text[start..end]) }
     }
 
     #[inline(always)]
-    fn wrap(&mut self, open: &str, part: Range<usize>, close: &str) {
-        self.insert(part.start, open);
-        self.insert(part.end, close);
-    }
-
-    #[inline(always)]
-    fn insert(&mut self, at: usize, tag: &str) {
-        self.escape_before(at);
-        self.html.push_str(&self.text[std::mem::replace(&mut self.copied, at)..at]);
-        self.html.push_str(tag);
-    }
-
-    /// Where the text's byte `at` will be in the HTML.
-    fn place_of(&mut self, at: usize) -> usize {
-        self.escape_before(at);
-        self.html.len() + at - self.copied
-    }
-
-    #[inline(always)]
-    fn escape_before(&mut self, at: usize) {
-        while self.special < at {
-            self.escape_next();
+    fn paint(&self, mut cursor: Cursor, end: usize, out: &mut dyn Write) -> fmt::Result {
+        for (span, colour) in self.tokens[cursor.token..].iter().take_while(|(span, _)| span.start < end) {
+            // One letter each: a class on each token would make a site a fifth larger.
+            let tags = match colour {
+                Colour::Comment => "<i></i>",
+                Colour::Keyword => "<b></b>",
+                Colour::Text => "<q></q>",
+                Colour::Number => "<u></u>",
+            };
+            let start = span.start.max(cursor.at);
+            self.copy(&mut cursor, start, out)?;
+            out.write_str(&tags[..3])?;
+            self.copy(&mut cursor, span.end.min(end), out)?;
+            out.write_str(&tags[3..])?;
         }
+        self.copy(&mut cursor, end, out)
     }
 
+    /// Marks cut through tokens.
     #[inline(never)]
-    fn escape_next(&mut self) {
-        self.html.push_str(&self.text[self.copied..self.special]);
-        self.html.push_str(replacement(&self.text[self.special..]));
-        self.copied = self.special + 1;
-        self.special = first_special(&self.text[self.copied..]).map_or(self.text.len(), |found| self.copied + found);
+    fn paint_marked(&self, line: Range<usize>, out: &mut dyn Write) -> fmt::Result {
+        let paint = |part: Range<usize>, out: &mut dyn Write| {
+            if part.is_empty() { Ok(()) } else { self.paint(self.cursor(part.start), part.end, out) }
+        };
+        let (marks, mut written) = (&self.marks, line.start);
+        let own = &marks[marks.partition_point(|(span, _)| span.start < line.start)..];
+        for (span, mark) in own.iter().take_while(|(span, _)| span.start < line.end) {
+            paint(std::mem::replace(&mut written, span.end)..span.start, out)?;
+            out.write_str(match mark {
+                Mark::Unrun => "<mark>",
+                Mark::OneWay => "<mark class=one-way>",
+                Mark::BothWays => "<mark class=both-ways>",
+            })?;
+            paint(span.clone(), out)?;
+            out.write_str("</mark>")?;
+        }
+        paint(written..line.end, out)
+    }
+}
+
+impl Code<'_> {
+    #[inline(always)]
+    fn write(&self, out: &mut dyn Write) -> fmt::Result {
+        let Self { file, mut start, end, is_remark } = *self;
+        if start.at == end {
+            // An empty item needs a line end, to be copied as a line.
+            out.write_char('\n')
+        } else if is_remark {
+            file.copy(&mut start, end, out)
+        } else if file.marks.is_empty() {
+            file.paint(start, end, out)
+        } else {
+            file.paint_marked(start.at..end, out)
+        }
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::{Coloured, line_ends};
+    use super::Coloured;
 
     #[test]
     fn marks_cut_through_tokens_but_not_through_characters() {
         let text = "if (k < 10) \"é\"; /* a\n b */\n";
         let coloured = Coloured::new(
             "a.c",
-            text,
-            &line_ends(text),
+            text.into(),
             &[(1, 4..9), (1, 13..14), (1, 15..usize::MAX), (2, 0..9)]
                 .map(|(line, columns)| (line, columns, super::Mark::Unrun)),
         );

@@ -12,7 +12,7 @@ use crate::support::masks;
 macro_rules! printed_as_it_is {
     ($($view:ty),*) => {$(
         impl askama::FastWritable for $view {
-            #[inline]
+            #[inline(always)]
             fn write_into(&self, out: &mut dyn std::fmt::Write, _: &dyn askama::Values) -> askama::Result<()> {
                 Ok(self.write(out)?)
             }
@@ -45,7 +45,7 @@ impl Text<'_> {
         let mut text = &*self.0;
         while let Some(at) = first_special(text) {
             out.write_str(&text[..at])?;
-            out.write_str(replacement(&text[at..]))?;
+            out.write_str(replacement(&text.as_bytes()[at..]))?;
             text = &text[at + 1..];
         }
         out.write_str(text)
@@ -64,18 +64,21 @@ impl From<String> for Text<'_> {
     }
 }
 
-/// The first byte that cannot be written as it is.
-pub fn first_special(text: &str) -> Option<usize> {
-    masks::position(text.as_bytes(), |byte| {
-        // The range is the tab and the line end.
-        (byte == b'<') | (byte == b'&') | (byte < b' ') & (byte.wrapping_sub(b'\t') > 1)
-    })
+fn first_special(text: &str) -> Option<usize> {
+    masks::position(text.as_bytes(), is_special)
 }
 
-/// For the byte that `text` starts with, which [`first_special`] found. Control codes are shown as symbols.
-pub fn replacement(text: &str) -> &'static str {
+/// Whether `byte` cannot be written as it is.
+#[inline(always)]
+pub fn is_special(byte: u8) -> bool {
+    // The range is the tab and the line end.
+    (byte == b'<') | (byte == b'&') | (byte < b' ') & (byte.wrapping_sub(b'\t') > 1)
+}
+
+/// For the special byte that `text` starts with. Control codes are shown as symbols.
+pub fn replacement(text: &[u8]) -> &'static str {
     const SYMBOLS: &str = "␀␁␂␃␄␅␆␇␈␉␊␋␌␍␎␏␐␑␒␓␔␕␖␗␘␙␚␛␜␝␞␟";
-    match *text.as_bytes() {
+    match *text {
         [b'<', ..] => "&lt;",
         // As in `a && b` and `T const&)`: no character reference starts so.
         [b'&', b' ' | b'&' | b')' | b',', ..] => "&",

@@ -1,23 +1,24 @@
 //! Notices when a source file is no longer the one that was measured.
 
+use super::colour::Coloured;
 use crate::index::{File, Function};
 
 /// Enough functions to notice that code has moved.
 const SAMPLES: usize = 12;
 /// clang starts a function at its brace, which a long list of parameters puts well below its name.
-const NAME_ABOVE_LINES: usize = 12;
+const NAME_ABOVE_LINES: u32 = 12;
 
-/// How `text`, whose lines end at `ends`, contradicts the report, if it does.
-pub fn misfit(file: &File, text: &str, ends: &[usize]) -> Option<String> {
-    let last = file.data.lines.last()?.number as usize;
-    if last > ends.len() {
-        return Some(format!("the report has line {last}, but the file ends at line {}", ends.len()));
+/// How `source` contradicts the report, if it does.
+pub fn misfit(file: &File, source: &Coloured) -> Option<String> {
+    let (last, length, text) = (file.data.lines.last()?.number, source.len() as u32, source.text());
+    if last > length {
+        return Some(format!("the report has line {last}, but the file ends at line {length}"));
     }
-    let lines =
-        |first: usize, last: usize| &text[first.checked_sub(2).map_or(0, |above| ends[above] + 1)..ends[last - 1]];
+    let lines = |first: u32, last: u32| {
+        source.bytes_of(first).zip(source.bytes_of(last)).map_or("", |(first, last)| &text[first.start..last.end])
+    };
 
-    let start =
-        |function: &Function| function.line.map(|line| line as usize).filter(|line| (2..=ends.len()).contains(line));
+    let start = |function: &Function| function.line.filter(|line| (2..=length).contains(line));
     let placed = file.functions.iter().filter_map(|function| Some((function, start(function)?)));
     let (mut judged, mut moved, mut example) = (0, 0, None);
     for (function, line) in placed.step_by(file.functions.len().div_ceil(SAMPLES).max(1)) {
@@ -26,7 +27,7 @@ pub fn misfit(file: &File, text: &str, ends: &[usize]) -> Option<String> {
         // Macros and the compiler make functions whose names the text does not have.
         let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
         let is_near = own_line.contains(name)
-            || lines(line.saturating_sub(NAME_ABOVE_LINES).max(1), (line + 2).min(ends.len())).contains(name);
+            || lines(line.saturating_sub(NAME_ABOVE_LINES).max(1), line.saturating_add(2).min(length)).contains(name);
         if is_no_code || is_plain && !is_near && !starts_with_macro(own_line) && text.contains(&format!("{name}(")) {
             moved += 1;
             example = example.or(Some((file.name_of(function), line)));

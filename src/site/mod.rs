@@ -185,10 +185,10 @@ fn missing_sources(analysis: &Analysis) -> Vec<usize> {
 /// Everything that reads a source's text.
 #[cfg(fuzzing)]
 pub fn fuzz(file: &crate::index::File, text: &str) {
-    let (source, tests) = (parts::source::SourceCode::new(file, text.into()), Default::default());
+    let (source, tests) = (parts::source::coloured(file, text.into()), Default::default());
     let shifts = [(view::listing::Shift::Changed, &[][..]); 3];
     let _ = (
-        fit::misfit(file, text, &source.ends),
+        fit::misfit(file, &source),
         parts::listing::listing(file, &source, shifts, &tests, &[]),
         markdown::render(text),
     );

@@ -74,7 +74,7 @@ pub fn position(bytes: &[u8], test: impl Fn(u8) -> bool + Copy) -> Option<usize>
     Some(mask(last, test)).filter(|&found| found != 0).map(|found| bytes.len() - 16 + found.trailing_zeros() as usize)
 }
 
-/// The place of each byte that passes `test`, which must not pass 0. This beats `memchr` where they are close together.
+/// The place of each byte that passes `test`. This beats `memchr` where they are close together.
 #[inline]
 pub fn places(bytes: &[u8], test: impl Fn(u8) -> bool + Copy) -> impl Iterator<Item = usize> {
     let (mut end, mut found) = (0, 0u64);
@@ -83,7 +83,8 @@ pub fn places(bytes: &[u8], test: impl Fn(u8) -> bool + Copy) -> impl Iterator<I
             if end >= bytes.len() {
                 return None;
             }
-            found = mask(&window::<64>(bytes, end), test);
+            let within = u64::MAX >> (end + 64).saturating_sub(bytes.len());
+            found = mask(&window::<64>(bytes, end), test) & within;
             end += 64;
         }
         Some(end - 64 + take_lowest(&mut found))

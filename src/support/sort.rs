@@ -20,7 +20,9 @@ pub trait TinySort<T> {
 }
 
 impl<T> TinySort<T> for [T] {
-    fn tiny_sort_by(&mut self, compare: impl FnMut(&T, &T) -> Ordering) {
-        tiny_sort::stable::sort_by(self, compare);
+    fn tiny_sort_by(&mut self, mut compare: impl FnMut(&T, &T) -> Ordering) {
+        if !self.is_sorted_by(|a, b| compare(a, b).is_le()) {
+            tiny_sort::stable::sort_by(self, compare);
+        }
     }
 }

@@ -86,7 +86,7 @@ pub fn line_at(text: &str, offset: usize) -> u64 {
 pub struct Grouped(pub u64);
 
 impl Grouped {
-    #[inline]
+    #[inline(always)]
     pub fn write(self, out: &mut dyn fmt::Write) -> fmt::Result {
         // As most counts are.
         let digit = |value: u64| char::from(b'0' + (value % 10) as u8);

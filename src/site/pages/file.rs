@@ -4,24 +4,25 @@ use super::file_functions;
 use crate::change::blame::Origin;
 use crate::index::File;
 use crate::model::{Code, Diagnostic, Purpose};
-
-use crate::site::context::{Site, unrendered};
+use crate::site::colour::Coloured;
+use crate::site::context::Site;
 use crate::site::fit;
 use crate::site::parts::frame::{card, cards, folder_crumbs, frame};
 use crate::site::parts::listing::listing;
-use crate::site::parts::source::SourceCode;
+use crate::site::parts::source::coloured;
 use crate::site::parts::test_sets::TestSets;
 use crate::site::url::{self, Anchor};
 use crate::site::view::frame::{Alert, Frame, Link};
 use crate::site::view::listing::Shift;
 use crate::site::view::pages::{self, SourceText};
+use crate::site::view::table::Table;
 use crate::source::{Located, Source};
 use crate::support::error::Result;
 use crate::support::text::Grouped;
 use crate::support::threads::locked;
 
-/// About what the markup of a line takes, besides its code.
-const LINE_BYTES: usize = 32;
+/// More than most pages take besides their lines and rows.
+const FRAME_BYTES: usize = 8192;
 
 pub fn write(site: &Site<'_>, at: usize) -> Result<()> {
     let (analysis, file, page) = (site.analysis, &site.project.files[at], site.page(site.urls.files[at].as_str()));
@@ -66,10 +67,10 @@ pub fn write(site: &Site<'_>, at: usize) -> Result<()> {
         ];
     }
     let line_url = options.source_url.as_ref().map(|template| template.replace("{path}", &repository_path(file)));
-    let table_bytes = functions.as_ref().map_or(0, |table| table.body.as_str().len() + table.values.as_str().len());
+    let table_bytes = functions.as_ref().map_or(0, Table::bytes);
     let view = pages::File {
         frame,
-        listing: has_lines.then(|| listing(file, &code, shifts, &tests, &origins)),
+        listing: has_lines.then(|| listing(file, &code, shifts, &tests, &origins)).transpose()?,
         text,
         tab_width: options.tab_width.unwrap_or(8).clamp(1, 8),
         file_url: line_url.as_ref().map(|url| url.split('#').next().unwrap_or(url).replace("{line}", "1")),
@@ -78,9 +79,8 @@ pub fn write(site: &Site<'_>, at: usize) -> Result<()> {
         test_sets: tests.views(&site.project.tests.names),
         test_script: &site.test_script,
     };
-    let html = view
-        .to_html(4096 + table_bytes + code.coloured.bytes() + LINE_BYTES * (code.ends.len() + file.data.lines.len()));
-    site.output.write(page.url, html.map_err(|error| unrendered(page.url, error))?.into())
+    let lines = view.listing.iter().flat_map(|listing| &listing.blocks).map(|block| block.lines.as_str().len());
+    site.render(page.url, &view, FRAME_BYTES + table_bytes + lines.sum::<usize>())
 }
 
 fn sorted_union(a: &[u32], b: &[u32]) -> Vec<u32> {
@@ -112,7 +112,7 @@ fn facts(file: &File) -> Vec<String> {
 }
 
 /// The source, if there is one. What is wrong with it is said on the page, and in the log.
-fn checked_code(site: &Site<'_>, file: &File, frame: &mut Frame<'_>) -> Option<SourceCode> {
+fn checked_code(site: &Site<'_>, file: &File, frame: &mut Frame<'_>) -> Option<Coloured> {
     let mut warn = |code: Option<Code>, fault: String| {
         frame.alerts.push(Alert { text: format!("This source {fault}."), link: None });
         locked(&site.source_warnings)
@@ -123,16 +123,16 @@ fn checked_code(site: &Site<'_>, file: &File, frame: &mut Frame<'_>) -> Option<S
         .text()
         .inspect_err(|error| warn(Some(Code::UnreadSource), format!("cannot be shown: {error}")))
         .ok()??;
-    let code = SourceCode::new(file, text.into());
+    let code = coloured(file, text.into());
     let stale = |how: String| format!("no longer fits its report: {how}; use the revision that was measured");
     match &file.source {
         // Loading has warned of this already.
         Source::Disk(Located { changed_line: Some(line), .. }) => {
             warn(None, stale(format!("line {line} has another checksum")))
         }
-        Source::Disk(_) => fit::misfit(file, &code.text, &code.ends)
-            .into_iter()
-            .for_each(|how| warn(Some(Code::StaleSource), stale(how))),
+        Source::Disk(_) => {
+            fit::misfit(file, &code).into_iter().for_each(|how| warn(Some(Code::StaleSource), stale(how)))
+        }
         Source::Embedded(_) | Source::Missing => {}
     }
     Some(code)

@@ -12,7 +12,7 @@ use crate::site::parts::{functions, totals};
 use crate::site::url::{self, Anchor};
 use crate::site::view::frame::{Frame, Link};
 use crate::site::view::pages;
-use crate::site::view::table::{Group, Name};
+use crate::site::view::table::{Group, Name, Table};
 use crate::support::error::Result;
 use crate::support::sort::TinySort;
 use crate::support::text::Grouped;
@@ -21,6 +21,8 @@ use crate::symbol::readable::is_inline_namespace;
 
 /// Up to this many files are named in the page's heading, where they take no table.
 const FEW_FILES: usize = 4;
+/// More than most pages take besides their rows.
+const FRAME_BYTES: usize = 2560;
 
 pub fn write(site: &Site<'_>, at: usize) -> Result<()> {
     let (project, page) = (site.project, site.page(site.urls.scopes[at].as_str()));
@@ -65,7 +67,8 @@ pub fn write(site: &Site<'_>, at: usize) -> Result<()> {
         files: if has_few_files { None } else { files()? },
         frame,
     };
-    page.write(&view)
+    let tables = [&view.inner, &view.functions, &view.files];
+    site.render(page.url, &view, FRAME_BYTES + tables.into_iter().flatten().map(Table::bytes).sum::<usize>())
 }
 
 fn crumbs<'a>(page: Page<'a>, scope: &Scope) -> Vec<Link<'a>> {

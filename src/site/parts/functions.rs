@@ -76,5 +76,7 @@ pub fn plan<'a>(
 
 /// `gtest.cc:120`
 pub fn place<'a>(file: &'a File, function: &Function) -> Text<'a> {
-    function.line.map_or(file.file_name().into(), |line| format!("{}:{line}", file.file_name()).into())
+    function.line.map_or(file.file_name().into(), |line| {
+        [file.file_name(), ":", itoa::Buffer::new().format(line)].concat().into()
+    })
 }

@@ -4,11 +4,12 @@ use std::cmp::Reverse;
 
 use super::listing::Records;
 use super::paging::page_links;
-use super::source::SourceCode;
+use super::source::coloured;
 use super::test_sets::TestSets;
 use crate::change::hunk::{Row, RowKind};
 use crate::change::{Patch, PatchedFile};
 use crate::model::Ratio;
+use crate::site::colour::Coloured;
 use crate::site::context::Page;
 use crate::site::url::{self, Anchor};
 use crate::site::view::frame::{Frame, Link};
@@ -25,11 +26,11 @@ const HUNK_ROWS: usize = 300;
 const PAGE_ROWS: usize = 2000;
 
 /// The source of each patched file, where it is the diff's new side. The others are shown by the diff's own text.
-pub fn sources(page: Page<'_>, patch: &Patch) -> Vec<SourceCode> {
+pub fn sources(page: Page<'_>, patch: &Patch) -> Vec<Coloured> {
     let source = |(&at, _): (&usize, _)| {
         let (file, fits) = (&page.site.project.files[at], patch.misfits.iter().all(|(other, _)| *other != at));
         let text = (fits && !page.site.analysis.settings.options.no_source).then(|| file.source.text().ok()?).flatten();
-        text.map(|text| SourceCode::new(file, text.into())).unwrap_or_default()
+        text.map(|text| coloured(file, text.into())).unwrap_or_default()
     };
     parallel::map(&patch.files, source)
 }
@@ -39,7 +40,7 @@ pub fn hunks<'a>(
     page: Page<'a>,
     frame: &Frame<'a>,
     patch: &'a Patch,
-    sources: &'a [SourceCode],
+    sources: &'a [Coloured],
     no_tests: &'a TestSets<'a>,
 ) -> Result<Hunks<'a>> {
     let mut all = Vec::new();
@@ -75,7 +76,7 @@ fn of_file<'a>(
     page: Page<'a>,
     at: usize,
     patched: &'a PatchedFile,
-    source: &'a SourceCode,
+    source: &'a Coloured,
     no_tests: &'a TestSets<'a>,
 ) -> impl Iterator<Item = Hunk<'a>> {
     let file = &page.site.project.files[at];
@@ -92,7 +93,7 @@ fn of_file<'a>(
             HunkLine {
                 number,
                 facts,
-                code: number.and_then(|number| source.coloured.line(number)),
+                code: number.and_then(|number| source.line(number)),
                 text: row.text.as_str().into(),
             }
         };

@@ -3,15 +3,20 @@
 use std::ops::RangeInclusive;
 
 use super::outcomes::Explainer;
-use super::source::SourceCode;
 use super::test_sets::TestSets;
 use crate::index::File;
 use crate::model::{self, Branch, UnrunText};
-use crate::site::colour::Code;
+use crate::site::colour::Coloured;
+use crate::site::context::unrendered;
 use crate::site::view::figure::Number;
-use crate::site::view::listing::{Count, Facts, Legend, Listing, Shift, SourceLine};
-use crate::site::view::table::State;
+use crate::site::view::listing::{Block, Count, Facts, Legend, Listing, Shift, SourceLine};
+use crate::site::view::table::{Rows, State};
 use crate::source::left_out::{LeftOut, What};
+use crate::support::error::Result;
+
+const BLOCK_LINES: usize = 100;
+/// More than most lines take.
+const LINE_BYTES: usize = 100;
 
 /// Sorted lines, with how they stand to the diff or the baseline.
 pub type Shifts<'a> = [(Shift, &'a [u32]); 3];
@@ -46,25 +51,29 @@ fn take<'r, T>(records: &mut &'r [T], number: u32, line: impl Fn(&T) -> u32) -> 
 /// Lists `source` and then every line that has data but no text, which is all of them if there is no source.
 pub fn listing<'a>(
     file: &'a File,
-    source: &'a SourceCode,
+    source: &'a Coloured,
     shifts: Shifts<'a>,
     tests: &'a TestSets<'a>,
     origins: &'a [(RangeInclusive<u32>, String)],
-) -> Listing<'a> {
+) -> Result<Listing> {
     let origin = |number: u32| {
         let (run, label) =
             origins.first().and_then(|_| origins.get(origins.partition_point(|(run, _)| *run.end() < number)))?;
         run.contains(&number).then_some((label.as_str(), *run.start() == number))
     };
-    let (mut records, code) = (Records::new(file, source, shifts, tests), &source.coloured);
-    let mut lines = Vec::with_capacity(code.len());
-    let plain = |(code, number)| SourceLine { number, code, facts: None, origin: origin(number) };
-    lines.extend(code.lines().zip(1..code.len() as u32 + 1).map(plain));
-    let mut strokes = Strokes::default();
-    while let Some(at) = records.next_marked().map(|number| number.max(1) as usize - 1).filter(|&at| at < lines.len()) {
-        let facts = records.facts(lines[at].number);
-        strokes.add(at, facts.state);
-        lines[at].facts = Some(Box::new(facts));
+    let [changed, lost, gained] = shifts.map(|(_, lines)| !lines.is_empty());
+    let legend = Legend { changed, lost, gained, left_out: !file.left_out.is_empty(), origins: !origins.is_empty() };
+    let (mut listing, mut records) =
+        (Listing { legend, ..Listing::default() }, Records::new(file, source, shifts, tests));
+    let mut marked = records.next_marked();
+    for (code, number) in source.lines().zip(1..) {
+        let line = SourceLine { number, code, facts: None, origin: origin(number) };
+        if marked.is_some_and(|marked| marked <= number) {
+            add(&mut listing, &SourceLine { facts: Some(&records.facts(number)), ..line })?;
+            marked = records.next_marked();
+        } else {
+            add(&mut listing, &line)?;
+        }
     }
     while let Some(number) = records.next_marked() {
         // With no text, the names of the functions say where the reader is.
@@ -72,17 +81,41 @@ pub fn listing<'a>(
         let stand_in = Some(function.map(|f| file.qualified_name(f) + file.signature_of(f)).unwrap_or_default().into());
         let facts = Facts { stand_in, ..records.facts(number) };
         if number > 0 && (function.is_some() || facts.state.is_some() || facts.outcomes.is_some()) {
-            strokes.add(lines.len(), facts.state);
-            lines.push(SourceLine { number, code: Code::EMPTY, facts: Some(Box::new(facts)), origin: origin(number) });
+            add(
+                &mut listing,
+                &SourceLine { number, code: source.blank(), facts: Some(&facts), origin: origin(number) },
+            )?;
         }
     }
-    let [changed, lost, gained] = shifts.map(|(_, lines)| !lines.is_empty());
-    let legend = Legend { changed, lost, gained, left_out: !file.left_out.is_empty(), origins: !origins.is_empty() };
-    Listing { missed: strokes.missed, partial: strokes.partial, legend, lines }
+    Ok(listing)
+}
+
+#[inline(always)]
+fn add(listing: &mut Listing, line: &SourceLine<'_, '_>) -> Result<()> {
+    let at = listing.length;
+    listing.length += 1;
+    match line.facts.and_then(|facts| facts.state) {
+        Some(State::Never) => add_stroke(&mut listing.missed, at),
+        Some(State::Partly) => add_stroke(&mut listing.partial, at),
+        Some(State::Ran) | None => {}
+    }
+    if at.is_multiple_of(BLOCK_LINES) {
+        listing.blocks.push(Block { start: line.number, lines: Rows::with_capacity(BLOCK_LINES * LINE_BYTES) });
+    }
+    let last = listing.blocks.len() - 1;
+    listing.blocks[last].lines.push(line).map_err(|error| unrendered("a line", error))
+}
+
+/// Near runs are joined, since the strip cannot show them apart.
+fn add_stroke(strokes: &mut Vec<(usize, usize)>, at: usize) {
+    match strokes.last_mut() {
+        Some((start, length)) if at < *start + *length + 3 => *length = at - *start + 1,
+        _ => strokes.push((at, 1)),
+    }
 }
 
 impl<'a> Records<'a> {
-    pub fn new(file: &'a File, source: &'a SourceCode, shifts: Shifts<'a>, tests: &'a TestSets<'a>) -> Self {
+    pub fn new(file: &'a File, source: &'a Coloured, shifts: Shifts<'a>, tests: &'a TestSets<'a>) -> Self {
         let model::FileCoverage { lines, branches, conditions, .. } = &file.data;
         Self {
             lines,
@@ -161,27 +194,6 @@ fn count(exact: u64) -> Count {
         format!("{}.{}{}", tenths / 10, tenths % 10, ['M', 'G', 'T', 'P', 'E'][thousands as usize - 2])
     });
     Count { exact: Number(exact), short }
-}
-
-/// Near runs are joined, since the strip cannot show them apart.
-#[derive(Default)]
-struct Strokes {
-    missed: Vec<(usize, usize)>,
-    partial: Vec<(usize, usize)>,
-}
-
-impl Strokes {
-    fn add(&mut self, at: usize, state: Option<State>) {
-        let strokes = match state {
-            Some(State::Never) => &mut self.missed,
-            Some(State::Partly) => &mut self.partial,
-            Some(State::Ran) | None => return,
-        };
-        match strokes.last_mut() {
-            Some((start, length)) if at < *start + *length + 3 => *length = at - *start + 1,
-            _ => strokes.push((at, 1)),
-        }
-    }
 }
 
 #[cfg(test)]

@@ -2,9 +2,10 @@
 
 use foldhash::HashMap;
 
-use super::source::SourceCode;
+use super::source::quote;
 use crate::index::File;
 use crate::model::{self, Branch, InstanceLine, Instantiations, Ratio};
+use crate::site::colour::Coloured;
 use crate::site::escape::Text;
 use crate::site::view::figure::Number;
 use crate::site::view::listing::{Condition, Decision, Instance, Outcome, Outcomes};
@@ -17,7 +18,7 @@ const NAME_BYTES: usize = 160;
 
 pub struct Explainer<'a> {
     file: &'a File,
-    source: &'a SourceCode,
+    source: &'a Coloured,
     pub instantiations: Instantiations<'a>,
     /// By symbol, for those that are instantiations.
     names: HashMap<usize, String>,
@@ -26,7 +27,7 @@ pub struct Explainer<'a> {
 }
 
 impl<'a> Explainer<'a> {
-    pub fn new(file: &'a File, source: &'a SourceCode) -> Self {
+    pub fn new(file: &'a File, source: &'a Coloured) -> Self {
         let names = if file.data.instances.is_empty() { HashMap::default() } else { instance_names(file) };
         Self { file, source, instantiations: file.data.instantiations(), names, counts_above: Vec::new() }
     }
@@ -66,11 +67,11 @@ impl<'a> Explainer<'a> {
 
     /// A report's own text can quote the source too, so it only shows with it.
     fn recorded(&self, text: &'a str) -> Text<'a> {
-        if self.source.text.is_empty() || text.parse::<u32>().is_ok() { Text::default() } else { text.into() }
+        if self.source.text().is_empty() || text.parse::<u32>().is_ok() { Text::default() } else { text.into() }
     }
 
     fn outcome(&self, branch: &'a Branch) -> Outcome<'a> {
-        let quote = branch.side().and_then(|side| self.source.quote(&side.place.span)).map(Into::into);
+        let quote = branch.side().and_then(|side| quote(self.source, &side.place.span)).map(Into::into);
         Outcome {
             label: quote.or_else(|| Some(self.recorded(branch.text()?))).unwrap_or_default(),
             sense: branch.side().map(|side| !side.is_false),
@@ -84,7 +85,7 @@ impl<'a> Explainer<'a> {
     fn decisions(&self, line: u32, conditions: &'a [model::Condition]) -> Vec<Decision<'a>> {
         let has_senses = conditions.iter().any(|condition| !condition.sense);
         let condition = |condition: &'a model::Condition| {
-            let quote = condition.site.as_ref().and_then(|site| self.source.quote(&site.place?.span));
+            let quote = condition.site.as_ref().and_then(|site| quote(self.source, &site.place?.span));
             Condition {
                 number: u64::from(condition.index) + 1,
                 text: quote.map_or_else(|| self.recorded(&condition.text), Into::into),

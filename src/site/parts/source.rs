@@ -3,39 +3,23 @@
 use std::ops::Range;
 
 use crate::index::File;
-use crate::model::Span;
-use crate::site::colour::{self, Coloured, Mark};
+use crate::model::{Branch, Span};
+use crate::site::colour::{Coloured, Mark};
 use crate::support::sort::TinySort;
 use crate::support::text::shorten;
 
 const QUOTE_BYTES: usize = 80;
 
-/// The default has no lines.
-#[derive(Default)]
-pub struct SourceCode {
-    pub text: String,
-    /// Where each line ends.
-    pub ends: Vec<usize>,
-    pub coloured: Coloured,
+pub fn coloured(file: &File, text: String) -> Coloured {
+    Coloured::new(file.file_name(), text, &marks(file))
 }
 
-impl SourceCode {
-    pub fn new(file: &File, text: String) -> Self {
-        let ends = colour::line_ends(&text);
-        Self { coloured: Coloured::new(file.file_name(), &text, &ends, &marks(file)), text, ends }
-    }
-
-    /// The first line of the span's text; `None` if the source has no such place.
-    pub fn quote(&self, span: &Span) -> Option<String> {
-        let at = (span.start.line as usize).checked_sub(1)?;
-        let line =
-            &self.text[at.checked_sub(1).map_or(Some(0), |above| Some(self.ends.get(above)? + 1))?.min(self.text.len())
-                ..*self.ends.get(at)?];
-        let Range { start, end } = span.columns_on(span.start.line)?;
-        let quoted = shorten(line.get(start..end.min(line.len()))?.trim(), QUOTE_BYTES);
-        (!quoted.is_empty())
-            .then(|| if span.end.line > span.start.line { format!("{quoted} …") } else { quoted.into() })
-    }
+/// The first line of the span's text; `None` if the source has no such place.
+pub fn quote(source: &Coloured, span: &Span) -> Option<String> {
+    let line = &source.text()[source.bytes_of(span.start.line)?];
+    let Range { start, end } = span.columns_on(span.start.line)?;
+    let quoted = shorten(line.get(start..end.min(line.len()))?.trim(), QUOTE_BYTES);
+    (!quoted.is_empty()).then(|| if span.end.line > span.start.line { format!("{quoted} …") } else { quoted.into() })
 }
 
 /// A line that never ran is marked as a whole, and needs none.
@@ -47,10 +31,9 @@ fn marks(file: &File) -> Vec<(u32, Range<usize>, Mark)> {
         let ran = data.lines.iter().filter(|line| line.count.ran());
         marks.extend(ran.flat_map(|line| unrun.on(line.number).map(|columns| (line.number, columns, Mark::Unrun))));
     }
-    let span = |branch: &crate::model::Branch| Some(branch.side()?.place.span);
-    for sides in
-        data.branches.chunk_by(|a, b| span(a) == span(b)).filter(|sides| sides.iter().any(|side| side.taken.ran()))
-    {
+    let span = |branch: &Branch| Some(branch.side()?.place.span);
+    let placed = if data.branches.iter().any(|branch| branch.side().is_some()) { &data.branches[..] } else { &[] };
+    for sides in placed.chunk_by(|a, b| span(a) == span(b)).filter(|sides| sides.iter().any(|side| side.taken.ran())) {
         let mark = if sides.iter().all(|side| side.taken.ran()) { Mark::BothWays } else { Mark::OneWay };
         marks.extend(span(&sides[0]).and_then(|span| Some((span.start.line, span.columns_on(span.start.line)?, mark))));
     }

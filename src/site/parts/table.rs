@@ -152,7 +152,7 @@ impl<'a> Plan<'a> {
         let fault = |error| unrendered("a row", error);
         if let Some(group) = self.group(at) {
             values.push_group();
-            body.push_group(&GroupRow { group, columns: self.headings.len() }).map_err(fault)?;
+            body.push(&GroupRow { group, columns: self.headings.len() }).map_err(fault)?;
         }
         let name = self.name(at);
         if let Some(name) = &name {
@@ -162,7 +162,7 @@ impl<'a> Plan<'a> {
                     cell => cell,
                 });
             }
-            let row = Row { name, cells };
+            let row: Row<'_, '_> = Row { name, cells };
             values.push_row(&row);
             body.push(&row).map_err(fault)?;
         }

@@ -47,7 +47,7 @@ pub struct Bar {
 }
 
 impl Bar {
-    #[inline]
+    #[inline(always)]
     fn write(&self, out: &mut dyn Write) -> fmt::Result {
         out.write_str(self.level.class())?;
         Grouped(self.steps).write(out)
@@ -71,10 +71,10 @@ impl Rate {
 pub struct Fraction(pub Ratio);
 
 impl Fraction {
-    #[inline]
+    #[inline(always)]
     fn write(&self, out: &mut dyn Write) -> fmt::Result {
         Grouped(self.0.hit).write(out)?;
-        out.write_str(if self.0.total < 10_000 { "/" } else { "/<wbr>" })?;
+        if self.0.total < 10_000 { out.write_char('/') } else { out.write_str("/<wbr>") }?;
         Grouped(self.0.total).write(out)
     }
 }

@@ -1,18 +1,30 @@
 //! A file's lines, with their counts and branches.
 
+use askama::Template;
+
 use super::figure::Number;
-use super::table::State;
+use super::table::{Rows, State};
 use crate::model::{Ratio, TestVector};
 use crate::site::colour::Code;
 use crate::site::escape::Text;
 use crate::site::url::Anchor;
 
-pub struct Listing<'a> {
-    pub lines: Vec<SourceLine<'a>>,
-    /// The runs of missed and of partly covered lines, each as its place in `lines` and its length.
+#[derive(Default)]
+pub struct Listing {
+    pub blocks: Vec<Block>,
+    /// How many lines they have.
+    pub length: usize,
+    /// The runs of missed and of partly covered lines, each as its place among those and its length.
     pub missed: Vec<(usize, usize)>,
     pub partial: Vec<(usize, usize)>,
     pub legend: Legend,
+}
+
+/// Browsers lay out only the blocks that are in view. `assets/css/source.css` has their height.
+pub struct Block {
+    /// The number of its first line.
+    pub start: u32,
+    pub lines: Rows,
 }
 
 /// Which of the rarer marks a listing has.
@@ -25,11 +37,14 @@ pub struct Legend {
     pub origins: bool,
 }
 
-pub struct SourceLine<'a> {
+/// The parameter is there for the same reason as that of [`Row`](super::table::Row).
+#[derive(Template)]
+#[template(path = "partials/line.html")]
+pub struct SourceLine<'r, 'a, const INLINED: bool = true> {
     pub number: u32,
     pub code: Code<'a>,
     /// `None` for a line that no record is about and no page links to, as four in five are.
-    pub facts: Option<Box<Facts<'a>>>,
+    pub facts: Option<&'r Facts<'a>>,
     /// With `--blame`: its author, date and commit, and whether the line above has others.
     pub origin: Option<(&'a str, bool)>,
 }

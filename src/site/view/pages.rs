@@ -5,7 +5,7 @@ use askama::Template;
 use super::charts::{Tree, Treemap, Trend};
 use super::figure::{Level, Number};
 use super::frame::{Card, Frame, Link};
-use super::listing::{Listing, Shift, TestSet};
+use super::listing::{Listing, TestSet};
 use super::review::Hunks;
 use super::table::{State, Table};
 use crate::change::Basis;
@@ -82,12 +82,11 @@ pub struct Scope<'a> {
     pub files: Option<Table>,
 }
 
-/// The parameter is there for the same reason as that of [`Row`](super::table::Row).
 #[derive(Template)]
 #[template(path = "pages/file.html")]
-pub struct File<'a, const INLINED: bool = true> {
+pub struct File<'a> {
     pub frame: Frame<'a>,
-    pub listing: Option<Listing<'a>>,
+    pub listing: Option<Listing>,
     pub text: SourceText,
     pub tab_width: u8,
     /// Links to the repository: with `{line}` still in it, and for the whole file.
@@ -97,14 +96,6 @@ pub struct File<'a, const INLINED: bool = true> {
     pub test_sets: Vec<TestSet<'a>>,
     /// The data script with the tests' names and pages.
     pub test_script: &'a str,
-}
-
-impl File<'_> {
-    #[inline(never)]
-    pub fn to_html(&self, bytes: usize) -> askama::Result<String> {
-        let mut html = String::with_capacity(bytes);
-        self.render_into_with_values(&mut html, askama::NO_VALUES).map(|()| html)
-    }
 }
 
 #[derive(PartialEq)]

@@ -25,6 +25,13 @@ pub struct Table {
 
 impl HtmlSafe for Table {}
 
+impl Table {
+    /// What its rows take.
+    pub fn bytes(&self) -> usize {
+        self.body.0.len() + self.values.0.len()
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Heading {
     /// Its name in the URL's hash.
@@ -174,7 +181,7 @@ pub enum Cell<'a> {
     Links(Vec<Link<'a>>),
 }
 
-/// Rows as their templates rendered them. A table is rendered a row at a time, so that no list of them is held.
+/// Rows or source lines as their templates rendered them: one at a time, so that no list of them is held.
 #[derive(Default)]
 pub struct Rows(String);
 
@@ -190,12 +197,8 @@ impl Rows {
     }
 
     #[inline(never)]
-    pub fn push(&mut self, row: &Row<'_, '_>) -> askama::Result<()> {
+    pub fn push(&mut self, row: &impl Template) -> askama::Result<()> {
         row.render_into_with_values(&mut self.0, askama::NO_VALUES)
-    }
-
-    pub fn push_group(&mut self, group: &GroupRow<'_, '_>) -> askama::Result<()> {
-        group.render_into(&mut self.0)
     }
 
     pub fn as_str(&self) -> &str {
@@ -243,22 +246,31 @@ impl Values {
     }
 
     pub fn push_row(&mut self, row: &Row<'_, '_>) {
-        let mut digits = itoa::Buffer::new();
-        self.0.push_str(row.name.is_full.map_or("", |is_full| if is_full { "f" } else { "m" }));
+        self.0.extend(row.name.is_full.map(|is_full| if is_full { 'f' } else { 'm' }));
         for value in row.cells.iter().map(Cell::value) {
             self.0.push(',');
             match value {
-                Some(Value::Whole(digit @ 0..10)) => self.0.push(char::from(b'0' + digit as u8)),
-                Some(Value::Whole(number)) => self.0.push_str(digits.format(number)),
+                Some(Value::Whole(number)) => {
+                    self.0.extend((number < 0).then_some('-'));
+                    self.push_number(number.unsigned_abs() as u64);
+                }
                 Some(Value::Fraction(hit, total)) => {
-                    self.0.push_str(digits.format(hit));
+                    self.push_number(hit);
                     self.0.push('/');
-                    self.0.push_str(digits.format(total));
+                    self.push_number(total);
                 }
                 None => {}
             }
         }
         self.0.push(';');
+    }
+
+    #[inline(always)]
+    fn push_number(&mut self, number: u64) {
+        match number {
+            0..10 => self.0.push(char::from(b'0' + number as u8)),
+            _ => self.0.push_str(itoa::Buffer::new().format(number)),
+        }
     }
 
     pub fn as_str(&self) -> &str {
