@@ -1,4 +1,5 @@
-// Times the search on a built site, and the loading of a long source. It is no test, and judges nothing.
+// Times the search, the pages and a sort on a built site, plain or packed, and the loading of a long source. It is no
+// test, and judges nothing.
 //
 // npm run --prefix tests/browser benchmark -- SITE [QUERY...]
 
@@ -7,12 +8,30 @@ import path from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 
-import { build, open } from "./support.js";
+import { build, open, started } from "./support.js";
 
 const RUNS = 7;
 const LINES = 30_000;
 const [folder, ...asked] = process.argv.slice(2);
 const queries = asked.length ? asked : ["s", "shuffle", "operator", "gtest.cc", "lib0015::R", "lib0015::TestSuite::Run", "_ZN7lib00159TestSuite3RunEv"];
+
+const siteFolder = path.resolve(process.env.INIT_CWD ?? "", folder);
+const isPacked = fs.existsSync(path.join(siteFolder, "pack"));
+const given = { root: `${pathToFileURL(siteFolder).href}/`, page: (name) => (isPacked ? `index.html?p=${name}` : name) };
+
+/** A new context keeps the browser's other processes busy for a moment, which is not the page's time. */
+async function openSettled(t, site, name) {
+  const page = await open(t, site, name);
+  await started(page);
+  await page.waitForTimeout(1000);
+  await page.addInitScript(() => {
+    window.drawn = (selector) => new Promise((resolve) => {
+      const look = () => (document.querySelector(selector) ? setTimeout(() => resolve(performance.now())) : requestAnimationFrame(look));
+      requestAnimationFrame(look);
+    });
+  });
+  return page;
+}
 
 /** Prints the median of each time that `measure` gives, each run in a new browser context. */
 async function report(t, measure) {
@@ -24,8 +43,7 @@ async function report(t, measure) {
 }
 
 test("from a key until its first results are drawn", (t) => report(t, async (one) => {
-  const site = { root: `${pathToFileURL(path.resolve(process.env.INIT_CWD ?? "", folder)).href}/`, page: (name) => name };
-  const page = await open(one, site, "index.html");
+  const page = await openSettled(one, given, "index.html");
   await page.keyboard.press("/");
   const times = {};
   for (const query of queries) {
@@ -44,6 +62,44 @@ test("from a key until its first results are drawn", (t) => report(t, async (one
   return times;
 }));
 
+test("from a link until its page is drawn", (t) => report(t, async (one) => {
+  const page = await openSettled(one, given, "reports.html");
+  await page.addInitScript(() => void (window.time = window.drawn("main:not(.shell) h1")));
+  const times = {};
+  const visit = async (name, address) => {
+    await page.goto(address);
+    times[name] = await page.evaluate(() => window.time);
+    await page.waitForTimeout(300);
+  };
+  const worstOf = async (list) => {
+    await page.goto(given.root + given.page(list));
+    await started(page);
+    await page.locator("table[data-values] th button").last().click();
+    await page.locator("th[aria-sort]").waitFor();
+    return page.locator("table[data-values] tbody a").first().evaluate((link) => link.href);
+  };
+  for (const name of ["index.html", "files.html", "classes.html", "next.html"]) await visit(name, given.root + given.page(name));
+  await visit("the file that misses most", await worstOf("files.html"));
+  await visit("the class that misses most", await worstOf("classes.html"));
+  return times;
+}));
+
+test("from a click until the list of classes is sorted", (t) => report(t, async (one) => {
+  const page = await openSettled(one, given, "classes.html");
+  const times = {};
+  for (const heading of await page.locator("table[data-values] th").all()) {
+    times[await heading.textContent()] = await heading.evaluate(async (cell) => {
+      const clicked = performance.now();
+      const sorted = new Promise((resolve) => new MutationObserver(resolve).observe(cell, { attributeFilter: ["aria-sort"] }));
+      cell.querySelector("button").click();
+      await sorted;
+      await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+      return performance.now() - clicked;
+    });
+  }
+  return times;
+}));
+
 /** googletest's main source over and over, with a function every 40 lines, counts on all code, and branches on a third of that. */
 function longSource() {
   const text = fs.readFileSync(path.join(process.env.GOOGLETEST_SRC ?? "/usr/src/googletest", "googletest/src/gtest.cc"), "utf8").split("\n");
@@ -58,14 +114,9 @@ function longSource() {
 test(`a source of ${LINES} lines`, (t) => {
   const site = longSource();
   return report(t, async (one) => {
-    const page = await open(one, site, "files.html");
-    // A new context keeps the browser's other processes busy for a moment, which is not the page's time.
-    await page.waitForTimeout(1000);
+    const page = await openSettled(one, site, "files.html");
     await page.addInitScript(() => {
-      const drawn = (selector) => new Promise((resolve) => {
-        const look = () => (document.querySelector(selector) ? setTimeout(() => resolve(performance.now())) : requestAnimationFrame(look));
-        requestAnimationFrame(look);
-      });
+      const { drawn } = window;
       window.times = drawn(".lines li").then(async (first) => {
         document.dispatchEvent(new KeyboardEvent("keydown", { key: "n" }));
         return { "first lines drawn": first, "all loaded, and the gap that `n` asks for drawn": await drawn(".lines li[data-chosen]") };
