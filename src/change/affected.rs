@@ -109,7 +109,7 @@ fn in_measured(change: &FileDiff, path: &SourcePath, file: &File, tests: &mut Te
             lines.get(lines.partition_point(|line| line < span.start())).is_some_and(|line| span.contains(line))
         };
         if !within.is_empty() || has_any(&change.removed) {
-            tests.add_all(&function.tests);
+            tests.add_all(function.tests());
             file.data.lines_in(&span).iter().for_each(|line| tests.add_all(&line.tests));
         }
         runs_at_compile_time |= !within.is_empty() && sides.is_constexpr(*span.start());
@@ -119,7 +119,7 @@ fn in_measured(change: &FileDiff, path: &SourcePath, file: &File, tests: &mut Te
     if !runs_at_compile_time && edits.iter().zip(is_inside).all(|(edit, inside)| inside && !edit.is_directive) {
         return None;
     }
-    file.functions.iter().for_each(|function| tests.add_all(&function.tests));
+    file.functions.iter().for_each(|function| tests.add_all(function.tests()));
     file.data.lines.iter().for_each(|line| tests.add_all(&line.tests));
     let is_shared = path.is_header() || !sides.is_lexed || statements.iter().any(|code| outline::shares_data(code));
     Some(if is_shared { Doubt::Shared } else { Doubt::Private })

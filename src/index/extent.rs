@@ -24,7 +24,8 @@ pub fn measure(functions: &mut [Function], homes: &[Home], texts: &Texts, data: 
             function.end = Some(own.last().map_or(start, |line| line.number));
         }
         let totals = function.span().map(|span| data.totals_in(&span)).unwrap_or_default();
-        (function.lines, function.branches) = (totals.lines.into(), totals.branches.into());
+        let measures = function.measures.get_or_insert_default();
+        (measures.lines, measures.branches) = (totals.lines, totals.branches);
     }
 }
 

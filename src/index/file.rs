@@ -1,11 +1,14 @@
 //! A source file with its symbols folded into functions.
 
-use super::function::{Function, Home, Member, State, Texts};
+use std::borrow::Cow;
+
+use super::function::{DemangledNames, Function, Home, Member, State, Texts};
 use super::{extent, fold, twins};
 use crate::model::{Count, FileCoverage, Purpose, Ratio, SourcePath, Symbol, Totals};
 use crate::source::Source;
 use crate::source::left_out::{LeftOut, Pruner};
 use crate::support::sort::TinySort;
+use crate::symbol;
 
 pub struct File {
     pub path: SourcePath,
@@ -27,6 +30,8 @@ pub struct File {
     /// Symbols that belong to no function.
     pub generated: Vec<Member>,
     texts: Texts,
+    /// `None` once they are forgotten.
+    demangled: Option<DemangledNames>,
     /// The types that the functions mention, one on a line, which shows that they are no namespaces.
     pub(super) types: String,
     pub totals: Totals,
@@ -54,6 +59,7 @@ impl File {
             members,
             generated,
             texts,
+            demangled: Some(DemangledNames::default()),
             types,
             totals,
             most_calls,
@@ -70,7 +76,9 @@ impl File {
             self.data.join_symbols(&twins);
             folded = fold::fold(&self.data.symbols);
         }
+        let demangled;
         fold::Folded {
+            demangled,
             functions: self.functions,
             homes: self.homes,
             members: self.members,
@@ -78,7 +86,13 @@ impl File {
             texts: self.texts,
             types: self.types,
         } = folded;
+        self.demangled = self.demangled.is_some().then_some(demangled);
         self.measure();
+    }
+
+    /// Saves memory, at the cost of demangling a name each time that it is asked for.
+    pub fn forget_demangled_names(&mut self) {
+        self.demangled = None;
     }
 
     fn measure(&mut self) {
@@ -144,8 +158,11 @@ impl File {
     }
 
     /// The demangled name, if it is not the raw one.
-    pub fn demangled(&self, member: &Member) -> Option<&str> {
-        Some(self.texts.get(member.demangled)).filter(|text| !text.is_empty())
+    pub fn demangled(&self, member: &Member) -> Option<Cow<'_, str>> {
+        member.is_mangled.then(|| match &self.demangled {
+            Some(names) => names.of(member).into(),
+            None => symbol::demangled(self.symbol(member).name()).into(),
+        })
     }
 
     /// `ns::Class::method`.
@@ -166,7 +183,7 @@ impl File {
         let mut is_gone = Vec::new();
         let picks = |member: &Member| {
             let raw = self.symbol(member).name();
-            unwanted(self.demangled(member).unwrap_or(raw)) || unwanted_raw(raw)
+            unwanted(self.demangled(member).as_deref().unwrap_or(raw)) || unwanted_raw(raw)
         };
         self.generated.iter().for_each(|member| dropped[member.symbol as usize] = picks(member));
         for function in &self.functions {
@@ -193,5 +210,25 @@ impl File {
         self.data.symbols.retain(|_| dropped.next() == Some(false));
         self.data.unsettled = None;
         self.fold();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn forgotten_names_read_as_kept_ones_do() {
+        let raw = ["_ZNK3geo6Circle4areaEv", "a.cpp:_ZL4halfi", "main", "?size@Box@@QEBAHXZ", "_Z3maxIiET_S0_S0_.cold"];
+        let symbols = raw.iter().zip(1..).map(|(name, line)| Symbol::new(name, Some(line), None, Count(1))).collect();
+        let data = FileCoverage { symbols, ..FileCoverage::default() };
+        let mut file = File::new(SourcePath::new("a.cpp").unwrap(), "a.cpp".into(), data, Source::Missing);
+        let names = |file: &File| -> Vec<_> {
+            file.members.iter().map(|member| file.demangled(member).map(Cow::into_owned)).collect()
+        };
+        let kept = names(&file);
+        assert_eq!((kept[0].as_deref(), kept[2].as_deref()), (Some("geo::Circle::area() const"), None));
+        file.forget_demangled_names();
+        assert_eq!(names(&file), kept);
     }
 }

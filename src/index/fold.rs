@@ -3,7 +3,7 @@
 use bumpalo::Bump;
 use foldhash::{HashMap, HashSet};
 
-use super::function::{Function, Home, Member, State, Texts};
+use super::function::{DemangledNames, Function, Home, Measures, Member, State, Texts};
 use super::parsed::{HomeKey, Parsed};
 use super::{lambdas, overloads, signature};
 use crate::model::{Count, Symbol, TestSet};
@@ -19,6 +19,7 @@ pub struct Folded {
     pub members: Vec<Member>,
     pub generated: Vec<Member>,
     pub(super) texts: Texts,
+    pub(super) demangled: DemangledNames,
     pub types: String,
 }
 
@@ -54,12 +55,11 @@ pub fn fold(symbols: &[Symbol]) -> Folded {
             .then_with(|| (a.signature, a.members[0].index).cmp(&(b.signature, b.members[0].index)))
     });
 
-    let of_symbols = parsed.iter().flatten().filter_map(demangled).map(str::len);
-    let of_functions = drafts.iter().map(|draft| draft.name.len() + draft.signature.len());
     let mut folded = Folded {
         functions: Vec::with_capacity(drafts.len()),
         members: Vec::with_capacity(symbols.len() - generated.len()),
-        texts: Texts::with_capacity(of_symbols.chain(of_functions).sum()),
+        texts: Texts::with_capacity(drafts.iter().map(|draft| draft.name.len() + draft.signature.len()).sum()),
+        demangled: DemangledNames::new(parsed.iter().flatten().map(|parsed| parsed.demangled().unwrap_or_default())),
         ..Folded::default()
     };
     let (mut homes, mut instances) = (HashMap::default(), Instances::default());
@@ -67,7 +67,7 @@ pub fn fold(symbols: &[Symbol]) -> Folded {
         let function = function(draft, folded.home(draft, &mut homes), &mut instances, &mut folded);
         folded.functions.push(function);
     }
-    folded.generated = generated.iter().map(|parsed| member(parsed, false, &mut folded.texts)).collect();
+    folded.generated = generated.iter().map(|parsed| member(parsed, false)).collect();
     let types: HashSet<&str> =
         drafts.iter().flat_map(|draft| signature::mentioned_types(&draft.members[0].name)).collect();
     folded.types = types.into_iter().flat_map(|name| [name, "\n"]).collect();
@@ -153,13 +153,9 @@ impl Folded {
     }
 }
 
-fn demangled<'a>(parsed: &Parsed<'a>) -> Option<&'a str> {
-    Some(parsed.name.full).filter(|full| *full != parsed.symbol.name())
-}
-
-fn member(parsed: &Parsed<'_>, is_gap: bool, texts: &mut Texts) -> Member {
-    let demangled = texts.add(demangled(parsed).unwrap_or_default());
-    Member { symbol: parsed.index, role: parsed.name.role, ran: parsed.symbol.calls.ran(), is_gap, demangled }
+fn member(parsed: &Parsed<'_>, is_gap: bool) -> Member {
+    let is_mangled = parsed.demangled().is_some();
+    Member { symbol: parsed.index, role: parsed.name.role, ran: parsed.symbol.calls.ran(), is_gap, is_mangled }
 }
 
 fn function<'a>(draft: &Draft<'a>, home: usize, instances: &mut Instances<'a>, folded: &mut Folded) -> Function {
@@ -186,8 +182,7 @@ fn function<'a>(draft: &Draft<'a>, home: usize, instances: &mut Instances<'a>, f
     members.iter().for_each(|parsed| tests.add_all(&parsed.symbol.tests));
     let (texts, first) = (&mut folded.texts, folded.members.len() as u32);
     let (name, signature) = (texts.add(draft.name), texts.add(draft.signature));
-    folded.members.extend(members.iter().enumerate().map(|(at, parsed)| member(parsed, is_gap(at), texts)));
-    let (members, (lines, branches)) = (first..folded.members.len() as u32, Default::default());
+    folded.members.extend(members.iter().enumerate().map(|(at, parsed)| member(parsed, is_gap(at))));
     Function {
         home: home as u32,
         name,
@@ -197,10 +192,8 @@ fn function<'a>(draft: &Draft<'a>, home: usize, instances: &mut Instances<'a>, f
         end_is_estimated: false,
         calls,
         state,
-        tests,
-        members,
-        lines,
-        branches,
+        members: first..folded.members.len() as u32,
+        measures: (!tests.is_empty()).then(|| Box::new(Measures { tests, ..Measures::default() })),
     }
 }
 
@@ -237,7 +230,7 @@ impl<'a> Instances<'a> {
             let sum = &mut self.calls[at];
             sum.any = sum.any.max(calls);
             // Demangled, a deleting destructor looks like the one that it calls.
-            if name.name.starts_with('~') && demangled(parsed).is_none() {
+            if name.name.starts_with('~') && parsed.demangled().is_none() {
                 sum.of_bodies = sum.of_bodies.max(calls);
             } else if name.role == Role::Body {
                 sum.of_bodies += calls;

@@ -68,29 +68,17 @@ pub struct Function {
     pub end_is_estimated: bool,
     pub calls: Count,
     pub state: State,
-    /// Those that ran any of its symbols.
-    pub tests: TestSet,
     /// Its place among the file's members.
     pub(super) members: Range<u32>,
-    pub(super) lines: SmallRatio,
-    pub(super) branches: SmallRatio,
+    pub(super) measures: Option<Box<Measures>>,
 }
 
-/// How many ran and how many did not, of the records of one file.
-#[derive(Clone, Copy, Default)]
-pub(super) struct SmallRatio(u32, u32);
-
-impl From<Ratio> for SmallRatio {
-    fn from(ratio: Ratio) -> Self {
-        let small = |count: u64| count.try_into().unwrap_or(u32::MAX);
-        Self(small(ratio.hit), small(ratio.missed()))
-    }
-}
-
-impl From<SmallRatio> for Ratio {
-    fn from(SmallRatio(hit, missed): SmallRatio) -> Self {
-        Self::new(hit.into(), u64::from(hit) + u64::from(missed))
-    }
+/// What a function table does not say.
+#[derive(Default)]
+pub(super) struct Measures {
+    pub tests: TestSet,
+    pub lines: Ratio,
+    pub branches: Ratio,
 }
 
 /// A symbol of a function.
@@ -100,10 +88,35 @@ pub struct Member {
     pub ran: bool,
     /// Whether this is an instantiation that never ran, of a function that did.
     pub is_gap: bool,
-    pub(super) demangled: TextSpan,
+    /// Whether it has a demangled name besides its raw one.
+    pub is_mangled: bool,
 }
 
-/// The names of a file's functions and symbols, end to end in the order that pages list them.
+/// The demangled names of a file's symbols, in their order. One that is not mangled has an empty name.
+#[derive(Default)]
+pub(super) struct DemangledNames {
+    text: String,
+    ends: Vec<usize>,
+}
+
+impl DemangledNames {
+    pub fn new<'n>(names: impl Iterator<Item = &'n str> + Clone) -> Self {
+        let (count, bytes) = names.clone().fold((0, 0), |(count, bytes), name| (count + 1, bytes + name.len()));
+        let mut all = Self { text: String::with_capacity(bytes), ends: Vec::with_capacity(count) };
+        for name in names {
+            all.text.push_str(name);
+            all.ends.push(all.text.len());
+        }
+        all
+    }
+
+    pub fn of(&self, member: &Member) -> &str {
+        let at = member.symbol as usize;
+        &self.text[at.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[at]]
+    }
+}
+
+/// The names and signatures of a file's functions, end to end in the order that pages list them.
 #[derive(Default)]
 pub(super) struct Texts(String);
 
@@ -136,11 +149,16 @@ impl Function {
     }
 
     pub fn lines(&self) -> Ratio {
-        self.lines.into()
+        self.measures.as_ref().map_or_else(Ratio::default, |measures| measures.lines)
     }
 
     pub fn branches(&self) -> Ratio {
-        self.branches.into()
+        self.measures.as_ref().map_or_else(Ratio::default, |measures| measures.branches)
+    }
+
+    /// Those that ran any of its symbols.
+    pub fn tests(&self) -> &TestSet {
+        self.measures.as_ref().map_or(TestSet::EMPTY, |measures| &measures.tests)
     }
 
     /// Of those two metrics.

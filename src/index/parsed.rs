@@ -24,6 +24,11 @@ impl<'a> Parsed<'a> {
         Self { index, symbol, name, home, family: hasher.finish() }
     }
 
+    /// `None` if that is its raw name.
+    pub fn demangled(&self) -> Option<&'a str> {
+        Some(self.name.full).filter(|full| *full != self.symbol.name())
+    }
+
     /// Equal for symbols of one scope and name.
     pub fn family_order(&self, other: &Self) -> Ordering {
         let in_full = || {

@@ -64,7 +64,7 @@ pub fn reach(project: &Project) -> Vec<Reach> {
             }
         }
         for function in &file.functions {
-            function.tests.iter().for_each(|test| all[test as usize].functions += 1);
+            function.tests().iter().for_each(|test| all[test as usize].functions += 1);
         }
     }
     all

@@ -25,9 +25,7 @@ fn compact(name: &str) -> String {
 
 /// Each demangled symbol that has a mangled twin, with that twin.
 pub fn find(folded: &Folded, symbols: &[Symbol]) -> Vec<(usize, usize)> {
-    let demangled = |member: &Member| Some(folded.texts.get(member.demangled)).filter(|text| !text.is_empty());
-    let is_mangled = |member: &&Member| demangled(member).is_some();
-
+    let is_mangled = |member: &&Member| member.is_mangled;
     let mut twins = Vec::new();
     for members in
         folded.functions.iter().map(|function| function.members(&folded.members)).chain([&folded.generated[..]])
@@ -38,7 +36,7 @@ pub fn find(folded: &Folded, symbols: &[Symbol]) -> Vec<(usize, usize)> {
         }
         // Variants of a destructor read alike. Its body comes first.
         let by_text: HashMap<String, &Member> =
-            mangled.clone().rev().filter_map(|member| Some((compact(demangled(member)?), member))).collect();
+            mangled.clone().rev().map(|member| (compact(folded.demangled.of(member)), member)).collect();
         // Demanglers differ in their spelling, but a function with one instance leaves no doubt.
         let is_single =
             by_text.len() == 1 && plain.clone().count() == 1 && !std::ptr::eq(members, &folded.generated[..]);

@@ -36,6 +36,9 @@ use entry::Entry;
 use raw::RawFile;
 use store::Store;
 
+/// Demangled names are a fifth of a project's memory. Past this many symbols, that matters more than the time.
+const MOST_DEMANGLED_NAMES: usize = 1_000_000;
+
 pub struct Loaded {
     /// Sorted by name.
     pub files: Vec<File>,
@@ -77,9 +80,13 @@ pub fn load(inputs: &[PathBuf], ignore: &[PathBuf], settings: &Settings, stages:
         Ok((entries, tests))
     })?;
 
+    let symbols: usize = entries.iter().map(|entry| entry.data.symbols.len()).sum();
     let mut files = stages.map("demangle", entries, |Entry { id, data, source, purpose }| {
         let mut file = File::new(id.path, id.name, data, source);
         (file.in_project, file.purpose) = (id.in_project, purpose);
+        if symbols > MOST_DEMANGLED_NAMES {
+            file.forget_demangled_names();
+        }
         file
     });
     stages.time("prune", || pruning::prune(&mut files, options, &mut log))?;

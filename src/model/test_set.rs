@@ -30,6 +30,8 @@ impl Default for TestSet {
 }
 
 impl TestSet {
+    pub const EMPTY: &Self = &Self(Bits::Near { lowest: 0, word: 0 });
+
     #[inline]
     pub fn insert(&mut self, test: TestId) {
         self.add_near(test, 1);

@@ -1,7 +1,6 @@
 //! Shares work out over rayon's threads.
 //!
-//! All of it goes through one parallel loop and one join. A parallel iterator of its own in each place would make
-//! the crate a fifth slower to compile.
+//! All of it goes through one parallel loop and one join, so that rayon's generic code is compiled once.
 
 use std::sync::Mutex;
 

@@ -27,6 +27,11 @@ pub use name::{ANONYMOUS, ELIDED, Evidence, Part, Role, is_lambda};
 pub use segments::split_list;
 pub use view::NameView;
 
+/// The whole text of one raw name.
+pub fn demangled(raw: &str) -> String {
+    NameParser::new(&Bump::new()).parse(raw).full.into()
+}
+
 /// Parses raw names into an arena.
 pub struct NameParser<'a> {
     arena: &'a Bump,

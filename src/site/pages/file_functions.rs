@@ -46,7 +46,7 @@ pub fn table<'a>(page: Page<'a>, at: usize, tests: &'a TestSets<'a>) -> Result<O
     let mut columns = functions::columns(page);
     if page.site.project.has_tests() && file.data.page.is_none() {
         columns.push(Column::new("tests", "Tests", Kind::Count, move |id| {
-            let set = &function(id).tests;
+            let set = function(id).tests();
             tests
                 .anchor(set)
                 .map_or(Cell::Number(Number(0)), |anchor| Cell::LinkedNumber(anchor, Number(set.len() as u64)))
@@ -107,7 +107,7 @@ fn heading<'a>(
 /// Nothing for a C function, whose one symbol is its name.
 fn symbols<'a>(file: &'a File, members: &'a [Member]) -> Vec<SymbolLine<'a>> {
     if let [only] = members
-        && file.demangled(only).is_none()
+        && !only.is_mangled
         && only.role != Role::Generated
         && !file.symbol(only).name().contains([':', '.', '('])
     {
@@ -115,13 +115,13 @@ fn symbols<'a>(file: &'a File, members: &'a [Member]) -> Vec<SymbolLine<'a>> {
     }
     let mut above = None;
     let line = |member: &'a Member| {
-        let demangled = file.demangled(member);
+        let demangled = file.demangled(member).filter(|name| above.as_ref() != Some(name));
+        if members.len() > 1 && demangled.is_some() {
+            above.clone_from(&demangled);
+        }
         let symbol = file.symbol(member);
         SymbolLine {
-            demangled: demangled
-                .filter(|_| std::mem::replace(&mut above, demangled) != demangled)
-                .unwrap_or_default()
-                .into(),
+            demangled: Text(demangled.unwrap_or_default()),
             raw: symbol.name().into(),
             calls: (members.len() > 1 || member.role == Role::Generated).then_some(Number(symbol.calls.0)),
             remark: if member.is_gap { "never ran" } else { member.role.label() },

@@ -135,8 +135,9 @@ fn own_functions<'a>(page: Page<'a>, scope: &'a Scope) -> Plan<'a> {
     };
     let mut columns = functions::columns(page);
     columns.push(functions::lines_missed(page));
-    columns
-        .push(Column::count("tests", "Tests", move |id| project.has_tests().then(|| function(id).tests.len() as u64)));
+    columns.push(Column::count("tests", "Tests", move |id| {
+        project.has_tests().then(|| function(id).tests().len() as u64)
+    }));
     let first = if scope.kind == Kind::Class { code_names("method", "Method") } else { functions::FUNCTIONS };
     Plan::grouped(first, name, columns, entries.collect())
 }

@@ -142,7 +142,11 @@ fn instance_names(file: &File) -> HashMap<usize, String> {
     for function in file.functions.iter().filter(|function| file.members(function).len() > 1) {
         let readable = |member| {
             let mut name = String::new();
-            readable::write_types(file.demangled(member).unwrap_or(file.symbol(member).name()), &[], &mut name);
+            readable::write_types(
+                file.demangled(member).as_deref().unwrap_or(file.symbol(member).name()),
+                &[],
+                &mut name,
+            );
             name
         };
         let whole: Vec<String> = file.members(function).iter().map(readable).collect();

@@ -22,7 +22,8 @@ impl<'a> TestSets<'a> {
     pub fn of(file: &'a File) -> Self {
         let mut found = Self::default();
         let of_lines = file.data.lines.chunk_by(|a, b| a.tests == b.tests).map(|alike| &alike[0].tests);
-        for set in of_lines.chain(file.functions.iter().map(|function| &function.tests)).filter(|set| !set.is_empty()) {
+        for set in of_lines.chain(file.functions.iter().map(|function| function.tests())).filter(|set| !set.is_empty())
+        {
             found.numbers.entry(set).or_insert_with(|| {
                 found.sets.push(set);
                 found.sets.len() as u32 - 1

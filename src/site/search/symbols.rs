@@ -9,7 +9,7 @@ impl Symbols {
     pub fn of(file: &File) -> Self {
         let mut symbols = Vec::with_capacity(file.data.symbols.len());
         for (function, number) in file.functions.iter().zip(0..) {
-            let mangled = file.members(function).iter().filter(|member| file.demangled(member).is_some());
+            let mangled = file.members(function).iter().filter(|member| member.is_mangled);
             symbols.extend(mangled.map(|member| (hash(file.symbol(member).name()), number)));
         }
         Self(symbols)
