@@ -127,7 +127,7 @@ fn places<'f>(file: &'f File, lines: impl IntoIterator<Item = u32> + 'f) -> impl
 fn function_place(file: &File, at: usize) -> String {
     let function = &file.functions[at];
     let by_name = || format!("{} in {}", file.qualified_name(function), file.place());
-    function.line.map_or_else(by_name, |line| format!("{}:{line}", file.place()))
+    function.line().map_or_else(by_name, |line| format!("{}:{line}", file.place()))
 }
 
 fn misses(file: &File, metric: Metric) -> Box<dyn Iterator<Item = String> + '_> {

@@ -101,7 +101,7 @@ fn in_measured(change: &FileDiff, path: &SourcePath, file: &File, tests: &mut Te
     for (function, span) in file.functions.iter().filter_map(|function| Some((function, function.span()?))) {
         // An estimate ends at the last instrumented line, and the body a little later.
         let body = blocks.get(blocks.partition_point(|(start, _)| start < span.start()));
-        let body = body.filter(|(start, _)| function.end_is_estimated && span.contains(start));
+        let body = body.filter(|(start, _)| function.end_is_estimated() && span.contains(start));
         let span = *span.start()..=body.map_or(0, |(_, end)| *end).max(*span.end());
         let first = edits.partition_point(|edit| edit.from < *span.start());
         let within = first..first + edits[first..].partition_point(|edit| edit.to <= *span.end());

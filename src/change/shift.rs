@@ -53,12 +53,12 @@ pub fn compare(old: &File, new: &File, edit: Option<&FileDiff>) -> FileChange {
     let by_name: HashMap<_, bool> =
         old.functions.iter().map(|f| ((old.qualified_name(f), old.signature_of(f)), ran(f))).collect();
     // Lambdas are numbered, so a new one takes the name of the next. Only its place tells which is which.
-    let moved = |f: &Function| Some((edit?.follow(f.line?)?, ran(f)));
+    let moved = |f: &Function| Some((edit?.follow(f.line()?)?, ran(f)));
     let by_place: HashMap<u32, bool> =
         old.functions.iter().filter(|f| is_lambda(old.name_of(f))).filter_map(moved).collect();
     for (at, function) in new.functions.iter().enumerate() {
         let by_symbol = new.members(function).iter().find_map(|member| by_symbol.get(new.symbol(member).name()));
-        let was = match function.line.filter(|_| edit.is_some() && is_lambda(new.name_of(function))) {
+        let was = match function.line().filter(|_| edit.is_some() && is_lambda(new.name_of(function))) {
             Some(line) => by_place.get(&line),
             None => by_symbol.or_else(|| by_name.get(&(new.qualified_name(function), new.signature_of(function)))),
         };
@@ -93,8 +93,8 @@ fn is_misaligned(old: &File, new: &File, edit: Option<&FileDiff>) -> bool {
     let followed: Vec<u32> = old.data.lines.iter().filter_map(|line| follow(edit, line.number)).collect();
     let is_old = |line: u32| edit.is_none_or(|edit| edit.added.binary_search(&line).is_err());
     let has_moved_function = || {
-        let starts: HashMap<&str, Option<u32>> = new.data.symbols.iter().map(|is| (is.name(), is.start)).collect();
-        let pairs = old.data.symbols.iter().filter_map(|was| follow(edit, was.start?).zip(*starts.get(was.name())?));
+        let starts: HashMap<&str, Option<u32>> = new.data.symbols.iter().map(|is| (is.name(), is.start())).collect();
+        let pairs = old.data.symbols.iter().filter_map(|was| follow(edit, was.start()?).zip(*starts.get(was.name())?));
         pairs.map(|(was, is)| was != is).max()
     };
     followed.iter().any(|&line| new.data.line(line).is_none())

@@ -59,7 +59,7 @@ fn of_branches(file: &File, line: u32, message: String) -> Option<Finding<'_>> {
 /// For a file that has no lines to speak for its functions.
 fn of_functions<'a>(file: &'a File, functions: impl Iterator<Item = usize>, fate: &str) -> Vec<Finding<'a>> {
     let finding = |at: usize| {
-        let (function, line) = (&file.functions[at], file.functions[at].line.unwrap_or(1));
+        let (function, line) = (&file.functions[at], file.functions[at].line().unwrap_or(1));
         Finding::new(file, line..=line, format!("{} {fate}", file.qualified_name(function)))
     };
     functions.filter(|_| file.data.lines.is_empty()).map(finding).collect()

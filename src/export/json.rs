@@ -47,8 +47,8 @@ fn function_entry<'a>(file: &'a File, function: &'a Function) -> FunctionEntry<'
         scope: file.home(function).parts.iter().map(|part| part.name.as_str()).collect(),
         name: file.name_of(function),
         signature: file.signature_of(function),
-        end_line: function.end,
-        estimated: function.end_is_estimated,
+        end_line: function.end(),
+        estimated: function.end_is_estimated(),
         calls: function.calls,
         state: match function.state {
             State::NeverRan => "never-ran",
@@ -58,6 +58,6 @@ fn function_entry<'a>(file: &'a File, function: &'a Function) -> FunctionEntry<'
         lines: function.lines().measured(),
         branches: function.branches().measured(),
     };
-    let symbols = file.members(function).iter().map(|member| SymbolEntry::new(file.symbol(member), function.line));
-    FunctionEntry { summary, line: function.line, symbols: symbols.collect() }
+    let symbols = file.members(function).iter().map(|member| SymbolEntry::new(file.symbol(member), function.line()));
+    FunctionEntry { summary, line: function.line(), symbols: symbols.collect() }
 }

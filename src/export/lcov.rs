@@ -50,12 +50,12 @@ fn totals(out: &mut Out<'_>, tag: &str, hits: impl Iterator<Item = bool>) -> io:
 
 fn functions(data: &FileCoverage, dialect: Dialect, out: &mut Out<'_>) -> io::Result<()> {
     let mut symbols = data.symbols_by_name();
-    symbols.tiny_sort_by(|a, b| (a.start, a.name()).cmp(&(b.start, b.name())));
+    symbols.tiny_sort_by(|a, b| (a.start(), a.name()).cmp(&(b.start(), b.name())));
     // lcov 2.3 stops at line 0, and to leave the function out would flatter.
     let no_line = if dialect == Dialect::Plain { data.lines.first().map_or(1, |line| line.number) } else { 0 };
     for symbol in &symbols {
-        writeln!(out, "FN:{},{}", symbol.start.unwrap_or(no_line), printable(symbol.name()))?;
-        if let Some(end) = symbol.end.filter(|_| dialect == Dialect::Annotated) {
+        writeln!(out, "FN:{},{}", symbol.start().unwrap_or(no_line), printable(symbol.name()))?;
+        if let Some(end) = symbol.end().filter(|_| dialect == Dialect::Annotated) {
             writeln!(out, "{ANNOTATION}end={end}")?;
         }
     }

@@ -9,22 +9,22 @@ pub fn measure(functions: &mut [Function], homes: &[Home], texts: &Texts, data: 
     // The nearest later start: of any function, and of one that is not inside another.
     let (mut next, mut next_outer) = (Following::default(), Following::default());
     for function in functions.iter_mut().rev() {
-        let Some(start) = function.line.filter(|_| !data.lines.is_empty()) else {
-            function.end = None;
+        let Some(start) = function.line().filter(|_| !data.lines.is_empty()) else {
+            function.measures.iter_mut().for_each(|measures| measures.end = None);
             continue;
         };
         let is_local = homes[function.home()].is_local();
         let limit = next.before(start);
         let outer_limit = if is_local { limit } else { next_outer.before(start) };
-        if function.end.is_none() {
-            function.end_is_estimated = true;
+        let measures = function.measures.get_or_insert_default();
+        measures.end_is_estimated |= measures.end.is_none();
+        let end = *measures.end.get_or_insert_with(|| {
             let lines = data.lines_in(&(start..=outer_limit)).iter();
             // The code around a lambda goes on after it, so a lambda only keeps the lines that ran as often as it did.
             let own = lines.take_while(|line| !is_local || line.number == start || line.count == function.calls);
-            function.end = Some(own.last().map_or(start, |line| line.number));
-        }
-        let totals = function.span().map(|span| data.totals_in(&span)).unwrap_or_default();
-        let measures = function.measures.get_or_insert_default();
+            own.last().map_or(start, |line| line.number)
+        });
+        let totals = data.totals_in(&(start..=end));
         (measures.lines, measures.branches) = (totals.lines, totals.branches);
     }
 }
@@ -33,15 +33,15 @@ pub fn measure(functions: &mut [Function], homes: &[Home], texts: &Texts, data: 
 /// The body that follows is the method's.
 fn end_implied_members(functions: &mut [Function], homes: &[Home], texts: &Texts) {
     let is_implied = |function: &Function| {
-        let (name, class) = (texts.get(function.name), homes[function.home()].parts.last());
+        let (name, class) = (texts.name_of(function), homes[function.home()].parts.last());
         name == "operator=" || class.is_some_and(|class| name.trim_start_matches('~') == class.name)
     };
     for on_line in functions.chunk_by_mut(|a, b| a.line == b.line).filter(|on_line| on_line.len() > 1) {
+        let Some(line) = on_line[0].line() else { continue };
         if on_line.iter().any(|function| !is_implied(function) && !homes[function.home()].is_local()) {
-            on_line
-                .iter_mut()
-                .filter(|function| is_implied(function))
-                .for_each(|implied| implied.end = implied.end.or(implied.line));
+            for implied in on_line.iter_mut().filter(|function| is_implied(function)) {
+                implied.measures.get_or_insert_default().end.get_or_insert(line);
+            }
         }
     }
 }

@@ -149,12 +149,12 @@ impl File {
 
     /// With no scope, template arguments or parameters.
     pub fn name_of(&self, function: &Function) -> &str {
-        self.texts.get(function.name)
+        self.texts.name_of(function)
     }
 
     /// Template arguments, parameters and qualifiers, made readable.
     pub fn signature_of(&self, function: &Function) -> &str {
-        self.texts.get(function.signature)
+        self.texts.signature_of(function)
     }
 
     /// The demangled name, if it is not the raw one.
@@ -172,8 +172,8 @@ impl File {
 
     /// The innermost function whose text holds `line`.
     pub fn function_at(&self, line: u32) -> Option<usize> {
-        let started = self.functions.partition_point(|function| function.line.is_some_and(|start| start <= line));
-        self.functions[..started].iter().rposition(|function| function.end.is_some_and(|end| line <= end))
+        let started = self.functions.partition_point(|function| function.line().is_some_and(|start| start <= line));
+        self.functions[..started].iter().rposition(|function| function.end().is_some_and(|end| line <= end))
     }
 
     /// Drops the symbols whose demangled or qualified name is `unwanted`, or whose raw name is `unwanted_raw`, and the
@@ -200,7 +200,7 @@ impl File {
         }
         // A line goes with the innermost function that holds it, unless one that stays starts there too.
         let stays: foldhash::HashSet<u32> =
-            self.functions.iter().zip(&is_gone).filter(|(_, gone)| !**gone).filter_map(|(f, _)| f.line).collect();
+            self.functions.iter().zip(&is_gone).filter(|(_, gone)| !**gone).filter_map(|(f, _)| f.line()).collect();
         let numbers =
             self.data.lines.iter().map(|line| line.number).chain(self.data.branches.iter().map(|branch| branch.line));
         let goes = |line: &u32| !stays.contains(line) && self.function_at(*line).is_some_and(|at| is_gone[at]);

@@ -1,5 +1,7 @@
 //! Folds a file's symbols into the functions that the programmer wrote.
 
+use std::num::NonZeroU32;
+
 use bumpalo::Bump;
 use foldhash::{HashMap, HashSet};
 
@@ -83,7 +85,7 @@ fn parse<'a>((task, (symbols, arena)): (usize, (&'a [Symbol], &'a mut Bump))) ->
 /// Generated symbols come last. In a family, bodies with a line come first, so that wrappers and the rest find them.
 fn by_family<'a>(all: impl Iterator<Item = &'a Parsed<'a>>) -> Vec<&'a Parsed<'a>> {
     let key = |Parsed { name, family, symbol, .. }: &Parsed<'_>| {
-        let within = (name.role as u64) << 33 | symbol.start.map_or(1 << 32, u64::from);
+        let within = (name.role as u64) << 33 | symbol.start().map_or(1 << 32, u64::from);
         u128::from(name.role == Role::Generated) << 127 | u128::from(*family) << 40 | u128::from(within)
     };
     let mut keyed: Vec<_> = all.map(|parsed| (key(parsed), parsed)).collect();
@@ -114,7 +116,7 @@ fn drafts<'a>(written: &'a mut [&'a Parsed<'a>], signatures: &'a Bump) -> Vec<Dr
             text.clear();
             signature::write(leading, &mut text);
             drafts.push(Draft {
-                line: members.iter().find_map(|parsed| parsed.symbol.start),
+                line: members.iter().find_map(|parsed| parsed.symbol.start()),
                 is_local: first.scope.iter().any(|part| part.evidence == Evidence::Function),
                 name: if names_agree { first.name } else { first.shared_name() },
                 signature: signatures.alloc_str(&text),
@@ -177,23 +179,22 @@ fn function<'a>(draft: &Draft<'a>, home: usize, instances: &mut Instances<'a>, f
     };
 
     // A coroutine's own symbol ends where it starts; its body is in a piece.
-    let end = members.iter().filter(|parsed| parsed.symbol.start == line).filter_map(|parsed| parsed.symbol.end).max();
+    let end =
+        members.iter().filter(|parsed| parsed.symbol.start() == line).filter_map(|parsed| parsed.symbol.end()).max();
     let mut tests = TestSet::default();
     members.iter().for_each(|parsed| tests.add_all(&parsed.symbol.tests));
-    let (texts, first) = (&mut folded.texts, folded.members.len() as u32);
-    let (name, signature) = (texts.add(draft.name), texts.add(draft.signature));
+    let is_measured = end.is_some() || !tests.is_empty();
+    let (first, (name, signature_bytes)) = (folded.members.len() as u32, folded.texts.add(draft.name, draft.signature));
     folded.members.extend(members.iter().enumerate().map(|(at, parsed)| member(parsed, is_gap(at))));
     Function {
         home: home as u32,
         name,
-        signature,
-        line,
-        end,
-        end_is_estimated: false,
+        signature_bytes,
+        line: line.and_then(NonZeroU32::new),
         calls,
         state,
         members: first..folded.members.len() as u32,
-        measures: (!tests.is_empty()).then(|| Box::new(Measures { tests, ..Measures::default() })),
+        measures: is_measured.then(|| Box::new(Measures { end, tests, ..Measures::default() })),
     }
 }
 

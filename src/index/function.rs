@@ -1,5 +1,6 @@
 //! What the programmer wrote: a function, its symbols and its scope.
 
+use std::num::NonZeroU32;
 use std::ops::{Range, RangeInclusive};
 
 use crate::model::{Count, Ratio, TestSet, Totals};
@@ -60,12 +61,10 @@ pub enum State {
 /// What the programmer wrote. A large project has millions, so the fields are small.
 pub struct Function {
     pub(super) home: u32,
+    /// Its name, which its signature follows.
     pub(super) name: TextSpan,
-    pub(super) signature: TextSpan,
-    pub line: Option<u32>,
-    /// The last line; `None` if the function has no place among the file's lines.
-    pub end: Option<u32>,
-    pub end_is_estimated: bool,
+    pub(super) signature_bytes: u32,
+    pub(super) line: Option<NonZeroU32>,
     pub calls: Count,
     pub state: State,
     /// Its place among the file's members.
@@ -76,6 +75,8 @@ pub struct Function {
 /// What a function table does not say.
 #[derive(Default)]
 pub(super) struct Measures {
+    pub end: Option<u32>,
+    pub end_is_estimated: bool,
     pub tests: TestSet,
     pub lines: Ratio,
     pub branches: Ratio,
@@ -125,20 +126,33 @@ pub(super) struct Texts(String);
 pub(super) struct TextSpan(u64);
 
 const LENGTH_BITS: u32 = 26;
+const LONGEST_TEXT: usize = 1 << (LENGTH_BITS - 1);
 
 impl Texts {
     pub fn with_capacity(bytes: usize) -> Self {
         Self(String::with_capacity(bytes))
     }
 
-    pub fn add(&mut self, text: &str) -> TextSpan {
-        let (start, text) = (self.0.len(), shorten(text, 1 << (LENGTH_BITS - 1)));
-        self.0.push_str(&text);
-        TextSpan((start as u64) << LENGTH_BITS | text.len() as u64)
+    /// Returns the place of the name, and the length of the signature.
+    pub fn add(&mut self, name: &str, signature: &str) -> (TextSpan, u32) {
+        let (start, [name, signature]) = (self.0.len(), [name, signature].map(|text| shorten(text, LONGEST_TEXT)));
+        self.0.extend([&*name, &signature]);
+        (TextSpan((start as u64) << LENGTH_BITS | name.len() as u64), signature.len() as u32)
     }
 
-    pub fn get(&self, span: TextSpan) -> &str {
-        &self.0[(span.0 >> LENGTH_BITS) as usize..][..(span.0 % (1 << LENGTH_BITS)) as usize]
+    pub fn name_of(&self, function: &Function) -> &str {
+        &self.0[function.name.range()]
+    }
+
+    pub fn signature_of(&self, function: &Function) -> &str {
+        &self.0[function.name.range().end..][..function.signature_bytes as usize]
+    }
+}
+
+impl TextSpan {
+    fn range(self) -> Range<usize> {
+        let start = (self.0 >> LENGTH_BITS) as usize;
+        start..start + (self.0 % (1 << LENGTH_BITS)) as usize
     }
 }
 
@@ -146,6 +160,19 @@ impl Function {
     /// Its place among the file's homes.
     pub fn home(&self) -> usize {
         self.home as usize
+    }
+
+    pub fn line(&self) -> Option<u32> {
+        self.line.map(NonZeroU32::get)
+    }
+
+    /// The last line; `None` if the function has no place among the file's lines.
+    pub fn end(&self) -> Option<u32> {
+        self.measures.as_ref()?.end
+    }
+
+    pub fn end_is_estimated(&self) -> bool {
+        self.measures.as_ref().is_some_and(|measures| measures.end_is_estimated)
     }
 
     pub fn lines(&self) -> Ratio {
@@ -171,6 +198,6 @@ impl Function {
     }
 
     pub fn span(&self) -> Option<RangeInclusive<u32>> {
-        Some(self.line?..=self.end?)
+        Some(self.line()?..=self.end()?)
     }
 }

@@ -11,13 +11,13 @@ where
 {
     let is_of_clang = |parsed: &Parsed<'_>| parsed.name.full.contains("::$_");
     let mut lambdas: Vec<_> =
-        all.filter(|parsed| parsed.symbol.start.is_some() && is_lambda(parsed.name.name)).collect();
+        all.filter(|parsed| parsed.symbol.start().is_some() && is_lambda(parsed.name.name)).collect();
     if !lambdas.iter().any(|parsed| is_of_clang(parsed)) {
         return;
     }
     let order = |name: &NameView<'a>| (name.scope.len(), name.name.len(), name.name);
-    lambdas.tiny_sort_by_key(|parsed| (parsed.symbol.start, order(&parsed.name)));
-    for on_line in lambdas.chunk_by_mut(|a, b| a.symbol.start == b.symbol.start) {
+    lambdas.tiny_sort_by_key(|parsed| (parsed.symbol.start(), order(&parsed.name)));
+    for on_line in lambdas.chunk_by_mut(|a, b| a.symbol.start() == b.symbol.start()) {
         let [of_gcc, of_clang] = [false, true].map(|wanted| {
             let mut names: Vec<_> =
                 on_line.iter().filter(|parsed| is_of_clang(parsed) == wanted).map(|parsed| parsed.name).collect();

@@ -22,7 +22,7 @@ fn signature<'n>(name: &NameView<'n>) -> Signature<'n> {
 pub fn separate(family: &mut [&Parsed<'_>], lengths: &mut Vec<usize>) {
     lengths.clear();
     if family.len() == 1 || lines_decide(family) {
-        return lengths.extend(family.chunk_by(|a, b| a.symbol.start == b.symbol.start).map(<[_]>::len));
+        return lengths.extend(family.chunk_by(|a, b| a.symbol.start() == b.symbol.start()).map(<[_]>::len));
     }
     let mut functions: Vec<Vec<&Parsed<'_>>> = Vec::new();
     let mut by_place: HashMap<(u32, Option<Signature<'_>>), usize> = HashMap::default();
@@ -30,7 +30,7 @@ pub fn separate(family: &mut [&Parsed<'_>], lengths: &mut Vec<usize>) {
     let mut by_instance: HashMap<&str, usize> = HashMap::default();
     for parsed in family.iter() {
         let (name, new) = (&parsed.name, functions.len());
-        let at = match parsed.symbol.start {
+        let at = match parsed.symbol.start() {
             Some(line) if name.role == Role::Body => *by_place.entry((line, overload(name))).or_insert(new),
             line => {
                 let same_instance = name.instance.and_then(|instance| by_instance.get(instance));
@@ -42,7 +42,7 @@ pub fn separate(family: &mut [&Parsed<'_>], lengths: &mut Vec<usize>) {
             functions.push(Vec::new());
         }
         functions[at].push(parsed);
-        parsed.symbol.start.map(|line| by_line.entry(line).or_insert(at));
+        parsed.symbol.start().map(|line| by_line.entry(line).or_insert(at));
         name.instance.map(|instance| by_instance.entry(instance).or_insert(at));
     }
     lengths.extend(functions.iter().map(Vec::len));
@@ -57,12 +57,12 @@ fn overload<'n>(name: &NameView<'n>) -> Option<Signature<'n>> {
 /// Whether each start line is one function and its symbols are together already, as in nearly every family.
 fn lines_decide(family: &[&Parsed<'_>]) -> bool {
     let (first, last) = (family[0], family[family.len() - 1]);
-    let fits = |pair: &[&Parsed<'_>]| match (pair[1].name.role, pair[0].symbol.start == pair[1].symbol.start) {
+    let fits = |pair: &[&Parsed<'_>]| match (pair[1].name.role, pair[0].symbol.start() == pair[1].symbol.start()) {
         (Role::Body, true) => overload(&pair[0].name) == overload(&pair[1].name),
-        (Role::Body, false) => pair[1].symbol.start.is_some() && last.name.role == Role::Body,
+        (Role::Body, false) => pair[1].symbol.start().is_some() && last.name.role == Role::Body,
         (_, on_same_line) => on_same_line,
     };
-    first.symbol.start.is_some() && family.windows(2).all(fits)
+    first.symbol.start().is_some() && family.windows(2).all(fits)
 }
 
 fn belongs(name: &NameView<'_>, members: &[&Parsed<'_>]) -> bool {

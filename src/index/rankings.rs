@@ -67,13 +67,13 @@ pub fn rank(project: &Project, files: impl Iterator<Item = usize> + Clone, lengt
 fn outermost(project: &Project, file: usize) -> Vec<(FunctionId, &Function)> {
     let mut functions: Vec<_> = project.functions_of(file).map(|id| (id, project.function(id).1)).collect();
     for on_line in functions.chunk_by_mut(|a, b| a.1.line == b.1.line) {
-        on_line.tiny_sort_by_key(|(_, function)| (Reverse(function.end), function.state));
+        on_line.tiny_sort_by_key(|(_, function)| (Reverse(function.end()), function.state));
     }
     let mut reached = None;
     // One whose lines all ran has no gap but itself, if it never did.
     functions.retain(|(_, function)| {
-        let is_inside = function.end.is_some() && function.end <= reached;
-        reached = reached.max(function.end);
+        let is_inside = function.end().is_some() && function.end() <= reached;
+        reached = reached.max(function.end());
         !is_inside || function.lines().missed() == 0 && function.state == State::NeverRan
     });
     functions

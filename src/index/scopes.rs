@@ -211,7 +211,7 @@ fn shares(file: &File, scopes: &[Scope]) -> Vec<(usize, Totals, bool)> {
             }
             counted_to = counted_to.max(*span.end());
         }
-        (members[0].0 as usize, totals, functions.clone().any(|function| function.end_is_estimated))
+        (members[0].0 as usize, totals, functions.clone().any(|function| function.end_is_estimated()))
     };
     memberships.chunk_by(|a, b| a.0 == b.0).map(share).collect()
 }

@@ -51,8 +51,8 @@ fn measured_code<'t>(file: &File, text: Option<&'t str>) -> Result<Option<Statem
     let Some(code) = Statements::of(file.file_name(), text) else { return Ok(None) };
     let changed = if let Source::Disk(located) = &file.source { located.changed_line } else { None };
     let functions = file.functions.iter().filter_map(|function| {
-        let end = function.end.filter(|_| !function.end_is_estimated);
-        Some(Placed { name: file.name_of(function), start: function.line?, end })
+        let end = function.end().filter(|_| !function.end_is_estimated());
+        Some(Placed { name: file.name_of(function), start: function.line()?, end })
     });
     match changed.or_else(|| noise::moved_line(&file.data, &code, functions)) {
         Some(line) => Err(format!("{}:{line} (not what the report has there)", file.name)),

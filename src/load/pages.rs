@@ -52,7 +52,8 @@ fn keep_better(kept: &mut Option<Page>, page: Page) -> bool {
         data.symbols.iter().map(|symbol| symbol.calls.0).chain(data.lines.iter().map(|line| line.count.0)).collect()
     };
     let rank = |page: &Page| {
-        let (totals, has_places) = (page.data.totals(), page.data.symbols.iter().any(|symbol| symbol.start.is_some()));
+        let (totals, has_places) =
+            (page.data.totals(), page.data.symbols.iter().any(|symbol| symbol.start().is_some()));
         let is_mangled = page.data.symbols.iter().any(|symbol| symbol.name().starts_with("_Z"));
         (
             totals.symbols,
@@ -94,14 +95,14 @@ impl View {
 /// A link to line 1 stands for any of the first three lines. The one that ran as often as the function is likeliest.
 fn place_early_functions(data: &mut FileCoverage) {
     let (mut by_name, arena) = (HashMap::<String, Vec<&mut Symbol>>::default(), Bump::new());
-    for symbol in data.symbols.iter_mut().filter(|symbol| symbol.start == Some(1) && symbol.end.is_none()) {
+    for symbol in data.symbols.iter_mut().filter(|symbol| symbol.start() == Some(1) && symbol.end().is_none()) {
         by_name.entry(NameParser::new(&arena).parse(symbol.name()).name.into()).or_default().push(symbol);
     }
     let early = || data.lines.iter().take_while(|line| line.number <= 3);
     for symbols in by_name.into_values() {
         let calls = symbols.iter().fold(0u64, |sum, symbol| sum.saturating_add(symbol.calls.0));
         let likely = early().find(|line| line.count.0 == calls).or(early().next()).map_or(1, |line| line.number);
-        symbols.into_iter().for_each(|symbol| symbol.start = Some(likely));
+        symbols.into_iter().for_each(|symbol| symbol.place(Some(likely), None));
     }
 }
 

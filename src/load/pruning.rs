@@ -109,8 +109,8 @@ fn exclude_lines(pruner: &mut Pruner<'_>, is_match: &dyn Fn(u32) -> bool) {
     let mut symbols = std::mem::take(&mut pruner.data.symbols);
     symbols.retain(|symbol| {
         !symbol
-            .start
-            .zip(symbol.end)
+            .start()
+            .zip(symbol.end())
             .is_some_and(|(start, end)| is_match(start) && pruner.data.lines_in(&(start..=end)).is_empty())
     });
     pruner.data.symbols = symbols;

@@ -106,7 +106,7 @@ impl FileCoverage {
     fn symbol_of(&self, instance: &Instance) -> Option<usize> {
         let first = self.symbols.partition_point(|symbol| symbol.raw < instance.symbol);
         let namesakes = self.symbols[first..].iter().take_while(|symbol| symbol.raw == instance.symbol);
-        let started = namesakes.take_while(|symbol| symbol.start <= Some(instance.start.line)).count();
+        let started = namesakes.take_while(|symbol| symbol.start() <= Some(instance.start.line)).count();
         Some(first + started.checked_sub(1)?)
     }
 }

@@ -11,9 +11,10 @@ pub struct SourcePath(String);
 impl SourcePath {
     /// Normalises `recorded`; `None` if no name is left.
     pub fn new(recorded: &str) -> Option<Self> {
-        if is_normal(recorded) {
-            return Some(Self(recorded.into()));
-        }
+        if is_normal(recorded) { Some(Self(recorded.into())) } else { Self::normalised(recorded) }
+    }
+
+    fn normalised(recorded: &str) -> Option<Self> {
         let slashed = recorded.trim().replace('\\', "/");
         let (root, rest) = split_root(&slashed);
         let mut components: Vec<&str> = Vec::new();
@@ -167,4 +168,25 @@ pub fn common_folder<'a>(paths: impl IntoIterator<Item = &'a str>) -> &'a str {
         folder
     };
     paths.into_iter().map(folder_of).reduce(shared).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::sample::select;
+    use proptest::test_runner::{Config, RngSeed};
+
+    use super::SourcePath;
+
+    const PIECES: &[&str] = &["/", "/", "/", "a", "a", "c", "b.h", ".", "..", "\\", ":", " ", "?", "file", "é"];
+
+    proptest! {
+        #![proptest_config(Config { cases: 4000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn the_short_cut_changes_no_path(pieces in prop::collection::vec(select(PIECES), 0..8)) {
+            let path = pieces.concat();
+            prop_assert_eq!(SourcePath::new(&path), SourcePath::normalised(&path));
+        }
+    }
 }

@@ -1,5 +1,6 @@
 //! The things that a report measures.
 
+use std::num::NonZeroU32;
 use std::ops::AddAssign;
 
 use serde::{Deserialize, Serialize};
@@ -166,22 +167,35 @@ impl RawName {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Symbol {
     pub raw: RawName,
-    pub start: Option<u32>,
-    pub end: Option<u32>,
+    pub(super) start: Option<NonZeroU32>,
+    pub(super) end: Option<NonZeroU32>,
     pub calls: Count,
     pub tests: TestSet,
 }
 
 impl Symbol {
-    /// A start of 0 is unknown, and so is an end before the start.
     pub fn new(name: &str, start: Option<u32>, end: Option<u32>, calls: Count) -> Self {
-        let start = start.filter(|&start| start > 0);
-        let end = end.filter(|&end| start.is_some_and(|start| start <= end));
-        Self { raw: RawName::new(name), start, end, calls, tests: TestSet::default() }
+        let mut symbol = Self { raw: RawName::new(name), start: None, end: None, calls, tests: TestSet::default() };
+        symbol.place(start, end);
+        symbol
+    }
+
+    /// A start of 0 is unknown, and so is an end before the start.
+    pub fn place(&mut self, start: Option<u32>, end: Option<u32>) {
+        self.start = start.and_then(NonZeroU32::new);
+        self.end = end.and_then(NonZeroU32::new).filter(|&end| self.start.is_some_and(|start| start <= end));
     }
 
     pub fn name(&self) -> &str {
         self.raw.as_str()
+    }
+
+    pub fn start(&self) -> Option<u32> {
+        self.start.map(NonZeroU32::get)
+    }
+
+    pub fn end(&self) -> Option<u32> {
+        self.end.map(NonZeroU32::get)
     }
 
     pub fn has_name_of(&self, other: &Self) -> bool {

@@ -47,11 +47,11 @@ impl FileCoverage {
 fn settled_symbols(symbols: &[Symbol], lines: &[Line]) -> Option<Vec<Symbol>> {
     symbols.windows(2).find(|pair| pair[0].has_name_of(&pair[1]))?;
     let is_apart = |earlier: &Symbol, later: &Symbol| {
-        let (Some(start), Some(next)) = (earlier.start, later.start) else { return false };
+        let (Some(start), Some(next)) = (earlier.start(), later.start()) else { return false };
         // Compilers disagree on where a function starts, but no body lies between their answers.
         let has_body =
             || lines.get(lines.partition_point(|line| line.number <= start)).is_some_and(|line| line.number < next);
-        earlier.end.map_or_else(has_body, |end| end < next)
+        earlier.end().map_or_else(has_body, |end| end < next)
     };
     let mut settled: Vec<Symbol> = Vec::with_capacity(symbols.len());
     for symbol in symbols {

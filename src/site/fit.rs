@@ -18,7 +18,7 @@ pub fn misfit(file: &File, source: &Coloured) -> Option<String> {
         source.bytes_of(first).zip(source.bytes_of(last)).map_or("", |(first, last)| &text[first.start..last.end])
     };
 
-    let start = |function: &Function| function.line.filter(|line| (2..=length).contains(line));
+    let start = |function: &Function| function.line().filter(|line| (2..=length).contains(line));
     let placed = file.functions.iter().filter_map(|function| Some((function, start(function)?)));
     let (mut judged, mut moved, mut example) = (0, 0, None);
     for (function, line) in placed.step_by(file.functions.len().div_ceil(SAMPLES).max(1)) {

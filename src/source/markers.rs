@@ -84,7 +84,7 @@ pub fn apply(file_name: &str, text: &str, functions: &[Span], pruner: &mut Prune
 
     let [everything, branches, exceptions] = spans.map(membership);
     pruner.lines(Reason::Marker, &everything);
-    pruner.data.symbols.retain(|symbol| !symbol.start.is_some_and(&everything));
+    pruner.data.symbols.retain(|symbol| !symbol.start().is_some_and(&everything));
     pruner.decisions(Reason::Marker, branches);
     pruner.branches(Reason::Marker, |on_line, at| {
         let branch = &on_line[at];

@@ -182,7 +182,7 @@ fn rows(file: &File, spans: &[RangeInclusive<u32>], length: u32, unfolded: bool)
                 shown.insert(number);
                 shown.extend(number.saturating_sub(CONTEXT).max(first)..=number.saturating_add(CONTEXT).min(last));
                 // A gap means little without the function that it is in.
-                let head = file.function_at(number).and_then(|at| file.functions[at].line);
+                let head = file.function_at(number).and_then(|at| file.functions[at].line());
                 shown.extend(head.filter(|head| (first..=last).contains(head)));
             }
         }

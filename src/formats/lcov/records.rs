@@ -363,9 +363,7 @@ impl Parser<'_, '_> {
     fn annotate(&mut self, annotation: &str) {
         let (key, value) = annotation.split_once('=').unwrap_or((annotation, ""));
         match (key, self.data.symbols.last_mut(), self.data.branches.last_mut()) {
-            ("end", Some(symbol), _) => {
-                symbol.end = small(value).filter(|&end| symbol.start.is_some_and(|start| start <= end))
-            }
+            ("end", Some(symbol), _) => symbol.place(symbol.start(), small(value)),
             ("exception", _, Some(branch)) => branch.exception = true,
             ("page", ..) => self.data.page = serde_json::from_str(value).ok(),
             _ => {}

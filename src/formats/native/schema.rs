@@ -202,8 +202,8 @@ impl<'a> SymbolEntry<'a> {
         Self {
             name: symbol.name().into(),
             calls: symbol.calls,
-            line: (symbol.start != function_line).then(|| symbol.start.unwrap_or(0)),
-            end_line: symbol.end,
+            line: (symbol.start() != function_line).then(|| symbol.start().unwrap_or(0)),
+            end_line: symbol.end(),
             tests: symbol.tests.iter().collect(),
         }
     }

@@ -17,7 +17,7 @@ pub fn columns(page: Page<'_>) -> Vec<FunctionColumn<'_>> {
     let fraction = |key, title, ratio: fn(&Function) -> Ratio| {
         Column::new(key, title, Kind::Fraction, move |id: &FunctionId| {
             let function = page.site.project.function(*id).1;
-            page.site.figure(ratio(function), function.end_is_estimated).map_or(Cell::Dash, Cell::Fraction)
+            page.site.figure(ratio(function), function.end_is_estimated()).map_or(Cell::Dash, Cell::Fraction)
         })
     };
     vec![
@@ -76,7 +76,7 @@ pub fn plan<'a>(
 
 /// `gtest.cc:120`
 pub fn place<'a>(file: &'a File, function: &Function) -> Text<'a> {
-    function.line.map_or(file.file_name().into(), |line| {
+    function.line().map_or(file.file_name().into(), |line| {
         [file.file_name(), ":", itoa::Buffer::new().format(line)].concat().into()
     })
 }

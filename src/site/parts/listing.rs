@@ -77,7 +77,7 @@ pub fn listing<'a>(
     }
     while let Some(number) = records.next_marked() {
         // With no text, the names of the functions say where the reader is.
-        let function = records.functions.first().filter(|function| function.line == Some(number));
+        let function = records.functions.first().filter(|function| function.line() == Some(number));
         let stand_in = Some(function.map(|f| file.qualified_name(f) + file.signature_of(f)).unwrap_or_default().into());
         let facts = Facts { stand_in, ..records.facts(number) };
         if number > 0 && (function.is_some() || facts.state.is_some() || facts.outcomes.is_some()) {
@@ -138,7 +138,7 @@ impl<'a> Records<'a> {
             self.branches.first().map(|branch| branch.line),
             self.conditions.first().map(|condition| condition.line),
             self.left_out.first().map(|left_out| left_out.line),
-            self.functions.first().and_then(|function| function.line),
+            self.functions.first().and_then(|function| function.line()),
             self.shifts[0].1.first().copied(),
         ];
         firsts.into_iter().flatten().min()
@@ -151,7 +151,7 @@ impl<'a> Records<'a> {
         let conditions = take(&mut self.conditions, number, |condition| condition.line);
         let left_out = take(&mut self.left_out, number, |left_out| left_out.line);
         let started =
-            self.functions.iter().take_while(|function| function.line.is_some_and(|line| line <= number)).count();
+            self.functions.iter().take_while(|function| function.line().is_some_and(|line| line <= number)).count();
         self.functions = &self.functions[started..];
         let shifts = self
             .shifts

@@ -76,11 +76,15 @@ pub fn write(subject: &Subject<'_>, symbols: Vec<Symbols>, output: Output<'_>) -
         let files: Numbers = (start..end).map(|place| subject.file(entry_at(place)).map_or(0, |at| at + 1)).collect();
         write_stamped(output, &format!("names-{number}"), &(&order.names[shard], counts, qualifiers, files))
     };
+    let name_shards = parallel::try_map(shards(order.names.len(), NAMES_PER_SHARD), write_names)?;
+    let entry_shards = parallel::try_map(shards(entries.len(), ENTRIES_PER_SHARD), write_entries)?;
+    // A run has its peak of memory here, and the symbols take as much room again.
+    drop((entries, order));
     let head = Head {
         qualifiers: write_stamped(output, "qualifiers", subject.qualifiers)?,
         paths: write_stamped(output, "paths", &paths(subject, &file_entries, &places))?,
-        names: parallel::try_map(shards(order.names.len(), NAMES_PER_SHARD), write_names)?,
-        entries: parallel::try_map(shards(entries.len(), ENTRIES_PER_SHARD), write_entries)?,
+        names: name_shards,
+        entries: entry_shards,
         symbols: write_symbols(symbols, &file_entries, &places, output)?,
         entries_per_shard: ENTRIES_PER_SHARD,
     };
