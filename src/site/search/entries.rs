@@ -46,25 +46,44 @@ enum Figure {
     Rate(u16, &'static str),
 }
 
-impl<'a> Subject<'a> {
-    /// Folders come first, and each file is followed by its functions. Also returns where each file is.
-    pub fn entries(&self) -> (Vec<Entry>, Vec<usize>) {
-        let Project { folders, components, scopes, files, totals, .. } = self.project;
-        let pages = folders.len() + components.len() + scopes.len() + files.len();
-        let mut entries = Vec::with_capacity(pages + totals.functions.total as usize);
-        entries.extend((0..folders.len() as u32).map(Entry::Folder));
-        entries.extend((0..components.len() as u32).map(Entry::Component));
-        entries.extend((1..scopes.len() as u32).map(Entry::Scope));
-        let add_file = |file: usize| {
-            let start = entries.len();
-            entries.push(Entry::File(file as u32));
-            entries.extend(self.project.functions_of(file).map(Entry::Function));
-            start
-        };
-        let starts = (0..files.len()).map(add_file).collect();
-        (entries, starts)
+/// Numbers all the entries. Folders come first, and each file is followed by its functions.
+pub struct Entries {
+    /// Those before the first file's.
+    others: Vec<Entry>,
+    /// The number of each file's entry, and then the count of all.
+    file_starts: Vec<usize>,
+}
+
+impl Entries {
+    pub fn new(Project { folders, components, scopes, files, .. }: &Project) -> Self {
+        let mut others: Vec<Entry> = (0..folders.len() as u32).map(Entry::Folder).collect();
+        others.extend((0..components.len() as u32).map(Entry::Component));
+        others.extend((1..scopes.len() as u32).map(Entry::Scope));
+        let mut file_starts = vec![others.len()];
+        files.iter().for_each(|file| file_starts.push(file_starts[file_starts.len() - 1] + 1 + file.functions.len()));
+        Self { others, file_starts }
     }
 
+    pub fn len(&self) -> usize {
+        self.file_starts[self.file_starts.len() - 1]
+    }
+
+    pub fn of_files(&self) -> &[usize] {
+        &self.file_starts[..self.file_starts.len() - 1]
+    }
+
+    pub fn get(&self, number: usize) -> Entry {
+        let Some(file) = self.file_starts.partition_point(|&start| start <= number).checked_sub(1) else {
+            return self.others[number];
+        };
+        match number - self.file_starts[file] {
+            0 => Entry::File(file as u32),
+            after => Entry::Function(FunctionId { file: file as u32, index: after as u32 - 1 }),
+        }
+    }
+}
+
+impl<'a> Subject<'a> {
     /// Its name, and the number of its qualifier.
     pub fn name(&self, entry: Entry) -> (&'a str, usize) {
         let Self { project, qualifiers, .. } = *self;

@@ -20,8 +20,8 @@ use serde::Serialize;
 use super::url::Url;
 use crate::support::error::{Error, Result};
 use crate::support::parallel;
-use entries::Row;
 pub use entries::Subject;
+use entries::{Entries, Row};
 use numbers::Numbers;
 use order::Order;
 pub use qualifiers::Qualifiers;
@@ -59,11 +59,11 @@ struct Paths<'a> {
 
 /// `symbols` has those of each file.
 pub fn write(subject: &Subject<'_>, symbols: Vec<Symbols>, output: Output<'_>) -> Result<()> {
-    let (entries, file_entries) = subject.entries();
-    let order = Order::new(entries.iter().map(|&entry| subject.name(entry)));
+    let entries = Entries::new(subject.project);
+    let order = Order::new((0..entries.len()).map(|number| subject.name(entries.get(number))));
     let places = order.places();
 
-    let entry_at = |place: usize| entries[order.entry_at(place)];
+    let entry_at = |place: usize| entries.get(order.entry_at(place));
     let write_entries = |(number, shard): (usize, Range<usize>)| {
         let rows = shard.map(|place| Row { subject, entry: entry_at(place), is_overloaded: order.has_namesake(place) });
         write_stamped(output, &format!("entries-{number}"), &rows.collect::<Vec<_>>())
@@ -79,13 +79,13 @@ pub fn write(subject: &Subject<'_>, symbols: Vec<Symbols>, output: Output<'_>) -
     let name_shards = parallel::try_map(shards(order.names.len(), NAMES_PER_SHARD), write_names)?;
     let entry_shards = parallel::try_map(shards(entries.len(), ENTRIES_PER_SHARD), write_entries)?;
     // A run has its peak of memory here, and the symbols take as much room again.
-    drop((entries, order));
+    drop(order);
     let head = Head {
         qualifiers: write_stamped(output, "qualifiers", subject.qualifiers)?,
-        paths: write_stamped(output, "paths", &paths(subject, &file_entries, &places))?,
+        paths: write_stamped(output, "paths", &paths(subject, entries.of_files(), &places))?,
         names: name_shards,
         entries: entry_shards,
-        symbols: write_symbols(symbols, &file_entries, &places, output)?,
+        symbols: write_symbols(symbols, entries.of_files(), &places, output)?,
         entries_per_shard: ENTRIES_PER_SHARD,
     };
     output(HEAD, &json(&head)?)
@@ -104,7 +104,8 @@ fn paths<'a>(Subject { project, urls, .. }: &Subject<'a>, file_entries: &[usize]
 
 fn write_symbols(all: Vec<Symbols>, file_entries: &[usize], places: &[u32], output: Output<'_>) -> Result<Vec<String>> {
     let count = all.iter().map(|symbols| symbols.0.len()).sum::<usize>().div_ceil(SYMBOLS_PER_SHARD);
-    let mut shards: Vec<Vec<(u32, u32)>> = vec![Vec::new(); count];
+    let mut shards: Vec<Vec<(u32, u32)>> =
+        (0..count).map(|_| Vec::with_capacity(SYMBOLS_PER_SHARD * 11 / 10)).collect();
     for (symbols, file_entry) in all.into_iter().zip(file_entries) {
         for (hash, function) in symbols.0 {
             shards[hash as usize % count].push((hash, places[file_entry + 1 + function as usize]));

@@ -14,28 +14,19 @@ impl<'a> Order<'a> {
     /// Far fewer names than entries need sorting, and names are slow to compare.
     pub fn new(entries: impl Iterator<Item = (&'a str, usize)>) -> Self {
         let mut numbers = HashMap::<&str, u32>::default();
-        let key = |(name, qualifier): (&'a str, usize)| {
+        let key = |(entry, (name, qualifier)): (usize, (&'a str, usize))| {
             let new = numbers.len() as u32;
-            (*numbers.entry(name).or_insert(new), qualifier as u32)
+            (*numbers.entry(name).or_insert(new), qualifier as u32, entry as u32)
         };
-        let mut keys: Vec<(u32, u32)> = entries.map(key).collect();
+        let mut keys: Vec<_> = entries.enumerate().map(key).collect();
         let mut sorted: Vec<(&str, u32)> = numbers.into_iter().collect();
         sorted.sort_unstable();
         let mut ranks = vec![0; sorted.len()];
         sorted.iter().zip(0..).for_each(|(&(_, number), rank)| ranks[number as usize] = rank);
         keys.iter_mut().for_each(|(name, ..)| *name = ranks[*name as usize]);
-        // Counting puts them in the order of their names, which leaves only short runs to sort.
-        let mut counts = vec![0; sorted.len()];
-        keys.iter().for_each(|(name, ..)| counts[*name as usize] += 1);
-        let mut next: Vec<usize> =
-            counts.iter().scan(0, |sum, count| Some(std::mem::replace(sum, *sum + count))).collect();
-        let mut by_name = vec![(0, 0, 0); keys.len()];
-        for ((name, qualifier), entry) in keys.into_iter().zip(0..) {
-            by_name[next[name as usize]] = (name, qualifier, entry);
-            next[name as usize] += 1;
-        }
-        by_name.chunk_by_mut(|a, b| a.0 == b.0).for_each(<[_]>::sort_unstable);
-        Self { names: sorted.into_iter().map(|(name, _)| name).collect(), counts, keys: by_name }
+        keys.sort_unstable_by_key(|&(name, qualifier, entry)| (u64::from(name) << 32 | u64::from(qualifier), entry));
+        let counts = keys.chunk_by(|a, b| a.0 == b.0).map(<[_]>::len).collect();
+        Self { names: sorted.into_iter().map(|(name, _)| name).collect(), counts, keys }
     }
 
     pub fn entry_at(&self, place: usize) -> usize {
