@@ -75,17 +75,33 @@ async function showPackedPage() {
   document.body = page.body;
   // The browser looked for the anchor before it was there.
   if (location.hash) location.replace(location.hash);
+  else if (!isRevisit() && !document.hidden) await drawFirstRows();
   return true;
+}
+
+/** A plain page shows its top while the rest is read. Here all rows arrive at once, and take long to lay out. */
+async function drawFirstRows() {
+  document.body.classList.add("opening");
+  await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+  document.body.classList.remove("opening");
+}
+
+/** @returns {boolean} Whether the reader came by Back, Forward or a reload. */
+function isRevisit() {
+  const [arrival] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+  return arrival?.type !== "navigate";
 }
 
 /** The browser tried to bring back the scroll position before the page was there, too. */
 function keepScrollPosition() {
   const key = () => `covsite-scroll ${location.href}`;
-  const [arrival] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
   try {
     const top = sessionStorage.getItem(key());
-    if (top && arrival?.type !== "navigate") scrollTo(0, Number(top));
-    addEventListener("pagehide", () => sessionStorage.setItem(key(), String(scrollY)));
+    if (top && isRevisit()) scrollTo(0, Number(top));
+    // Asking for the position only while leaving would make the browser style the whole page again.
+    let last = scrollY;
+    addEventListener("scroll", () => (last = scrollY), { passive: true });
+    addEventListener("pagehide", () => sessionStorage.setItem(key(), String(last)));
   } catch {
     // Browsers may refuse storage to a page from a file.
   }

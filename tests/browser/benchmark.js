@@ -69,13 +69,14 @@ test("from a link until its page is drawn", (t) => report(t, async (one) => {
   const visit = async (name, address) => {
     await page.goto(address);
     times[name] = await page.evaluate(() => window.time);
-    await page.waitForTimeout(300);
+    await page.waitForTimeout(1000);
   };
   const worstOf = async (list) => {
     await page.goto(given.root + given.page(list));
     await started(page);
     await page.locator("table[data-values] th button").last().click();
     await page.locator("th[aria-sort]").waitFor();
+    await page.waitForTimeout(1000);
     return page.locator("table[data-values] tbody a").first().evaluate((link) => link.href);
   };
   for (const name of ["index.html", "files.html", "classes.html", "next.html"]) await visit(name, given.root + given.page(name));
