@@ -85,7 +85,7 @@ pub fn write(subject: &Subject<'_>, symbols: Vec<Symbols>, output: Output<'_>) -
         paths: write_stamped(output, "paths", &paths(subject, entries.of_files(), &places))?,
         names: name_shards,
         entries: entry_shards,
-        symbols: write_symbols(symbols, entries.of_files(), &places, output)?,
+        symbols: write_symbols(subject, symbols, entries.of_files(), &places, output)?,
         entries_per_shard: ENTRIES_PER_SHARD,
     };
     output(HEAD, &json(&head)?)
@@ -102,13 +102,19 @@ fn paths<'a>(Subject { project, urls, .. }: &Subject<'a>, file_entries: &[usize]
     Paths { paths, entries: entries.collect(), pages: urls.files.iter().map(Url::as_str).collect() }
 }
 
-fn write_symbols(all: Vec<Symbols>, file_entries: &[usize], places: &[u32], output: Output<'_>) -> Result<Vec<String>> {
+fn write_symbols(
+    subject: &Subject<'_>,
+    all: Vec<Symbols>,
+    file_entries: &[usize],
+    places: &[u32],
+    output: Output<'_>,
+) -> Result<Vec<String>> {
     let count = all.iter().map(|symbols| symbols.0.len()).sum::<usize>().div_ceil(SYMBOLS_PER_SHARD);
     let mut shards: Vec<Vec<(u32, u32)>> =
         (0..count).map(|_| Vec::with_capacity(SYMBOLS_PER_SHARD * 11 / 10)).collect();
-    for (symbols, file_entry) in all.into_iter().zip(file_entries) {
-        for (hash, function) in symbols.0 {
-            shards[hash as usize % count].push((hash, places[file_entry + 1 + function as usize]));
+    for ((hashes, file), file_entry) in all.into_iter().zip(&subject.project.files).zip(file_entries) {
+        for (hash, (function, _)) in hashes.0.into_iter().zip(symbols::mangled(file)) {
+            shards[hash as usize % count].push((hash, places[file_entry + 1 + function]));
         }
     }
     let write = |(number, mut symbols): (usize, Vec<(u32, u32)>)| {

@@ -1,19 +1,23 @@
 //! Mangled names are too long to list, so the search finds them by a hash.
 
-use crate::index::File;
+use crate::index::{File, Member};
 
-/// The hash of each mangled name of a file, and the number of its function.
-pub struct Symbols(pub(super) Vec<(u32, u32)>);
+/// The hash of each mangled name of a file.
+pub struct Symbols(pub(super) Vec<u32>);
 
 impl Symbols {
     pub fn of(file: &File) -> Self {
-        let mut symbols = Vec::with_capacity(file.data.symbols.len());
-        for (function, number) in file.functions.iter().zip(0..) {
-            let mangled = file.members(function).iter().filter(|member| member.is_mangled);
-            symbols.extend(mangled.map(|member| (hash(file.symbol(member).name()), number)));
-        }
-        Self(symbols)
+        let mut hashes = Vec::with_capacity(file.data.symbols.len());
+        mangled(file).for_each(|(_, member)| hashes.push(hash(file.symbol(member).name())));
+        Self(hashes)
     }
+}
+
+/// In the order of the hashes, each with the number of its function.
+pub fn mangled(file: &File) -> impl Iterator<Item = (usize, &Member)> {
+    file.functions.iter().enumerate().flat_map(move |(number, function)| {
+        file.members(function).iter().filter(|member| member.is_mangled).map(move |member| (number, member))
+    })
 }
 
 /// The hash that `symbolHash` in `assets/js/search-symbols.js` also computes, four bytes at a time.
