@@ -65,6 +65,12 @@ test("owners lead to their lines, and each line has its author, date and commit"
   assert.match(await page.locator("#L2 cite").evaluate((cite) => getComputedStyle(cite, "::before").content), /author-a · 2026-01-05 · [0-9a-f]{7}/);
 });
 
+test("an author with no missed line is told so", async (t) => {
+  const prepare = `git init -q && echo 'one;' > a.c && git add a.c && ${git} commit -qm first`;
+  const page = await open(t, build(["a.info", "--blame"], { "a.info": section("a.c", [1]) }, { prepare }), "author/author-a");
+  assert.match(await page.locator("main").innerText(), /All of these lines ran/);
+});
+
 test("the Tests page has the minimal set, and who covers for the others", async (t) => {
   const tests = { all: [1, 1, 0], last: [0, 0, 1], part: [1, 0, 0], twin: [0, 0, 1] };
   const page = await open(t, build(["a.info"], { "a.info": Object.entries(tests).map(([name, counts]) => `TN:${name}\n${section("a.c", counts)}`).join("") }), "tests.html");

@@ -28,6 +28,12 @@ for (const [where, place] of [["from a file", (site) => site], ["under a sub-pat
   });
 }
 
+test("a long table is drawn whole once its page has opened", async (t) => {
+  const site = build(["a.info"], { "a.info": Array.from({ length: 300 }, (_, at) => section(`f${at}.c`, [1])).join("") });
+  const page = await open(t, site, "files.html");
+  assert.equal(await page.locator("tbody tr:visible").count(), 300);
+});
+
 test("an address that names no page leads to the overview", packedOnly, async (t) => {
   const site = buildSample();
   const page = await open(t, site, "index.html");

@@ -52,6 +52,7 @@ fn one(site: &Site<'_>, kind: &'static str, share: &Share, url: &Url) -> Result<
     let page = site.page(url.as_str());
     let frame = Frame {
         crumbs: vec![page.link(url::OWNERS, "Owners")],
+        facts: share.missed.is_empty().then(|| "All of these lines ran".into()).into_iter().collect(),
         cards: card(page, "Lines", share.lines).into_iter().collect(),
         ..frame(page, url::OWNERS, kind, share.name.as_str())
     };
