@@ -45,20 +45,15 @@ pub fn rank(project: &Project, files: impl Iterator<Item = usize> + Clone, lengt
     };
     let is_unrun = |scope: usize| project.scopes[scope].is_unrun_class();
     let unrun = seen.iter().filter(|&&scope| is_unrun(scope) && !is_unrun(project.scopes[scope].parent));
+    let outer = || files.clone().flat_map(|file| outermost(project, file));
     Rankings {
         functions: top(
-            files
-                .clone()
-                .flat_map(|file| outermost(project, file))
-                .map(|(id, f)| (id, (f.lines().missed(), f.state == State::NeverRan))),
+            outer().map(|(id, function)| (id, (function.lines().missed(), function.state == State::NeverRan))),
             length,
         ),
         classes: top(classes.iter().map(gap), length),
         unrun_classes: top(unrun.map(gap), usize::MAX),
-        risky: top(
-            files.clone().flat_map(|file| outermost(project, file)).map(|(id, function)| (id, risk(function))),
-            length,
-        ),
+        risky: top(outer().map(|(id, function)| (id, risk(function))), length),
         hottest: top(functions().map(|(id, function)| (id, function.calls)), length),
     }
 }

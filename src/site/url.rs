@@ -161,6 +161,12 @@ impl Anchor {
     }
 }
 
+impl serde::Serialize for Anchor {
+    fn serialize<S: serde::Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.collect_str(self)
+    }
+}
+
 /// A relative link. It needs neither quotes nor escaping.
 #[derive(Clone, Copy)]
 pub struct Href<'a> {

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::order;
 use super::paging::page_links;
-use super::table::Plan;
+use super::table::{Plan, VALUES_BYTES};
 use crate::site::context::Page;
 use crate::site::url;
 use crate::site::view::frame::Frame;
@@ -114,7 +114,7 @@ fn write_tops(page: Page<'_>, stem: &str, plan: &Plan<'_>, rows: usize) -> Resul
 fn data(plan: &Plan<'_>, places: &[usize]) -> Result<Vec<RowData>> {
     let (mut cells, mut markup) = (Vec::new(), Rows::default());
     let row = |at: usize| {
-        let mut values = Values::default();
+        let mut values = Values::with_capacity(VALUES_BYTES);
         markup.clear();
         let name = match (plan.render(at, &mut cells, &mut markup, &mut values)?, plan.group(at)) {
             (_, Some(group)) => group.text.0.to_string(),
@@ -137,7 +137,7 @@ fn data(plan: &Plan<'_>, places: &[usize]) -> Result<Vec<RowData>> {
 }
 
 fn name_text(name: &Name<'_>) -> String {
-    let mut text = [&*name.qualifier.0, &name.text.0, &name.signature.0].concat();
-    [name.tag, &name.note.0].into_iter().filter(|part| !part.is_empty()).for_each(|part| text.extend([" ", part]));
-    text
+    let (tag, note) = (name.tag, &*name.note.0);
+    let space = |before: &str| if before.is_empty() { "" } else { " " };
+    [&*name.qualifier.0, &name.text.0, &name.signature.0, space(tag), tag, space(note), note].concat()
 }

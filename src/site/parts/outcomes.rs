@@ -39,7 +39,7 @@ impl<'a> Explainer<'a> {
         branches: &'a [Branch],
         conditions: &'a [model::Condition],
         left_out: &[LeftOut],
-    ) -> Option<Box<Outcomes<'a>>> {
+    ) -> Option<Outcomes<'a>> {
         if branches.is_empty() && conditions.is_empty() && left_out.is_empty() && self.names.is_empty() {
             return None;
         }
@@ -47,22 +47,22 @@ impl<'a> Explainer<'a> {
             What::Branches(count) => Some((count, left_out.reason.describe())),
             What::Line => None,
         };
-        let (left_out, instances): (Vec<_>, _) =
-            (left_out.iter().filter_map(dropped).collect(), self.instances(line, branches));
+        let left_out = if left_out.is_empty() { Vec::new() } else { left_out.iter().filter_map(dropped).collect() };
+        let instances = if self.file.data.instances.is_empty() { Vec::new() } else { self.instances(line, branches) };
         if branches.is_empty() && conditions.is_empty() && left_out.is_empty() && instances.is_empty() {
             return None;
         }
         let taken = Ratio::count(branches.iter().map(|branch| branch.taken.ran()));
-        let any_is_reached = branches.iter().any(is_reached);
-        Some(Box::new(Outcomes {
+        let listed = if branches.iter().any(is_reached) { branches } else { &[] };
+        Some(Outcomes {
             summary: taken
                 .measured()
                 .unwrap_or_else(|| Ratio::count(conditions.iter().map(|condition| condition.count.ran()))),
-            branches: branches.iter().take_while(|_| any_is_reached).map(|branch| self.outcome(branch)).collect(),
+            branches: listed.iter().map(|branch| self.outcome(branch)).collect(),
             decisions: if conditions.is_empty() { Vec::new() } else { self.decisions(line, conditions) },
             instances,
             left_out,
-        }))
+        })
     }
 
     /// A report's own text can quote the source too, so it only shows with it.

@@ -3,12 +3,14 @@
 use std::ops::Range;
 
 use crate::site::context::unrendered;
+use crate::site::escape::Word;
 use crate::site::view::figure::Number;
 use crate::site::view::table::{Cell, Group, GroupRow, Heading, Kind, Name, Row, Rows, Table, Values};
 use crate::support::error::Result;
 
 /// More than most rows take.
 const ROW_BYTES: usize = 320;
+pub const VALUES_BYTES: usize = 40;
 
 /// All that there is to say about a column: its heading, and its cell for an item.
 pub struct Column<'a, T> {
@@ -18,7 +20,7 @@ pub struct Column<'a, T> {
 
 impl<'a, T> Column<'a, T> {
     pub fn new(key: &'static str, title: &'static str, kind: Kind, cell: impl Fn(&T) -> Cell<'a> + Sync + 'a) -> Self {
-        Self { heading: Heading { key, title, kind }, cell: Box::new(cell) }
+        Self { heading: Heading { key: Word(key), title: Word(title), kind }, cell: Box::new(cell) }
     }
 
     /// A dash stands for `None`.
@@ -46,12 +48,12 @@ impl<'a, T> Entry<'a, T> {
 
 /// The heading of the first column.
 pub const fn names(key: &'static str, title: &'static str) -> Heading {
-    Heading { key, title, kind: Kind::Name }
+    Heading { key: Word(key), title: Word(title), kind: Kind::Name }
 }
 
 /// The same, for names that are code.
 pub const fn code_names(key: &'static str, title: &'static str) -> Heading {
-    Heading { key, title, kind: Kind::Code }
+    Heading { kind: Kind::Code, ..names(key, title) }
 }
 
 /// A table that is yet to be rendered. It hides the type of its items, so that what renders it is compiled once.
@@ -171,8 +173,10 @@ impl<'a> Plan<'a> {
 
     /// The table with only these entries.
     pub fn part(&self, (id, title): (&'static str, &str), part: Range<usize>) -> Result<Table> {
-        let (mut body, mut values) =
-            (Rows::with_capacity(ROW_BYTES * part.len() + self.extra_bytes), Values::with_capacity(24 * part.len()));
+        let (mut body, mut values) = (
+            Rows::with_capacity(ROW_BYTES * part.len() + self.extra_bytes),
+            Values::with_capacity(VALUES_BYTES * part.len()),
+        );
         let mut cells = Vec::with_capacity(self.headings.len());
         part.into_iter().try_for_each(|at| self.render(at, &mut cells, &mut body, &mut values).map(drop))?;
         Ok(Table { id, title: title.into(), headings: self.headings.clone(), body, values, paging: None })

@@ -72,14 +72,27 @@ impl Entries {
         &self.file_starts[..self.file_starts.len() - 1]
     }
 
+    /// In the order of their numbers.
+    pub fn iter(&self) -> impl Iterator<Item = Entry> + Clone {
+        let of_files = self
+            .file_starts
+            .windows(2)
+            .zip(0..)
+            .flat_map(|(starts, file)| (0..starts[1] - starts[0]).map(move |place| Entry::in_file(file, place)));
+        self.others.iter().copied().chain(of_files)
+    }
+
     pub fn get(&self, number: usize) -> Entry {
         let Some(file) = self.file_starts.partition_point(|&start| start <= number).checked_sub(1) else {
             return self.others[number];
         };
-        match number - self.file_starts[file] {
-            0 => Entry::File(file as u32),
-            after => Entry::Function(FunctionId { file: file as u32, index: after as u32 - 1 }),
-        }
+        Entry::in_file(file as u32, number - self.file_starts[file])
+    }
+}
+
+impl Entry {
+    fn in_file(file: u32, place: usize) -> Self {
+        (place as u32).checked_sub(1).map_or(Self::File(file), |index| Self::Function(FunctionId { file, index }))
     }
 }
 
@@ -149,7 +162,7 @@ impl Serialize for Row<'_> {
                     State::Partly => Figure::PartlyRan,
                     State::Ran => self.subject.rated(function.lines()).unwrap_or(Figure::Ran),
                 };
-                let link = Anchor::of_function(function, id.index).to_string();
+                let link = Anchor::of_function(function, id.index);
                 let longest = if self.is_overloaded { LONGEST_OVERLOAD } else { LONGEST_SIGNATURE };
                 return (figure, link, shorten(file.signature_of(function), longest)).serialize(out);
             }

@@ -60,7 +60,7 @@ struct Paths<'a> {
 /// `symbols` has those of each file.
 pub fn write(subject: &Subject<'_>, symbols: Vec<Symbols>, output: Output<'_>) -> Result<()> {
     let entries = Entries::new(subject.project);
-    let order = Order::new((0..entries.len()).map(|number| subject.name(entries.get(number))));
+    let order = Order::new(entries.len(), entries.iter().map(|entry| subject.name(entry)));
     let places = order.places();
 
     let entry_at = |place: usize| entries.get(order.entry_at(place));

@@ -12,20 +12,29 @@ pub struct Order<'a> {
 
 impl<'a> Order<'a> {
     /// Far fewer names than entries need sorting, and names are slow to compare.
-    pub fn new(entries: impl Iterator<Item = (&'a str, usize)>) -> Self {
-        let mut numbers = HashMap::<&str, u32>::default();
-        let key = |(entry, (name, qualifier)): (usize, (&'a str, usize))| {
+    pub fn new(count: usize, entries: impl Iterator<Item = (&'a str, usize)> + Clone) -> Self {
+        let (mut numbers, mut named) = (HashMap::<&str, u32>::default(), Vec::with_capacity(count));
+        entries.clone().for_each(|(name, _)| {
             let new = numbers.len() as u32;
-            (*numbers.entry(name).or_insert(new), qualifier as u32, entry as u32)
-        };
-        let mut keys: Vec<_> = entries.enumerate().map(key).collect();
+            named.push(*numbers.entry(name).or_insert(new));
+        });
         let mut sorted: Vec<(&str, u32)> = numbers.into_iter().collect();
         sorted.sort_unstable();
         let mut ranks = vec![0; sorted.len()];
         sorted.iter().zip(0..).for_each(|(&(_, number), rank)| ranks[number as usize] = rank);
-        keys.iter_mut().for_each(|(name, ..)| *name = ranks[*name as usize]);
-        keys.sort_unstable_by_key(|&(name, qualifier, entry)| (u64::from(name) << 32 | u64::from(qualifier), entry));
-        let counts = keys.chunk_by(|a, b| a.0 == b.0).map(<[_]>::len).collect();
+        named.iter_mut().for_each(|name| *name = ranks[*name as usize]);
+        // Counting puts them in the order of their names, which leaves only short runs to sort.
+        let mut counts = vec![0; sorted.len()];
+        named.iter().for_each(|name| counts[*name as usize] += 1);
+        let mut next: Vec<usize> =
+            counts.iter().scan(0, |sum, count| Some(std::mem::replace(sum, *sum + count))).collect();
+        let mut keys = vec![(0, 0, 0); count];
+        entries.enumerate().for_each(|(entry, (_, qualifier))| {
+            let name = named[entry];
+            keys[next[name as usize]] = (name, qualifier as u32, entry as u32);
+            next[name as usize] += 1;
+        });
+        keys.chunk_by_mut(|a, b| a.0 == b.0).for_each(<[_]>::sort_unstable);
         Self { names: sorted.into_iter().map(|(name, _)| name).collect(), counts, keys }
     }
 
@@ -57,7 +66,7 @@ mod tests {
 
     #[test]
     fn overloads_end_up_side_by_side() {
-        let order = Order::new([("put", 2), ("get", 2), ("put", 1), ("put", 2)].into_iter());
+        let order = Order::new(4, [("put", 2), ("get", 2), ("put", 1), ("put", 2)].into_iter());
         assert_eq!((&order.names[..], &order.counts[..]), (&["get", "put"][..], &[1, 3][..]));
         assert_eq!([0, 1, 2, 3].map(|place| order.entry_at(place)), [1, 2, 0, 3]);
         assert_eq!(order.places(), [2, 0, 1, 3]);

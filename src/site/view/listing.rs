@@ -60,7 +60,7 @@ pub struct Facts<'a> {
     pub stand_in: Option<Text<'a>>,
     /// Why the line does not count.
     pub left_out: Option<&'static str>,
-    pub outcomes: Option<Box<Outcomes<'a>>>,
+    pub outcomes: Option<Outcomes<'a>>,
 }
 
 pub struct Count {
