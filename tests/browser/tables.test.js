@@ -104,9 +104,11 @@ test("a very long table has the first page of each order ready, and the later pa
   const report = Array.from({ length: 21_000 }, (_, at) => `FN:1,C${at}::f()\nFNDA:${at % 2},C${at}::f()\n${at % 3 ? "" : `FN:2,C${at}::g()\n`}`).join("");
   const page = await open(t, build(["a.info"], { "a.info": `SF:a.cpp\n${report}end_of_record\n` }), "classes.html");
   for (const [heading, first] of [["Functions", "C0"], ["Functions", "C1"], ["Class", "C0"], ["Class", "C20999"]]) {
-
     await page.reload();
     await sortBy(page, heading);
+    // The unsorted table starts with C0 too.
+    const view = new URLSearchParams(new URL(page.url()).hash.slice(1));
+    await page.locator(`th[data-key=${view.get("sort")}][aria-sort^=${view.get("order")}]`).waitFor();
     await eventually(async () => (await names(page))[0], first);
     const [ready, hash] = [await names(page), new URL(page.url()).hash];
     await page.getByRole("button", { name: "Next" }).click();
