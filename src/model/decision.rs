@@ -1,44 +1,6 @@
 //! MC/DC decisions, where a report gives their places.
 
-use std::cmp::Ordering;
-
-use serde::{Deserialize, Serialize};
-
-use super::merge::Record;
-use super::{Condition, FileCoverage, Place, Span};
-
-/// Where a [`Condition`] is.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct ConditionSite {
-    pub decision: Span,
-    /// `None` if the report does not show which text has the condition's number.
-    pub place: Option<Place>,
-}
-
-/// One way in which a decision was evaluated.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct TestVector {
-    pub decision: Span,
-    /// By [`Condition::index`], constant conditions included; `None` for one that was not evaluated.
-    pub values: Box<[Option<bool>]>,
-    pub result: bool,
-}
-
-impl Record for TestVector {
-    fn rank(&self) -> u64 {
-        self.decision.start.line.into()
-    }
-
-    fn order(&self, other: &Self) -> Ordering {
-        self.cmp(other)
-    }
-
-    fn add(&mut self, _: &Self) {}
-
-    fn ran(&self) -> bool {
-        true
-    }
-}
+use super::{Condition, FileCoverage, TestVector};
 
 pub struct Decision<'a> {
     /// In the order of their numbers, without the constant ones.

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::{Branch, Checksum, Condition, Line, Region, Symbol, TestId};
+use super::{Branch, Checksum, Condition, Line, Region, Symbol, TestId, TestVector};
 
 pub trait Record {
     /// The start of its order, which is quick to compare and often decides.
@@ -98,6 +98,22 @@ impl Record for Condition {
 
     fn ran(&self) -> bool {
         self.count.ran()
+    }
+}
+
+impl Record for TestVector {
+    fn rank(&self) -> u64 {
+        self.decision.start.line.into()
+    }
+
+    fn order(&self, other: &Self) -> Ordering {
+        self.cmp(other)
+    }
+
+    fn add(&mut self, _: &Self) {}
+
+    fn ran(&self) -> bool {
+        true
     }
 }
 

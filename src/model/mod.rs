@@ -7,6 +7,7 @@ mod decision;
 mod diagnostic;
 mod file;
 mod instance;
+mod instantiations;
 mod merge;
 mod outline;
 mod path;
@@ -22,16 +23,18 @@ mod test_set;
 mod totals;
 mod unrun;
 
-pub use decision::{ConditionSite, TestVector};
 pub use diagnostic::{Code, Diagnostic, Warnings};
 pub use file::{FileCoverage, PageFacts, Unsettled};
-pub use instance::{Instance, InstanceLine, Instantiations};
+pub use instance::Instance;
+pub use instantiations::{InstanceLine, Instantiations};
 pub use outline::Outline;
 pub use path::{SourcePath, common_folder, ends_with_components, trailing_runs};
 pub use place::{Place, Point, Span, innermost};
 pub use purpose::Purpose;
 pub use ratio::{Percent, Ratio};
-pub use records::{Branch, Checksum, Condition, Count, Label, Line, RawName, Region, Side, Symbol, numbered};
+pub use records::{
+    Branch, Checksum, Condition, ConditionSite, Count, Label, Line, RawName, Region, Side, Symbol, TestVector, numbered,
+};
 pub use sum::Sum;
 pub use takers::Takers;
 pub use test_list::{ReportTests, Tests};

@@ -5,7 +5,7 @@ use std::ops::AddAssign;
 
 use serde::{Deserialize, Serialize};
 
-use super::{ConditionSite, Place, Span, TestSet};
+use super::{Place, Span, TestSet};
 
 /// How often something ran. Sums saturate.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -135,6 +135,23 @@ impl Condition {
     pub fn decision(&self) -> Option<Span> {
         self.site.as_ref().map(|site| site.decision)
     }
+}
+
+/// Where a [`Condition`] is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ConditionSite {
+    pub decision: Span,
+    /// `None` if the report does not show which text has the condition's number.
+    pub place: Option<Place>,
+}
+
+/// One way in which a decision was evaluated.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct TestVector {
+    pub decision: Span,
+    /// By [`Condition::index`], constant conditions included; `None` for one that was not evaluated.
+    pub values: Box<[Option<bool>]>,
+    pub result: bool,
 }
 
 /// What lcov says of the text of a line.
