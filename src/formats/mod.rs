@@ -6,6 +6,7 @@
 
 mod cobertura;
 mod foreign;
+mod format;
 pub mod gcc;
 mod gcov;
 mod gcov_text;
@@ -17,49 +18,12 @@ mod pages;
 mod reading;
 mod sniff;
 
+pub use format::{Format, KNOWN};
 pub use reading::{Findings, Origin, Page, Reading, Sink, Unreadable};
 pub use sniff::{HEAD_BYTES, Kind, RAW_PROFILE_MAGIC, Raw, Trust, first_element, head_text, sniff};
 
 use crate::support::limits;
 use crate::support::text::Grouped;
-
-/// What covsite looks for, for messages.
-pub const KNOWN: &str = "LCOV tracefiles, genhtml pages and function tables, llvm-cov JSON, gcov JSON, \
-                         gcovr JSON, Cobertura XML and covsite's JSON export, each plain or gzipped; \
-                         and for build folders, with gcc's notes and counters, gcov's text, or clang's profiles";
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
-    Lcov,
-    FunctionTable,
-    Genhtml,
-    LlvmJson,
-    GcovJson,
-    GcovrJson,
-    Cobertura,
-    Native,
-    GccNotes,
-    GcovText,
-    LlvmProfile,
-}
-
-impl Format {
-    pub fn title(self) -> &'static str {
-        match self {
-            Self::Lcov => "LCOV tracefile",
-            Self::FunctionTable => "Function table",
-            Self::Genhtml => "genhtml page",
-            Self::LlvmJson => "llvm-cov JSON",
-            Self::GcovJson => "gcov JSON",
-            Self::GcovrJson => "gcovr JSON",
-            Self::Cobertura => "Cobertura XML",
-            Self::Native => "covsite JSON",
-            Self::GccNotes => "Notes and counters",
-            Self::GcovText => "gcov text",
-            Self::LlvmProfile => "Programs and profiles",
-        }
-    }
-}
 
 /// Reads a report that is held whole. If it is no report after all, the reading is left with no format.
 pub fn read_document(kind: Kind, text: &str, reading: &mut Reading<'_>) -> Result<(), Unreadable> {

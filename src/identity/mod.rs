@@ -5,43 +5,20 @@
 //! exports go by its answer.
 
 mod disk;
+mod file;
 mod join;
 mod locate;
 mod naming;
 mod spelling;
 
-use std::path::PathBuf;
-
 pub use disk::file_near;
+pub use file::Identity;
 pub use naming::{Naming, name};
 pub use spelling::{Speller, Spelling};
 
-use crate::model::SourcePath;
 use crate::source::Roots;
 use join::{Claim, Doubt};
 use locate::Place;
-
-/// One source file.
-pub struct Identity {
-    /// What exports call it.
-    pub path: SourcePath,
-    /// What the site calls it. No other file has the same.
-    pub name: String,
-    /// Its path in the git work tree, where it may be missing.
-    pub in_project: Option<String>,
-    /// The spellings that mean it, by their places in the list that was given.
-    pub spellings: Vec<usize>,
-    spelling: Spelling,
-    place: Option<Place>,
-}
-
-impl Identity {
-    /// The file on this machine, with links resolved, and its path below the folder that it was found in.
-    pub fn on_disk(&self) -> Option<(PathBuf, String)> {
-        let place = self.place.as_ref().filter(|place| place.exists)?;
-        Some((place.file.clone(), self.in_project.clone().unwrap_or_else(|| place.below_base())))
-    }
-}
 
 /// What [`identify`] found.
 pub struct Identified {

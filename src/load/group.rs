@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use super::discover::Input;
 use super::input;
 use super::outcome::Outcome;
-use super::raw::{Build, Extent, RawFile};
+use super::raw::{Build, Extent, RawFile, is_known_notes};
 use crate::formats::{Raw, Sink};
 use crate::settings::options::Options;
 use crate::support::parallel;
@@ -57,7 +57,7 @@ pub fn read(found: &[Input], options: &Options, sink: &dyn Sink, stages: &Stages
 fn take_gcov_texts(raw: &mut Vec<RawFile>) -> (Vec<Input>, Vec<Input>) {
     let texts: Vec<Input> = raw.extract_if(.., |file| file.kind == Raw::GcovText).map(|file| file.input).collect();
     let mut with_text: HashSet<_> = texts.iter().map(|text| text.folder).collect();
-    with_text.retain(|&folder| !raw.iter().any(|file| file.input.folder == folder && file.is_known_notes()));
+    with_text.retain(|&folder| !raw.iter().any(|file| file.input.folder == folder && is_known_notes(file)));
     raw.retain(|file| !(matches!(file.kind, Raw::Notes | Raw::Counters) && with_text.contains(&file.input.folder)));
     let (used, outranked): (Vec<_>, _) = texts.into_iter().partition(|text| with_text.contains(&text.folder));
     (used.into_iter().map(|text| Input { folder: None, ..text }).collect(), outranked)

@@ -1,5 +1,6 @@
 //! Reads a build folder: gcc's notes with their counters, and clang's programs with their profiles.
 
+mod file;
 mod gcov;
 mod llvm;
 mod mappings;
@@ -9,6 +10,9 @@ mod programs;
 mod tools;
 
 use std::path::PathBuf;
+
+pub use file::{Extent, RawFile};
+pub use objects::is_known_notes;
 
 use super::discover::Input;
 use super::outcome::Outcome;
@@ -24,39 +28,6 @@ pub const COMPILER_FLAGS: &str =
     "compile and link with --coverage for gcc, or with -fprofile-instr-generate -fcoverage-mapping for clang";
 
 const PROBE: &str = "this is a build system's own probe of the compiler";
-
-#[derive(Clone)]
-pub struct RawFile {
-    pub kind: Raw,
-    pub input: Input,
-}
-
-impl RawFile {
-    pub fn is_known_notes(&self) -> bool {
-        self.kind == Raw::Notes && objects::is_known(&self.input)
-    }
-
-    /// CMake, Meson and Autoconf try out the compiler with the project's flags.
-    fn is_probe(&self) -> bool {
-        let path = self.input.file().to_string_lossy().replace('\\', "/");
-        let of_cmake = path.rsplit_once("/CMakeFiles/").is_some_and(|(_, inside)| {
-            let has_version = inside.starts_with(|c: char| c.is_ascii_digit()) && !inside.contains(".dir/");
-            has_version || ["/CMakeScratch/", "/CMakeTmp/", "/_CMakeLTOTest"].iter().any(|folder| path.contains(folder))
-        });
-        let stem = self.input.file().file_stem().unwrap_or_default();
-        let of_autoconf = stem == "conftest" || stem == "a-conftest";
-        self.input.folder.is_some() && (of_cmake || of_autoconf || path.contains("/meson-private/"))
-    }
-}
-
-/// How much of a build to read.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Extent {
-    /// What never ran counts at zero.
-    Whole,
-    /// Only the objects and programs that have counters.
-    Ran,
-}
 
 /// What the compiler left, which any number of runs can be read against.
 pub struct Build {

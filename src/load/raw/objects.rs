@@ -40,8 +40,8 @@ pub fn add_partners(files: &mut Vec<RawFile>) {
     files.extend(partners);
 }
 
-pub fn is_known(notes: &Input) -> bool {
-    Header::of_notes(&head(notes)).is_ok_and(|header| header.is_known())
+pub fn is_known_notes(file: &RawFile) -> bool {
+    file.kind == Raw::Notes && Header::of_notes(&head(&file.input)).is_ok_and(|header| header.is_known())
 }
 
 /// Any fault is left for the real read to report.

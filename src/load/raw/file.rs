@@ -1,0 +1,33 @@
+//! A file that a compiler or its program left, and how many of those to read.
+
+use crate::formats::Raw;
+use crate::load::discover::Input;
+
+#[derive(Clone)]
+pub struct RawFile {
+    pub kind: Raw,
+    pub input: Input,
+}
+
+impl RawFile {
+    /// CMake, Meson and Autoconf try out the compiler with the project's flags.
+    pub(super) fn is_probe(&self) -> bool {
+        let path = self.input.file().to_string_lossy().replace('\\', "/");
+        let of_cmake = path.rsplit_once("/CMakeFiles/").is_some_and(|(_, inside)| {
+            let has_version = inside.starts_with(|c: char| c.is_ascii_digit()) && !inside.contains(".dir/");
+            has_version || ["/CMakeScratch/", "/CMakeTmp/", "/_CMakeLTOTest"].iter().any(|folder| path.contains(folder))
+        });
+        let stem = self.input.file().file_stem().unwrap_or_default();
+        let of_autoconf = stem == "conftest" || stem == "a-conftest";
+        self.input.folder.is_some() && (of_cmake || of_autoconf || path.contains("/meson-private/"))
+    }
+}
+
+/// How much of a build to read.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Extent {
+    /// What never ran counts at zero.
+    Whole,
+    /// Only the objects and programs that have counters.
+    Ran,
+}
