@@ -72,7 +72,7 @@ fn class(xml: &mut Xml<'_, '_>, file: &File, root: &str, totals: &Totals) -> io:
         element(xml, "methods", &[], |xml| {
             file.functions.iter().try_for_each(|function| method(xml, file, function, &mut seen))
         })?;
-        lines(xml, file, &file.data.lines)
+        lines(xml, file, &file.data.lines, true)
     })
 }
 
@@ -92,14 +92,16 @@ fn method(xml: &mut Xml<'_, '_>, file: &File, function: &Function, seen: &mut Ha
         signature = format!("{signature} #{times}");
     }
     let attributes = with_rates([("name", &name), ("signature", &signature)], &totals);
-    element(xml, "method", &attributes, |xml| lines(xml, file, file.data.lines_in(&span)))
+    element(xml, "method", &attributes, |xml| lines(xml, file, file.data.lines_in(&span), !function.is_shadowed()))
 }
 
-fn lines(xml: &mut Xml<'_, '_>, file: &File, lines: &[Line]) -> io::Result<()> {
+fn lines(xml: &mut Xml<'_, '_>, file: &File, lines: &[Line], with_hits: bool) -> io::Result<()> {
     element(xml, "lines", &[], |xml| {
         lines.iter().try_for_each(|line| {
-            let (number, hits) = (line.number.to_string(), line.count.0.min(MOST_HITS).to_string());
             let branches = file.data.totals_in(&(line.number..=line.number)).branches;
+            let (hits, branches) =
+                if with_hits { (line.count.0, branches) } else { (0, Ratio::new(0, branches.total)) };
+            let (number, hits) = (line.number.to_string(), hits.min(MOST_HITS).to_string());
             let stated =
                 branches.in_steps(100).map(|percent| format!("{percent}% ({}/{})", branches.hit, branches.total));
             let is_branch = if stated.is_some() { "true" } else { "false" };

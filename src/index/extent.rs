@@ -1,6 +1,6 @@
 //! Where each function ends, and so which lines and branches are its own.
 
-use super::function::{Function, Home, Texts};
+use super::function::{Function, Home, State, Texts};
 use crate::model::FileCoverage;
 
 /// `functions` must be in source order.
@@ -26,6 +26,25 @@ pub fn measure(functions: &mut [Function], homes: &[Home], texts: &Texts, data: 
         });
         let totals = data.totals_in(&(start..=end));
         (measures.lines, measures.branches) = (totals.lines, totals.branches);
+    }
+    find_shadowed(functions);
+}
+
+/// Reports count a line once, though a macro, a lambda or a second `#include` can put several functions on it.
+fn find_shadowed(functions: &mut [Function]) {
+    let mut ran_to = None;
+    for on_line in functions.chunk_by_mut(|a, b| a.line == b.line) {
+        let ran = on_line.iter().filter(|function| function.state != State::NeverRan);
+        ran_to = ran.map(Function::end).fold(ran_to, Option::max);
+        for function in on_line {
+            let is_shadowed =
+                function.state == State::NeverRan && function.end().is_some() && function.line() <= ran_to;
+            let Some(measures) = &mut function.measures else { continue };
+            measures.is_shadowed = is_shadowed;
+            if is_shadowed {
+                (measures.lines.hit, measures.branches.hit) = (0, 0);
+            }
+        }
     }
 }
 

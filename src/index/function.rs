@@ -77,6 +77,7 @@ pub struct Function {
 pub(super) struct Measures {
     pub end: Option<u32>,
     pub end_is_estimated: bool,
+    pub is_shadowed: bool,
     pub tests: TestSet,
     pub lines: Ratio,
     pub branches: Ratio,
@@ -173,6 +174,11 @@ impl Function {
 
     pub fn end_is_estimated(&self) -> bool {
         self.measures.as_ref().is_some_and(|measures| measures.end_is_estimated)
+    }
+
+    /// Whether it never ran, but lies on the lines of a function that did. Their hits are then not its own.
+    pub fn is_shadowed(&self) -> bool {
+        self.measures.as_ref().is_some_and(|measures| measures.is_shadowed)
     }
 
     pub fn lines(&self) -> Ratio {

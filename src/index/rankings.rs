@@ -66,10 +66,11 @@ fn outermost(project: &Project, file: usize) -> Vec<(FunctionId, &Function)> {
     }
     let mut reached = None;
     // One whose lines all ran has no gap but itself, if it never did.
+    let all_ran = |span| project.files[file].data.lines_in(&span).iter().all(|line| line.count.ran());
     functions.retain(|(_, function)| {
         let is_inside = function.end().is_some() && function.end() <= reached;
         reached = reached.max(function.end());
-        !is_inside || function.lines().missed() == 0 && function.state == State::NeverRan
+        !is_inside || function.state == State::NeverRan && function.span().is_some_and(all_ran)
     });
     functions
 }

@@ -1,10 +1,11 @@
 //! The tree of namespaces and classes, across files.
 
+use std::ops::RangeInclusive;
+
 use foldhash::{HashMap, HashMapExt, HashSet};
 
 use super::file::File;
 use super::function::State;
-
 use super::{FunctionId, ROOT};
 use crate::model::{Purpose, Ratio, Totals};
 use crate::support::parallel;
@@ -195,25 +196,33 @@ fn shares(file: &File, scopes: &[Scope]) -> Vec<(usize, Totals, bool)> {
     });
     let own: Vec<_> = own.collect();
     let share = |members: &[(u32, u32)]| {
-        let functions = members.iter().map(|&(_, index)| &file.functions[index as usize]);
-        let mut totals = Totals {
-            functions: Ratio::count(functions.clone().map(|function| function.state != State::NeverRan)),
-            symbols: Ratio::count(functions.clone().flat_map(|f| file.members(f)).map(|member| member.ran)),
-            ..Totals::default()
-        };
-        // Functions come in source order, so each adds only its lines past the furthest end so far.
-        let mut counted_to = 0;
-        for (whole, span) in members.iter().filter_map(|&(_, index)| own[index as usize].as_ref()) {
-            if *span.start() > counted_to {
-                totals += whole;
-            } else if *span.end() > counted_to {
-                totals += &file.data.totals_in(&(*span.start().max(&(counted_to + 1))..=*span.end()));
-            }
-            counted_to = counted_to.max(*span.end());
+        let places = members.iter().map(|&(_, index)| index as usize);
+        let (functions, is_shadowed) =
+            (places.clone().map(|at| &file.functions[at]), |&at: &usize| file.functions[at].is_shadowed());
+        let mut totals = on_lines(file, places.clone().flat_map(|at| &own[at]));
+        if places.clone().any(|at| is_shadowed(&at)) {
+            let credited = on_lines(file, places.filter(|at| !is_shadowed(at)).flat_map(|at| &own[at]));
+            totals = Totals::from_fn(|metric| Ratio::new(credited.get(metric).hit, totals.get(metric).total));
         }
+        totals.functions = Ratio::count(functions.clone().map(|function| function.state != State::NeverRan));
+        totals.symbols = Ratio::count(functions.clone().flat_map(|f| file.members(f)).map(|member| member.ran));
         (members[0].0 as usize, totals, functions.clone().any(|function| function.end_is_estimated()))
     };
     memberships.chunk_by(|a, b| a.0 == b.0).map(share).collect()
+}
+
+/// Functions come in source order, so each adds only its lines past the furthest end so far.
+fn on_lines<'f>(file: &File, functions: impl Iterator<Item = &'f (Totals, RangeInclusive<u32>)>) -> Totals {
+    let (mut totals, mut counted_to) = (Totals::default(), 0);
+    for (whole, span) in functions {
+        if *span.start() > counted_to {
+            totals += whole;
+        } else if *span.end() > counted_to {
+            totals += &file.data.totals_in(&(counted_to + 1..=*span.end()));
+        }
+        counted_to = counted_to.max(*span.end());
+    }
+    totals
 }
 
 /// A type is a class, and so is all that is inside one. Only a namespace can hold a namespace.

@@ -92,10 +92,12 @@ impl<W: Write> Listing<'_, W> {
         let functions = ids.iter().map(|&id| project.function(id).1);
         let has_lines = !project.files[at].data.lines.is_empty() && !spans.is_empty();
         if has_lines {
-            self.lines(at, spans)?;
+            self.lines(at, spans, functions.clone().any(Function::is_shadowed))?;
         }
         // The lines do not show these gaps.
-        let unseen = |function: &&Function| !has_lines || function.span().is_none() && function.state != State::Ran;
+        let unseen = |function: &&Function| {
+            !has_lines || function.is_shadowed() || function.span().is_none() && function.state != State::Ran
+        };
         self.calls(&project.files[at], functions.filter(unseen).collect())
     }
 
@@ -112,7 +114,7 @@ impl<W: Write> Listing<'_, W> {
         })
     }
 
-    fn lines(&mut self, at: usize, spans: &[RangeInclusive<u32>]) -> io::Result<()> {
+    fn lines(&mut self, at: usize, spans: &[RangeInclusive<u32>], has_shadowed: bool) -> io::Result<()> {
         let Analysis { project, settings, patch, .. } = self.analysis;
         let file = &project.files[at];
         let text = file.source.text().ok().flatten().filter(|_| !settings.options.no_source);
@@ -123,7 +125,8 @@ impl<W: Write> Listing<'_, W> {
         let changed = patch.as_ref().and_then(|patch| patch.files.get(&at)).map_or(&[][..], |file| &file.changed);
         let rows = rows(file, spans, source.len() as u32, self.unfolded);
         if rows.iter().all(|row| matches!(row, Row::Fold(_))) {
-            return self.aside("Every line ran; --all shows them.");
+            let limit = if has_shadowed { ", but not in the functions below" } else { "" };
+            return self.aside(&format!("Every line ran{limit}; --all shows them."));
         }
         let figures = |number: u32| {
             let count = file.data.line(number).map(|line| Grouped(line.count.0).to_string());

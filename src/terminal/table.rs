@@ -106,8 +106,16 @@ fn ranges(file: &File, lines: &[u32]) -> String {
     ranges.collect::<Vec<_>>().join(", ")
 }
 
-fn missed_by(file: &File, function: &Function) -> Vec<u32> {
-    function.span().map(|span| missed_in(file, &span)).unwrap_or_default()
+/// The lines of `functions` that ran in none of them, sorted.
+fn missed_by(file: &File, functions: &[&Function]) -> Vec<u32> {
+    let mut lines = Vec::new();
+    for function in functions {
+        let own = function.span().map_or(&[][..], |span| file.data.lines_in(&span));
+        lines.extend(own.iter().map(|line| (line.number, line.count.ran() && !function.is_shadowed())));
+    }
+    lines.tiny_sort();
+    let last_of_each = lines.chunk_by(|a, b| a.0 == b.0).filter_map(<[_]>::last);
+    last_of_each.filter(|(_, ran)| !ran).map(|(number, _)| *number).collect()
 }
 
 fn of_file(file: &File) -> Row {
@@ -117,15 +125,13 @@ fn of_file(file: &File) -> Row {
 fn of_classes(project: &Project) -> Vec<Row> {
     let classes = project.scopes.iter().enumerate().skip(1).filter(|(_, scope)| !scope.acts_as_namespace());
     let rows = classes.map(|(at, scope)| {
-        let mut missed: BTreeMap<usize, Vec<u32>> = BTreeMap::new();
+        let mut functions: BTreeMap<usize, Vec<&Function>> = BTreeMap::new();
         for id in functions_in(project, at) {
-            let (file, function) = project.function(id);
-            missed.entry(id.file as usize).or_default().extend(missed_by(file, function));
+            functions.entry(id.file as usize).or_default().push(project.function(id).1);
         }
-        let by_file = missed.into_iter().filter(|(_, lines)| !lines.is_empty()).map(|(at, mut lines)| {
-            lines.tiny_sort();
-            lines.dedup();
-            format!("{}:{}", project.files[at].file_name(), ranges(&project.files[at], &lines))
+        let by_file = functions.iter().filter_map(|(&at, functions)| {
+            let (file, lines) = (&project.files[at], missed_by(&project.files[at], functions));
+            (!lines.is_empty()).then(|| format!("{}:{}", file.file_name(), ranges(file, &lines)))
         });
         Row { name: scope.name.clone(), totals: scope.totals, missed: by_file.collect::<Vec<_>>().join("; ") }
     });
@@ -135,7 +141,7 @@ fn of_classes(project: &Project) -> Vec<Row> {
 fn of_functions(project: &Project) -> Vec<Row> {
     let row = |file: &File, function: &Function| {
         let functions = Ratio::count([function.state != State::NeverRan]);
-        let missed = match &missed_by(file, function)[..] {
+        let missed = match &missed_by(file, &[function])[..] {
             [] if functions.hit == 0 => file.file_name().into(),
             [] => String::new(),
             lines => format!("{}:{}", file.file_name(), ranges(file, lines)),

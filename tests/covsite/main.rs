@@ -20,6 +20,7 @@ mod pages;
 mod product;
 mod review;
 mod settings;
+mod shared_lines;
 mod site;
 mod sources;
 mod stored;

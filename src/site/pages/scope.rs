@@ -128,7 +128,7 @@ fn own_functions<'a>(page: Page<'a>, scope: &'a Scope) -> Plan<'a> {
         let (name, (file, function)) = (functions::name(page, *id), project.function(*id));
         Name {
             listed_as: Some(id.index),
-            tag: if is_grouped && !by_file { "" } else { name.tag },
+            tag: if is_grouped && !by_file && !function.is_shadowed() { "" } else { name.tag },
             note: if !by_file && scope.files.len() > 1 { functions::place(file, function) } else { Text::default() },
             ..name
         }
