@@ -86,7 +86,8 @@ impl FileCoverage {
         fn thin<R: Record>(records: &mut Vec<R>, base: &[R], is_reached: impl Fn(&R) -> bool) {
             records.retain(|record| is_reached(record) || base.binary_search_by(|known| known.order(record)).is_err());
         }
-        thin(&mut self.lines, &base.lines, Record::ran);
+        let confirms = |line: &Line| !line.is_presumed && base.line(line.number).is_some_and(|known| known.is_presumed);
+        thin(&mut self.lines, &base.lines, |line| line.ran() || confirms(line));
         thin(&mut self.branches, &base.branches, |branch| branch.evaluated || branch.ran());
         thin(&mut self.conditions, &base.conditions, Record::ran);
         thin(&mut self.regions, &base.regions, Record::ran);
@@ -132,6 +133,11 @@ impl FileCoverage {
 
     pub fn lines_in(&self, span: &RangeInclusive<u32>) -> &[Line] {
         &self.lines[within(&self.lines, span, |line| line.number)]
+    }
+
+    pub fn lines_in_mut(&mut self, span: &RangeInclusive<u32>) -> &mut [Line] {
+        let places = within(&self.lines, span, |line| line.number);
+        &mut self.lines[places]
     }
 
     /// Of the metrics that lie on lines.

@@ -28,11 +28,13 @@ pub struct Line {
     pub number: u32,
     pub count: Count,
     pub tests: TestSet,
+    /// Whether it is only known as part of a function that was not compiled, and so may hold no code.
+    pub is_presumed: bool,
 }
 
 impl Line {
     pub fn new(number: u32, count: Count) -> Self {
-        Self { number, count, tests: TestSet::default() }
+        Self { number, count, tests: TestSet::default(), is_presumed: false }
     }
 }
 

@@ -11,6 +11,7 @@ use crate::support::sort::TinySort;
 
 impl FileCoverage {
     pub fn settle(&mut self) {
+        self.drop_refuted_lines();
         let (symbols, branches) =
             (settled_symbols(&self.symbols, &self.lines), settled_branches(&self.branches, &self.macro_lines));
         let conditions = settled_conditions(&self.conditions);
@@ -33,6 +34,24 @@ impl FileCoverage {
         }
         let mut keeps = keeps.into_iter();
         self.symbols.retain(|_| keeps.next() == Some(true));
+    }
+
+    /// Where some report has a function's code, its presumed lines hold none. No later merge can need them.
+    fn drop_refuted_lines(&mut self) {
+        if !self.lines.iter().any(|line| line.is_presumed) {
+            return;
+        }
+        let is_code = |number: u32| self.line(number).is_some_and(|line| !line.is_presumed);
+        let extents = self.symbols.iter().filter_map(|symbol| symbol.start().zip(symbol.end()));
+        let mut compiled: Vec<_> = extents.filter(|&(start, end)| is_code(start) && is_code(end)).collect();
+        compiled.tiny_sort();
+        let (mut compiled, mut reached) = (compiled.into_iter().peekable(), 0);
+        self.lines.retain(|line| {
+            while let Some((_, end)) = compiled.next_if(|(start, _)| *start <= line.number) {
+                reached = end.max(reached);
+            }
+            !line.is_presumed || line.number > reached
+        });
     }
 
     fn keep_unsettled(&mut self) {

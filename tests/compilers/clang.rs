@@ -3,7 +3,12 @@
 use crate::PROGRAM;
 use crate::support::*;
 
-const CC: &str = "clang -fprofile-instr-generate -fcoverage-mapping";
+pub const CC: &str = "clang -fprofile-instr-generate -fcoverage-mapping";
+
+/// Each clang that is installed.
+pub fn compilers(scratch: &Scratch) -> Vec<String> {
+    scratch.sh("compgen -c clang | grep -E '^clang(-[0-9]+)?$' | sort -u").out.lines().map(Into::into).collect()
+}
 
 /// `a` ran with one argument, and reached 3 of its 7 lines.
 fn tested() -> Scratch {
@@ -111,8 +116,7 @@ fn runs_and_shards_keep_regions_and_instantiations() {
 fn constant_sides_are_left_out_by_every_clang() {
     let scratch = Scratch::new();
     scratch.put("a.c", "static int f(int n) { return sizeof(int) > 99 ? 1 : 0; }\nint main(int n, char **v) {\n  return n + 1000 > 9999 ? 1 : f(n);\n}\n");
-    let compilers = scratch.sh("compgen -c clang | grep -E '^clang(-[0-9]+)?$' | sort -u").out;
-    for compiler in compilers.lines() {
+    for compiler in &compilers(&scratch) {
         scratch.sh(&format!(
             "mkdir {compiler} && {} a.c -o {compiler}/a && LLVM_PROFILE_FILE={compiler}/a.profraw {compiler}/a",
             CC.replace("clang", compiler)

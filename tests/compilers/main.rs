@@ -1,6 +1,7 @@
 //! Tests on real builds. They need g++, clang, LLVM's tools, CMake, curl and git on `PATH`.
 
 mod clang;
+mod clang_programs;
 mod gcc;
 mod git;
 mod recipes;

@@ -139,3 +139,21 @@ fn excluded_lines_lose_their_regions() {
         figure(&scratch.summary(&[&detail("19.json"), "--exclusion-markers", "--source-root", "."]), "regions");
     assert_eq!(regions, "37/40");
 }
+
+#[test]
+fn presumed_lines_count_until_a_report_has_the_functions_code() {
+    let report = |lines: Value, presumed: Value| {
+        let symbol = |name: &str, line: u32| json!({"name": name, "calls": 0, "line": line, "end_line": line + 2});
+        let symbols = [symbol("used", 1), symbol("unused", 4)];
+        let file = json!({"path": "a.h", "lines": lines, "presumed_lines": presumed, "other_symbols": symbols});
+        json!({"schema": 1, "totals": {}, "files": [file]}).to_string()
+    };
+    let scratch = Scratch::new();
+    scratch.put("seen.json", report((1..=6).map(|line| json!([line, 0])).collect(), (1..=6).collect()));
+    scratch.put("code.json", report(json!([[1, 7], [3, 7]]), json!([])));
+    scratch.ok(&["export", "seen.json", "--format", "json", "-o", "shard.json"]);
+    assert_eq!(figure(&scratch.summary(&["seen.json"]), "lines"), "0/6");
+    for seen in ["seen.json", "shard.json"] {
+        assert_eq!(figure(&scratch.summary(&[seen, "code.json"]), "lines"), "2/5");
+    }
+}

@@ -7,18 +7,8 @@ use foldhash::HashSet;
 
 use super::body::Body;
 use super::document::Function;
+use super::known::{ConstantSide, name_hashes};
 use crate::formats::Reading;
-use crate::model::Span;
-
-/// A side whose counter is always zero, as a program's mapping gives it.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct ConstantSide {
-    /// The start of the MD5 hash of the function's name.
-    pub function: u64,
-    pub file: u32,
-    pub span: Span,
-    pub is_false: bool,
-}
 
 pub const LEFT_OUT: &str = "of branches that a constant condition rules out, as in llvm-cov's own total";
 
@@ -26,13 +16,10 @@ pub fn mark_known(function: &Function, body: &mut Body<'_>, known: &HashSet<Cons
     if body.jumps.is_empty() || known.is_empty() {
         return;
     }
-    // llvm-cov takes the file's name off the front of a static function's, where it is spelled the same.
-    let prefixed = format!("{}:{}", function.filenames.first().map_or("", String::as_str), function.name);
-    let names = [&function.name, &prefixed].map(|name| md5::compute(name).first_chunk().copied().unwrap_or_default());
+    let names = name_hashes(function);
     for jump in &mut body.jumps {
-        let is_known = |side: usize, name| {
-            let (function, file, span) = (u64::from_le_bytes(name), jump.file, jump.span);
-            known.contains(&ConstantSide { function, file, span, is_false: side == 1 })
+        let is_known = |side: usize, function| {
+            known.contains(&ConstantSide { function, file: jump.file, span: jump.span, is_false: side == 1 })
         };
         jump.constant_side =
             (0..2).find(|&side| !jump.counts[side].ran() && names.iter().any(|name| is_known(side, *name)));

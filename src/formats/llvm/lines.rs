@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::body::{Body, is_code};
-use super::document::{Fields, region, segment};
+use super::document::{Fields, Function, region, segment};
+use super::known::Known;
 use crate::formats::{Reading, Unreadable};
-use crate::model::{Count, Line, innermost};
+use crate::model::{Count, FileCoverage, Line, innermost};
 
 /// Segments say where a count starts to apply, with all instantiations added up.
 pub fn of_file(segments: &[Fields], report_bytes: usize, reading: &mut Reading<'_>) -> Result<Vec<Line>, Unreadable> {
@@ -29,6 +30,20 @@ pub fn of_file(segments: &[Fields], report_bytes: usize, reading: &mut Reading<'
         running = flag(last, segment::HAS_COUNT).then(|| (number, last.number(segment::COUNT).count(reading)));
     }
     Ok(lines)
+}
+
+/// The lines that only placeholders have. Those take in all of a function's text, even comments.
+pub fn mark_presumed(data: &mut FileCoverage, functions: &[&Function], bodies: &[Body<'_>], known: &Known) {
+    let extents = functions
+        .iter()
+        .zip(bodies)
+        .filter_map(|(function, body)| Some((known.is_placeholder(function), body.extent?)));
+    let (placeholders, code): (Vec<_>, Vec<_>) = extents.partition(|(is_placeholder, _)| *is_placeholder);
+    for (is_placeholder, extent) in placeholders.iter().chain(code.iter().take_while(|_| !placeholders.is_empty())) {
+        for line in data.lines_in_mut(&(extent.start.line..=extent.end.line)) {
+            line.is_presumed = *is_placeholder && !line.count.ran();
+        }
+    }
 }
 
 /// One instantiation has no segments, so its lines come from its regions.

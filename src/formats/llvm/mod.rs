@@ -7,20 +7,21 @@ mod body;
 mod constants;
 mod document;
 mod guess;
+mod known;
 mod lines;
 mod macros;
 mod mcdc;
 #[cfg(test)]
 mod tests;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use super::json::for_each_document;
 use super::{Reading, Unreadable};
 use crate::model::{Branch, FileCoverage, Instance, Symbol};
 use body::{Body, Jump};
-pub use constants::ConstantSide;
 use document::{BareExport, BareFile, Document, Export, File, Function, branch};
+pub use known::{ConstantSide, Known, name_hash};
 use macros::{Definitions, OWN_FILE};
 use mcdc::Mcdc;
 
@@ -28,12 +29,8 @@ pub fn read(text: &str, reading: &mut Reading<'_>) -> Result<(), Unreadable> {
     read_knowing(text, None, reading)
 }
 
-/// `constants` are those of the programs that the export is of.
-pub fn read_knowing(
-    text: &str,
-    constants: Option<&HashSet<ConstantSide>>,
-    reading: &mut Reading<'_>,
-) -> Result<(), Unreadable> {
+/// `known` is from the programs that the export is of.
+pub fn read_knowing(text: &str, known: Option<&Known>, reading: &mut Reading<'_>) -> Result<(), Unreadable> {
     let (mut bare_exports, mut at) = (None, 0);
     for_each_document(text, reading, |document: Document<Export>, reading| {
         for export in &document.data {
@@ -47,7 +44,7 @@ pub fn read_knowing(
             }
             at += 1;
             let definitions = Definitions::new(&export.functions);
-            Reader { constants, definitions, report_bytes: text.len() }.export(export, bare, reading)?;
+            Reader { known, definitions, report_bytes: text.len() }.export(export, bare, reading)?;
         }
         Ok(())
     })?;
@@ -64,7 +61,7 @@ fn read_bare(text: &str, reading: &Reading<'_>) -> Result<Vec<BareExport>, Unrea
 }
 
 struct Reader<'e> {
-    constants: Option<&'e HashSet<ConstantSide>>,
+    known: Option<&'e Known>,
     definitions: Definitions<'e>,
     report_bytes: usize,
 }
@@ -104,12 +101,13 @@ impl Reader<'_> {
         reading: &mut Reading<'_>,
     ) -> Result<(), Unreadable> {
         let mut bodies: Vec<Body<'_>> = functions.iter().map(|function| Body::of(function, reading)).collect();
-        if self.constants.is_none() {
+        if self.known.is_none() {
             guess::mark_constants(&mut bodies, &file.summary, &self.definitions, reading);
         }
+        self.known.inspect(|known| lines::mark_presumed(data, functions, &bodies, known));
         let mut mcdc = Mcdc::default();
         for (function, mut body) in functions.iter().zip(bodies) {
-            self.constants.inspect(|known| constants::mark_known(function, &mut body, known, reading));
+            self.known.inspect(|known| constants::mark_known(function, &mut body, &known.constants, reading));
             let extent = body.extent;
             let (start, end) = (extent.map(|span| span.start.line), extent.map(|span| span.end.line));
             let symbol = Symbol::new(&function.name, start, end, function.count.count(reading));

@@ -59,6 +59,8 @@ pub struct FileEntry<'a> {
     #[serde(default)]
     pub lines: Vec<(u32, Count)>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub presumed_lines: Vec<u32>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub line_tests: Vec<LineTests>,
     #[serde(default)]
     pub functions: Vec<FunctionEntry<'a>>,
@@ -101,6 +103,7 @@ impl<'a> FileEntry<'a> {
             totals,
             page: data.page.as_ref().map(|page| PageEntry { date: borrowed(&page.date), test: borrowed(&page.test) }),
             lines: data.lines.iter().map(|line| (line.number, line.count)).collect(),
+            presumed_lines: data.lines.iter().filter(|line| line.is_presumed).map(|line| line.number).collect(),
             line_tests: line_tests(data),
             branch_tests: branch_tests(data),
             functions: Vec::new(),

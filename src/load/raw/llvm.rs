@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::profiles::{FITS_NO_PROGRAM, Identity, Job, identities, identity};
+use super::stand_ins;
 use super::tools::{self, Said, Tool, Tools};
+use crate::formats::llvm::Known;
 use crate::formats::{self, Format, Reading, Sink, Unreadable};
 use crate::load::discover::Input;
 use crate::load::outcome::Outcome;
@@ -13,9 +15,6 @@ use crate::model::Code;
 use crate::support::sort::TinySort;
 use crate::support::stages::Stages;
 use crate::support::text::{counted, decode, decode_owned};
-
-/// A profile in LLVM's text format that no function is in.
-const EMPTY_PROFILE: &str = "no function\n0\n1\n0\n";
 
 struct Llvm {
     profdata: PathBuf,
@@ -58,10 +57,14 @@ fn run(job: &Job<'_>, tools: &Tools, sink: &dyn Sink) -> Vec<Outcome> {
         Ok(exports)
     });
     let result = result.map_err(|fault| Unreadable::new(None, fault)).and_then(|exports| {
-        let constants = job.programs.iter().flat_map(|program| &program.constant_sides).copied().collect();
+        let definitions = job.programs.iter().flat_map(|program| &program.definitions);
+        let known = Known {
+            constants: job.programs.iter().flat_map(|program| &program.constant_sides).copied().collect(),
+            placeholders: definitions.filter(|one| one.is_placeholder).map(|one| one.name).collect(),
+        };
         exports
             .into_iter()
-            .try_for_each(|said| formats::llvm::read_knowing(&decode_owned(said.out), Some(&constants), &mut reading))
+            .try_for_each(|said| formats::llvm::read_knowing(&decode_owned(said.out), Some(&known), &mut reading))
     });
     reading.format = Some(Format::LlvmProfile);
     outcomes.extend(Outcome::of(&label, reading, result));
@@ -121,11 +124,11 @@ impl Llvm {
         scratch: &Path,
         outcomes: &mut Vec<Outcome>,
     ) -> Result<Said, String> {
-        let [empty, merged] = ["empty.proftext", "merged.profdata"].map(|name| scratch.join(name));
+        let [stand_ins, merged] = ["stand-ins.proftext", "merged.profdata"].map(|name| scratch.join(name));
         let unwritable = |error| format!("the temporary folder cannot be written to: {error}");
-        fs::write(&empty, EMPTY_PROFILE).map_err(unwritable)?;
-        // With the empty profile among them, the merge goes on without a damaged one, even if that is the only one.
-        let inputs = profiles.iter().map(|input| input.file()).chain([&*empty]);
+        fs::write(&stand_ins, stand_ins::profile(&job.programs, profiles.is_empty())).map_err(unwritable)?;
+        // With that profile among them, the merge goes on without a damaged one, even if that is the only one.
+        let inputs = profiles.iter().map(|input| input.file()).chain([&*stand_ins]);
         let inputs = argument_file(scratch, inputs.map(|path| ("", path))).map_err(unwritable)?;
         let merging = tools::run(
             Command::new(&self.profdata).args(["merge", "--failure-mode=all", "-o"]).arg(&merged).arg(inputs),

@@ -7,6 +7,7 @@ mod mappings;
 mod objects;
 mod profiles;
 mod programs;
+mod stand_ins;
 mod tools;
 
 use std::path::PathBuf;
@@ -74,4 +75,5 @@ impl Build {
 pub fn fuzz((program, profile): (&[u8], &[u8])) {
     let programs = programs::parse(&Input::named("fuzz".as_ref()), program).ok().flatten();
     profiles::writers(profile, programs.as_slice());
+    mappings::names(profile).for_each(drop);
 }

@@ -1,15 +1,16 @@
 //! Finds out which program wrote each of clang's profiles, and so what to ask LLVM's tools.
 //!
 //! LLVM knows a function only by its name and its shape. Left to itself, it would credit a program that
-//! never ran with the `main` of one that did, or drop that `main` where the two differ.
+//! never ran with the `main` of one that did, and keep only one of two variants of a function.
 
 use super::Extent;
 use super::objects::contents;
-use super::programs::{Program, Programs};
+use super::programs::{Program, Programs, kin_of};
 use crate::formats::RAW_PROFILE_MAGIC;
+use crate::formats::llvm::name_hash;
 use crate::load::discover::Input;
 use crate::load::outcome::Outcome;
-use crate::model::Code;
+use crate::model::{Code, Point};
 use crate::support::parallel;
 use crate::support::sort::TinySort;
 
@@ -38,7 +39,7 @@ pub struct Job<'a> {
 
 pub fn identity(name: &str, shape: u64) -> Identity {
     let mut identity = [0; 16];
-    identity[..8].copy_from_slice(&md5::compute(name)[..8]);
+    identity[..8].copy_from_slice(&name_hash(name).to_le_bytes());
     identity[8..].copy_from_slice(&shape.to_le_bytes());
     identity
 }
@@ -55,7 +56,7 @@ pub fn plan<'a>(
     outcomes: &mut Vec<Outcome>,
 ) -> Vec<Job<'a>> {
     let matched = parallel::map(raw, |input| contents(input).map(|bytes| writers(&bytes, &programs.linked)));
-    let mut jobs: Vec<(Job<'a>, Mains)> = Vec::new();
+    let mut jobs: Vec<(Job<'a>, Claims)> = Vec::new();
     let mut ran = vec![false; programs.linked.len()];
     for (&input, matched) in raw.iter().zip(matched) {
         let parts = match matched {
@@ -76,13 +77,11 @@ pub fn plan<'a>(
             outcomes.push(Outcome::warning(Code::UnmatchedCounters, &input.label, message));
             continue;
         }
-        let mains: Mains =
-            parts.concat().into_iter().filter_map(|at| Some((*main_of(&programs.linked[at])?, at))).collect();
-        let agrees = |known: &Mains| mains.iter().all(|(main, at)| known.get(main).is_none_or(|other| other == at));
-        let place = jobs.iter().position(|(_, known)| agrees(known)).unwrap_or(jobs.len());
-        jobs.resize_with(jobs.len().max(place + 1), Default::default);
-        let (job, known) = &mut jobs[place];
-        known.extend(mains);
+        let claims = parts.concat().into_iter().flat_map(|at| {
+            let main = main_of(&programs.linked[at]).map(|main| (Subject::Main(*main), at as u64));
+            variants(&programs.linked[at]).chain(main)
+        });
+        let job = job_with_room(&mut jobs, claims.collect());
         job.profiles.push(input);
         for at in parts.concat() {
             ran[at] = true;
@@ -96,9 +95,13 @@ pub fn plan<'a>(
         jobs.push(Job { programs: programs.linked.iter().collect(), profiles: merged.to_vec(), is_merged: true });
         ran.fill(true);
     }
-    let idle = programs.linked.iter().zip(ran).filter(|(_, ran)| !ran).map(|(program, _)| program);
-    let idle = Job { programs: idle.chain(&programs.unlinked).collect(), ..Job::default() };
-    jobs.extend((extent == Extent::Whole && !idle.programs.is_empty()).then_some(idle));
+    if extent == Extent::Whole {
+        // Where one profile ties two variants together, only the first gets counts. The others must not vanish.
+        let has_clash = jobs.iter().any(has_clash);
+        let idle =
+            programs.linked.iter().zip(ran).filter(|(program, ran)| !ran || has_clash && !program.variants.is_empty());
+        jobs.extend(at_zero(idle.map(|(program, _)| program).chain(&programs.unlinked)));
+    }
     for job in &mut jobs {
         job.programs.tiny_sort_by_key(|program| &program.input.path);
         job.programs.dedup_by_key(|program| &program.input.path);
@@ -106,8 +109,44 @@ pub fn plan<'a>(
     jobs
 }
 
-/// The program of each `main` in a job. Two of one shape would share their counts, so they go in separate jobs.
-type Mains = foldhash::HashMap<Identity, usize>;
+/// What a job can have only once, with a number that tells which one it has.
+type Claims = foldhash::HashMap<Subject, u64>;
+
+#[derive(PartialEq, Eq, Hash)]
+enum Subject {
+    /// Two of one shape would share their counts.
+    Main(Identity),
+    Variant((u64, Option<Point>)),
+}
+
+fn variants(program: &Program) -> impl Iterator<Item = (Subject, u64)> {
+    program.variants.iter().map(|variant| (Subject::Variant(kin_of(variant)), variant.text))
+}
+
+/// The first job that agrees with `claims`, or else a new one.
+fn job_with_room<'j, 'a>(jobs: &'j mut Vec<(Job<'a>, Claims)>, claims: Claims) -> &'j mut Job<'a> {
+    let agrees =
+        |known: &Claims| claims.iter().all(|(subject, own)| known.get(subject).is_none_or(|other| other == own));
+    let place = jobs.iter().position(|(_, known)| agrees(known)).unwrap_or(jobs.len());
+    jobs.resize_with(jobs.len().max(place + 1), Default::default);
+    let (job, known) = &mut jobs[place];
+    known.extend(claims);
+    job
+}
+
+fn has_clash(job: &Job<'_>) -> bool {
+    let mut known = Claims::default();
+    job.programs
+        .iter()
+        .flat_map(|program| variants(program))
+        .any(|(subject, own)| *known.entry(subject).or_insert(own) != own)
+}
+
+fn at_zero<'a>(programs: impl Iterator<Item = &'a Program>) -> impl Iterator<Item = Job<'a>> {
+    let mut jobs = Vec::new();
+    programs.for_each(|program| job_with_room(&mut jobs, variants(program).collect()).programs.push(program));
+    jobs.into_iter().map(|(job, _)| job)
+}
 
 fn main_of(program: &Program) -> Option<&Identity> {
     let name = identity("main", 0);

@@ -1,15 +1,17 @@
 //! The programs, libraries and objects that clang instrumented. They are only read, never started.
 
 use std::fs::File;
+use std::sync::LazyLock;
 
+use foldhash::{HashMap, HashSet};
 use object::{Object, ObjectKind, ObjectSection, ReadCache, ReadRef};
 
-use super::mappings;
+use super::mappings::{self, Definition};
 use super::tools::version_in;
-use crate::formats::llvm::ConstantSide;
+use crate::formats::llvm::{ConstantSide, name_hash};
 use crate::load::discover::Input;
 use crate::load::outcome::Outcome;
-use crate::model::Code;
+use crate::model::{Code, Point};
 use crate::support::parallel;
 use crate::support::sort::TinySort;
 use crate::support::text::decode;
@@ -18,6 +20,7 @@ use crate::support::text::decode;
 const MAPPING: [&str; 2] = ["__llvm_covmap", ".lcovmap"];
 const FUNCTION_MAPPINGS: [&str; 2] = ["__llvm_covfun", ".lcovfun"];
 const PROFILE_RECORDS: [&str; 2] = ["__llvm_prf_data", ".lprfd"];
+const NAMES: [&str; 2] = ["__llvm_prf_names", ".lprfn"];
 
 pub struct Program {
     pub input: Input,
@@ -26,9 +29,22 @@ pub struct Program {
     pub build_id: Vec<u8>,
     pub clang_version: Option<u32>,
     pub constant_sides: Vec<ConstantSide>,
+    /// One for each name.
+    pub definitions: Vec<Definition>,
+    /// Those that another program has with other code, as a macro or a flag can make them.
+    pub variants: Vec<Definition>,
     is_linked: bool,
     /// A hash for each source file that was compiled into it.
     units: Vec<u64>,
+}
+
+impl Program {
+    /// Those that can be read. They are large and seldom needed, so they are not kept.
+    pub fn function_names(&self) -> Vec<String> {
+        let Ok(bytes) = File::open(self.input.file()).map(ReadCache::new) else { return Vec::new() };
+        let Ok(file) = object::File::parse(&bytes) else { return Vec::new() };
+        sections(&file, NAMES).filter_map(|section| section.data().ok()).flat_map(mappings::names).collect()
+    }
 }
 
 #[derive(Default)]
@@ -62,8 +78,9 @@ impl Programs {
                 _ => {}
             }
         }
+        find_variants(&mut all);
         let (linked, mut unlinked): (Vec<_>, Vec<_>) = all.into_iter().partition(|program| program.is_linked);
-        let in_programs: foldhash::HashSet<u64> = linked.iter().flat_map(|program| &program.units).copied().collect();
+        let in_programs: HashSet<u64> = linked.iter().flat_map(|program| &program.units).copied().collect();
         unlinked.retain(|object| object.units.iter().any(|unit| !in_programs.contains(unit)));
         Self { linked, unlinked }
     }
@@ -73,6 +90,33 @@ impl Programs {
     }
 }
 
+/// What variants have in common. Most programs have a `main` of their own, so that one must also start at one place.
+pub fn kin_of(definition: &Definition) -> (u64, Option<Point>) {
+    static MAIN: LazyLock<u64> = LazyLock::new(|| name_hash("main"));
+    (definition.name, (definition.name == *MAIN).then_some(definition.start))
+}
+
+fn find_variants(programs: &mut [Program]) {
+    fn code(program: &Program) -> impl Iterator<Item = &Definition> {
+        program.definitions.iter().filter(|definition| !definition.is_placeholder)
+    }
+    let mut texts = HashMap::default();
+    let differs =
+        |definition: &&Definition| *texts.entry(kin_of(definition)).or_insert(definition.text) != definition.text;
+    let varied: HashSet<_> = programs.iter().flat_map(code).filter(differs).map(kin_of).collect();
+    for program in programs {
+        program.variants = code(program).filter(|definition| varied.contains(&kin_of(definition))).copied().collect();
+    }
+}
+
+fn sections<'b, 'f, R: ReadRef<'b>>(
+    file: &'f object::File<'b, R>,
+    names: [&'static str; 2],
+) -> impl Iterator<Item = object::Section<'b, 'f, R>> {
+    file.sections()
+        .filter(move |section| section.name().is_ok_and(|name| names.iter().any(|start| name.starts_with(start))))
+}
+
 fn inspect(input: &Input) -> Result<Option<Program>, String> {
     parse(input, &ReadCache::new(File::open(input.file()).map_err(|error| error.to_string())?))
 }
@@ -80,10 +124,7 @@ fn inspect(input: &Input) -> Result<Option<Program>, String> {
 pub fn parse<'b>(input: &Input, bytes: impl ReadRef<'b>) -> Result<Option<Program>, String> {
     let damaged = |error: object::Error| format!("this is no program, or it is damaged ({error}); link it again");
     let file = object::File::parse(bytes).map_err(damaged)?;
-    let sections = |names: [&'static str; 2]| {
-        file.sections()
-            .filter(move |section| section.name().is_ok_and(|name| names.iter().any(|start| name.starts_with(start))))
-    };
+    let sections = |names| sections(&file, names);
     let first = |names| sections(names).next().map_or(Ok(&[][..]), |section| section.data()).map_err(damaged);
     let is_linked = file.kind() != ObjectKind::Relocatable;
     // Separate debug information has the sections of its program, but nothing in the loaded ones.
@@ -94,8 +135,13 @@ pub fn parse<'b>(input: &Input, bytes: impl ReadRef<'b>) -> Result<Option<Progra
     let comment = file.section_by_name(".comment").and_then(|section| section.data().ok()).map(decode);
     // An object has a section for each function.
     let of_functions = sections(FUNCTION_MAPPINGS).filter_map(|section| section.data().ok());
+    let (mut definitions, constant_sides): (Vec<_>, Vec<_>) = of_functions.flat_map(mappings::functions).unzip();
+    definitions.tiny_sort_by_key(|definition| (definition.name, definition.is_placeholder));
+    definitions.dedup_by_key(|definition| definition.name);
     Ok(Some(Program {
-        constant_sides: of_functions.flat_map(mappings::constant_sides).collect(),
+        constant_sides: constant_sides.concat(),
+        definitions,
+        variants: Vec::new(),
         input: input.clone(),
         records: if is_linked { first(PROFILE_RECORDS)?.into() } else { Vec::new() },
         build_id: file.build_id().ok().flatten().unwrap_or_default().into(),

@@ -1,0 +1,68 @@
+//! Several of clang's programs that have records of one function.
+
+use crate::clang::{CC, compilers};
+use crate::support::*;
+
+/// Each has another shape, since llvm-cov's treatment depends on a bit of that.
+fn header() -> String {
+    let function = |n: usize| {
+        format!(
+            "inline int f{n}(int a) {{\n  // Why.\n{}\n  return a > 5 && a < 9;\n}}\n",
+            "  if (a == 7) a++;\n".repeat(n + 9)
+        )
+    };
+    (0..8).map(function).collect::<String>() + "inline void plain(int &a) {\n  // Why.\n  a++;\n}\n"
+}
+
+#[test]
+fn a_placeholder_in_an_earlier_program_hides_nothing() {
+    let scratch = Scratch::new();
+    let calls: String = (0..8).map(|n| format!("f{n}(n); ")).collect();
+    scratch.put("f.h", header()).put("a.cpp", "#include \"f.h\"\nint main() {}\n");
+    scratch.put("b.cpp", format!("#include \"f.h\"\nint main(int n, char **) {{ {calls} plain(n); }}\n"));
+    for compiler in compilers(&scratch) {
+        let cc = CC.replace("clang", &compiler);
+        scratch.sh(&format!(
+            "rm -rf build alone reports && mkdir build alone
+             mcdc=-fcoverage-mcdc && {cc} $mcdc -fsyntax-only a.cpp 2> /dev/null || mcdc=
+             for p in a b; do {cc} $mcdc $p.cpp -o build/$p; done && cp build/b alone"
+        ));
+        let of_header = |input| totals(&scratch.summary(&[input, "--include", "f.h", "--strict"]));
+        let without_lines = |totals: String| totals.split_once(" functions").unwrap().1.to_owned();
+        assert_eq!(without_lines(of_header("build")), without_lines(of_header("alone")), "{compiler}, before any run");
+
+        scratch.sh("LLVM_PROFILE_FILE=alone/b.profraw alone/b
+             for p in a b; do LLVM_PROFILE_FILE=build/$p.profraw build/$p && covsite run build -- build/$p; done");
+        let expected = of_header("alone");
+        assert!(expected.starts_with("lines 127/127 functions 9/9"), "{compiler}: {expected}");
+        assert_eq!([of_header("build"), of_header("reports")], [&*expected; 2], "{compiler}");
+
+        let profdata = compiler.replace("clang", "llvm-profdata");
+        scratch.sh(&format!("{profdata} merge build/*.profraw -o build/all.profdata && rm build/*.profraw"));
+        assert_eq!(of_header("build"), expected, "{compiler}, merged");
+    }
+}
+
+#[test]
+fn each_variant_of_a_function_counts() {
+    let scratch = Scratch::new();
+    let in_one_body = "int f(int n) {\n#ifdef B\n  n++;\n#endif\n  return n;\n}\n";
+    let in_two = "#ifdef B\nint g(int n) {\n  return n ? 1 : 2;\n}\n#else\nint g(int n) { return n; }\n#endif\n";
+    scratch.put("a.c", format!("{in_one_body}{in_two}int main(void) {{ f(0); g(0); }}\n"));
+    scratch.sh(&format!("mkdir build && {CC} a.c -o build/a && {CC} -DB a.c -o build/b"));
+    let counts = || {
+        let export = scratch.export(&["build", "--strict"]);
+        let count = |number: u64| {
+            list(&export["files"][0]["lines"]).iter().find(|line| line[0] == number).map(|line| line[1].to_string())
+        };
+        [3, 9, 12].map(|number| count(number).unwrap_or("none".into())).join(" ")
+    };
+    assert_eq!(counts(), "0 0 0");
+    scratch.sh("LLVM_PROFILE_FILE=build/a.profraw build/a");
+    assert_eq!(counts(), "0 0 1");
+    scratch.sh("LLVM_PROFILE_FILE=build/b.profraw build/b");
+    assert_eq!(counts(), "1 1 1");
+    // A merged profile can serve only one variant, but the other's lines stay.
+    scratch.sh("llvm-profdata merge build/*.profraw -o build/all.profdata && rm build/*.profraw");
+    assert_eq!(counts(), "0 0 1");
+}
