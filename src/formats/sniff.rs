@@ -77,6 +77,8 @@ impl Raw {
 /// Of 64-bit and of 32-bit programs.
 pub const RAW_PROFILE_MAGIC: [[u8; 8]; 2] = [*b"\x81rforpl\xff", *b"\x81Rforpl\xff"];
 
+const BITCODE_MAGIC: &[u8] = b"BC\xc0\xde";
+
 const DOUBTFUL_TABLE: &str = "this may be a function table; if so, name the file as an input, or head its columns \
                               `Function Name` and `Hit count`";
 
@@ -98,6 +100,9 @@ pub fn document_start(text: &str) -> Option<usize> {
 pub fn sniff(head: &[u8], trust: Trust) -> Kind {
     if let Some(raw) = Raw::by_content(head) {
         return Kind::Raw(raw);
+    }
+    if head.starts_with(BITCODE_MAGIC) {
+        return Kind::Unread("this is LLVM bitcode, as from -flto; its code only counts where a program links it");
     }
     let (head, named) = (head_text(head), trust == Trust::User);
     let may_have_chatter = trust != Trust::Content && !starts_as_document(&head) && !is_lcov(&head, trust);

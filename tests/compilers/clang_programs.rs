@@ -66,3 +66,23 @@ fn each_variant_of_a_function_counts() {
     scratch.sh("llvm-profdata merge build/*.profraw -o build/all.profdata && rm build/*.profraw");
     assert_eq!(counts(), "0 0 1");
 }
+
+#[test]
+fn a_static_function_that_the_linker_takes_for_its_namesake_still_counts() {
+    let scratch = Scratch::new();
+    scratch.put("x/util.c", "static int init(void) { return 0; }\nint main(void) { return init(); }\n");
+    scratch.put("y/util.c", "static int init(int n) {\n  return n ? 1 : 2;\n}\nint y(void) { return init(0); }\n");
+    scratch.sh(&format!(
+        "mkdir build && for d in x y; do {CC} -c $d/util.c -o build/$d.o; done
+         {CC} build/[xy].o -o build/a && LLVM_PROFILE_FILE=build/a.profraw build/a"
+    ));
+    assert_eq!(scratch.lines(&["build", "--strict"]), "2/6");
+}
+
+#[test]
+fn an_object_that_cannot_be_read_for_its_bitcode_is_named() {
+    let scratch = Scratch::new();
+    scratch.put("a.c", "int main(void) { return 0; }\n").put("b.c", "int b(void) { return 0; }\n");
+    scratch.sh(&format!("mkdir build && {CC} a.c -o build/a && {CC} -flto -c b.c -o build/b.o"));
+    scratch.ok(&["summary", "build"]).says("b.o: this is LLVM bitcode");
+}

@@ -50,7 +50,7 @@ impl Program {
 #[derive(Default)]
 pub struct Programs {
     pub linked: Vec<Program>,
-    /// Objects that are in no program. No test can run them, and they must not vanish for that.
+    /// Objects with code that is in no program. No test can run them, and they must not vanish for that.
     pub unlinked: Vec<Program>,
 }
 
@@ -81,7 +81,13 @@ impl Programs {
         find_variants(&mut all);
         let (linked, mut unlinked): (Vec<_>, Vec<_>) = all.into_iter().partition(|program| program.is_linked);
         let in_programs: HashSet<u64> = linked.iter().flat_map(|program| &program.units).copied().collect();
-        unlinked.retain(|object| object.units.iter().any(|unit| !in_programs.contains(unit)));
+        // A linker keeps one mapping of each name, even of static functions in two files of one name.
+        let variant = |definition: &Definition| (definition.name, definition.text);
+        let kept: HashSet<_> = linked.iter().flat_map(|program| &program.variants).map(variant).collect();
+        unlinked.retain(|object| {
+            object.units.iter().any(|unit| !in_programs.contains(unit))
+                || object.variants.iter().any(|definition| !kept.contains(&variant(definition)))
+        });
         Self { linked, unlinked }
     }
 
