@@ -64,19 +64,6 @@ impl From<String> for Text<'_> {
     }
 }
 
-/// A word of covsite's own source, which needs no escape.
-#[derive(Clone, Copy)]
-pub struct Word(pub &'static str);
-
-printed_as_it_is!(Word);
-
-impl Word {
-    fn write(&self, out: &mut dyn Write) -> fmt::Result {
-        debug_assert!(!self.0.contains(['<', '&', '"']));
-        out.write_str(self.0)
-    }
-}
-
 fn first_special(text: &str) -> Option<usize> {
     masks::position(text.as_bytes(), is_special)
 }

@@ -27,7 +27,7 @@ pub fn write(site: &Site<'_>) -> Result<()> {
     }
     let mut frame = top_frame(page, url::CHANGES, "Changes");
     frame.cards.extend(patch_card(page));
-    frame.cards.extend(project_cards(page).into_iter().filter(|card| card.title.0 != Metric::Symbols.title()));
+    frame.cards.extend(project_cards(page).into_iter().filter(|card| card.title != Metric::Symbols.title()));
     let (sources, no_tests) = (patch.map(|patch| hunks::sources(page, patch)).unwrap_or_default(), TestSets::default());
     let patch =
         patch.map(|patch| of_patch(page, &frame, patch, hunks::hunks(page, &frame, patch, &sources, &no_tests)?));

@@ -33,8 +33,8 @@ fn shares(
     shares: &[Share],
 ) -> Result<Option<Table>> {
     let page = site.page(url::OWNERS);
-    let urls: Vec<Url> = shares.iter().map(|share| Url::new(first.key.0, &share.name, &share.name)).collect();
-    parallel::try_each(shares.len(), &|at| one(site, first.key.0, &shares[at], &urls[at]))?;
+    let urls: Vec<Url> = shares.iter().map(|share| Url::new(first.key, &share.name, &share.name)).collect();
+    parallel::try_each(shares.len(), &|at| one(site, first.key, &shares[at], &urls[at]))?;
     let columns = vec![
         Column::new("lines", "Lines", Kind::Rate, |&at: &usize| {
             site.figure(shares[at].lines, false).map_or(Cell::Dash, Cell::Rate)

@@ -4,7 +4,7 @@ use crate::gates::{Gate, Verdict};
 use crate::index::ROOT;
 use crate::model::{Metric, Ratio, Totals};
 use crate::site::context::Page;
-use crate::site::escape::{Text, Word};
+use crate::site::escape::Text;
 use crate::site::url;
 use crate::site::view::figure::Change;
 use crate::site::view::frame::{Alert, Card, Frame, Link};
@@ -14,7 +14,7 @@ use crate::support::text::{counted, some_of};
 pub fn frame<'a>(page: Page<'a>, within: &str, kind: &'static str, heading: impl Into<Text<'a>>) -> Frame<'a> {
     let (site, heading) = (page.site, heading.into());
     Frame {
-        root: Word(url::root_of(page.url)),
+        root: url::root_of(page.url),
         site_title: site.title().into(),
         navigation: site
             .navigation
@@ -80,7 +80,7 @@ pub fn folder_crumbs(page: Page<'_>, folder: usize) -> Vec<Link<'_>> {
 }
 
 pub fn card(page: Page<'_>, title: &'static str, ratio: Ratio) -> Option<Card> {
-    Some(Card { title: Word(title), figure: page.site.figure(ratio, false)?, change: None, product: None })
+    Some(Card { title, figure: page.site.figure(ratio, false)?, change: None, product: None })
 }
 
 /// One for each metric that was measured.
@@ -88,7 +88,7 @@ pub fn cards(page: Page<'_>, totals: &Totals, before: Option<Totals>, is_estimat
     let card = |(metric, ratio): (Metric, Ratio)| {
         let figure = page.site.figure(ratio, is_estimated && metric.is_by_line())?;
         let change = before.and_then(|before| Change::between(before.get(metric), ratio));
-        Some(Card { title: Word(metric.title()), figure, change, product: None })
+        Some(Card { title: metric.title(), figure, change, product: None })
     };
     totals.measured().filter_map(card).collect()
 }

@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use crate::site::context::unrendered;
-use crate::site::escape::Word;
 use crate::site::view::figure::Number;
 use crate::site::view::table::{Cell, Group, GroupRow, Heading, Kind, Name, Row, Rows, Table, Values};
 use crate::support::error::Result;
@@ -20,7 +19,7 @@ pub struct Column<'a, T> {
 
 impl<'a, T> Column<'a, T> {
     pub fn new(key: &'static str, title: &'static str, kind: Kind, cell: impl Fn(&T) -> Cell<'a> + Sync + 'a) -> Self {
-        Self { heading: Heading { key: Word(key), title: Word(title), kind }, cell: Box::new(cell) }
+        Self { heading: Heading { key, title, kind }, cell: Box::new(cell) }
     }
 
     /// A dash stands for `None`.
@@ -48,7 +47,7 @@ impl<'a, T> Entry<'a, T> {
 
 /// The heading of the first column.
 pub const fn names(key: &'static str, title: &'static str) -> Heading {
-    Heading { key: Word(key), title: Word(title), kind: Kind::Name }
+    Heading { key, title, kind: Kind::Name }
 }
 
 /// The same, for names that are code.

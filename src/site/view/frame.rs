@@ -1,13 +1,13 @@
 //! What every page has around its content.
 
 use super::figure::{Change, Figure};
-use crate::site::escape::{Text, Word};
+use crate::site::escape::Text;
 use crate::site::url::Href;
 
 #[derive(Clone)]
 pub struct Frame<'a> {
     /// The way up to the top of the site.
-    pub root: Word,
+    pub root: &'static str,
     pub site_title: Text<'a>,
     pub navigation: Vec<Link<'a>>,
     /// What the page is about, such as `class`; scripts choose the sidebar by it.
@@ -27,7 +27,7 @@ pub struct Frame<'a> {
 
 #[derive(Clone)]
 pub struct Card {
-    pub title: Word,
+    pub title: &'static str,
     pub figure: Figure,
     pub change: Option<Change>,
     /// The same without test and third-party code.

@@ -7,7 +7,7 @@ use askama::filters::HtmlSafe;
 
 use super::figure::{Bar, Change, Figure, Number};
 use super::frame::Link;
-use crate::site::escape::{Text, Word, printed_as_it_is};
+use crate::site::escape::{Text, printed_as_it_is};
 use crate::site::url::{Anchor, Href};
 
 #[derive(Template)]
@@ -35,8 +35,8 @@ impl Table {
 #[derive(Clone, Copy)]
 pub struct Heading {
     /// Its name in the URL's hash.
-    pub key: Word,
-    pub title: Word,
+    pub key: &'static str,
+    pub title: &'static str,
     pub kind: Kind,
 }
 
@@ -58,8 +58,8 @@ pub enum Kind {
 }
 
 impl Kind {
-    pub fn class(self) -> Word {
-        Word(match self {
+    pub fn class(self) -> &'static str {
+        match self {
             Self::Name => "name",
             Self::Code => "code",
             Self::Rate => "rate",
@@ -69,7 +69,7 @@ impl Kind {
             Self::Ordinal => "ordinal",
             Self::Word => "word",
             Self::Text => "text",
-        })
+        }
     }
 
     pub fn is_text(self) -> bool {
