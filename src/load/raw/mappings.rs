@@ -78,8 +78,6 @@ fn function(Mapping { name, shape, mut numbers, .. }: Mapping<'_>) -> Option<(De
     numbers.pass(files.into())?;
     // Each unit numbers the files in its own way, but the rest is the same for the same code.
     let text = numbers.0.as_slice();
-    // No expressions, and one region that is always zero.
-    let is_placeholder = shape == 0 && files == 1 && text.starts_with(&[0, 1, 0]);
     let (mut counters, mut bitmap_bytes, mut start, mut sides) = (0, 0, None, Vec::new());
     let mut counter = |numbers: &mut Numbers<'_>| {
         let number = numbers.next()?;
@@ -115,6 +113,7 @@ fn function(Mapping { name, shape, mut numbers, .. }: Mapping<'_>) -> Option<(De
             }
         }
     }
+    let is_placeholder = shape == 0 && counters == 0;
     let is_sound = numbers.0.len() == 0 && counters.max(bitmap_bytes) as usize <= COUNTERS_PER_BYTE * text.len();
     let definition =
         Definition { name, shape, text: xxh3_64(text), start: start?, is_placeholder, counters, bitmap_bytes };
