@@ -157,6 +157,13 @@ fn of_patch(subject: &str, least: Percent, patch: Option<&Patch>, project: &Proj
         Some(actual) => Gate::of_rate(subject, "line", least, actual, misses),
         None => Gate::new(Verdict::Passed, format!("{subject} passes: the diff changes no instrumented line")),
     };
+    let outdated = files.iter().find(|at| patch.outdated.binary_search(at).is_ok());
+    if let Some(&at) = outdated.filter(|_| gate.verdict == Verdict::Passed) {
+        let name = project.files[at].place();
+        let sentence =
+            format!("{subject} cannot be judged: {name} has changed since it was measured; measure it again");
+        return Gate::new(Verdict::Unmeasured, sentence);
+    }
     if gate.verdict == Verdict::Passed && !patch.unmeasured.is_empty() {
         gate.sentence += &format!(", but no report measures {}", counted(patch.unmeasured.len(), "changed source"));
     }

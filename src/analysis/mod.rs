@@ -1,6 +1,7 @@
 //! Runs the stages that come before any output, and holds what they found.
 
 mod baseline;
+mod outdated;
 pub mod selection;
 
 pub use selection::Selection;
@@ -121,6 +122,7 @@ fn read_diff(settings: &Settings) -> Result<Option<Diff>> {
 
 fn patch(diff: &Diff, project: &Project, settings: &Settings, log: &mut Log) -> Result<Patch> {
     let mut patch = Patch::new(diff, project, &log.recorded, settings)?;
+    patch.outdated = outdated::files(&patch, project, settings, log);
     if settings.options.product_only {
         let counted = project.files.iter().map(|file| file.place());
         load::purposes::keep_product(&mut patch.unmeasured, counted, &settings.code)?;

@@ -20,6 +20,8 @@ pub struct Patch {
     pub unmeasured: Vec<String>,
     /// Files whose text is not the diff's new side, each with the first line that differs.
     pub misfits: Vec<(usize, u32)>,
+    /// Files that are known to have changed since they were measured, sorted.
+    pub outdated: Vec<usize>,
     pub total: Ratio,
     /// The branches on changed lines.
     pub branches: Ratio,

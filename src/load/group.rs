@@ -1,5 +1,7 @@
 //! Decides what each input folder is, a folder of reports or a build folder, and reads it as that.
 
+use std::time::SystemTime;
+
 use foldhash::HashSet;
 
 use super::discover::Input;
@@ -37,6 +39,8 @@ pub fn read(found: &[Input], options: &Options, sink: &dyn Sink, stages: &Stages
     let (texts, outranked) = take_gcov_texts(&mut raw);
     let later: Vec<Input> = missing_bases(each(), found).chain(texts).collect();
 
+    let written = (options.diff.is_some() || options.since.is_some()).then(|| last_written(each())).flatten();
+
     let builds: HashSet<_> =
         raw.iter().filter(|file| file.kind != Raw::Program).map(|file| file.input.folder).collect();
     let by_input = by_input.into_iter().zip(found).map(|(mut outcomes, input)| {
@@ -44,6 +48,7 @@ pub fn read(found: &[Input], options: &Options, sink: &dyn Sink, stages: &Stages
         outcomes
     });
     let mut outcomes: Vec<Outcome> = by_input.chain(parallel::map(&later, read)).flatten().collect();
+    outcomes.extend(written.map(Outcome::Written));
     outcomes.extend(unused.into_iter().map(|file| Outcome::Skipped(BESIDE_REPORTS, file.input.label)));
     outcomes.extend(outranked.into_iter().map(|input| Outcome::Skipped(BESIDE_NOTES, input.label)));
     if !raw.is_empty() {
@@ -51,6 +56,13 @@ pub fn read(found: &[Input], options: &Options, sink: &dyn Sink, stages: &Stages
         outcomes.extend(build.read(&data, Extent::Whole, sink, stages));
     }
     outcomes
+}
+
+/// Counters and profiles do not count, since tests can run again without a build.
+fn last_written<'a>(read: impl Iterator<Item = (&'a Input, &'a Outcome)>) -> Option<SystemTime> {
+    let made =
+        read.filter(|(_, outcome)| matches!(outcome, Outcome::Read(_) | Outcome::Raw(Raw::Notes | Raw::Program)));
+    made.filter_map(|(input, _)| input.path.as_ref()?.metadata().ok()?.modified().ok()).max()
 }
 
 /// gcov's text is made from the notes beside it, so only one of the two may count: the notes, if covsite can read them.

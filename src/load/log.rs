@@ -1,8 +1,10 @@
 //! What there is to say about the inputs, besides their data.
 
 use std::collections::BTreeMap;
+use std::time::SystemTime;
 
 use super::outcome::{Outcome, Report};
+use crate::formats::Format;
 use crate::model::{Code, Diagnostic, Purpose, SourcePath, Totals};
 use crate::support::sort::TinySort;
 use crate::support::text::{counted, some_of};
@@ -19,6 +21,7 @@ pub struct Log {
     pub notes: Vec<String>,
     pub warnings: Vec<Diagnostic>,
     pub errors: Vec<Diagnostic>,
+    written: Option<SystemTime>,
 }
 
 /// The files that one rule gave a purpose.
@@ -53,6 +56,15 @@ impl Log {
                 .warnings
                 .iter()
                 .any(|warning| is_any(warning, &LOSSES) || is_any(warning, &SKIPS) && is_much(warning.count))
+    }
+
+    /// A time after which nothing was compiled, if the run has a diff. Only a build folder and `covsite run` tell:
+    /// other reports are copied and unpacked too often.
+    pub fn time_of_build(&self) -> Option<SystemTime> {
+        let is_of_build = |report: &Report| {
+            matches!(report.format, Format::GccNotes | Format::LlvmProfile) || !report.bases.is_empty()
+        };
+        self.written.filter(|_| self.reports.iter().any(is_of_build))
     }
 
     /// The commits that the reports name, sorted.
@@ -101,6 +113,7 @@ impl Log {
                 Outcome::Warning(warning) | Outcome::Suspicion(warning) => self.warnings.push(warning),
                 Outcome::Note(note) if !self.notes.contains(&note) => self.notes.push(note),
                 Outcome::Skipped(reason, label) => skipped.entry(reason).or_default().push(label),
+                Outcome::Written(time) => self.written = Some(time),
                 Outcome::Note(_) | Outcome::Raw(_) => {}
             }
         }

@@ -1,6 +1,7 @@
 //! What came of reading the inputs, besides their data.
 
 use std::collections::BTreeMap;
+use std::time::SystemTime;
 
 use crate::formats::{Findings, Format, Raw, Reading, Unreadable};
 use crate::model::{Code, Diagnostic, SourcePath};
@@ -30,6 +31,8 @@ pub enum Outcome {
     Note(String),
     /// A compiler's own data, which is only read together with other files.
     Raw(Raw),
+    /// When the newest report, notes or program was written.
+    Written(SystemTime),
     /// A file that was passed over, and why.
     Skipped(&'static str, String),
 }

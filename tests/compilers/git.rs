@@ -184,3 +184,26 @@ fn blame_follows_the_mailmap_and_gives_no_address() {
     scratch.build(&["a.info", "--blame"]);
     assert!(scratch.tree("site").values().all(|page| !page.contains("example.org")));
 }
+
+#[test]
+fn no_patch_gate_passes_on_a_source_that_was_edited_after_the_build() {
+    let scratch = Scratch::new();
+    let build = "gcc --coverage a.c -o build/a && build/a && covsite run build -- build/a";
+    let age = "touch -d '1 minute ago' build/* reports/*";
+    let gate =
+        |input, status| scratch.exits(status, &["summary", input, "--since", "main", "--fail-under-patch", "100"]);
+    scratch.put("a.c", "int main(void) {\n  int n = 0;\n  return n;\n}\n").first_commit();
+    scratch.git(&format!("git switch -qc topic && mkdir build && {build} && {age}"));
+
+    // Running the old program again makes no difference.
+    scratch.sh("sed -i '2s/$/\\n  n *= 2;/' a.c && build/a");
+    for input in ["build", "reports"] {
+        gate(input, 1).says("a.c: this source was edited after the build").says("cannot be judged");
+    }
+    scratch.sh(&format!("rm build/* && {build}"));
+    gate("build", 0);
+    gate("reports", 0);
+    // As in a CI job that checks out what another job has built.
+    scratch.git(&format!("git commit -qam second && {age}"));
+    gate("build", 0);
+}

@@ -106,6 +106,8 @@ fn checksums_show_a_changed_source() {
     let scratch = Scratch::tracing("SF:a.c|DA:2,1,kAFQmDzST7DWlj99KOF/cg|end_of_record");
     let codes = |source| warning_codes(&scratch.put("a.c", source).summary(&["a.info"])).join(" ");
     assert_eq!(["x\nabc\n", "x\rabc\r\n", "abc\nx\n"].map(codes), ["", "", "stale-source"]);
+    scratch.put("a.diff", "--- a/a.c\n+++ b/a.c\n@@ -1 +1,2 @@\n abc\n+x\n");
+    scratch.exits(1, &["summary", "a.info", "--diff", "a.diff", "--fail-under-patch", "100"]).says("cannot be judged");
 }
 
 #[test]
