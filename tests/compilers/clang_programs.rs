@@ -31,14 +31,18 @@ fn a_placeholder_in_an_earlier_program_hides_nothing() {
         let without_lines = |totals: String| totals.split_once(" functions").unwrap().1.to_owned();
         assert_eq!(without_lines(of_header("build")), without_lines(of_header("alone")), "{compiler}, before any run");
 
+        let profdata = compiler.replace("clang", "llvm-profdata");
+        let merge = format!("{profdata} merge build/*.profraw -o build/all.profdata && rm build/*.profraw");
+        scratch.sh(&format!("LLVM_PROFILE_FILE=build/a.profraw build/a && {merge}"));
+        assert_eq!(without_lines(of_header("build")), without_lines(of_header("alone")), "{compiler}, with a alone");
+
         scratch.sh("LLVM_PROFILE_FILE=alone/b.profraw alone/b
              for p in a b; do LLVM_PROFILE_FILE=build/$p.profraw build/$p && covsite run build -- build/$p; done");
         let expected = of_header("alone");
         assert!(expected.starts_with("lines 127/127 functions 9/9"), "{compiler}: {expected}");
         assert_eq!([of_header("build"), of_header("reports")], [&*expected; 2], "{compiler}");
 
-        let profdata = compiler.replace("clang", "llvm-profdata");
-        scratch.sh(&format!("{profdata} merge build/*.profraw -o build/all.profdata && rm build/*.profraw"));
+        scratch.sh(&merge);
         assert_eq!(of_header("build"), expected, "{compiler}, merged");
     }
 }

@@ -22,7 +22,7 @@ const ALWAYS_ZERO: u32 = 0;
 const COUNTER: u32 = 1;
 /// clang 18 gives where a decision's bitmap starts, and it is at most so long. Later ones give its end, in bits.
 const DECISION_BYTES: u32 = 8;
-/// A function with more counters for each byte of its mapping is damaged.
+/// A function with more for each byte of its mapping gets no [`Definition`], so that no small file makes a huge profile.
 const COUNTERS_PER_BYTE: usize = 64;
 
 /// One program's record of a function.
@@ -69,11 +69,11 @@ pub fn units(section: &[u8]) -> Vec<u64> {
 }
 
 /// A mapping that cannot be read to its end is passed over, so all of its branches count.
-pub fn functions(section: &[u8]) -> impl Iterator<Item = (Definition, Vec<ConstantSide>)> {
+pub fn functions(section: &[u8]) -> impl Iterator<Item = (Option<Definition>, Vec<ConstantSide>)> {
     mappings(section).filter_map(function)
 }
 
-fn function(Mapping { name, shape, mut numbers, .. }: Mapping<'_>) -> Option<(Definition, Vec<ConstantSide>)> {
+fn function(Mapping { name, shape, mut numbers, .. }: Mapping<'_>) -> Option<(Option<Definition>, Vec<ConstantSide>)> {
     let files = numbers.next()?;
     numbers.pass(files.into())?;
     // Each unit numbers the files in its own way, but the rest is the same for the same code.
@@ -114,10 +114,10 @@ fn function(Mapping { name, shape, mut numbers, .. }: Mapping<'_>) -> Option<(De
         }
     }
     let is_placeholder = shape == 0 && counters == 0;
-    let is_sound = numbers.0.len() == 0 && counters.max(bitmap_bytes) as usize <= COUNTERS_PER_BYTE * text.len();
     let definition =
         Definition { name, shape, text: xxh3_64(text), start: start?, is_placeholder, counters, bitmap_bytes };
-    is_sound.then_some((definition, sides))
+    let is_small = counters.max(bitmap_bytes) as usize <= COUNTERS_PER_BYTE * text.len();
+    (numbers.0.len() == 0).then_some((is_small.then_some(definition), sides))
 }
 
 /// The section of function names has a block for each unit: two lengths, and the names with a byte 1 between them.

@@ -141,7 +141,8 @@ pub fn parse<'b>(input: &Input, bytes: impl ReadRef<'b>) -> Result<Option<Progra
     let comment = file.section_by_name(".comment").and_then(|section| section.data().ok()).map(decode);
     // An object has a section for each function.
     let of_functions = sections(FUNCTION_MAPPINGS).filter_map(|section| section.data().ok());
-    let (mut definitions, constant_sides): (Vec<_>, Vec<_>) = of_functions.flat_map(mappings::functions).unzip();
+    let (definitions, constant_sides): (Vec<_>, Vec<_>) = of_functions.flat_map(mappings::functions).unzip();
+    let mut definitions: Vec<Definition> = definitions.into_iter().flatten().collect();
     definitions.tiny_sort_by_key(|definition| (definition.name, definition.is_placeholder));
     definitions.dedup_by_key(|definition| definition.name);
     Ok(Some(Program {

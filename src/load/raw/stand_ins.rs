@@ -12,16 +12,14 @@ use super::mappings::Definition;
 use super::programs::Program;
 use crate::formats::llvm::name_hash;
 
-/// LLVM only compares shapes that agree in this bit, and a placeholder's shape is 0.
-const SHAPE_KIND: u64 = 1 << 60;
-const DECOY_SHAPE: u64 = SHAPE_KIND - 1;
+/// LLVM only compares shapes that agree in bit 60, and a placeholder's shape is 0.
+const DECOY_SHAPE: u64 = (1 << 60) - 1;
 
 /// In LLVM's text format. It is never empty. Where no other profile will have the code's records, it has them `at_zero`.
 pub fn profile(programs: &[&Program], at_zero: bool) -> String {
     let mut text = String::new();
     add_record(&mut text, "no function", &Definition::default());
     let mut hidden = hidden(programs);
-    hidden.retain(|_, code| at_zero || code.shape & SHAPE_KIND != 0);
     for program in programs {
         if !program.definitions.iter().any(|definition| hidden.contains_key(&definition.name)) {
             continue;
