@@ -157,11 +157,16 @@ fn of_patch(subject: &str, least: Percent, patch: Option<&Patch>, project: &Proj
         Some(actual) => Gate::of_rate(subject, "line", least, actual, misses),
         None => Gate::new(Verdict::Passed, format!("{subject} passes: the diff changes no instrumented line")),
     };
-    let outdated = files.iter().find(|at| patch.outdated.binary_search(at).is_ok());
-    if let Some(&at) = outdated.filter(|_| gate.verdict == Verdict::Passed) {
-        let name = project.files[at].place();
-        let sentence =
-            format!("{subject} cannot be judged: {name} has changed since it was measured; measure it again");
+    let doubt = files.iter().find_map(|at| {
+        let is_outdated = patch.outdated.binary_search(at).is_ok();
+        let cause = match patch.files.get(at)?.misfit {
+            _ if is_outdated => "has changed since it was measured; measure it again",
+            Some(_) => "is not the diff's new side; make the diff again",
+            None => return None,
+        };
+        Some(format!("{subject} cannot be judged: {} {cause}", project.files[*at].place()))
+    });
+    if let Some(sentence) = doubt.filter(|_| gate.verdict == Verdict::Passed) {
         return Gate::new(Verdict::Unmeasured, sentence);
     }
     if gate.verdict == Verdict::Passed && !patch.unmeasured.is_empty() {

@@ -127,7 +127,8 @@ fn patch(diff: &Diff, project: &Project, settings: &Settings, log: &mut Log) -> 
         let counted = project.files.iter().map(|file| file.place());
         load::purposes::keep_product(&mut patch.unmeasured, counted, &settings.code)?;
     }
-    log.warnings.extend(patch.misfits.iter().map(|&(file, line)| {
+    let misfits = patch.files.iter().filter_map(|(&at, patched)| Some((at, patched.misfit?)));
+    log.warnings.extend(misfits.map(|(file, line)| {
         let message = "the diff's new side is not this text, so its lines may be the wrong ones; make the diff again, from the base to the measured code";
         Diagnostic::new(Code::StaleDiff, &project.files[file].name, Some(line.into()), message.into())
     }));

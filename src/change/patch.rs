@@ -18,8 +18,6 @@ pub struct Patch {
     pub files: BTreeMap<usize, PatchedFile>,
     /// Changed sources that no report measures, sorted.
     pub unmeasured: Vec<String>,
-    /// Files whose text is not the diff's new side, each with the first line that differs.
-    pub misfits: Vec<(usize, u32)>,
     /// Files that are known to have changed since they were measured, sorted.
     pub outdated: Vec<usize>,
     pub total: Ratio,
@@ -38,6 +36,8 @@ pub struct PatchedFile {
     /// The added lines with a branch that was never taken, each with its branches.
     pub untaken: Vec<(u32, Ratio)>,
     pub hunks: Vec<Hunk>,
+    /// The first line of the diff's new side that the source does not have.
+    pub misfit: Option<u32>,
 }
 
 impl Patch {
@@ -53,17 +53,17 @@ impl Patch {
                 continue;
             };
             let file = &project.files[at];
-            let mut renumbered = None;
+            let (mut renumbered, mut misfit) = (None, None);
             if let Source::Disk(located) = &file.source {
                 if !diff.is_from_git {
-                    patch.misfits.extend(place::misfit(change, &located.file).map(|line| (at, line)));
+                    misfit = place::misfit(change, &located.file);
                 }
                 renumbered = source::read_bytes(&located.file).ok().and_then(|all| change.by_compiler_lines(&all));
             }
             let change = renumbered.as_ref().unwrap_or(change);
             let instrumented = change.added.iter().filter_map(|&number| file.data.line(number));
             instrumented.for_each(|line| *by_tests.entry(&line.tests).or_default() += 1);
-            let patched = PatchedFile::new(change, file, settings);
+            let patched = PatchedFile::new(change, misfit, file, settings);
             patch.total += patched.lines;
             patch.branches += patched.branches;
             patch.files.insert(at, patched);
@@ -102,7 +102,7 @@ impl Patch {
 }
 
 impl PatchedFile {
-    fn new(change: &FileDiff, file: &File, settings: &Settings) -> Self {
+    fn new(change: &FileDiff, misfit: Option<u32>, file: &File, settings: &Settings) -> Self {
         let instrumented = || change.added.iter().filter_map(|&number| file.data.line(number));
         let (mut branches, mut untaken) = (Ratio::default(), Vec::new());
         for &line in &change.added {
@@ -126,6 +126,7 @@ impl PatchedFile {
             branches,
             untaken,
             hunks,
+            misfit,
         }
     }
 }

@@ -101,6 +101,18 @@ fn a_baseline_and_a_diff_are_checked_too() {
 }
 
 #[test]
+fn no_patch_gate_passes_on_a_diff_of_other_code() {
+    // The new line has moved down since the diff was made, and its old number is that of a line that ran.
+    let scratch = Scratch::tracing("SF:a.c|DA:1,1|DA:2,1|DA:3,0|end_of_record");
+    scratch.put("a.c", "first;\nold;\nnew;\n");
+    let gate = ["summary", "a.info", "--diff", "d.diff", "--fail-under-patch", "100"];
+    let diff = |hunk| scratch.put("d.diff", format!("--- a/a.c\n+++ b/a.c\n{hunk}"));
+    diff("@@ -1 +1,2 @@\n old;\n+new;\n").exits(1, &gate).says("a.c is not the diff's new side");
+    diff("@@ -2 +2,2 @@\n old;\n+new;\n").exits(3, &gate);
+    diff("@@ -1 +1,2 @@\n first;\n+old;\n").ok(&gate);
+}
+
+#[test]
 fn checksums_show_a_changed_source() {
     // The MD5 of `abc`, from RFC 1321, in base64.
     let scratch = Scratch::tracing("SF:a.c|DA:2,1,kAFQmDzST7DWlj99KOF/cg|end_of_record");

@@ -27,8 +27,8 @@ const PAGE_ROWS: usize = 2000;
 
 /// The source of each patched file, where it is the diff's new side. The others are shown by the diff's own text.
 pub fn sources(page: Page<'_>, patch: &Patch) -> Vec<Coloured> {
-    let source = |(&at, _): (&usize, _)| {
-        let (file, fits) = (&page.site.project.files[at], patch.misfits.iter().all(|(other, _)| *other != at));
+    let source = |(&at, patched): (&usize, &PatchedFile)| {
+        let (file, fits) = (&page.site.project.files[at], patched.misfit.is_none());
         let text = (fits && !page.site.analysis.settings.options.no_source).then(|| file.source.text().ok()?).flatten();
         text.map(|text| coloured(file, text.into())).unwrap_or_default()
     };
