@@ -187,13 +187,15 @@ fn of_losses(baseline: Option<&Comparison>, project: &Project) -> Gate {
         (comparison.dropped.len() as u64, "whole file"),
     ];
     let amounts: Vec<_> = amounts.iter().filter(|(count, _)| *count > 0).map(|(n, noun)| counted(*n, noun)).collect();
-    if amounts.is_empty() && comparison.is_doubtful {
-        return Gate::new(
-            Verdict::Unmeasured,
-            "--fail-on-lost needs a baseline whose paths are beyond doubt; see the warnings",
-        );
-    } else if amounts.is_empty() {
-        return Gate::new(Verdict::Passed, "nothing lost coverage since the baseline");
+    if amounts.is_empty() {
+        let needs = |what| Gate::new(Verdict::Unmeasured, format!("--fail-on-lost needs {what}; see the warnings"));
+        return if comparison.is_doubtful {
+            needs("a baseline whose paths are beyond doubt")
+        } else if comparison.changes().any(|(_, change)| change.is_misaligned) {
+            needs("a baseline whose lines line up with this run's")
+        } else {
+            Gate::new(Verdict::Passed, "nothing lost coverage since the baseline")
+        };
     }
     let lines = lost().flat_map(|(file, lost)| places(file, lost.lines.iter().copied()));
     let functions = lost().flat_map(|(file, lost)| lost.functions.iter().map(|&at| function_place(file, at)));

@@ -39,6 +39,16 @@ fn a_source_that_left_the_reports_is_a_loss_and_moved_code_a_warning() {
 }
 
 #[test]
+fn a_loss_cannot_hide_in_code_that_moved() {
+    let scratch = Scratch::tracing("SF:a.c|DA:2,1|DA:4,0|end_of_record");
+    scratch.put("old", lines("SF:a.c|DA:1,1|DA:3,1|end_of_record"));
+    let gate = ["summary", "a.info", "--baseline", "old", "--fail-on-lost"];
+    scratch.exits(1, &gate).says("whose lines line up");
+    scratch.put("d.diff", "--- a/a.c\n+++ b/a.c\n@@ -0,0 +1 @@\n+// A comment.\n");
+    scratch.exits(3, &[&gate[..], &["--diff", "d.diff"]].concat()).says("see a.c:4");
+}
+
+#[test]
 fn gates_name_their_first_misses() {
     let scratch =
         Scratch::tracing("SF:a.c|FN:4,f|FNDA:0,f|DA:1,1|DA:4,0|DA:5,0|BRDA:1,0,0,0|BRDA:1,0,1,0|end_of_record");
