@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use walkdir::WalkDir;
 
@@ -43,6 +44,10 @@ impl Input {
     /// Empty for standard input.
     pub fn file(&self) -> &Path {
         self.path.as_deref().unwrap_or(Path::new(""))
+    }
+
+    pub fn modified(&self) -> Option<SystemTime> {
+        self.path.as_ref()?.metadata().ok()?.modified().ok()
     }
 
     /// The file of this name in the same folder, if there is one.

@@ -58,11 +58,16 @@ pub fn read(found: &[Input], options: &Options, sink: &dyn Sink, stages: &Stages
     outcomes
 }
 
-/// Counters and profiles do not count, since tests can run again without a build.
+/// Tests can run again without a build, so what they leave does not count. A base of `covsite run` has the build's date.
 fn last_written<'a>(read: impl Iterator<Item = (&'a Input, &'a Outcome)>) -> Option<SystemTime> {
-    let made =
-        read.filter(|(_, outcome)| matches!(outcome, Outcome::Read(_) | Outcome::Raw(Raw::Notes | Raw::Program)));
-    made.filter_map(|(input, _)| input.path.as_ref()?.metadata().ok()?.modified().ok()).max()
+    let written = |(input, outcome): (&Input, &Outcome)| match outcome {
+        Outcome::Read(report) if !report.bases.is_empty() => {
+            report.bases.iter().filter_map(|base| input.beside(base)?.modified()).max()
+        }
+        Outcome::Read(_) | Outcome::Raw(Raw::Notes | Raw::Program) => input.modified(),
+        _ => None,
+    };
+    read.filter_map(written).max()
 }
 
 /// gcov's text is made from the notes beside it, so only one of the two may count: the notes, if covsite can read them.

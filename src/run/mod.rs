@@ -191,6 +191,7 @@ impl Measurer {
         let mut outcomes = Vec::new();
         let mut files = load::raw_files(&options.build, log)?;
         files.retain(|file| matches!(file.kind, Raw::Notes | Raw::Program));
+        let built = files.iter().filter_map(|file| file.input.modified()).max();
         let (build, _) = Build::new(files, &options.toolchain, std::slice::from_ref(&options.build), &mut outcomes);
         let base = Records::new(options.keep_system_headers);
         outcomes.extend(build.read(&[], Extent::Whole, &base, stages));
@@ -203,6 +204,7 @@ impl Measurer {
             return Err(Error::new(format!("{build} has nothing to measure; {COMPILER_FLAGS}{faults}")));
         }
         let folder = Folder::open(&options.reports, &options.build, options.command.is_none(), &base)?;
+        built.map(|built| folder.date_base(built)).transpose()?;
         Ok(Self { build, base, folder })
     }
 

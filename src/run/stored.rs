@@ -5,6 +5,7 @@
 use std::fs;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use flate2::Compression;
 use flate2::read::GzDecoder;
@@ -44,6 +45,13 @@ impl Folder {
         write(&path.join(&folder.base), &json)?;
         folder.remove(|name| name.starts_with(&folder.bases) && name != folder.base)?;
         Ok(folder)
+    }
+
+    /// Gives the base the date of the build, which tells its readers what was edited afterwards.
+    pub fn date_base(&self, built: SystemTime) -> Result<()> {
+        let path = self.path.join(&self.base);
+        let dated = fs::File::options().write(true).open(&path).and_then(|base| base.set_modified(built));
+        dated.map_err(|error| Error::io("set the date of", &path, error))
     }
 
     /// Writes the test's report, or removes it if there is nothing to write.

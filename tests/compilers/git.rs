@@ -196,8 +196,8 @@ fn no_patch_gate_passes_on_a_source_that_was_edited_after_the_build() {
     scratch.git(&format!("git switch -qc topic && mkdir build && {build} && {age}"));
 
     // Running the old program again makes no difference.
-    scratch.sh("sed -i '2s/$/\\n  n *= 2;/' a.c && build/a");
-    for input in ["build", "reports"] {
+    scratch.sh("sed -i '2s/$/\\n  n *= 2;/' a.c && build/a && covsite run build -- build/a");
+    for input in ["build", "reports", "reports/a.json.gz"] {
         gate(input, 1).says("a.c: this source was edited after the build").says("cannot be judged");
     }
     scratch.sh(&format!("rm build/* && {build}"));
