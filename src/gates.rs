@@ -151,20 +151,19 @@ fn of_patch(subject: &str, least: Percent, patch: Option<&Patch>, project: &Proj
             format!("{subject} has a gate of {least}, but it needs --diff or --since, and reports with line data");
         return Gate::new(Verdict::Unmeasured, sentence);
     };
-    let patched = files.iter().filter_map(|at| Some((&project.files[*at], patch.files.get(at)?)));
-    let misses = patched.flat_map(|(file, patched)| places(file, patched.missed.iter().copied()));
+    let patched = || files.iter().filter_map(|at| Some((&project.files[*at], patch.files.get(at)?)));
+    let misses = patched().flat_map(|(file, patched)| places(file, patched.missed.iter().copied()));
     let mut gate = match patch.of(files).measured() {
         Some(actual) => Gate::of_rate(subject, "line", least, actual, misses),
         None => Gate::new(Verdict::Passed, format!("{subject} passes: the diff changes no instrumented line")),
     };
-    let doubt = files.iter().find_map(|at| {
-        let is_outdated = patch.outdated.binary_search(at).is_ok();
-        let cause = match patch.files.get(at)?.misfit {
-            _ if is_outdated => "has changed since it was measured; measure it again",
-            Some(_) => "is not the diff's new side; make the diff again",
-            None => return None,
+    let doubt = patched().find_map(|(file, patched)| {
+        let cause = if patched.is_outdated {
+            "has changed since it was measured; measure it again"
+        } else {
+            patched.misfit.and(Some("is not the diff's new side; make the diff again"))?
         };
-        Some(format!("{subject} cannot be judged: {} {cause}", project.files[*at].place()))
+        Some(format!("{subject} cannot be judged: {} {cause}", file.place()))
     });
     if let Some(sentence) = doubt.filter(|_| gate.verdict == Verdict::Passed) {
         return Gate::new(Verdict::Unmeasured, sentence);

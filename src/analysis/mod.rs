@@ -122,7 +122,7 @@ fn read_diff(settings: &Settings) -> Result<Option<Diff>> {
 
 fn patch(diff: &Diff, project: &Project, settings: &Settings, log: &mut Log) -> Result<Patch> {
     let mut patch = Patch::new(diff, project, &log.recorded, settings)?;
-    patch.outdated = outdated::files(&patch, project, settings, log);
+    outdated::mark(&mut patch, project, settings, log);
     if settings.options.product_only {
         let counted = project.files.iter().map(|file| file.place());
         load::purposes::keep_product(&mut patch.unmeasured, counted, &settings.code)?;

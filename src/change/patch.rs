@@ -18,8 +18,6 @@ pub struct Patch {
     pub files: BTreeMap<usize, PatchedFile>,
     /// Changed sources that no report measures, sorted.
     pub unmeasured: Vec<String>,
-    /// Files that are known to have changed since they were measured, sorted.
-    pub outdated: Vec<usize>,
     pub total: Ratio,
     /// The branches on changed lines.
     pub branches: Ratio,
@@ -38,6 +36,8 @@ pub struct PatchedFile {
     pub hunks: Vec<Hunk>,
     /// The first line of the diff's new side that the source does not have.
     pub misfit: Option<u32>,
+    /// Whether the source is known to have changed since it was measured.
+    pub is_outdated: bool,
 }
 
 impl Patch {
@@ -127,6 +127,7 @@ impl PatchedFile {
             untaken,
             hunks,
             misfit,
+            is_outdated: false,
         }
     }
 }
