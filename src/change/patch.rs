@@ -53,13 +53,12 @@ impl Patch {
                 continue;
             };
             let file = &project.files[at];
-            let (mut renumbered, mut misfit) = (None, None);
-            if let Source::Disk(located) = &file.source {
-                if !diff.is_from_git {
-                    misfit = place::misfit(change, &located.file);
-                }
-                renumbered = source::read_bytes(&located.file).ok().and_then(|all| change.by_compiler_lines(&all));
-            }
+            let text = match &file.source {
+                Source::Disk(located) => source::read_bytes(&located.file).ok(),
+                _ => None,
+            };
+            let misfit = text.as_deref().filter(|_| !diff.is_from_git).and_then(|text| place::misfit(change, text));
+            let renumbered = text.and_then(|text| change.by_compiler_lines(&text));
             let change = renumbered.as_ref().unwrap_or(change);
             let instrumented = change.added.iter().filter_map(|&number| file.data.line(number));
             instrumented.for_each(|line| *by_tests.entry(&line.tests).or_default() += 1);

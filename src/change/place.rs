@@ -16,7 +16,8 @@ impl Diff {
         };
         let fitting = |start: &&PathBuf| {
             let fits = |file: &&FileDiff| {
-                file.new.as_ref().and_then(|new| real(start, new)).is_some_and(|real| misfit(file, &real).is_none())
+                let real = file.new.as_ref().and_then(|new| real(start, new));
+                real.is_some_and(|real| source::read_bytes(&real).ok().and_then(|text| misfit(file, &text)).is_none())
             };
             self.files.iter().filter(fits).count()
         };
@@ -41,10 +42,9 @@ impl Diff {
     }
 }
 
-/// The first line of the diff's new side that `file` does not have.
-pub fn misfit(diff: &FileDiff, file: &Path) -> Option<u32> {
-    let bytes = source::read_bytes(file).ok()?;
-    let lines: Vec<&[u8]> = bytes.split(|&byte| byte == b'\n').collect();
+/// The first line of the diff's new side that `source` does not have.
+pub fn misfit(diff: &FileDiff, source: &[u8]) -> Option<u32> {
+    let lines: Vec<&[u8]> = source.split(|&byte| byte == b'\n').collect();
     // Neither a line's encoding nor a mail program changes its visible ASCII.
     let visible = |line: &[u8]| line.iter().copied().filter(u8::is_ascii_graphic).collect::<Vec<u8>>();
     let differs = |&(number, text): &(u32, &[u8])| {
