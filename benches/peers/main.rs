@@ -23,7 +23,7 @@ type Fallible<T> = Result<T, Box<dyn Error>>;
 static BINARY: LazyLock<String> =
     LazyLock::new(|| std::env::var("COVSITE_BINARY").unwrap_or_else(|_| env!("CARGO_BIN_EXE_covsite").into()));
 
-const INPUTS: [&str; 5] = ["merged", "shards", "pages", "gcc", "clang"];
+const INPUTS: [&str; 6] = ["merged", "shards", "pages", "table", "gcc", "clang"];
 
 #[derive(Parser)]
 #[command(bin_name = "cargo bench --")]
@@ -60,7 +60,7 @@ fn main() -> Fallible<()> {
     let scratch = tempfile::tempdir()?;
     let home = arguments.keep.as_deref().unwrap_or(scratch.path());
     let (compilers, reports): (Vec<_>, Vec<_>) =
-        arguments.input.iter().partition(|input| INPUTS[3..].contains(&input.as_str()));
+        arguments.input.iter().partition(|input| INPUTS[4..].contains(&input.as_str()));
     for compiler in compilers {
         let contenders =
             build_folder::contenders(compiler, &home.join(compiler), arguments.runs.into(), !arguments.no_peers)?;
@@ -117,9 +117,12 @@ fn rivals(arguments: &Arguments, input: &str, folder: &Path) -> Vec<Contender> {
     let one_thread = [BINARY.as_str(), "build", input, "-j", "1", "-o"];
     let grcov = ["grcov", input, "-s", "src", "-t", "html", "--branch", "-o"];
     let genhtml = ["genhtml", "merged/all.info", "--branch-coverage", "--demangle-cpp", "-q", "-o"];
+    let in_form = |form| Contender::new(form, folder, &[BINARY.as_str(), "build", input, form, "-o"], runs);
     let all = [
         (true, Contender::new("covsite -j 1", folder, &one_thread, runs)),
-        (has_peers && input != "pages", Contender::new("grcov", folder, &grcov, runs)),
+        (input == "table", in_form("--packed")),
+        (input == "table", in_form("--single-file")),
+        (has_peers && ["merged", "shards"].contains(&input), Contender::new("grcov", folder, &grcov, runs)),
         (has_peers && input == "merged" && !arguments.no_genhtml, Contender::new("genhtml", folder, &genhtml, 1)),
     ];
     all.into_iter().filter(|(is_wanted, rival)| *is_wanted && rival.is_installed()).map(|(_, rival)| rival).collect()
@@ -143,6 +146,11 @@ fn check_totals(folder: &Path, input: &str, workload: &Workload, copies: u64) ->
     let found = ["lines", "symbols", "branches"].map(|metric| (number(metric, "hit"), number(metric, "total")));
     // The five sample pages, ten times to a copy.
     let of_pages = [(1976, 4418), (462, 782), (0, 0)].map(|(hit, total)| (hit * 10 * copies, total * 10 * copies));
-    let expected = if input == "pages" { of_pages } else { workload.expected };
+    let in_table = (0, workload::TABLE_ROWS as u64 * copies);
+    let expected = match input {
+        "pages" => of_pages,
+        "table" => [in_table, in_table, (0, 0)],
+        _ => workload.expected,
+    };
     if found == expected { Ok(()) } else { Err(format!("{input}: covsite counts {found:?}, not {expected:?}").into()) }
 }

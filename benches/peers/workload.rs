@@ -15,6 +15,9 @@ const SAMPLE_PAGES: [&str; 5] = [
     "libreoffice/formulagroupcl.cxx.func.txt",
 ];
 
+/// For each copy. At the default size, the table passes the 20,000 rows from which a site stores its orders.
+pub const TABLE_ROWS: usize = 1500;
+
 /// Hit and total.
 pub type Figure = (u64, u64);
 
@@ -35,7 +38,7 @@ struct Records {
     branches: BTreeMap<[u32; 3], u64>,
 }
 
-/// Writes `src/`, `merged/` (one tracefile), `shards/` (one for each test program of each copy) and `pages/`.
+/// Writes `src/`, `merged/` (one tracefile), `shards/` (one for each test program of each copy), `pages/` and `table/`.
 pub fn write(folder: &Path, copies: usize, same_shapes: bool) -> io::Result<Workload> {
     let project = Path::new(env!("CARGO_MANIFEST_DIR"));
     let shards = read_shards(&project.join("tests/fixtures/googletest/lcov1"))?;
@@ -69,6 +72,7 @@ pub fn write(folder: &Path, copies: usize, same_shapes: bool) -> io::Result<Work
         sources.iter().try_for_each(|(path, text)| put(&root.join(path), &text.replace("testing", &name)))?;
     }
     write_pages(&project.join("sample-reports"), &folder.join("pages"), 10 * copies)?;
+    put(&folder.join("table/all.info"), &one_long_table(TABLE_ROWS * copies))?;
 
     let figure = |counts: &dyn Fn(&Records) -> Vec<u64>| {
         let counts: Vec<u64> = files.values().flat_map(counts).collect();
@@ -84,6 +88,15 @@ pub fn write(folder: &Path, copies: usize, same_shapes: bool) -> io::Result<Work
             figure(&|records| records.branches.values().copied().collect()),
         ],
     })
+}
+
+/// C functions that never ran. They all share the global scope, and so one table.
+fn one_long_table(functions: usize) -> String {
+    let section = |n| {
+        let (file, line) = (n / 20, 1 + n % 20);
+        format!("SF:src/d{}/f{file}.c\nFN:{line},f{n}\nFNDA:0,f{n}\nDA:{line},0\nend_of_record\n", file % 50)
+    };
+    (0..functions).map(section).collect()
 }
 
 /// Gives every mangled function a last parameter of this class. covsite demangles each shape of symbol once, and copies

@@ -14,6 +14,7 @@ use crate::index::{FunctionId, Project};
 use crate::model::{Diagnostic, Ratio};
 use crate::output::Output;
 use crate::support::error::{Error, Result};
+use crate::support::threads::locked;
 
 pub struct Site<'a> {
     pub analysis: &'a Analysis,
@@ -30,6 +31,8 @@ pub struct Site<'a> {
     /// The data script that lists the tests.
     pub test_script: String,
     pub source_warnings: Mutex<Vec<Diagnostic>>,
+    /// The data scripts that are written. Two orders of a table can start with the same rows, and then share one.
+    stamped: Mutex<foldhash::HashSet<String>>,
 }
 
 impl<'a> Site<'a> {
@@ -63,6 +66,7 @@ impl<'a> Site<'a> {
             call_digits: project.files.iter().map(|file| file.most_calls.0).max().unwrap_or(0).max(1).ilog10() + 1,
             test_script: String::new(),
             source_warnings: Mutex::default(),
+            stamped: Mutex::default(),
         };
         if project.has_tests() {
             let tests: Vec<_> = project.tests.names.iter().zip(site.urls.tests.iter().map(url::Url::as_str)).collect();
@@ -99,7 +103,11 @@ impl<'a> Site<'a> {
     pub fn write_stamped(&self, stem: &str, data: &impl Serialize) -> Result<String> {
         let json = serde_json::to_vec(data).map_err(|error| unrendered(stem, error))?;
         let path = url::stamped(stem, &json);
-        self.output.write_data(&path, &json).map(|()| path)
+        let is_new = locked(&self.stamped).insert(path.clone());
+        if is_new {
+            self.output.write_data(&path, &json)?;
+        }
+        Ok(path)
     }
 }
 
