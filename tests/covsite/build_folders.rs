@@ -116,7 +116,7 @@ fn counters_of_another_compile_are_not_counted() {
 fn cut_or_foreign_counters_are_an_error_and_their_object_stays_at_zero() {
     let whole = recorded("12-O0/flow.gcda");
     let cuts = (0..whole.len()).step_by(28).map(|length| whole[..length].to_vec());
-    for counters in cuts.chain([whole[..whole.len() - 4].to_vec(), vec![0; 99], b"hello, world".to_vec()]) {
+    for counters in cuts.chain([whole[..whole.len() - 2].to_vec(), vec![0; 99], b"hello, world".to_vec()]) {
         let run = build_with(counters).exits(1, &["summary", "build", "--format", "json"]);
         assert_eq!(lines_hit(&run.says("error: flow.gcda:").says("run the tests again").json()), (0, 21));
     }
@@ -169,4 +169,29 @@ proptest! {
         edits.iter().for_each(|(at, byte)| *at.get_mut(&mut notes[8..]) = *byte);
         prop_assert!(scratch.put("build/flow.gcno", notes).run(&["summary", "build"]).status <= 1);
     }
+}
+
+#[test]
+fn counters_end_wherever_gcov_lets_them() {
+    let whole = recorded("12-O0/flow.gcda");
+    let unmarked = &whole[..whole.len() - 4];
+    // The header has four words, and so has libgcov's summary, which the Linux kernel does not write.
+    let from_kernel = [&whole[..16], &unmarked[32..]].concat();
+    let with_old_tail = [&whole[..], &whole[whole.len() - 20..]].concat();
+    for counters in [unmarked, &from_kernel, &with_old_tail] {
+        assert_eq!(totals(&build_with(counters).summary(&["build", "--strict"])), WHOLE);
+    }
+    let last_function = whole.windows(8).rposition(|words| words == [0, 0, 0, 1, 12, 0, 0, 0]).unwrap();
+    let zeroed = [&whole[..last_function], &[0; 512]].concat();
+    for counters in [&whole[..last_function], &zeroed] {
+        build_with(counters).exits(1, &["summary", "build"]).says("ends before the last function");
+    }
+}
+
+#[test]
+fn the_empty_notes_of_a_link_time_step_are_no_damage() {
+    let scratch = build_with(recorded("12-O0/flow.gcda"));
+    scratch.put("build/t.wpa.gcno", "").put("build/t.ltrans0.ltrans.gcno", "");
+    assert_eq!(totals(&scratch.summary(&["build", "--strict"])), WHOLE);
+    scratch.put("build/t.gcno", "").exits(1, &["summary", "build"]).says("t.gcno");
 }

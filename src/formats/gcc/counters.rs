@@ -8,9 +8,19 @@ use crate::formats::Unreadable;
 
 const ARC_COUNTERS: u32 = 0x01a1_0000;
 const CONDITION_COUNTERS: u32 = 0x01b1_0000;
+const SUMMARY: u32 = 0xa100_0000;
 const COUNTER_BYTES: usize = 8;
 
-pub struct Counters<'b>(HashMap<u32, OfFunction<'b>>);
+/// A crash zeroes whole blocks of a disk, which are longer than this. What an older file leaves behind seldom is.
+const ZEROED_BYTES: usize = 64;
+
+pub struct Counters<'b> {
+    by_ident: HashMap<u32, OfFunction<'b>>,
+    /// With those that the linker took from another object, which have no counters here.
+    functions: usize,
+    /// Whether the records stop in a way that may be a cut, or may be harmless.
+    has_doubtful_end: bool,
+}
 
 #[derive(Default)]
 struct OfFunction<'b> {
@@ -28,41 +38,49 @@ struct List<'b> {
 
 impl<'b> Counters<'b> {
     pub fn parse(bytes: &'b [u8]) -> Result<Self, Unreadable> {
-        Self::parse_records(Header::of_counters(bytes)?.records).ok_or_else(|| damaged("it has no proper end"))
+        Self::parse_records(Header::of_counters(bytes)?.records).ok_or_else(|| damaged("a record is incomplete"))
     }
 
+    /// As in gcov, the records end at a zero word or at the end of the file. libgcov does not shorten a file that it
+    /// overwrites, so anything may follow the zero.
     fn parse_records(mut records: Words<'b>) -> Option<Self> {
-        let mut functions: Vec<(u32, OfFunction<'b>)> = Vec::new();
-        // The last word is a zero, which tells a whole file from one cut between two records.
-        while records.len() > 4 {
+        let mut counted: Vec<(u32, OfFunction<'b>)> = Vec::new();
+        let (mut functions, mut is_from_libgcov) = (0, false);
+        while !records.is_empty() && { records }.word()? != 0 {
             let mut record = records.record()?;
             let list = List { length: record.length / COUNTER_BYTES, values: record.body };
+            functions += usize::from(record.tag == FUNCTION);
             match record.tag {
-                // An empty one stands for a function that the linker took from another object.
-                FUNCTION if record.body.is_empty() => {}
-                FUNCTION => {
+                FUNCTION if !record.body.is_empty() => {
                     let (ident, checksums) = (record.body.word()?, [record.body.word()?, record.body.word()?]);
-                    functions.push((ident, OfFunction { checksums, ..OfFunction::default() }));
+                    counted.push((ident, OfFunction { checksums, ..OfFunction::default() }));
                 }
-                ARC_COUNTERS => functions.last_mut()?.1.arcs = list,
-                CONDITION_COUNTERS => functions.last_mut()?.1.conditions = list,
-                0 => return None,
+                ARC_COUNTERS => counted.last_mut()?.1.arcs = list,
+                CONDITION_COUNTERS => counted.last_mut()?.1.conditions = list,
+                SUMMARY => is_from_libgcov = true,
                 _ => {}
             }
         }
-        (records.word()? == 0).then(|| Self(functions.into_iter().collect()))
+        // libgcov always writes a summary and the zero word. The Linux kernel writes neither.
+        let is_cut = records.is_empty() && (is_from_libgcov || functions == 0);
+        let has_doubtful_end = is_cut || records.leading_zeros() >= ZEROED_BYTES;
+        Some(Self { by_ident: counted.into_iter().collect(), functions, has_doubtful_end })
     }
 
-    /// Fails unless each function here is one of the notes', with the same shape.
+    /// Fails unless each function here is one of the notes', with the same shape. The optimiser may drop functions, so
+    /// missing ones only show a cut together with a doubtful end.
     pub(super) fn check(&self, functions: &[Function<'_>]) -> Result<(), Unreadable> {
+        if self.has_doubtful_end && self.functions < functions.len() {
+            return Err(damaged("it ends before the last function of its notes"));
+        }
         let fits = |function: &&Function<'_>| {
-            self.0.get(&function.ident).is_some_and(|own| {
+            self.by_ident.get(&function.ident).is_some_and(|own| {
                 own.checksums == function.checksums
                     && own.arcs.length == function.counted_arcs
                     && own.conditions.length == 2 * function.decisions
             })
         };
-        if functions.iter().filter(fits).count() < self.0.len() {
+        if functions.iter().filter(fits).count() < self.by_ident.len() {
             return Err(Unreadable::new(
                 None,
                 "its functions are not those of its notes, so one of the two is damaged",
@@ -88,7 +106,7 @@ impl Tally {
         self.conditions.clear();
         self.conditions.resize(2 * function.decisions, 0);
         let values = |mut words| std::iter::from_fn(move || Words::counter(&mut words));
-        for own in files.iter().filter_map(|file| file.0.get(&function.ident)) {
+        for own in files.iter().filter_map(|file| file.by_ident.get(&function.ident)) {
             let arcs = self.arcs.iter_mut().zip(values(own.arcs.values));
             arcs.for_each(|(sum, value)| *sum = sum.saturating_add(value as i64));
             self.conditions.iter_mut().zip(values(own.conditions.values)).for_each(|(bits, value)| *bits |= value);

@@ -38,6 +38,11 @@ impl<'b> Words<'b> {
         self.bytes.is_empty()
     }
 
+    /// How many zero bytes come next.
+    pub fn leading_zeros(&self) -> usize {
+        self.bytes.iter().take_while(|byte| **byte == 0).count()
+    }
+
     /// What comes before `rest`, which must be a later state of `self`.
     pub fn until(self, rest: Self) -> Self {
         Self { bytes: &self.bytes[..self.len() - rest.len()], ..self }

@@ -21,6 +21,13 @@ impl RawFile {
         let of_autoconf = stem == "conftest" || stem == "a-conftest";
         self.input.folder.is_some() && (of_cmake || of_autoconf || path.contains("/meson-private/"))
     }
+
+    /// With `-flto`, gcc 11 leaves an empty file of notes for each step of the link.
+    pub(super) fn is_left_by_linker(&self) -> bool {
+        let step = self.input.label.strip_suffix(".gcno").and_then(|stem| Some(stem.rsplit_once('.')?.1));
+        step.is_some_and(|step| step == "wpa" || step.starts_with("ltrans"))
+            && self.input.file().metadata().is_ok_and(|notes| notes.len() == 0)
+    }
 }
 
 /// How much of a build to read.

@@ -47,6 +47,7 @@ impl Build {
     ) -> (Self, Vec<RawFile>) {
         let probes = files.extract_if(.., |file| file.is_probe()).filter(|file| file.kind == Raw::Notes);
         outcomes.extend(probes.map(|file| Outcome::Skipped(PROBE, file.input.label)));
+        files.retain(|file| !file.is_left_by_linker());
         objects::add_partners(&mut files);
         let mut take = |kind: Raw| files.extract_if(.., |file| file.kind == kind).map(|file| file.input).collect();
         let (notes, mut programs): (Vec<Input>, Vec<Input>) = (take(Raw::Notes), take(Raw::Program));

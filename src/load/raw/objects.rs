@@ -1,7 +1,7 @@
 //! Pairs gcc's counters with their notes, and reads each object.
 
 use std::io::{self, Read};
-use std::path::Path;
+use std::sync::OnceLock;
 
 use foldhash::HashMap;
 
@@ -11,7 +11,7 @@ use crate::formats::gcc::{self, Counters, Fault, Header};
 use crate::formats::{Raw, Reading, Sink, Unreadable};
 use crate::load::discover::Input;
 use crate::load::outcome::Outcome;
-use crate::model::Code;
+use crate::model::{Code, trailing_runs};
 use crate::support::limits;
 use crate::support::stages::Stages;
 
@@ -21,8 +21,12 @@ const HEADER_BYTES: u64 = 2 * limits::PATH_BYTES as u64;
 pub struct Objects {
     notes: Vec<Input>,
     by_label: HashMap<String, usize>,
-    by_stem: HashMap<String, Vec<usize>>,
+    /// Only made if some counters are not beside their notes, since it reads the header of every file of notes.
+    by_ending: OnceLock<HashMap<Ending, usize>>,
 }
+
+/// A stamp, or `None` for any, and the last components of an object's path.
+type Ending = (Option<u32>, String);
 
 /// Notes or counters that the user named bring the other half with them.
 pub fn add_partners(files: &mut Vec<RawFile>) {
@@ -51,17 +55,17 @@ fn head(input: &Input) -> Vec<u8> {
     bytes
 }
 
-/// `-fprofile-dir` puts the object's whole path into the name, with `#` for `/`.
-fn stem(path: &Path) -> String {
-    path.file_stem().unwrap_or_default().to_string_lossy().rsplit('#').next().unwrap_or_default().into()
+/// The object's path, and each of its endings down to its name. `-fprofile-dir` puts the whole path into the name of
+/// the counters, with `#` for `/`.
+fn endings(input: &Input) -> Vec<String> {
+    let path = input.file().with_extension("").to_string_lossy().replace(['\\', '#'], "/");
+    trailing_runs(&path).map(Into::into).collect()
 }
 
 impl Objects {
     pub fn new(notes: Vec<Input>) -> Self {
-        let mut by_stem: HashMap<String, Vec<usize>> = HashMap::default();
-        notes.iter().enumerate().for_each(|(at, input)| by_stem.entry(stem(input.file())).or_default().push(at));
         let by_label = notes.iter().enumerate().map(|(at, input)| (input.label.clone(), at)).collect();
-        Self { notes, by_label, by_stem }
+        Self { notes, by_label, by_ending: OnceLock::new() }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -74,18 +78,22 @@ impl Objects {
         if beside.is_some() {
             return beside.copied();
         }
-        let folders = |input: &Input| -> Vec<String> {
-            input.file().to_string_lossy().rsplit(['/', '\\', '#']).skip(1).map(Into::into).collect()
-        };
-        let own = folders(counters);
-        let mut namesakes = self.by_stem.get(&stem(counters.file()))?.clone();
-        namesakes.sort_by_cached_key(|&at| {
-            std::cmp::Reverse(folders(&self.notes[at]).iter().zip(&own).take_while(|(a, b)| a == b).count())
-        });
+        let by_ending = self.by_ending.get_or_init(|| self.index_endings());
         let stamp = Header::of_counters(&head(counters)).map(|header| header.stamp).ok();
-        let has_stamp =
-            |at: &&usize| Header::of_notes(&head(&self.notes[**at])).map(|header| header.stamp).ok() == stamp;
-        namesakes.iter().find(has_stamp).or(namesakes.first()).copied()
+        let longest = |stamp| endings(counters).into_iter().find_map(|ending| by_ending.get(&(stamp, ending)));
+        longest(stamp).or_else(|| longest(None)).copied()
+    }
+
+    fn index_endings(&self) -> HashMap<Ending, usize> {
+        let mut by_ending = HashMap::default();
+        for (at, notes) in self.notes.iter().enumerate() {
+            let stamp = Header::of_notes(&head(notes)).map(|header| header.stamp).ok();
+            for ending in endings(notes) {
+                by_ending.entry((stamp, ending.clone())).or_insert(at);
+                by_ending.entry((None, ending)).or_insert(at);
+            }
+        }
+        by_ending
     }
 
     pub fn read(
