@@ -138,9 +138,9 @@ impl Coverage {
     /// The same, into a file that is replaced in one step. One of the inputs is only replaced by an export that
     /// holds all that it did.
     pub fn export_to_file(&self, format: ExportFormat, path: impl AsRef<Path>) -> Result<Exported, Error> {
-        let (path, options) = (path.as_ref(), &self.analysis.settings.options);
+        let path = path.as_ref();
         let written =
-            self.threads.install(|| export::file::write(path, options, |file| self.write_export(format, file)));
+            self.threads.install(|| export::file::write(path, &self.analysis, |file| self.write_export(format, file)));
         written.map_err(|error| Error::io("write", path, error))
     }
 

@@ -12,7 +12,7 @@ use crate::index::Project;
 use crate::model::Totals;
 use crate::settings::options::Options;
 use crate::support::error::{Error, Result};
-use crate::support::files::{folder_of, replace_file};
+use crate::support::files::{folder_of, link_target, replace_file};
 use crate::support::sort::TinySort;
 use crate::support::text::decode_owned;
 
@@ -54,6 +54,9 @@ impl History {
     /// There is no limit on its size: covsite wrote it, and must not come to refuse it.
     pub fn read(path: &Path) -> Result<Self> {
         let history = |runs| Self { path: path.into(), runs, added: None };
+        if path.metadata().is_ok_and(|held| !held.is_file()) {
+            return Err(Error::new(format!("{} is no plain file, so it cannot keep a history", path.display())));
+        }
         let text = match std::fs::read(path) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(history(Vec::new())),
             bytes => decode_owned(bytes.map_err(|error| Error::io("read", path, error))?),
@@ -115,7 +118,7 @@ impl History {
     pub fn save(&self) -> Result<()> {
         let Some(run) = self.runs.iter().find(|run| Some(&run.label) == self.added.as_ref()) else { return Ok(()) };
         let unwritable = |error| Error::io("write", &self.path, error);
-        let real = dunce::canonicalize(&self.path).unwrap_or_else(|_| self.path.clone());
+        let real = link_target(&self.path);
         std::fs::create_dir_all(folder_of(&real)).map_err(unwritable)?;
         // The file itself is replaced, so it cannot hold the lock. Only Unix can lock a folder.
         let lock_path = if cfg!(unix) { folder_of(&real).into() } else { real.with_extension("lock") };

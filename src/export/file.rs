@@ -8,18 +8,23 @@ use walkdir::WalkDir;
 
 use crate::analysis::Analysis;
 use crate::change::{Basis, Comparison};
-use crate::index::Project;
+use crate::index::{self, Project};
 use crate::model::Metric;
 use crate::settings::options::Options;
+use crate::source::{self, Source};
 use crate::support::files::{replace_file, replace_file_if};
 
-/// In one step. An input is only replaced by something that holds all that it did.
-pub fn write<T>(path: &Path, options: &Options, write: impl FnOnce(&mut File) -> io::Result<T>) -> io::Result<T> {
+/// In one step. A source is never replaced, and an input is only replaced by something that holds all that it did.
+pub fn write<T>(path: &Path, analysis: &Analysis, write: impl FnOnce(&mut File) -> io::Result<T>) -> io::Result<T> {
+    let options = &analysis.settings.options;
     let real = |path: &Path| dunce::canonicalize(path).ok();
     let Some(target) = real(path).filter(|target| target.metadata().is_ok_and(|held| held.is_file() && held.len() > 0))
     else {
         return replace_file(path, write);
     };
+    if is_source(&target, &analysis.project) {
+        return Err(io::Error::other("it is a source file; write to another file"));
+    }
     let refusal = |reason: &str| {
         io::Error::other(format!("it is an input, and {reason}; write to another file, or delete it first"))
     };
@@ -56,6 +61,12 @@ pub fn write<T>(path: &Path, options: &Options, write: impl FnOnce(&mut File) ->
         Ok(new) if holds_all_of(&new.project, &held.project) => Ok(()),
         _ => Err(refusal("the export would hold less than it does")),
     })
+}
+
+fn is_source(target: &Path, project: &Project) -> bool {
+    let is_measured = |file: &index::File| matches!(&file.source, Source::Disk(located) if located.file == target);
+    let is_named_so = source::is_named_as_code(&target.file_name().unwrap_or_default().to_string_lossy());
+    project.files.iter().any(is_measured) || is_named_so && !crate::load::may_be_report(target)
 }
 
 fn holds_all_of(new: &Project, old: &Project) -> bool {

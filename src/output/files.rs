@@ -1,7 +1,7 @@
 //! Small file operations that the folder and its manifest share.
 
 use std::fs;
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 
 pub fn already_holds(path: &Path, content: &[u8]) -> bool {
@@ -12,4 +12,18 @@ pub fn already_holds(path: &Path, content: &[u8]) -> bool {
 
 pub fn remove_if_there(path: &Path) -> io::Result<()> {
     fs::remove_file(path).or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) })
+}
+
+/// Of a plain file. Its successor gets them, so that a site that was made private stays so.
+pub fn permissions_of(path: &Path) -> Option<fs::Permissions> {
+    Some(path.symlink_metadata().ok().filter(fs::Metadata::is_file)?.permissions())
+}
+
+/// Fails if the file exists.
+pub fn write_new(path: &Path, content: &[u8], permissions: Option<fs::Permissions>) -> io::Result<()> {
+    let mut file = fs::File::create_new(path)?;
+    if let Some(permissions) = permissions {
+        file.set_permissions(permissions)?;
+    }
+    file.write_all(content)
 }

@@ -12,12 +12,12 @@ use std::sync::{Arc, Mutex};
 use foldhash::{HashMap, HashSet};
 
 use super::backlog::{self, Backlog};
-use super::files::{already_holds, remove_if_there};
+use super::files::{already_holds, permissions_of, remove_if_there, write_new};
 use super::manifest;
 use super::open_folder::Folder;
 use super::sink::{Output, Written};
 use crate::support::error::{Error, Result};
-use crate::support::files::folder_of;
+use crate::support::files::{folder_of, link_target};
 use crate::support::threads::locked;
 
 /// GitHub Pages wants this file. It is never replaced, so builds also take turns by locking it.
@@ -85,7 +85,7 @@ impl Output for SiteFolder {
 impl SiteFolder {
     /// Waits for any other build into `root` to end. The folder may hold the `reports` that the site is made from.
     pub fn open(root: &Path, reports: &[PathBuf]) -> Result<Self> {
-        fs::create_dir_all(root).map_err(|error| Error::io("make the folder", root, error))?;
+        fs::create_dir_all(link_target(root)).map_err(|error| Error::io("make the folder", root, error))?;
         let holds_reports = refuse_foreign(root, reports)?;
         let lock_path = root.join(LOCK_NAME);
         let lock = match OpenOptions::new().write(true).create_new(true).open(&lock_path) {
@@ -174,7 +174,9 @@ impl SiteFolder {
                     return Ok(());
                 }
                 // Writing into the old file could reach another one through a link.
+                let permissions = permissions_of(&target());
                 remove_if_there(&target())?;
+                return write_new(&target(), content, permissions);
             }
             folder.create_new(name)?.write_all(content)
         };

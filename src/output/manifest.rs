@@ -4,7 +4,7 @@
 //! so the list is whole at any moment that the build may be killed.
 
 use std::fs::{self, File, OpenOptions};
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::Path;
 
 use crate::support::error::{Error, Result};
@@ -50,7 +50,7 @@ pub fn replace<'p>(site: &Path, paths: impl Iterator<Item = &'p str>) -> Result<
     let write = || {
         super::files::remove_if_there(&draft)?;
         if !super::files::already_holds(&path, text.as_bytes()) {
-            File::create_new(&draft)?.write_all(text.as_bytes())?;
+            super::files::write_new(&draft, text.as_bytes(), super::files::permissions_of(&path))?;
             fs::rename(&draft, &path)?;
         }
         OpenOptions::new().append(true).open(&path)

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// Replaces the file at `path` in one step, or leaves it as it is. A link is followed, and the permissions are kept.
 pub fn replace_file<T>(path: &Path, write: impl FnOnce(&mut File) -> io::Result<T>) -> io::Result<T> {
@@ -20,7 +20,7 @@ pub fn replace_file_if<T>(
     if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
         return write(&mut File::create(path)?);
     }
-    let path = dunce::canonicalize(path).unwrap_or_else(|_| path.into());
+    let path = link_target(path);
     let folder = folder_of(&path);
     fs::create_dir_all(folder)?;
     // Made as any other file is, since a temporary one would be private to its owner.
@@ -32,6 +32,14 @@ pub fn replace_file_if<T>(
     draft.as_file().sync_all()?;
     check(draft.path())?;
     draft.persist(&path).map(|_| result).map_err(|error| error.error)
+}
+
+/// The file that `path` leads to, which need not exist yet.
+pub fn link_target(path: &Path) -> PathBuf {
+    // Linux follows no more links than this, so a longer chain is a loop.
+    const MOST_LINKS: usize = 40;
+    let follow = |link: &PathBuf| Some(folder_of(link).join(link.read_link().ok()?));
+    std::iter::successors(Some(path.into()), follow).take(MOST_LINKS).last().unwrap_or_default()
 }
 
 /// How the name of a file starts while it is being written.

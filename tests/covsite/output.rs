@@ -139,3 +139,46 @@ fn a_single_file_replaces_only_its_own_kind() {
     scratch.put("a.info", lines("SF:a.c|DA:1,1|DA:2,0|DA:3,0|DA:4,0|end_of_record")).ok(&build);
     assert!(scratch.read("one.html").contains("25.0%"));
 }
+
+#[test]
+fn a_table_whose_orders_start_alike_is_written_in_every_form() {
+    let section = |n| format!("SF:src/d{}/f{}.c\nFN:1,f{n}\nFNDA:0,f{n}\nDA:1,0\nend_of_record\n", n % 5, n % 50);
+    let scratch = Scratch::new();
+    scratch.put("a.info", (0..20_001).map(section).collect::<String>());
+    for (form, target) in [(&[][..], "plain"), (&["--packed"], "packed"), (&["--single-file"], "one.html")] {
+        scratch.ok(&[&["build", "a.info", "-o", target], form].concat());
+    }
+    assert!(scratch.tree("plain").values().any(|script| script.contains(r#""tops":{""#)));
+}
+
+#[test]
+fn no_export_replaces_a_source() {
+    let scratch = Scratch::tracing("SF:include/vector|DA:1,1|end_of_record");
+    for source in ["include/vector", "unmeasured.c"] {
+        scratch.put(source, "#pragma once\n").exits(1, &["export", "a.info", "--format", "lcov", "-o", source]);
+        assert_eq!(scratch.read(source), "#pragma once\n");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn outputs_follow_links_and_keep_permissions() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    let scratch = Scratch::tracing("SF:a.c|DA:1,1|end_of_record");
+    for name in ["history.json", "all.csv", "site"] {
+        symlink(format!("kept/{name}"), scratch.path(name)).unwrap();
+    }
+    scratch.build(&["a.info", "--history", "history.json"]);
+    scratch.ok(&["export", "a.info", "--format", "csv", "-o", "all.csv"]);
+    for name in ["history.json", "all.csv", "site"] {
+        assert!(scratch.path(name).is_symlink() && scratch.path("kept").join(name).exists(), "{name}");
+    }
+    let index = scratch.path("site/index.html");
+    std::fs::set_permissions(&index, PermissionsExt::from_mode(0o600)).unwrap();
+    scratch.build(&["a.info", "--title", "Other"]);
+    assert_eq!(index.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    for device in ["/dev/null", "kept"] {
+        scratch.exits(1, &["summary", "a.info", "--history", device]).says("no plain file");
+    }
+}
