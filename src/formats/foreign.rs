@@ -1,5 +1,8 @@
 //! Coverage formats that covsite knows of, but does not read.
 
+const BULLSEYE: &str = "this is from BullseyeCoverage, which covsite does not read; convert it to Cobertura or LCOV";
+const CTC: &str = "this is from Testwell CTC++, which covsite does not read; convert it to Cobertura or LCOV";
+
 /// Advice on the report that `head` starts, and whether its tool usually writes a tracefile beside it.
 /// `root` is the first element of XML.
 pub fn recognise(head: &str, root: Option<&str>) -> Option<(&'static str, bool)> {
@@ -17,6 +20,10 @@ pub fn recognise(head: &str, root: Option<&str>) -> Option<(&'static str, bool)>
         Some("CoverageSession") => {
             ("this is OpenCover's XML, which covsite does not read; have the tool write LCOV or Cobertura", true)
         }
+        Some("BullseyeCoverage") => (BULLSEYE, false),
+        _ if head.starts_with("BullseyeCoverage") => (BULLSEYE, false),
+        Some(root) if root.to_lowercase().starts_with("ctc") => (CTC, false),
+        _ if head.starts_with("***") && head.lines().take(5).any(|line| line.contains("CTC++")) => (CTC, false),
         _ if matches!(head.lines().next(), Some("mode: set" | "mode: count" | "mode: atomic")) => {
             ("this is a Go cover profile, which covsite does not read; convert it to LCOV or Cobertura", false)
         }

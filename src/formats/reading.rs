@@ -140,9 +140,14 @@ impl<'a> Reading<'a> {
         self.findings.warnings.add(code, line, message);
     }
 
-    /// Warns of text that lies outside the report's JSON or XML.
+    /// Warns of text that lies outside the report's sections, JSON or XML.
     pub fn stray_text(&mut self, text: &str, line: impl FnOnce() -> u64) {
-        let code = if text.contains('\0') { Code::DamagedReport } else { Code::StrayText };
+        let code = match text {
+            _ if text.contains('\0') => Code::DamagedReport,
+            // llvm-cov says so of the functions that it leaves out.
+            _ if text.contains("functions have mismatched data") => Code::StaleCounters,
+            _ => Code::StrayText,
+        };
         let line = (!self.findings.warnings.has(code)).then(line);
         self.warn(code, line, || format!("`{}` is no part of the report, and is skipped; if it is the tool's warning, heed it, and keep standard error out of the file", shorten(text.trim(), 80)));
     }
@@ -239,13 +244,15 @@ impl<'a> Reading<'a> {
         }
     }
 
+    /// No program runs a line 2^63 times. Such a count is a negative one that wrapped, and so no hit.
     pub fn plausible(&mut self, count: u64, line: Option<u64>) -> Count {
-        if count >= i64::MAX as u64 {
-            self.warn(Code::SuspiciousCount, line, || {
-                format!("the count {count} is kept, but is probably a counter that went below zero")
-            });
+        if count < i64::MAX as u64 {
+            return Count(count);
         }
-        Count(count)
+        self.warn(Code::SuspiciousCount, line, || {
+            format!("the count {count} went below zero, and is taken as 0; in threaded code, compile with -fprofile-update=atomic")
+        });
+        Count(0)
     }
 
     /// A line number, if it is one that a file can have.

@@ -87,14 +87,50 @@ pub fn head_text(head: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(head).0
 }
 
-/// Where JSON or XML starts, after any lines that a tool printed before it.
-pub fn document_start(text: &str) -> Option<usize> {
-    let opens = |line: &str| {
-        ["{\"", "<?xml", "<!DOCTYPE coverage", "<coverage"].iter().any(|start| line.starts_with(start))
-            || line.trim_end() == "{"
-    };
-    let starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1));
-    starts.zip(text.split('\n')).find(|(_, line)| opens(line)).map(|(at, _)| at)
+/// Where the report starts, after any lines that a tool printed before it.
+pub fn report_start(text: &str, trust: Trust) -> usize {
+    // Without a report's name, a long text that holds a report is more likely to quote one.
+    let most_lines = if trust == Trust::Content { 20 } else { usize::MAX };
+    let is_quoting =
+        |line: &str| line.starts_with("```") || line.ends_with(['"', '\'', '`', '\\', '(']) || line.contains("<<");
+    let (mut start, mut skipped, mut is_quoted) = (0, 0, false);
+    for line in text.split_inclusive(['\n', '\r']) {
+        let opens_report = match line.trim() {
+            _ if opens_tracefile(line) => skipped == 0 || !is_quoted && has_records(&text[start..]),
+            _ if skipped == 0 && starts_as_json(line) => true,
+            _ => trust != Trust::Content && opens_document(line),
+        };
+        if opens_report {
+            return start;
+        }
+        let is_remark = line.trim().is_empty() || line.trim_start().starts_with('#');
+        is_quoted |= !is_remark && trust != Trust::User && is_quoting(line.trim());
+        (start, skipped) = (start + line.len(), skipped + usize::from(!is_remark));
+        if skipped >= most_lines {
+            break;
+        }
+    }
+    0
+}
+
+fn opens_tracefile(line: &str) -> bool {
+    ["SF:", "KF:", "TN:"].iter().any(|tag| line.trim_start().starts_with(tag))
+}
+
+fn has_records(text: &str) -> bool {
+    let is_record = |line: &str| ["DA:", "FN", "BRDA:", "end_of_record"].iter().any(|tag| line.starts_with(tag));
+    text.split(['\n', '\r']).take(100).any(|line| is_record(line.trim_start()))
+}
+
+fn opens_document(line: &str) -> bool {
+    let openings = ["{\"", "<?xml", "<!DOCTYPE", "<html", "<coverage"];
+    openings.iter().any(|opening| line.starts_with(opening)) || line.trim_end() == "{"
+}
+
+/// A tool's message may start with a bracket too, as in `[INFO] merging`.
+fn starts_as_json(line: &str) -> bool {
+    let is_json = || serde_json::from_str::<serde::de::IgnoredAny>(line).map_or_else(|error| error.is_eof(), |_| true);
+    line.trim_start().starts_with('{') || line.trim_start().starts_with('[') && is_json()
 }
 
 pub fn sniff(head: &[u8], trust: Trust) -> Kind {
@@ -105,10 +141,8 @@ pub fn sniff(head: &[u8], trust: Trust) -> Kind {
         return Kind::Unread("this is LLVM bitcode, as from -flto; its code only counts where a program links it");
     }
     let (head, named) = (head_text(head), trust == Trust::User);
-    let may_have_chatter = trust != Trust::Content && !starts_as_document(&head) && !is_lcov(&head, trust);
-    let after_chatter = may_have_chatter.then(|| document_start(&head)).flatten();
-    let start = head[after_chatter.unwrap_or(0)..].trim_start();
-    if trust != Trust::Content && !starts_as_document(start) && start.starts_with('<') && is_lcov(&head, trust) {
+    let start = head[report_start(&head, trust)..].trim_start();
+    if opens_tracefile(start) {
         return Kind::Lcov;
     }
     if let Some((advice, comes_with_lcov)) =
@@ -133,43 +167,12 @@ pub fn sniff(head: &[u8], trust: Trust) -> Kind {
     }
     if gcov_text::is_gcov_text(start) {
         Kind::Raw(Raw::GcovText)
-    } else if is_lcov(&head, trust) {
-        Kind::Lcov
     } else if !has("\0") && pages::is_table(&head, named) {
         Kind::Table
     } else if !has("\0") && (has("::") || has("()")) && pages::is_table(&head, true) {
         Kind::Unread(DOUBTFUL_TABLE)
     } else {
         Kind::Other
-    }
-}
-
-/// A tool's chatter may start with a bracket too: `[INFO] …`, `<stdin>:1: …`.
-pub fn starts_as_document(text: &str) -> bool {
-    let line = text.trim_start().lines().next().unwrap_or_default().trim_end();
-    match line.as_bytes().first() {
-        Some(b'{') => true,
-        Some(b'[') => serde_json::from_str::<serde::de::IgnoredAny>(line).map_or_else(|error| error.is_eof(), |_| true),
-        Some(b'<') => line.split_once('>').is_none_or(|(_, rest)| !rest.starts_with(':')),
-        _ => false,
-    }
-}
-
-/// A tracefile starts with its records, though a tool's chatter may come first.
-fn is_lcov(head: &str, trust: Trust) -> bool {
-    let named = trust == Trust::User;
-    let lines = head.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
-    let opens = |line: &str| ["SF:", "KF:", "TN:"].iter().any(|tag| line.starts_with(tag));
-    let chatter = lines.clone().take(if trust == Trust::Content { 20 } else { usize::MAX }).position(opens);
-    // Prose and code that quote a tracefile have a fence or a quote before it.
-    let quotes =
-        |line: &str| line.starts_with("```") || line.ends_with(['"', '\'', '`', '\\', '(']) || line.contains("<<");
-    match chatter {
-        Some(0) => true,
-        Some(count) => {
-            (named || !lines.clone().take(count).any(quotes)) && lines.clone().any(|line| line == "end_of_record")
-        }
-        None => false,
     }
 }
 

@@ -23,6 +23,9 @@ fn a_broken_report_in_a_folder_is_a_warning_and_other_files_are_not() {
         ("unit.info.1", "", "empty-report"),
         ("jacoco.xml", r#"<report name="a"><sessioninfo id="b"/></report>"#, "unread-format"),
         ("clover.xml", "<coverage><project/></coverage>", "unread-format"),
+        ("test.xml", r#"<?xml version="1.0"?><BullseyeCoverage name="test.cov"/>"#, "unread-format"),
+        ("profile.txt", "*****\n* CTC++, Test Coverage Analyzer for C/C++ *\n", "unread-format"),
+        ("unit.info", &format!("geninfo: WARNING: no data\n{}", section("b.c", &[1; 6000])), "stray-text"),
         ("c.out", "mode: set\na.go:1.1,2.2 1 1\n", "unread-format"),
         ("compile_commands.json", r#"[{"file": "t.c"}]"#, ""),
         ("tsconfig.json", "{\n // a comment\n \"files\": []\n}", ""),
@@ -35,7 +38,7 @@ fn a_broken_report_in_a_folder_is_a_warning_and_other_files_are_not() {
         let summary = scratch.summary(&["in"]);
         assert_eq!(warning_codes(&summary).join(" "), code, "{name}: {content}");
         assert!(code != "stray-text" || summary["files"] == 2);
-        assert!(!content.contains("DA:7") || totals(&summary) == "lines 2/2");
+        assert!(!content.starts_with("SF:b.c\nDA:7") || totals(&summary) == "lines 2/2");
     }
 }
 

@@ -155,7 +155,7 @@ proptest! {
     }
 
     #[test]
-    fn counts_add_up_and_saturate(counts in vec(prop_oneof![0..9u64, u64::MAX / 3..], 1..6)) {
+    fn counts_add_up_and_saturate(counts in vec(prop_oneof![0..9u64, u64::MAX / 3..i64::MAX as u64], 1..6)) {
         let reports: Vec<_> = counts.iter().map(|count| format!("SF:a.c\nFNDA:{count},f\nBRDA:1,0,0,{count}\nDA:1,{count}\nend_of_record\n")).collect();
         let file = &serde_json::from_str::<Value>(&merged(&reports, "json")).unwrap()["files"][0];
         let sum = json!(counts.iter().fold(0u64, |sum, count| sum.saturating_add(*count)));

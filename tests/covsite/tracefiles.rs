@@ -16,7 +16,7 @@ fn each_kind_of_record_counts_as_documented() {
         ("FN:5,5,_ZN1TC2Ev|FN:5,9,_ZN1T3runEv|FNDA:0,_ZN1TC2Ev|DA:5,1", "lines 1/1 functions 0/2 symbols 0/2", &[]),
         ("#note|VER:1|DA:1,1,SFchecksum|DA:1,0||DA:2,0", "lines 1/2", &[]),
         ("DA:1,4294967296|DA:2,1e+06|DA:4000000000,0", "lines 2/3", &[]),
-        ("DA:1,18446744073709551615|DA:2,3.6e+19", "lines 2/2", &["suspicious-count"]),
+        ("DA:1,18446744073709551615|DA:2,3.6e+19", "lines 0/2", &["suspicious-count"]),
         ("DA:1,-3|DA:2,-1|DA:3,1", "lines 1/3", &["negative-count"]),
         ("DA:1,NaN|DA:2,1", "lines 1/2", &["invalid-count"]),
         ("DA:0,1|DA:99999999999,1|DA:2,1", "lines 1/1", &["invalid-line"]),

@@ -155,6 +155,8 @@ impl Parser<'_, '_> {
             "BA" => self.in_section(fields, Self::bazel_branch),
             "MCDC" => self.in_section(fields, Self::condition),
             "VER" => self.in_section(fields, Self::version),
+            // Between sections this hides nothing. If it was an `SF:`, the records after it get their own warning.
+            _ if matches!(self.section, Section::Closed) => return self.reading.stray_text(record, || self.line),
             _ => return self.warn(Code::UnknownRecord, record, "is no LCOV record and is skipped"),
         };
         if understood.is_none() {
