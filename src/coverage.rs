@@ -16,6 +16,7 @@ use crate::site::{self, BuiltSite, Form};
 use crate::support::error::Error;
 use crate::support::parallel;
 use crate::terminal::{self, Grouping, Screen};
+use crate::trust::Doubt;
 
 /// A form of the totals.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,6 +74,11 @@ impl Coverage {
         &self.analysis.gates
     }
 
+    /// Whatever keeps a gate from passing, because the true figures may be worse.
+    pub fn doubts(&self) -> &[Doubt] {
+        self.analysis.doubts.all()
+    }
+
     /// Reports that could not be read, or not to their end.
     pub fn errors(&self) -> &[Diagnostic] {
         &self.analysis.log.errors
@@ -120,8 +126,8 @@ impl Coverage {
 
     /// All tests, or those that [`Options::affected_since`] picks. If `minimal`, only a few that reach all they do.
     pub fn tests(&self, minimal: bool) -> Result<Selection, Error> {
-        let Analysis { project, log, settings, .. } = &self.analysis;
-        selection::select(project, log, settings, minimal)
+        let Analysis { project, log, doubts, settings, .. } = &self.analysis;
+        selection::select(project, log, doubts, settings, minimal)
     }
 
     /// Writes the merged data, and returns notes on anything that the format cannot hold.
@@ -174,7 +180,7 @@ impl Coverage {
         self.build(file.as_ref(), Form::SingleFile)
     }
 
-    /// Writes the history file with this run in it. Does nothing if the options named none, or the run lost data.
+    /// Writes the history file with this run in it. Does nothing if the options named none, or the run is in doubt.
     pub fn save_history(&self) -> Result<(), Error> {
         self.analysis.history.as_ref().map_or(Ok(()), |history| history.save())
     }

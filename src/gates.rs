@@ -2,12 +2,13 @@
 
 use std::fmt;
 
-use crate::change::{Comparison, Patch};
+use crate::change::{Basis, Comparison, Patch};
 use crate::index::{File, Project, State};
 use crate::model::{Metric, Percent, Ratio, Totals};
 use crate::settings::config::Settings;
 use crate::settings::options::Gates;
 use crate::support::text::counted;
+use crate::trust::{Doubts, Reliance, cannot_be_judged};
 
 /// A failed gate names this many places.
 const NAMED: usize = 5;
@@ -20,19 +21,35 @@ pub enum Verdict {
     Passed,
     /// Coverage is too low.
     Failed,
-    /// No report measured the metric, so the gate cannot be judged.
+    /// It cannot be judged: no report measured what it needs, or it would pass on data that is in doubt.
     Unmeasured,
+}
+
+impl Verdict {
+    pub(crate) fn key(self) -> &'static str {
+        match self {
+            Self::Passed => "passed",
+            Self::Failed => "failed",
+            Self::Unmeasured => "unjudged",
+        }
+    }
 }
 
 /// One gate and its outcome. It displays as a sentence that says by how much it failed, and where.
 #[derive(Clone, Debug)]
 pub struct Gate {
+    name: String,
     verdict: Verdict,
     sentence: String,
     component: Option<String>,
 }
 
 impl Gate {
+    /// What it judges, such as `line coverage of Parser`.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
     /// Whether the gate passed.
     pub fn verdict(&self) -> Verdict {
         self.verdict
@@ -42,23 +59,45 @@ impl Gate {
         self.component.as_deref() == Some(component)
     }
 
-    fn new(verdict: Verdict, sentence: impl Into<String>) -> Self {
-        Self { verdict, sentence: sentence.into(), component: None }
+    /// For a list of the gates that did not pass.
+    pub(crate) fn heading(&self) -> &'static str {
+        if self.verdict == Verdict::Failed { "Gate failed" } else { "Gate not judged" }
     }
 
-    fn failed(sentence: &str, places: impl Iterator<Item = String>) -> Self {
+    /// The only way to a verdict. A measurement that would pass does not, if a doubt touches what it relies on.
+    fn new(name: String, measurement: Measurement, reliance: &Reliance<'_>, doubts: &Doubts) -> Self {
+        let (verdict, sentence) = match (measurement, doubts.objection(&name, reliance)) {
+            (Measurement::Enough(sentence), None) => (Verdict::Passed, sentence),
+            (Measurement::Short(sentence), _) => (Verdict::Failed, sentence),
+            (Measurement::Enough(_), Some(objection)) => (Verdict::Unmeasured, objection),
+            (Measurement::Impossible(cause), _) => (Verdict::Unmeasured, cannot_be_judged(&name, &cause)),
+        };
+        Self { name, verdict, sentence, component: None }
+    }
+}
+
+/// What the figures say, whether they can be trusted or not.
+enum Measurement {
+    Enough(String),
+    Short(String),
+    /// With what is missing, and the remedy.
+    Impossible(String),
+}
+
+impl Measurement {
+    fn short(sentence: &str, places: impl Iterator<Item = String>) -> Self {
         let mut places: Vec<String> = places.take(NAMED + 1).collect();
         places.iter_mut().skip(NAMED).for_each(|more| *more = "…".into());
         let places = if places.is_empty() { String::new() } else { format!("; see {}", places.join(", ")) };
-        Self::new(Verdict::Failed, format!("{sentence}{places}"))
+        Self::Short(format!("{sentence}{places}"))
     }
 
     fn of_rate(subject: &str, item: &str, least: Percent, actual: Ratio, misses: impl Iterator<Item = String>) -> Self {
         if actual.reaches(least) {
-            return Self::new(Verdict::Passed, format!("{subject} is {} ({actual}), at least {least}", actual.rate()));
+            return Self::Enough(format!("{subject} is {} ({actual}), at least {least}", actual.rate()));
         }
         let (rate, short) = (actual.rate_under(least), counted(actual.short_of(least), item));
-        Self::failed(&format!("{subject} is {rate} ({actual}), under {least}: it needs {short} more"), misses)
+        Self::short(&format!("{subject} is {rate} ({actual}), under {least}: it needs {short} more"), misses)
     }
 }
 
@@ -69,12 +108,12 @@ impl fmt::Display for Gate {
 }
 
 /// A gate in `covsite.toml` that needs a diff or a baseline only applies to runs with one, so that one file serves
-/// every branch. None passes in a run that `has_lost_data`, since what was lost may be the gaps.
+/// every branch.
 pub fn judge(
     project: &Project,
     patch: Option<&Patch>,
     baseline: Option<&Comparison>,
-    has_lost_data: bool,
+    doubts: &Doubts,
     settings: &Settings,
 ) -> Vec<Gate> {
     let mut gates: Vec<Gate> = Vec::new();
@@ -89,30 +128,37 @@ pub fn judge(
         for (metric, least) in by_metric.into_iter().filter_map(|(metric, least)| Some((metric, least?))) {
             let subject = format!("{} coverage{of}", metric.noun());
             let misses = files.iter().flat_map(|&at| misses(&project.files[at], metric));
-            gates.push(match totals.get(metric).measured() {
-                Some(actual) => Gate::of_rate(&subject, metric.noun(), least, actual, misses),
-                None => Gate::new(
-                    Verdict::Unmeasured,
-                    format!(
-                        "{subject} has a gate of {least}, but no report measured it; remove the gate, or record it"
-                    ),
-                ),
-            });
+            let measurement = match totals.get(metric).measured() {
+                Some(actual) => Measurement::of_rate(&subject, metric.noun(), least, actual, misses),
+                None => Measurement::Impossible("no report measured it; remove the gate, or record it".into()),
+            };
+            let paths = component.map(|_| files.iter().map(|&at| &project.files[at].path).collect());
+            gates.push(Gate::new(subject, measurement, &Reliance { files: paths, ..Reliance::default() }, doubts));
         }
-        let least = least.patch.filter(|_| patch.is_some() || component.is_none() && settings.patch_gate_is_explicit);
-        gates.extend(least.map(|least| of_patch(&format!("patch coverage{of}"), least, patch, project, files)));
+        if let Some(least) =
+            least.patch.filter(|_| patch.is_some() || component.is_none() && settings.patch_gate_is_explicit)
+        {
+            let subject = format!("patch coverage{of}");
+            let measurement = of_patch(&subject, least, patch, project, files);
+            let reliance = patch.map(|patch| patch.reliance(project, files)).unwrap_or_default();
+            gates.push(Gate::new(subject, measurement, &reliance, doubts));
+        }
         gates[first..].iter_mut().for_each(|gate| gate.component = component.cloned());
     };
     let options = &settings.options;
-    add(None, options.fail_under, &project.totals, &(0..project.files.len()).collect::<Vec<_>>());
+    let all_files: Vec<usize> = (0..project.files.len()).collect();
+    add(None, options.fail_under, &project.totals, &all_files);
     for component in &project.components {
         add(Some(&component.name), component.fail_under, &component.totals, &component.files);
     }
-    gates.extend(options.fail_on_lost.then(|| of_losses(baseline, project)));
-    gates.extend(options.fail_on_unmeasured.then(|| of_unmeasured(patch)));
-    for gate in gates.iter_mut().filter(|gate| has_lost_data && gate.verdict == Verdict::Passed) {
-        gate.verdict = Verdict::Unmeasured;
-        gate.sentence += ", but only in the data that could be read; mend the reports that the warnings name";
+    if options.fail_on_lost {
+        let on_diff = baseline.is_some_and(|comparison| comparison.basis == Basis::GivenDiff);
+        let reliance = Reliance { on_baseline: true, on_diff, files: None };
+        gates.push(Gate::new("lost coverage".into(), of_losses(baseline, project), &reliance, doubts));
+    }
+    if options.fail_on_unmeasured {
+        let reliance = patch.map(|patch| patch.reliance(project, &all_files)).unwrap_or_default();
+        gates.push(Gate::new("unmeasured sources".into(), of_unmeasured(patch), &reliance, doubts));
     }
     gates
 }
@@ -145,38 +191,27 @@ fn misses(file: &File, metric: Metric) -> Box<dyn Iterator<Item = String> + '_> 
     }
 }
 
-fn of_patch(subject: &str, least: Percent, patch: Option<&Patch>, project: &Project, files: &[usize]) -> Gate {
+fn of_patch(subject: &str, least: Percent, patch: Option<&Patch>, project: &Project, files: &[usize]) -> Measurement {
     let Some(patch) = patch.filter(|_| project.files.iter().any(|file| !file.data.lines.is_empty())) else {
-        let sentence =
-            format!("{subject} has a gate of {least}, but it needs --diff or --since, and reports with line data");
-        return Gate::new(Verdict::Unmeasured, sentence);
+        return Measurement::Impossible("it needs --diff or --since, and reports with line data".into());
     };
-    let patched = || files.iter().filter_map(|at| Some((&project.files[*at], patch.files.get(at)?)));
-    let misses = patched().flat_map(|(file, patched)| places(file, patched.missed.iter().copied()));
-    let mut gate = match patch.of(files).measured() {
-        Some(actual) => Gate::of_rate(subject, "line", least, actual, misses),
-        None => Gate::new(Verdict::Passed, format!("{subject} passes: the diff changes no instrumented line")),
+    let patched = files.iter().filter_map(|at| Some((&project.files[*at], patch.files.get(at)?)));
+    let misses = patched.flat_map(|(file, patched)| places(file, patched.missed.iter().copied()));
+    let mut measurement = match patch.of(files).measured() {
+        Some(actual) => Measurement::of_rate(subject, "line", least, actual, misses),
+        None => Measurement::Enough(format!("{subject} passes: the diff changes no instrumented line")),
     };
-    let doubt = patched().find_map(|(file, patched)| {
-        let cause = if patched.is_outdated {
-            "has changed since it was measured; measure it again"
-        } else {
-            patched.misfit.and(Some("is not the diff's new side; make the diff again"))?
-        };
-        Some(format!("{subject} cannot be judged: {} {cause}", file.place()))
-    });
-    if let Some(sentence) = doubt.filter(|_| gate.verdict == Verdict::Passed) {
-        return Gate::new(Verdict::Unmeasured, sentence);
+    if let Measurement::Enough(sentence) = &mut measurement
+        && !patch.unmeasured.is_empty()
+    {
+        *sentence += &format!(", but no report measures {}", counted(patch.unmeasured.len(), "changed source"));
     }
-    if gate.verdict == Verdict::Passed && !patch.unmeasured.is_empty() {
-        gate.sentence += &format!(", but no report measures {}", counted(patch.unmeasured.len(), "changed source"));
-    }
-    gate
+    measurement
 }
 
-fn of_losses(baseline: Option<&Comparison>, project: &Project) -> Gate {
+fn of_losses(baseline: Option<&Comparison>, project: &Project) -> Measurement {
     let Some(comparison) = baseline.filter(|comparison| comparison.changes().next().is_some()) else {
-        return Gate::new(Verdict::Unmeasured, "--fail-on-lost needs a --baseline of this project");
+        return Measurement::Impossible("--fail-on-lost needs a --baseline of this project".into());
     };
     let lost = || comparison.changes().map(|(at, change)| (&project.files[at], &change.lost));
     let amounts = [
@@ -187,14 +222,7 @@ fn of_losses(baseline: Option<&Comparison>, project: &Project) -> Gate {
     ];
     let amounts: Vec<_> = amounts.iter().filter(|(count, _)| *count > 0).map(|(n, noun)| counted(*n, noun)).collect();
     if amounts.is_empty() {
-        let needs = |what| Gate::new(Verdict::Unmeasured, format!("--fail-on-lost needs {what}; see the warnings"));
-        return if comparison.is_doubtful {
-            needs("a baseline whose paths are beyond doubt")
-        } else if comparison.changes().any(|(_, change)| change.is_misaligned) {
-            needs("a baseline whose lines line up with this run's")
-        } else {
-            Gate::new(Verdict::Passed, "nothing lost coverage since the baseline")
-        };
+        return Measurement::Enough("nothing lost coverage since the baseline".into());
     }
     let lines = lost().flat_map(|(file, lost)| places(file, lost.lines.iter().copied()));
     let functions = lost().flat_map(|(file, lost)| lost.functions.iter().map(|&at| function_place(file, at)));
@@ -202,16 +230,16 @@ fn of_losses(baseline: Option<&Comparison>, project: &Project) -> Gate {
     let mut seen = foldhash::HashSet::default();
     let all = lines.chain(functions).chain(branches).chain(comparison.dropped.iter().cloned());
     let sentence = format!("{} lost coverage since the baseline", amounts.join(", "));
-    Gate::failed(&sentence, all.filter(|place| seen.insert(place.clone())))
+    Measurement::short(&sentence, all.filter(|place| seen.insert(place.clone())))
 }
 
-fn of_unmeasured(patch: Option<&Patch>) -> Gate {
+fn of_unmeasured(patch: Option<&Patch>) -> Measurement {
     match patch.map(|patch| &patch.unmeasured[..]) {
-        None => Gate::new(Verdict::Unmeasured, "--fail-on-unmeasured needs --diff or --since"),
-        Some([]) => Gate::new(Verdict::Passed, "every changed source is measured"),
+        None => Measurement::Impossible("--fail-on-unmeasured needs --diff or --since".into()),
+        Some([]) => Measurement::Enough("every changed source is measured".into()),
         Some(paths) => {
             let sentence = format!("no report measures {}", counted(paths.len(), "changed source"));
-            Gate::failed(&sentence, paths.iter().cloned())
+            Measurement::short(&sentence, paths.iter().cloned())
         }
     }
 }

@@ -35,6 +35,7 @@ mod source;
 mod support;
 mod symbol;
 mod terminal;
+mod trust;
 mod vcs;
 
 pub use analysis::Selection;
@@ -48,3 +49,4 @@ pub use site::BuiltSite;
 pub use support::error::Error;
 pub use support::stages::{Observer, Progress};
 pub use terminal::{Grouping, Screen};
+pub use trust::Doubt;

@@ -2,15 +2,15 @@
 
 use std::path::PathBuf;
 
-use crate::change::{Basis, Comparison, Diff};
+use crate::change::{self, Basis, Comparison, Diff};
 use crate::index::Project;
-use crate::load::{self, Log};
-use crate::model::{Code, Diagnostic};
+use crate::load::{self, Age, Log};
+use crate::model::{Code, Diagnostic, FaultScope};
 use crate::settings::config::Settings;
 use crate::support::error::{Error, Result};
 use crate::support::stages::Stages;
 use crate::support::text::some_of;
-use crate::vcs::{self, Extent, Repository};
+use crate::vcs::{self, Context, Repository, Target};
 
 /// Reads the earlier run with the same filters. Its faults are this run's too: a baseline that lost data makes a drop
 /// read as a gain.
@@ -21,14 +21,14 @@ pub fn compare(
     settings: &Settings,
     log: &mut Log,
 ) -> Result<Comparison> {
-    let loaded = load::load(&settings.options.baseline, ignore, settings, &Stages::default());
+    let loaded = load::load(&settings.options.baseline, ignore, Age::Earlier, settings, &Stages::default());
     let loaded = loaded.map_err(|error| Error::new(format!("in the baseline: {error}")))?;
-    let in_baseline =
-        |fault: &Diagnostic| Diagnostic { message: format!("in the baseline: {}", fault.message), ..fault.clone() };
+    let in_baseline = |fault: &Diagnostic| {
+        Diagnostic { message: format!("in the baseline: {}", fault.message), ..fault.clone() }
+            .within(FaultScope::Baseline)
+    };
     log.errors.extend(loaded.log.errors.iter().map(in_baseline));
-    // The sources have moved on since, as they should.
-    let warnings = loaded.log.warnings.iter().filter(|warning| warning.code != Code::StaleSource.slug());
-    log.warnings.extend(warnings.map(in_baseline));
+    log.warnings.extend(loaded.log.warnings.iter().map(in_baseline));
     if loaded.log.kept_noise && !log.kept_noise {
         log.notes.push(
             "the baseline keeps the noise of files that have changed since, and so may read too low; \
@@ -51,12 +51,13 @@ pub fn compare(
         Some(Ok((diff, commit))) => (Some(diff), Basis::Commit(commit.clone())),
         _ => (given, fallback),
     };
-    let mut comparison = Comparison::new(&earlier, project, diff, basis, settings.roots.work_tree.as_deref());
-    comparison.is_doubtful = loaded.log.warnings.iter().any(|warning| warning.code == Code::AmbiguousPath.slug());
+    let comparison = Comparison::new(&earlier, project, diff, basis, settings.roots.work_tree.as_deref());
 
     let moved = comparison.changes().filter(|(_, change)| change.is_misaligned);
     let moved: Vec<&str> = moved.map(|(at, _)| project.files[at].name.as_str()).collect();
-    let mut warn = |code, message| log.warnings.push(Diagnostic::new(code, "the baseline", None, message));
+    let mut warn = |code, message| {
+        log.warnings.push(Diagnostic::new(code, "the baseline", None, message).within(FaultScope::Baseline))
+    };
     if comparison.changes().next().is_none() {
         let message = "it has no file in common with this run, so no line can count as lost; check that it is of this project, or use --rewrite-path";
         warn(Code::UnrelatedBaseline, message.into());
@@ -74,6 +75,12 @@ pub fn compare(
             some_of(&moved)
         );
         warn(Code::MisalignedBaseline, message);
+    } else if let Some((old, new)) = comparison.maybe_moved.first() {
+        let message = format!(
+            "its {old} is gone and {} is new and like it, so a loss there would not show; give the diff from its commit with --since or --diff",
+            project.files[*new].name
+        );
+        warn(Code::MisalignedBaseline, message);
     } else if diff.is_none() && comparison.lost_lines() > 0 {
         log.notes
             .push("lines are compared with the baseline by number; if the code changed, add --since or --diff".into());
@@ -89,7 +96,8 @@ fn diff_from(commit: &str, earlier: &Project, log: &Log, settings: &Settings) ->
     }
     let repository = Repository::at(settings.roots.work_tree.as_deref())?;
     let to = now.map(|now| repository.resolve(now)).transpose()?;
-    let mut diff = Diff::between(repository, &repository.resolve(commit)?, to.as_ref(), Extent::Hunks)?;
+    let to = to.as_ref().map_or(Target::WithNewFiles(change::is_source), Target::Commit);
+    let mut diff = Diff::between(repository, &repository.resolve(commit)?, to, Context::Hunks)?;
     // A file that was measured before it was added to git is not new.
     let measured: foldhash::HashSet<&str> =
         earlier.files.iter().filter_map(|file| file.in_project.as_deref()).collect();

@@ -1,21 +1,21 @@
 //! Runs the stages that come before any output, and holds what they found.
 
 mod baseline;
-mod outdated;
 pub mod selection;
 
 pub use selection::Selection;
 
 use crate::change::{Blame, Comparison, Diff, History, Patch};
 use crate::gates::{self, Gate};
-use crate::index::Project;
-use crate::load::{self, Loaded, Log};
-use crate::model::{Code, Diagnostic};
+use crate::index::{File, Project};
+use crate::load::{self, Age, Loaded, Log};
+use crate::model::{Code, Diagnostic, FaultScope};
 use crate::settings::config::Settings;
 use crate::settings::options::Options;
 use crate::support::error::{Error, Result};
 use crate::support::parallel;
 use crate::support::stages::Stages;
+use crate::trust::{Doubts, Reliance};
 use crate::vcs::{self, Repository};
 
 pub struct Analysis {
@@ -30,6 +30,7 @@ pub struct Analysis {
     pub comparison: Option<Comparison>,
     pub blame: Option<Blame>,
     pub history: Option<History>,
+    pub doubts: Doubts,
     pub gates: Vec<Gate>,
     pub stages: Stages,
 }
@@ -46,16 +47,13 @@ impl Analysis {
         let no_reports: Vec<_> = options.ignore.iter().chain(&options.diff).chain(&options.history).cloned().collect();
         let not_inputs = [&no_reports[..], &options.baseline].concat();
         let work_tree = settings.roots.work_tree.as_deref();
+        let age = if options.affected_since.is_some() { Age::Earlier } else { Age::Current };
         let (loaded, (name, commit)) = parallel::join(
-            || load::load(&options.inputs, &not_inputs, &settings, &stages),
+            || load::load(&options.inputs, &not_inputs, age, &settings, &stages),
             || (vcs::project_name(work_tree), vcs::commit(work_tree)),
         );
         let Loaded { files, tests, mut log } = loaded?;
         let project = stages.time("index", || Project::new(files, tests, &settings.components))?;
-        if options.affected_since.is_some() {
-            // The reports are meant to be older than the sources.
-            log.warnings.retain(|warning| warning.code != Code::StaleSource.slug());
-        }
         log.notes.extend(settings.remarks.iter().cloned());
         let empty = project.components.iter().filter(|component| component.files.is_empty());
         log.notes
@@ -64,14 +62,6 @@ impl Analysis {
             log.notes.push("the reports hold nothing to measure".into());
         }
 
-        match &mut history {
-            Some(_) if log.has_lost_data(&project.totals) => {
-                log.notes
-                    .push("this run is not added to the history, because a report was unreadable or damaged".into());
-            }
-            Some(history) => log.notes.extend(history.add(&project, options, || commit.as_deref().map(vcs::short))?),
-            None => {}
-        }
         let patch = diff.as_ref().map(|diff| patch(diff, &project, &settings, &mut log)).transpose()?;
         let compare = || baseline::compare(&project, diff.as_ref(), &no_reports, &settings, &mut log);
         let comparison = (!options.baseline.is_empty()).then(|| stages.time("baseline", compare)).transpose()?;
@@ -80,13 +70,27 @@ impl Analysis {
             let note = "this clone is shallow, so older lines count as its first commit's; run `git fetch --unshallow`";
             log.notes.push(note.into());
         }
-        let has_lost_data = log.has_lost_data(&project.totals);
-        let gates = gates::judge(&project, patch.as_ref(), comparison.as_ref(), has_lost_data, &settings);
-        Ok(Self { settings, name, commit, project, log, patch, comparison, blame, history, gates, stages })
+        let doubts = doubts(&project, &log);
+        match (&mut history, doubts.objection("it", &Reliance::default())) {
+            (Some(_), Some(objection)) => {
+                log.notes.push(format!("this run is not added to the history, because {objection}"))
+            }
+            (Some(history), None) => {
+                log.notes.extend(history.add(&project, options, || commit.as_deref().map(vcs::short))?)
+            }
+            (None, _) => {}
+        }
+        let gates = gates::judge(&project, patch.as_ref(), comparison.as_ref(), &doubts, &settings);
+        Ok(Self { settings, name, commit, project, log, patch, comparison, blame, history, doubts, gates, stages })
     }
 
     pub fn title(&self) -> &str {
         self.settings.options.title.as_deref().or(self.name.as_deref()).unwrap_or("Coverage")
+    }
+
+    /// A sentence for an output that has all the figures, if any of them is in doubt.
+    pub fn objection(&self) -> Option<String> {
+        self.doubts.objection("These figures", &Reliance { files: None, on_diff: true, on_baseline: true })
     }
 
     /// The commit that the reports name, or else the one that is checked out, unless a measured source differs from it.
@@ -100,7 +104,8 @@ impl Analysis {
         if files.is_empty() || named.iter().any(|&commit| Some(commit) != head) {
             return None;
         }
-        let modified = Repository::at(self.settings.roots.work_tree.as_deref()).ok()?.modified().ok()?;
+        let repository = Repository::at(self.settings.roots.work_tree.as_deref()).ok()?;
+        let modified = repository.changed_since(&repository.find("HEAD")?).ok()?;
         head.filter(|_| !modified.iter().any(|path| files.contains(path.as_str())))
     }
 }
@@ -122,15 +127,42 @@ fn read_diff(settings: &Settings) -> Result<Option<Diff>> {
 
 fn patch(diff: &Diff, project: &Project, settings: &Settings, log: &mut Log) -> Result<Patch> {
     let mut patch = Patch::new(diff, project, &log.recorded, settings)?;
-    outdated::mark(&mut patch, project, settings, log);
     if settings.options.product_only {
         let counted = project.files.iter().map(|file| file.place());
         load::purposes::keep_product(&mut patch.unmeasured, counted, &settings.code)?;
     }
-    let misfits = patch.files.iter().filter_map(|(&at, patched)| Some((at, patched.misfit?)));
-    log.warnings.extend(misfits.map(|(file, line)| {
-        let message = "the diff's new side is not this text, so its lines may be the wrong ones; make the diff again, from the base to the measured code";
-        Diagnostic::new(Code::StaleDiff, &project.files[file].name, Some(line.into()), message.into())
-    }));
+    let mut warn = |code, file: Option<&File>, line: Option<u32>, message: &str| {
+        let warning =
+            Diagnostic::new(code, file.map_or("the diff", |file| &file.name), line.map(Into::into), message.into());
+        log.warnings.push(warning.within(FaultScope::Diff(file.map(|file| file.path.clone()))));
+    };
+    if diff.is_cut {
+        warn(Code::IncompleteDiff, None, None, "it is cut short, so changes may be missing; make it again");
+    } else if diff.files.is_empty() && !diff.is_from_git {
+        warn(
+            Code::IncompleteDiff,
+            None,
+            None,
+            "it is empty; if the step that writes it did not fail, use --since instead",
+        );
+    }
+    for (file, patched) in patch.files.iter().map(|(&at, patched)| (&project.files[at], patched)) {
+        if patched.misfit.is_some() {
+            let message = "the diff's new side is not this text, so its lines may be the wrong ones; make the diff again, from the base to the measured code";
+            warn(Code::StaleDiff, Some(file), patched.misfit, message);
+        }
+        if patched.lacks_base {
+            let message =
+                "its submodule lacks the commit to compare with, so all of it counts as changed; run `git fetch` there";
+            warn(Code::IncompleteDiff, Some(file), None, message);
+        }
+    }
     Ok(patch)
+}
+
+fn doubts(project: &Project, log: &Log) -> Doubts {
+    let counted = project.files.iter().map(|file| (&file.path, file.place()));
+    let names: foldhash::HashMap<_, _> =
+        log.recorded.iter().map(|(name, path)| (path, name.as_str())).chain(counted).collect();
+    Doubts::new(log.faults(), |path| names.get(path).copied().unwrap_or(path.as_str()).into())
 }

@@ -9,7 +9,8 @@ use crate::load::Log;
 use crate::model::TestId;
 use crate::settings::config::Settings;
 use crate::support::error::{Error, Result};
-use crate::vcs::{self, Extent, Repository};
+use crate::trust::{Doubts, Reliance};
+use crate::vcs::{self, Context, Repository, Target};
 
 /// Tests that were chosen to run.
 #[derive(Debug, Default)]
@@ -21,14 +22,14 @@ pub struct Selection {
     pub notes: Vec<String>,
 }
 
-pub fn select(project: &Project, log: &Log, settings: &Settings, minimal: bool) -> Result<Selection> {
+pub fn select(project: &Project, log: &Log, doubts: &Doubts, settings: &Settings, minimal: bool) -> Result<Selection> {
     let names = &project.tests.names;
     if names.is_empty() {
         return Err(Error::new("the reports name no tests; make one for each with `covsite run`, and drop --no-tests"));
     }
     let (mut tests, mut notes): (Vec<TestId>, _) = ((0..names.len() as TestId).collect(), Vec::new());
     if let Some(reference) = &settings.options.affected_since {
-        let Affected { tests: affected, reasons } = affected_since(reference, project, log, settings)?;
+        let Affected { tests: affected, reasons } = affected_since(reference, project, log, doubts, settings)?;
         (tests, notes) = (affected.iter().collect(), reasons);
     }
     if minimal {
@@ -41,20 +42,26 @@ pub fn select(project: &Project, log: &Log, settings: &Settings, minimal: bool) 
     Ok(Selection { names: tests.iter().map(|&test| names[test as usize].clone()).collect(), notes })
 }
 
-fn affected_since(reference: &str, project: &Project, log: &Log, settings: &Settings) -> Result<Affected> {
+fn affected_since(
+    reference: &str,
+    project: &Project,
+    log: &Log,
+    doubts: &Doubts,
+    settings: &Settings,
+) -> Result<Affected> {
     let repository = Repository::at(settings.roots.work_tree.as_deref())?;
     let from = repository.resolve(reference)?;
     let all = |reason: String| {
         let tests = (0..project.tests.names.len() as TestId).collect();
         Ok(Affected { tests, reasons: vec![format!("all tests are named, because {reason}")] })
     };
-    if log.has_lost_data(&project.totals) {
-        return all("a report was unreadable or damaged".into());
+    if let Some(objection) = doubts.objection("what each one runs", &Reliance::default()) {
+        return all(objection);
     }
     if let Some(other) = log.commits().into_iter().find(|id| repository.resolve(id).ok().as_ref() != Some(&from)) {
         return all(format!("the reports were made at {}, not at {reference}", vcs::short(other)));
     }
-    let mut diff = Diff::between(repository, &from, None, Extent::WholeFiles)?;
+    let mut diff = Diff::between(repository, &from, Target::Tracked, Context::WholeFiles)?;
     // Some projects commit their reports.
     let inputs: Vec<PathBuf> = settings.options.inputs.iter().flat_map(dunce::canonicalize).collect();
     let is_report = |file: PathBuf| {

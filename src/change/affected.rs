@@ -25,7 +25,7 @@ pub struct Affected {
 
 /// Why the changed functions do not tell all.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Doubt {
+enum Spillover {
     BuildFile,
     Unmeasured,
     Shared,
@@ -33,7 +33,7 @@ enum Doubt {
     New,
 }
 
-impl Doubt {
+impl Spillover {
     fn explain(self, files: &str) -> String {
         match self {
             Self::BuildFile => format!("all tests are named, because the build changed: {files}"),
@@ -52,28 +52,29 @@ impl Doubt {
 /// `diff` shows whole files, and starts at the code that `project` measured.
 pub fn affected(diff: &Diff, untracked: &[String], project: &Project, work_tree: &Path) -> Affected {
     let olds: Vec<_> = diff.files.iter().map(|change| change.old.as_ref()).collect();
-    let (mut tests, mut doubts) = (TestSet::default(), BTreeMap::<Doubt, Vec<&str>>::new());
+    let (mut tests, mut doubts) = (TestSet::default(), BTreeMap::<Spillover, Vec<&str>>::new());
     for (change, at) in diff.files.iter().zip(align::diff_paths(&olds, &project.files, Some(work_tree))) {
         let Some(path) = change.old.as_ref().or(change.new.as_ref()) else { continue };
         let doubt = match at {
             Some(at) => in_measured(change, path, &project.files[at], &mut tests),
-            None if change.old.is_none() && lexer::is_c_family(path.file_name(), "") => Some(Doubt::New),
-            None if is_build_file(path.file_name()) => Some(Doubt::BuildFile),
+            None if change.old.is_none() && lexer::is_c_family(path.file_name(), "") => Some(Spillover::New),
+            None if is_build_file(path.file_name()) => Some(Spillover::BuildFile),
             None if is_document(path.file_name()) || Sides::of(change, path).edits().is_empty() => None,
-            None => Some(Doubt::Unmeasured),
+            None => Some(Spillover::Unmeasured),
         };
         doubt.into_iter().for_each(|doubt| doubts.entry(doubt).or_default().push(path.as_str()));
     }
     // Most untracked files are what tools left behind.
     for path in untracked {
         let name = path.rsplit('/').next().unwrap_or(path);
-        let doubt =
-            is_build_file(name).then_some(Doubt::BuildFile).or(lexer::is_c_family(name, "").then_some(Doubt::New));
+        let doubt = is_build_file(name)
+            .then_some(Spillover::BuildFile)
+            .or(lexer::is_c_family(name, "").then_some(Spillover::New));
         doubt.into_iter().for_each(|doubt| doubts.entry(doubt).or_default().push(path));
     }
-    if doubts.keys().any(|doubt| *doubt <= Doubt::Shared) {
+    if doubts.keys().any(|doubt| *doubt <= Spillover::Shared) {
         tests = (0..project.tests.names.len() as TestId).collect();
-        doubts.remove(&Doubt::Private);
+        doubts.remove(&Spillover::Private);
     }
     Affected { tests, reasons: doubts.iter().map(|(doubt, files)| doubt.explain(&some_of(files))).collect() }
 }
@@ -91,7 +92,7 @@ fn is_document(name: &str) -> bool {
     is_one_of(name.trim_end_matches(".txt"), &DOCUMENT_NAMES, &DOCUMENT_EXTENSIONS)
 }
 
-fn in_measured(change: &FileDiff, path: &SourcePath, file: &File, tests: &mut TestSet) -> Option<Doubt> {
+fn in_measured(change: &FileDiff, path: &SourcePath, file: &File, tests: &mut TestSet) -> Option<Spillover> {
     let sides = Sides::of(change, path);
     let edits = sides.edits();
     let mut is_inside = vec![false; edits.len()];
@@ -122,7 +123,7 @@ fn in_measured(change: &FileDiff, path: &SourcePath, file: &File, tests: &mut Te
     file.functions.iter().for_each(|function| tests.add_all(function.tests()));
     file.data.lines.iter().for_each(|line| tests.add_all(&line.tests));
     let is_shared = path.is_header() || !sides.is_lexed || statements.iter().any(|code| outline::shares_data(code));
-    Some(if is_shared { Doubt::Shared } else { Doubt::Private })
+    Some(if is_shared { Spillover::Shared } else { Spillover::Private })
 }
 
 /// A file before and after.

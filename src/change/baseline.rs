@@ -23,8 +23,8 @@ pub struct Comparison {
     /// Those of them that ran, and whose source is still there.
     pub dropped: Vec<String>,
     pub basis: Basis,
-    /// Whether paths of the baseline are in doubt, so that a loss may not show.
-    pub is_doubtful: bool,
+    /// Files that ran in the baseline and are gone, each with a new file that is like it. A loss there does not show.
+    pub maybe_moved: Vec<(String, usize)>,
 }
 
 /// How a line of the baseline is found in the present code.
@@ -108,6 +108,7 @@ impl Comparison {
             before.scopes.iter().enumerate().map(|(at, scope)| (key(before, at), scope.totals)).collect();
         let scopes = (0..now.scopes.len()).map(|at| old_scopes.get(&key(now, at)).copied()).collect();
         let is_dropped = |old: &File| old.totals.leading().1.hit > 0 && matches!(old.source, Source::Disk(_));
+        let maybe_moved = maybe_moved(gone.iter().map(|(old, _)| *old), now, &files);
         Self {
             before: before.totals,
             files,
@@ -117,7 +118,7 @@ impl Comparison {
             gone: gone.iter().map(|(old, _)| old.name.clone()).collect(),
             dropped: gone.iter().filter(|(old, _)| is_dropped(old)).map(|(old, _)| old.name.clone()).collect(),
             basis,
-            is_doubtful: false,
+            maybe_moved,
         }
     }
 
@@ -137,6 +138,24 @@ impl Comparison {
     pub fn gained_lines(&self) -> u64 {
         self.changes().map(|(_, change)| change.gained.lines.len() as u64).sum()
     }
+}
+
+/// A file is like another if it has the same name, or one of its functions. Any program has a `main`.
+fn maybe_moved<'f>(
+    gone: impl Iterator<Item = &'f File>,
+    now: &Project,
+    changes: &[Option<FileChange>],
+) -> Vec<(String, usize)> {
+    fn marks(file: &File) -> impl Iterator<Item = &str> {
+        let symbols = file.data.symbols.iter().map(|symbol| symbol.name()).filter(|name| *name != "main");
+        std::iter::once(file.file_name()).chain(symbols)
+    }
+    let new = now.files.iter().enumerate().filter(|(at, _)| changes[*at].is_none());
+    // A new file in which all ran has lost nothing.
+    let new = new.filter(|(_, file)| file.totals.measured().any(|(_, ratio)| ratio.missed() > 0));
+    let by_mark: HashMap<&str, usize> = new.flat_map(|(at, file)| marks(file).map(move |mark| (mark, at))).collect();
+    let ran = gone.filter(|old| old.totals.leading().1.hit > 0);
+    ran.filter_map(|old| Some((old.name.clone(), marks(old).find_map(|mark| by_mark.get(mark).copied())?))).collect()
 }
 
 /// For each earlier file, the present one and the edit between them.

@@ -14,6 +14,8 @@ pub struct Diff {
     pub files: Vec<FileDiff>,
     /// Whether covsite asked git for it, so that its paths and its new side are beyond doubt.
     pub is_from_git: bool,
+    /// Whether it stops inside the lines that introduce a file or a hunk.
+    pub is_cut: bool,
 }
 
 type Fault = (usize, &'static str);
@@ -43,8 +45,10 @@ impl Diff {
         // Whether a `diff --git` line opened the current file, and if so whether its paths have prefixes.
         let mut git_header: Option<bool> = None;
         let mut lines = (1..).zip(edit::lines(bytes)).peekable();
+        let mut is_cut = false;
         while let Some((number, line)) = lines.next() {
             let line = &*String::from_utf8_lossy(line);
+            is_cut = if line.trim().is_empty() { is_cut } else { needs_more(line) };
             if let Some(paths) = line.strip_prefix("diff --git ") {
                 files.push(FileDiff::default());
                 git_header = Some(has_prefixes(paths));
@@ -83,13 +87,25 @@ impl Diff {
             } else if line.starts_with("@@ -") || line.starts_with("@@ ") && !files.is_empty() {
                 let file = files.last_mut().ok_or((number, "this hunk has no `---` and `+++` lines before it"))?;
                 read_hunk((number, line), &mut lines, file)?;
+                is_cut = false;
             }
         }
         if files.is_empty() && !bytes.trim_ascii().is_empty() {
             return Err((1, "this is no unified diff; make one with `git diff --no-color BASE...HEAD`"));
         }
-        Ok(Self { files, is_from_git: false })
+        Ok(Self { files, is_from_git: false, is_cut })
     }
+}
+
+/// Whether no whole diff ends with this line, or with a start of it.
+fn needs_more(line: &str) -> bool {
+    // An empty file has no hunk, so its `index` line, which names the empty blob, may be the last.
+    let is_of_empty_file = ["e69de29", "473a0f4"].iter().any(|id| line.contains(id));
+    let openings =
+        ["diff ", "index ", "--- ", "@@ ", "old mode ", "new file mode ", "similarity index ", "rename from "];
+    // A patch from `git format-patch` ends with a signature, which starts with two dashes.
+    let is_start = |opening: &&str| line.starts_with(opening) || opening.starts_with(line) && line != "--";
+    !is_of_empty_file && openings.iter().any(is_start)
 }
 
 /// An attribute or UTF-16 makes git call a source binary.

@@ -15,6 +15,8 @@ pub struct FileDiff {
     /// Sorted lines of the new file, and of the old one.
     pub added: Vec<u32>,
     pub removed: Vec<u32>,
+    /// Whether it only counts as new because its submodule lacks the commit to compare with.
+    pub lacks_base: bool,
     hunks: Vec<Vec<RowKind>>,
     /// A line for each row, in the file's own encoding.
     text: Vec<u8>,
@@ -23,14 +25,6 @@ pub struct FileDiff {
 impl FileDiff {
     pub fn new(old: Option<SourcePath>, new: Option<SourcePath>) -> Self {
         Self { old, new, ..Self::default() }
-    }
-
-    /// A file that is new as a whole.
-    pub fn adding(path: SourcePath, bytes: &[u8]) -> Self {
-        let mut file = Self::new(None, Some(path));
-        file.start_hunk();
-        lines(bytes).zip(1..).for_each(|(line, new)| file.push(RowKind::Added { new }, line));
-        file
     }
 
     pub(super) fn start_hunk(&mut self) {

@@ -22,6 +22,7 @@ pub use diff::Diff;
 pub use history::{History, Run};
 pub use patch::{Patch, PatchedFile};
 pub use shift::{FileChange, Shift};
+pub use since::is_source;
 
 use std::fmt::Write;
 use std::ops::RangeInclusive;

@@ -11,6 +11,7 @@ use crate::settings::config::Settings;
 use crate::source::{self, Source};
 use crate::support::error::Result;
 use crate::support::sort::TinySort;
+use crate::trust::Reliance;
 
 #[derive(Default)]
 pub struct Patch {
@@ -36,8 +37,8 @@ pub struct PatchedFile {
     pub hunks: Vec<Hunk>,
     /// The first line of the diff's new side that the source does not have.
     pub misfit: Option<u32>,
-    /// Whether the source is known to have changed since it was measured.
-    pub is_outdated: bool,
+    /// Whether all of it counts as changed, because git could not compare it.
+    pub lacks_base: bool,
 }
 
 impl Patch {
@@ -92,6 +93,12 @@ impl Patch {
             .collect::<Vec<_>>())
     }
 
+    /// What the figure for some of the project's files is made from.
+    pub fn reliance<'p>(&self, project: &'p Project, files: &[usize]) -> Reliance<'p> {
+        let changed = files.iter().filter(|at| self.files.contains_key(at)).map(|&at| &project.files[at].path);
+        Reliance { files: Some(changed.collect()), on_diff: true, on_baseline: false }
+    }
+
     /// The figure for some of the project's files.
     pub fn of(&self, files: &[usize]) -> Ratio {
         let mut sum = Ratio::default();
@@ -126,7 +133,7 @@ impl PatchedFile {
             untaken,
             hunks,
             misfit,
-            is_outdated: false,
+            lacks_base: change.lacks_base,
         }
     }
 }

@@ -1,31 +1,37 @@
 //! Diffs that git makes.
 
+use std::path::Path;
+
 use super::diff::Diff;
-use super::edit::FileDiff;
 use crate::model::SourcePath;
 use crate::source;
 use crate::support::error::{Error, Result};
-use crate::vcs::{CommitId, Extent, Repository};
+use crate::vcs::{CommitId, Context, Repository, Target};
 
 impl Diff {
     /// From where `HEAD` left `reference` to the work tree, with the sources that git does not track yet.
     pub fn since(repository: Repository<'_>, reference: &str) -> Result<Self> {
-        let mut diff = Self::between(repository, &repository.merge_base(reference)?, None, Extent::Hunks)?;
-        for name in repository.untracked()? {
-            let file = repository.top.join(&name);
-            let is_source = !file.is_symlink() && file.is_file() && source::looks_like_code(&file, &name);
-            if let Some(path) = SourcePath::new(&name).filter(|_| is_source) {
-                let bytes = source::read_bytes(&file).map_err(|error| Error::io("read the new file", &file, error))?;
-                diff.files.push(FileDiff::adding(path, &bytes));
+        Self::between(repository, &repository.merge_base(reference)?, Target::WithNewFiles(is_source), Context::Hunks)
+    }
+
+    pub fn between(repository: Repository<'_>, from: &CommitId, to: Target<'_>, context: Context) -> Result<Self> {
+        let mut diff = Self { is_from_git: true, ..Self::default() };
+        for part in repository.diff(from, to, context)? {
+            let parsed = Self::parse(&part.output);
+            let parsed = parsed.map_err(|(line, fault)| Error::new(format!("line {line} of git's diff: {fault}")))?;
+            for mut file in parsed.files {
+                for path in [&mut file.old, &mut file.new] {
+                    *path = path.take().and_then(|path| SourcePath::below(&part.folder, path.as_str()));
+                }
+                file.lacks_base = part.lacks_base;
+                diff.files.push(file);
             }
         }
         Ok(diff)
     }
+}
 
-    /// Of the tracked files, up to a commit or else the work tree.
-    pub fn between(repository: Repository<'_>, from: &CommitId, to: Option<&CommitId>, extent: Extent) -> Result<Self> {
-        let diff = Self::parse(&repository.diff(from, to, extent)?);
-        let diff = diff.map_err(|(line, fault)| Error::new(format!("line {line} of git's diff: {fault}")))?;
-        Ok(Self { is_from_git: true, ..diff })
-    }
+/// Of a file that git does not track.
+pub fn is_source(file: &Path, in_project: &str) -> bool {
+    !file.is_symlink() && file.is_file() && source::looks_like_code(file, in_project)
 }

@@ -5,9 +5,10 @@ use std::path::Path;
 
 use foldhash::HashMap;
 use quick_xml::Writer;
-use quick_xml::events::{BytesDecl, BytesText, Event};
+use quick_xml::events::{BytesComment, BytesDecl, BytesText, Event};
 
 use super::Out;
+use crate::formats::StoredDoubt;
 use crate::index::{File, Function, Project};
 use crate::model::{Line, Ratio, Totals, common_folder};
 use crate::source::slashed;
@@ -19,7 +20,7 @@ const MOST_HITS: u64 = i32::MAX as u64;
 type Xml<'w, 'o> = Writer<&'w mut Out<'o>>;
 
 /// GitLab and Jenkins look for each `filename` in the repository, so that is where they start.
-pub fn write(project: &Project, work_tree: Option<&Path>, out: &mut Out<'_>) -> io::Result<()> {
+pub fn write(project: &Project, work_tree: Option<&Path>, doubts: &[StoredDoubt], out: &mut Out<'_>) -> io::Result<()> {
     let work_tree = work_tree.filter(|_| project.files.iter().any(|file| file.in_project.is_some())).map(slashed);
     let shares_root = work_tree.is_none() && project.files.iter().all(|file| file.path.as_str().starts_with('/'));
     let root = if shares_root { common_folder(project.files.iter().map(|file| file.path.as_str())) } else { "" };
@@ -39,6 +40,10 @@ pub fn write(project: &Project, work_tree: Option<&Path>, out: &mut Out<'_>) -> 
     let mut attributes = with_rates([("version", concat!("covsite ", env!("CARGO_PKG_VERSION")))], &totals);
     attributes.extend(counts.map(|(name, count)| (name, count.to_string())));
     element(&mut xml, "coverage", &attributes, |xml| {
+        for doubt in doubts {
+            let text = printable(&doubt.to_comment()).into_owned();
+            xml.write_event(Event::Comment(BytesComment::new(&text).map_err(|_| io::ErrorKind::InvalidData)?))?;
+        }
         element(xml, "sources", &[], |xml| {
             let source = printable(work_tree.as_deref().unwrap_or(if root.is_empty() { "." } else { root }));
             xml.create_element("source").write_text_content(BytesText::new(&source)).map(drop)

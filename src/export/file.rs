@@ -13,6 +13,7 @@ use crate::model::Metric;
 use crate::settings::options::Options;
 use crate::source::{self, Source};
 use crate::support::files::{replace_file, replace_file_if};
+use crate::trust;
 
 /// In one step. A source is never replaced, and an input is only replaced by something that holds all that it did.
 pub fn write<T>(path: &Path, analysis: &Analysis, write: impl FnOnce(&mut File) -> io::Result<T>) -> io::Result<T> {
@@ -53,7 +54,7 @@ pub fn write<T>(path: &Path, analysis: &Analysis, write: impl FnOnce(&mut File) 
         Analysis::new(&plain)
     };
     let held = match read(&target) {
-        Ok(held) if !held.log.has_lost_data(&held.project.totals) => held,
+        Ok(held) if !held.log.faults().any(trust::is_unread_data) => held,
         Err(_) if !crate::load::may_be_report(&target) => return replace_file(path, write),
         _ => return Err(refusal("not all of it could be read")),
     };

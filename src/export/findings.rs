@@ -139,6 +139,9 @@ pub fn github(analysis: &Analysis, out: &mut Out<'_>) -> io::Result<()> {
             totals += &format!(" No report measures {}.", some_of(&patch.unmeasured));
         }
     }
+    if let Some(objection) = analysis.objection() {
+        totals += &format!(" {objection}.");
+    }
     if left_off > 0 {
         totals += &format!(" GitHub has no room for {}; `--format lines` lists all.", counted(left_off, "more gap"));
     }

@@ -5,9 +5,12 @@ use std::io::{self, Write};
 use serde::{Serialize, Serializer};
 
 use super::Out;
+use crate::formats::StoredDoubt;
 use crate::formats::native::schema::{Document, FileEntry, FunctionEntry, FunctionSummary, ScopeEntry, SymbolEntry};
 use crate::index::{File, Function, Project, State};
+use crate::model::SourceHash;
 use crate::support::sort::TinySort;
+use crate::trust;
 
 /// A list that is made while it is written, so that only one file's entry is in memory.
 struct Lazy<I>(I);
@@ -18,9 +21,9 @@ impl<I: Iterator<Item: Serialize> + Clone> Serialize for Lazy<I> {
     }
 }
 
-pub fn write(project: &Project, commit: Option<&str>, out: &mut Out<'_>) -> io::Result<()> {
+pub fn write(project: &Project, commit: Option<&str>, doubts: Vec<StoredDoubt>, out: &mut Out<'_>) -> io::Result<()> {
     let mut document = Document::new(project.totals, &project.tests.names, Lazy(project.files.iter().map(file_entry)));
-    document.commit = commit.map(Into::into);
+    (document.commit, document.doubts) = (commit.map(Into::into), doubts);
     document.report_tests.clone_from(&project.tests.of_reports);
     document.scopes.extend(project.scopes.iter().skip(1).map(|scope| ScopeEntry {
         name: &scope.name,
@@ -35,10 +38,14 @@ pub fn write(project: &Project, commit: Option<&str>, out: &mut Out<'_>) -> io::
 }
 
 fn file_entry(file: &File) -> FileEntry<'_> {
+    let mut entry = FileEntry::new(file.path.as_str(), file.totals, &file.data);
+    if entry.source_hashes.is_empty() {
+        entry.source_hashes.extend(trust::sources::hash_to_store(&file.source).map(SourceHash::to_hex));
+    }
     FileEntry {
         functions: file.functions.iter().map(|function| function_entry(file, function)).collect(),
         other_symbols: file.generated.iter().map(|member| SymbolEntry::new(file.symbol(member), None)).collect(),
-        ..FileEntry::new(file.path.as_str(), file.totals, &file.data)
+        ..entry
     }
 }
 

@@ -6,6 +6,7 @@
 use std::io::{self, Write};
 
 use super::Out;
+use crate::formats::StoredDoubt;
 use crate::formats::lcov::ANNOTATION;
 use crate::index::{File, Project};
 use crate::model::{Condition, Count, FileCoverage, Ratio, numbered};
@@ -20,7 +21,13 @@ pub enum Dialect {
     Plain,
 }
 
-pub fn write(project: &Project, dialect: Dialect, out: &mut Out<'_>) -> io::Result<()> {
+pub fn write(project: &Project, dialect: Dialect, doubts: &[StoredDoubt], out: &mut Out<'_>) -> io::Result<()> {
+    for doubt in doubts {
+        match dialect {
+            Dialect::Annotated => writeln!(out, "#{}", doubt.to_comment())?,
+            Dialect::Plain => writeln!(out, "TN:{}", doubt.to_test_name())?,
+        }
+    }
     project.files.iter().try_for_each(|file| section(file, dialect, out))
 }
 

@@ -42,14 +42,17 @@ pub fn write(analysis: &Analysis, out: &mut Out<'_>) -> io::Result<()> {
     let titles: Vec<&str> = std::iter::once("").chain(metrics.iter().map(|metric| metric.title())).collect();
     table(&titles, 1, MOST_ROWS, std::iter::once(whole).chain(product).chain(parts), out)?;
 
+    if let Some(objection) = analysis.objection() {
+        writeln!(out, "> {}\n", escaped_up_to(&objection, 3 * LONGEST_TEXT))?;
+    }
     let unmet: Vec<_> = analysis.gates.iter().filter(|gate| gate.verdict() != Verdict::Passed).collect();
     for gate in unmet.iter().take(FEW_ROWS) {
-        writeln!(out, "- **Gate failed:** {}", escaped_up_to(&gate.to_string(), 2 * LONGEST_TEXT))?;
+        writeln!(out, "- **{}:** {}", gate.heading(), escaped_up_to(&gate.to_string(), 2 * LONGEST_TEXT))?;
     }
     match (unmet.len(), analysis.gates.len()) {
         (_, 0) => {}
         (0, passed) => writeln!(out, "{} passed.\n", counted(passed, "gate"))?,
-        (failed, all) => writeln!(out, "\n{failed} of {} failed.\n", counted(all, "gate"))?,
+        (unmet, all) => writeln!(out, "\n{unmet} of {} did not pass.\n", counted(all, "gate"))?,
     }
     patch.iter().try_for_each(|patch| of_patch(patch, project, out))?;
     comparison.iter().try_for_each(|comparison| of_baseline(comparison, project, out))?;

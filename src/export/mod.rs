@@ -51,11 +51,14 @@ pub struct Exported {
 pub fn write(analysis: &Analysis, format: ExportFormat, to: &mut dyn Write) -> io::Result<Exported> {
     let (project, mut counted) = (&analysis.project, Counted { to, bytes: 0 });
     let mut out: Out<'_> = BufWriter::with_capacity(1 << 16, &mut counted);
+    let doubts = analysis.doubts.to_store();
     match format {
-        ExportFormat::Json => json::write(project, analysis.measured_commit(), &mut out),
-        ExportFormat::Lcov => lcov::write(project, lcov::Dialect::Annotated, &mut out),
-        ExportFormat::Lcov1 => lcov::write(project, lcov::Dialect::Plain, &mut out),
-        ExportFormat::Cobertura => cobertura::write(project, analysis.settings.roots.work_tree.as_deref(), &mut out),
+        ExportFormat::Json => json::write(project, analysis.measured_commit(), doubts, &mut out),
+        ExportFormat::Lcov => lcov::write(project, lcov::Dialect::Annotated, &doubts, &mut out),
+        ExportFormat::Lcov1 => lcov::write(project, lcov::Dialect::Plain, &doubts, &mut out),
+        ExportFormat::Cobertura => {
+            cobertura::write(project, analysis.settings.roots.work_tree.as_deref(), &doubts, &mut out)
+        }
         ExportFormat::Csv => csv::write(project, &mut out),
     }?;
     out.flush()?;

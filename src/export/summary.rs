@@ -9,6 +9,7 @@ use crate::analysis::Analysis;
 use crate::formats::native::schema::SCHEMA;
 use crate::model::{Diagnostic, Ratio, Totals};
 use crate::support::text::{counted, printable, some_of};
+use crate::trust::Doubt;
 
 /// Of unmeasured sources and of authors, the text has this many.
 const MOST_ROWS: usize = 20;
@@ -31,6 +32,8 @@ struct Summary<'a> {
     gained_lines: Option<u64>,
     baseline: Option<Totals>,
     components: Vec<Component<'a>>,
+    gates: Vec<GateEntry<'a>>,
+    doubts: &'a [Doubt],
     warnings: &'a [Diagnostic],
     errors: &'a [Diagnostic],
 }
@@ -40,6 +43,13 @@ struct Component<'a> {
     name: &'a str,
     files: usize,
     totals: Totals,
+}
+
+#[derive(Serialize)]
+struct GateEntry<'a> {
+    name: &'a str,
+    verdict: &'static str,
+    message: String,
 }
 
 #[derive(Serialize)]
@@ -83,6 +93,12 @@ pub fn json(analysis: &Analysis, mut out: impl Write) -> io::Result<()> {
             .iter()
             .map(|c| Component { name: &c.name, files: c.files.len(), totals: c.totals })
             .collect(),
+        gates: analysis
+            .gates
+            .iter()
+            .map(|gate| GateEntry { name: gate.name(), verdict: gate.verdict().key(), message: gate.to_string() })
+            .collect(),
+        doubts: analysis.doubts.all(),
         warnings: &log.warnings,
         errors: &log.errors,
     };
@@ -131,6 +147,9 @@ pub fn text(analysis: &Analysis, out: &mut Out<'_>) -> io::Result<()> {
         }
     }
     writeln!(out)?;
+    if let Some(objection) = analysis.objection() {
+        writeln!(out, "{}", printable(&objection))?;
+    }
     if let Some(dropped) = analysis.comparison.as_ref().map(|c| &c.dropped).filter(|dropped| !dropped.is_empty()) {
         writeln!(out, "No longer measured: {}", printable(&some_of(dropped)))?;
     }

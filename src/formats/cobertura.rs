@@ -9,7 +9,7 @@ use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
 use super::sniff::{Trust, report_start};
-use super::{Reading, Unreadable};
+use super::{Reading, StoredDoubt, Unreadable};
 use crate::model::{Branch, Code, Count, FileCoverage, Line, SourcePath, Symbol};
 use crate::support::limits;
 use crate::support::sort::TinySort;
@@ -94,6 +94,9 @@ impl Walk<'_, '_> {
                 Event::CData(part) if in_source => self.extend_source(&part),
                 Event::GeneralRef(name) if in_source => {
                     self.extend_source(&quick_xml::escape::unescape(&format!("&{};", &*name)).map_err(malformed)?);
+                }
+                Event::Comment(comment) => {
+                    StoredDoubt::from_comment(&comment).into_iter().for_each(|doubt| self.reading.inherit(doubt));
                 }
                 Event::Eof if depth > 0 => return Err("the XML is cut short; make it again".into()),
                 Event::Eof => return Ok(()),

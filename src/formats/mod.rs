@@ -17,10 +17,12 @@ pub mod native;
 mod pages;
 mod reading;
 mod sniff;
+mod stored_doubt;
 
 pub use format::{Format, KNOWN};
 pub use reading::{Findings, Origin, Page, Reading, Sink, Unreadable};
 pub use sniff::{HEAD_BYTES, Kind, RAW_PROFILE_MAGIC, Raw, Trust, first_element, head_text, sniff};
+pub use stored_doubt::StoredDoubt;
 
 use crate::support::limits;
 use crate::support::text::Grouped;

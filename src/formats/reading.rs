@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::Format;
-use crate::model::{Code, Count, FileCoverage, SourcePath, TestId, Warnings};
+use super::{Format, StoredDoubt};
+use crate::model::{Code, Count, Diagnostic, FaultScope, FileCoverage, Ratio, SourcePath, TestId, Warnings};
+use crate::support::files::FileDate;
 use crate::support::limits;
 use crate::support::text::{Grouped, shorten};
 
@@ -42,6 +43,8 @@ pub struct Origin<'a> {
     pub folder: Option<&'a Path>,
     /// Whether it stands for a test, if it names none.
     pub is_test: bool,
+    /// Only of a report. A compiler's own files are judged before they reach the merge.
+    pub date: Option<FileDate>,
 }
 
 /// A view of data that is already merged.
@@ -83,6 +86,8 @@ pub struct Findings {
     pub bases: Vec<String>,
     /// The commit that each of its exports names, if any.
     pub commits: Vec<Option<String>>,
+    /// The doubts that an export brought along.
+    pub stored: Vec<Diagnostic>,
 }
 
 impl Findings {
@@ -92,6 +97,7 @@ impl Findings {
         self.sections += part.sections;
         self.date = self.date.take().max(part.date);
         self.page_lines.extend(part.page_lines);
+        self.stored.extend(part.stored);
         for (what, count) in part.uncounted {
             *self.uncounted.entry(what).or_default() += count;
         }
@@ -137,7 +143,40 @@ impl<'a> Reading<'a> {
     }
 
     pub fn warn(&mut self, code: Code, line: Option<u64>, message: impl FnOnce() -> String) {
-        self.findings.warnings.add(code, line, message);
+        self.findings.warnings.add(code, line, FaultScope::Run, message);
+    }
+
+    /// The same for a fault that can only have changed the figures of one source file.
+    pub fn warn_about(&mut self, path: &SourcePath, code: Code, line: Option<u64>, message: impl FnOnce() -> String) {
+        self.findings.warnings.add(code, line, FaultScope::file(path), message);
+    }
+
+    /// Warns that a page's header differs from its rows. That only touches a figure if the rows lack some of the misses.
+    pub fn header_differs(
+        &mut self,
+        path: &SourcePath,
+        stated: Ratio,
+        listed: Ratio,
+        line: Option<u64>,
+        message: String,
+    ) {
+        let touched = (stated.missed() > listed.missed()).then(|| path.clone());
+        self.findings.warnings.add(
+            Code::HeaderMismatch,
+            line,
+            FaultScope::Files(touched.into_iter().collect()),
+            || message,
+        );
+    }
+
+    /// Takes over a doubt of the run that an export was made from.
+    pub fn inherit(&mut self, StoredDoubt { code, path, message }: StoredDoubt) {
+        // A later covsite may know more kinds, and they are doubts all the same.
+        let code = code.parse().unwrap_or(Code::DamagedReport);
+        let scope =
+            path.and_then(|path| SourcePath::new(&path)).map_or(FaultScope::Run, |path| FaultScope::file(&path));
+        let warning = Diagnostic::new(code, self.origin.label, None, message).within(scope);
+        self.findings.stored.push(Diagnostic { is_stored: true, ..warning });
     }
 
     /// Warns of text that lies outside the report's sections, JSON or XML.
@@ -211,7 +250,7 @@ impl<'a> Reading<'a> {
         }
         let (path, is_ambiguous) = self.sink.below(folders, path);
         if is_ambiguous {
-            self.warn(Code::AmbiguousPath, line, || {
+            self.warn_about(&path, Code::AmbiguousPath, line, || {
                 format!("several <source> folders have {recorded}, and all its data goes to {path}; make the report with one source folder")
             });
         }

@@ -17,7 +17,7 @@ use crate::support::sort::TinySort;
 pub type Claim<'a> = (&'a Spelling, &'a FileCoverage, &'a str);
 type All<'a> = [Claim<'a>];
 /// A spelling that may mean more than one file, and the reason.
-pub type Doubt = (usize, String);
+pub type Ambiguity = (usize, String);
 
 /// Pages never add up, so they join nothing.
 fn measured<'a>(all: &'a All<'a>) -> impl Iterator<Item = (usize, &'a Spelling)> + Clone {
@@ -30,7 +30,7 @@ fn alike(all: &All<'_>, a: usize, b: usize) -> bool {
 
 /// A job's folder may bring a copy of the sources. A copy of the project's own file is that file, if most files in
 /// that folder are copies. Other equal files may be copies or twins, so they stay apart, and are returned as doubts.
-pub fn settle_copies(all: &All<'_>, places: &mut [Option<Place>], roots: &Roots) -> Vec<Doubt> {
+pub fn settle_copies(all: &All<'_>, places: &mut [Option<Place>], roots: &Roots) -> Vec<Ambiguity> {
     let is_there = |at: usize| places[at].as_ref().is_some_and(|place| place.exists);
     let original = |at: usize| {
         let file = real_file(&roots.project()?.join(all[at].0.path.as_str()), roots)?;
@@ -72,7 +72,7 @@ pub fn settle_copies(all: &All<'_>, places: &mut [Option<Place>], roots: &Roots)
 pub fn group(
     all: &All<'_>,
     places: &mut [Option<Place>],
-    doubts: &mut Vec<Doubt>,
+    doubts: &mut Vec<Ambiguity>,
 ) -> (Vec<Vec<usize>>, Option<String>) {
     let mut pairs = by_place(all, places, doubts);
     pairs.extend(by_text(all, places));
@@ -95,7 +95,7 @@ pub fn group(
     (groups, relative_root)
 }
 
-fn by_place(all: &All<'_>, places: &mut [Option<Place>], doubts: &mut Vec<Doubt>) -> Vec<(usize, usize)> {
+fn by_place(all: &All<'_>, places: &mut [Option<Place>], doubts: &mut Vec<Ambiguity>) -> Vec<(usize, usize)> {
     let mut claims: BTreeMap<&Path, Vec<(&Place, usize)>> = BTreeMap::new();
     for (at, place) in measured(all).filter_map(|(at, _)| Some((at, places[at].as_ref()?))) {
         claims.entry(&place.file).or_default().push((place, at));

@@ -16,15 +16,37 @@ pub use file::Identity;
 pub use naming::{Naming, name};
 pub use spelling::{Speller, Spelling};
 
+use std::path::{Path, PathBuf};
+
+use foldhash::HashMap;
+
+use crate::model::SourcePath;
 use crate::source::Roots;
-use join::{Claim, Doubt};
-use locate::Place;
+use join::{Ambiguity, Claim};
+use locate::{Evidence, Place};
 
 /// What [`identify`] found.
 pub struct Identified {
     pub files: Vec<Identity>,
     pub naming: Naming,
-    pub doubts: Vec<Doubt>,
+    pub doubts: Vec<Ambiguity>,
+}
+
+/// The file that an absolute path leads to as it is, if that is inside the roots.
+pub fn file_as_recorded(path: &SourcePath, roots: &Roots) -> Option<PathBuf> {
+    Some(Path::new(path.as_str())).filter(|path| path.is_absolute()).and_then(|path| disk::real_file(path, roots))
+}
+
+/// Where each file is on this machine, or where the others show that it would be.
+pub fn files_of(spellings: &[Spelling], roots: &Roots) -> Vec<Option<PathBuf>> {
+    let places = locate::locate(&spellings.iter().collect::<Vec<_>>(), roots);
+    // A name alone is enough if most files match in the same way, as in a project without folders.
+    let mut by_prefix: HashMap<(&str, &Path), usize> = HashMap::default();
+    places.iter().flatten().for_each(|place| *by_prefix.entry((&place.prefix, &place.base)).or_default() += 1);
+    let is_sure = |place: &&Place| {
+        place.evidence > Evidence::Name || by_prefix[&(&*place.prefix, &*place.base)] * 2 > spellings.len()
+    };
+    places.iter().map(|place| Some(place.as_ref().filter(is_sure)?.file.clone())).collect()
 }
 
 /// `all` must be sorted by spelling.

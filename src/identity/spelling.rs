@@ -92,6 +92,11 @@ impl<'a> Speller<'a> {
         Spelling { path, anchor }
     }
 
+    /// Of a recorded path whose report is not known, or says nothing about it.
+    pub fn spelling_of(&self, recorded: &SourcePath) -> Spelling {
+        self.spell(None, self.rewritten(recorded.clone()))
+    }
+
     fn anchor(&self, report_folder: &Path, path: &SourcePath) -> Option<Arc<Path>> {
         let key = (report_folder.to_owned(), path.folder().to_owned());
         let known = locked(&self.holders).get(&key).cloned();

@@ -6,7 +6,6 @@ use foldhash::HashSet;
 
 use crate::index::File;
 use crate::model::{Ratio, Totals};
-use crate::source::Source;
 use crate::source::left_out::Pruner;
 use crate::source::noise::{self, Placed, Rules};
 use crate::source::statements::Statements;
@@ -49,12 +48,14 @@ pub fn apply(file: &mut File, rules: Rules, names: &FunctionNames) -> Option<Str
 fn measured_code<'t>(file: &File, text: Option<&'t str>) -> Result<Option<Statements<'t>>, String> {
     let text = text.ok_or_else(|| format!("{} (no source)", file.name))?;
     let Some(code) = Statements::of(file.file_name(), text) else { return Ok(None) };
-    let changed = if let Source::Disk(located) = &file.source { located.changed_line } else { None };
+    if file.source.is_stale() {
+        return Err(format!("{} (not what was measured)", file.name));
+    }
     let functions = file.functions.iter().filter_map(|function| {
         let end = function.end().filter(|_| !function.end_is_estimated());
         Some(Placed { name: file.name_of(function), start: function.line()?, end })
     });
-    match changed.or_else(|| noise::moved_line(&file.data, &code, functions)) {
+    match noise::moved_line(&file.data, &code, functions) {
         Some(line) => Err(format!("{}:{line} (not what the report has there)", file.name)),
         None => Ok(Some(code)),
     }

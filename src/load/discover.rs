@@ -64,6 +64,7 @@ impl Input {
             own_path: &self.own_path,
             folder: self.file().parent(),
             is_test: true,
+            date: None,
         }
     }
 }

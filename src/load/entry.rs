@@ -1,16 +1,17 @@
 //! From spellings to source files: each gets its identity, its merged records and its text.
 
-use std::path::PathBuf;
-
 use encoding_rs::Encoding;
 
 use super::log::Log;
 use crate::identity::{self, Identified, Identity, Naming, Spelling};
-use crate::model::{Code, Diagnostic, FileCoverage, Purpose, SourcePath, Sum};
+use crate::model::{Code, Diagnostic, FaultScope, FileCoverage, Purpose, SourcePath, Sum};
 use crate::source::{self, Located, Roots, Source};
+use crate::support::files::FileDate;
 use crate::support::parallel;
 use crate::support::sort::TinySort;
 use crate::support::text::{counted, some_of};
+use crate::trust::edits::Edits;
+use crate::trust::sources::Measured;
 
 /// All that the reports say under one spelling.
 pub struct Spelled {
@@ -19,6 +20,8 @@ pub struct Spelled {
     pub report: String,
     /// The source text, if a page had it.
     pub embedded: Option<String>,
+    /// Of its oldest report.
+    pub date: Option<FileDate>,
 }
 
 /// A source file on its way through the filters.
@@ -27,14 +30,25 @@ pub struct Entry {
     pub data: FileCoverage,
     pub source: Source,
     pub purpose: Purpose,
+    /// The paths that the reports have for it, and the date of the oldest report.
+    pub spelled: Vec<SourcePath>,
+    pub date: Option<FileDate>,
 }
 
 impl Entry {
-    pub fn stale_source(&self) -> Option<Diagnostic> {
-        let Source::Disk(Located { changed_line: Some(line), .. }) = self.source else { return None };
-        let message =
-            "this line is not what the report's checksum says was measured; check out that commit, or measure again";
-        Some(Diagnostic::new(Code::StaleSource, &self.id.name, Some(line.into()), message.into()))
+    /// Marks the source if it is not what was measured, and returns the warnings about that.
+    pub fn check_source(&mut self, edits: &Edits) -> Vec<Diagnostic> {
+        let measured = Measured { name: &self.id.name, path: &self.id.path, data: &self.data, date: self.date };
+        let stale = match (&self.source, self.source.text()) {
+            (Source::Disk(located), Ok(Some(text))) if !located.is_stale => {
+                measured.stale_source(located, &text, edits)
+            }
+            _ => None,
+        };
+        if let Source::Disk(located) = &mut self.source {
+            located.is_stale |= stale.is_some();
+        }
+        stale.into_iter().chain(measured.mixed_versions()).collect()
     }
 }
 
@@ -42,7 +56,7 @@ pub fn ambiguous_path(report: &str, path: &SourcePath, reason: &str) -> Diagnost
     let message = format!(
         "which file {path} means is in doubt: {reason}; keep each report inside its package, or record whole paths"
     );
-    Diagnostic::new(Code::AmbiguousPath, report, None, message)
+    Diagnostic::new(Code::AmbiguousPath, report, None, message).within(FaultScope::file(path))
 }
 
 pub fn entries(
@@ -69,9 +83,9 @@ pub fn entries(
             .then(|| format!("joined {} of one file: {}", counted(joined.len(), "second spelling"), some_of(&joined))),
     );
 
-    let mut take = |at: usize| (std::mem::take(&mut all[at].data), all[at].embedded.take());
-    let files: Vec<(Vec<_>, Identity)> =
-        files.into_iter().map(|id| (id.spellings.iter().map(|&at| take(at)).collect(), id)).collect();
+    let mut all: Vec<Option<Spelled>> = all.into_iter().map(Some).collect();
+    let files: Vec<(Vec<Spelled>, Identity)> =
+        files.into_iter().map(|id| (id.spellings.iter().filter_map(|&at| all[at].take()).collect(), id)).collect();
     let (entries, withheld): (Vec<Entry>, Vec<_>) =
         parallel::map(files, |(parts, id)| entry(id, parts, encoding)).into_iter().unzip();
     let withheld: Vec<String> = withheld.into_iter().flatten().collect();
@@ -83,27 +97,21 @@ pub fn entries(
 }
 
 /// Also returns its path, if the file is there but must not be published.
-fn entry(
-    id: Identity,
-    parts: Vec<(FileCoverage, Option<String>)>,
-    encoding: Option<&'static Encoding>,
-) -> (Entry, Option<String>) {
-    let (mut parts, texts): (Vec<_>, Vec<_>) = parts.into_iter().unzip();
+fn entry(id: Identity, parts: Vec<Spelled>, encoding: Option<&'static Encoding>) -> (Entry, Option<String>) {
+    let spelled = parts.iter().map(|part| part.spelling.path.clone()).collect();
+    let date = parts.iter().filter_map(|part| part.date).min();
+    let (mut parts, texts): (Vec<_>, Vec<_>) = parts.into_iter().map(|part| (part.data, part.embedded)).unzip();
     let mut sum = Sum::from(parts.swap_remove(0));
     parts.iter_mut().for_each(|part| sum.add(part, None));
     let (data, embedded) = (sum.finish(), texts.into_iter().flatten().next().map(Source::Embedded));
     let on_disk = id.on_disk();
     let withheld =
         on_disk.as_ref().filter(|(file, below)| !source::looks_like_code(file, below)).map(|(_, below)| below.clone());
-    let located = |file: PathBuf, in_project| {
-        let checked = (!data.checksums.is_empty()).then(|| source::read_bytes(&file).ok()).flatten();
-        let changed_line = checked.and_then(|bytes| source::fit::first_changed_line(&bytes, &data.checksums));
-        Located { file, in_project, encoding, changed_line }
-    };
+    let located = |file, in_project| Located { file, in_project, encoding, is_stale: false };
     let on_disk =
         on_disk.filter(|_| withheld.is_none()).map(|(file, in_project)| Source::Disk(located(file, in_project)));
     // A page's own text is what was measured; the disk's may have moved on.
     let source = if data.page.is_some() { embedded.or(on_disk) } else { on_disk.or(embedded) };
     let source = source.unwrap_or(if withheld.is_some() { Source::NotCode } else { Source::Missing });
-    (Entry { id, data, source, purpose: Purpose::Product }, withheld)
+    (Entry { id, data, source, purpose: Purpose::Product, spelled, date }, withheld)
 }

@@ -2,24 +2,57 @@
 
 use std::time::SystemTime;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
 
 use super::discover::Input;
 use super::input;
 use super::outcome::Outcome;
-use super::raw::{Build, Extent, RawFile, is_known_notes};
+use super::raw::{Build, Extent, Freshness, RawFile, is_known_notes};
 use crate::formats::{Raw, Sink};
 use crate::settings::options::Options;
 use crate::support::parallel;
 use crate::support::sort::TinySort;
 use crate::support::stages::Stages;
 
-const BESIDE_REPORTS: &str = "this is raw data in a folder that has reports; --raw reads it in their place";
+const ONLY_RAW: &str = "this is a report, and --raw reads only raw data";
+const OLDER_THAN_RAW: &str = "the tests have run since, so their counters are read in its place";
+const BESIDE_REPORTS: &str = "this is raw data in a folder that has newer reports; --raw reads it in their place";
 const BESIDE_NOTES: &str = "this is gcov's text, and the notes and counters beside it are read in its place";
 
-pub fn read(found: &[Input], options: &Options, sink: &dyn Sink, stages: &Stages) -> Vec<Outcome> {
-    let read = |input: &Input| input::read(input, options.raw, sink);
-    let by_input = stages.map("read", found, read);
+pub fn read(
+    found: &[Input],
+    options: &Options,
+    freshness: &Freshness<'_>,
+    sink: &dyn Sink,
+    stages: &Stages,
+) -> Vec<Outcome> {
+    let read = |input: &Input| input::read(input, options.raw.then_some(ONLY_RAW), sink);
+    let last_runs = last_runs(found);
+    let is_old = |input: &Input| {
+        last_runs.get(&input.folder).is_some_and(|run| input.modified().is_some_and(|time| time < *run))
+    };
+    let mut by_input = stages.map("read", found, |input| match is_old(input) && !options.raw {
+        true => input::read(input, Some(OLDER_THAN_RAW), sink),
+        false => read(input),
+    });
+    // An old report only gives way if no report is newer than the counters, and if these can be read.
+    let folders_with = |is_it: fn(&Outcome) -> bool| -> HashSet<Option<usize>> {
+        found
+            .iter()
+            .zip(&by_input)
+            .filter(|(_, outcomes)| outcomes.iter().any(is_it))
+            .map(|(input, _)| input.folder)
+            .collect()
+    };
+    let with_new_report = folders_with(|outcome| matches!(outcome, Outcome::Read(_)));
+    let with_build = folders_with(|outcome| matches!(outcome, Outcome::Raw(Raw::Notes | Raw::Program)));
+    found.par_iter().zip(&mut by_input).for_each(|(input, outcomes)| {
+        let is_wanted = with_new_report.contains(&input.folder) || !with_build.contains(&input.folder);
+        if is_wanted && matches!(outcomes[..], [Outcome::Skipped(OLDER_THAN_RAW, _)]) {
+            *outcomes = read(input);
+        }
+    });
     let each =
         || found.iter().zip(&by_input).flat_map(|(input, outcomes)| outcomes.iter().map(move |one| (input, one)));
     let with_reports: HashSet<usize> = each()
@@ -39,8 +72,6 @@ pub fn read(found: &[Input], options: &Options, sink: &dyn Sink, stages: &Stages
     let (texts, outranked) = take_gcov_texts(&mut raw);
     let later: Vec<Input> = missing_bases(each(), found).chain(texts).collect();
 
-    let written = (options.diff.is_some() || options.since.is_some()).then(|| last_written(each())).flatten();
-
     let builds: HashSet<_> =
         raw.iter().filter(|file| file.kind != Raw::Program).map(|file| file.input.folder).collect();
     let by_input = by_input.into_iter().zip(found).map(|(mut outcomes, input)| {
@@ -48,26 +79,24 @@ pub fn read(found: &[Input], options: &Options, sink: &dyn Sink, stages: &Stages
         outcomes
     });
     let mut outcomes: Vec<Outcome> = by_input.chain(parallel::map(&later, read)).flatten().collect();
-    outcomes.extend(written.map(Outcome::Written));
     outcomes.extend(unused.into_iter().map(|file| Outcome::Skipped(BESIDE_REPORTS, file.input.label)));
     outcomes.extend(outranked.into_iter().map(|input| Outcome::Skipped(BESIDE_NOTES, input.label)));
     if !raw.is_empty() {
         let (build, data) = Build::new(raw, &options.toolchain, &options.inputs, &mut outcomes);
-        outcomes.extend(build.read(&data, Extent::Whole, sink, stages));
+        outcomes.extend(build.read(&data, Extent::Whole, freshness, sink, stages));
     }
     outcomes
 }
 
-/// Tests can run again without a build, so what they leave does not count. A base of `covsite run` has the build's date.
-fn last_written<'a>(read: impl Iterator<Item = (&'a Input, &'a Outcome)>) -> Option<SystemTime> {
-    let written = |(input, outcome): (&Input, &Outcome)| match outcome {
-        Outcome::Read(report) if !report.bases.is_empty() => {
-            report.bases.iter().filter_map(|base| input.beside(base)?.modified()).max()
-        }
-        Outcome::Read(_) | Outcome::Raw(Raw::Notes | Raw::Program) => input.modified(),
-        _ => None,
-    };
-    read.filter_map(written).max()
+/// For each input folder, when a test last wrote counters or a profile into it.
+fn last_runs(found: &[Input]) -> HashMap<Option<usize>, SystemTime> {
+    let is_from_test = |input: &&Input| matches!(input::by_name(input), Some(Raw::Counters | Raw::Profile));
+    let mut last_runs = HashMap::default();
+    for input in found.iter().filter(|input| !input.is_named()).filter(is_from_test) {
+        let last = last_runs.entry(input.folder).or_insert(SystemTime::UNIX_EPOCH);
+        *last = input.modified().map_or(*last, |time| time.max(*last));
+    }
+    last_runs
 }
 
 /// gcov's text is made from the notes beside it, so only one of the two may count: the notes, if covsite can read them.

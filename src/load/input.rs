@@ -9,12 +9,12 @@ use flate2::bufread::MultiGzDecoder;
 use super::damage::{self, Name};
 use super::discover::Input;
 use super::outcome::Outcome;
-use crate::formats::{self, HEAD_BYTES, Kind, Raw, Reading, Sink, Trust, Unreadable};
+use crate::formats::{self, HEAD_BYTES, Kind, Origin, Raw, Reading, Sink, Trust, Unreadable};
 use crate::model::Code;
+use crate::support::files::FileDate;
 use crate::support::{limits, text};
 
 const BESIDE_LCOV: &str = "covsite does not read this format, and takes the lcov.info beside it for the same run";
-const ONLY_RAW: &str = "this is a report, and --raw reads only raw data";
 
 type Stream = Box<dyn Read + Send>;
 
@@ -34,12 +34,12 @@ pub fn raw_kind(input: &Input) -> Option<Raw> {
     })
 }
 
-fn by_name(input: &Input) -> Option<Raw> {
+pub fn by_name(input: &Input) -> Option<Raw> {
     Raw::by_extension(input.label.rsplit_once('.')?.1)
 }
 
-/// With `only_raw`, a report in a folder is passed over.
-pub fn read(input: &Input, only_raw: bool, sink: &dyn Sink) -> Vec<Outcome> {
+/// With a reason for `passing_over` reports, one that lies in a folder is not read.
+pub fn read(input: &Input, passing_over: Option<&'static str>, sink: &dyn Sink) -> Vec<Outcome> {
     let (label, is_named) = (&input.label, input.is_named());
     let skipped = |reason| vec![Outcome::Skipped(reason, label.clone())];
     if let Some(raw) = by_name(input) {
@@ -49,7 +49,7 @@ pub fn read(input: &Input, only_raw: bool, sink: &dyn Sink) -> Vec<Outcome> {
         Ok(opened) => opened,
         Err(error) => return vec![Outcome::error(Code::Unreadable, label, error.to_string())],
     };
-    let mut reading = Reading::new(sink, input.origin());
+    let mut reading = Reading::new(sink, Origin { date: FileDate::of(input.file()), ..input.origin() });
     let trust = match Name::of(label) {
         _ if is_named => Trust::User,
         Name::Other => Trust::Content,
@@ -84,8 +84,10 @@ pub fn read(input: &Input, only_raw: bool, sink: &dyn Sink) -> Vec<Outcome> {
         (Kind::Foreign { advice, .. }, _) => return vec![Outcome::warning(Code::UnreadFormat, label, advice)],
         (Kind::Other, Some(error)) => Err(Unreadable::new(None, error.to_string())),
         (Kind::Other, None) => Ok(()),
-        _ if only_raw && !is_named => return skipped(ONLY_RAW),
-        _ => read(opened),
+        _ => match passing_over.filter(|_| !is_named) {
+            Some(reason) => return skipped(reason),
+            None => read(opened),
+        },
     };
     if result.is_err() || reading.format.is_some() {
         return Outcome::of(label, reading, result);

@@ -1,11 +1,9 @@
 //! What there is to say about the inputs, besides their data.
 
 use std::collections::BTreeMap;
-use std::time::SystemTime;
 
 use super::outcome::{Outcome, Report};
-use crate::formats::Format;
-use crate::model::{Code, Diagnostic, Purpose, SourcePath, Totals};
+use crate::model::{Diagnostic, Purpose, SourcePath};
 use crate::support::sort::TinySort;
 use crate::support::text::{counted, some_of};
 
@@ -21,7 +19,6 @@ pub struct Log {
     pub notes: Vec<String>,
     pub warnings: Vec<Diagnostic>,
     pub errors: Vec<Diagnostic>,
-    written: Option<SystemTime>,
 }
 
 /// The files that one rule gave a purpose.
@@ -38,33 +35,9 @@ pub struct Removal {
     pub amount: String,
 }
 
-/// After one of these, a report or an unknown part of one is missing.
-const LOSSES: [Code; 5] =
-    [Code::EmptyReport, Code::DamagedReport, Code::UnterminatedSection, Code::StaleCounters, Code::MissingPages];
-/// Each of these stands for one record.
-const SKIPS: [Code; 5] =
-    [Code::UnknownRecord, Code::MalformedRecord, Code::OutsideSection, Code::InvalidCount, Code::UnreadRow];
-
 impl Log {
-    /// Whether a report is missing from the `totals`, or much of one: 50 records, or as many as 5% of the lines.
-    pub fn has_lost_data(&self, totals: &Totals) -> bool {
-        let is_any = |warning: &Diagnostic, codes: &[Code]| codes.iter().any(|code| code.slug() == warning.code);
-        let is_much =
-            |count: u64| count >= 50 || count > 1 && 20 * count >= totals.lines.total.max(totals.symbols.total);
-        !self.errors.is_empty()
-            || self
-                .warnings
-                .iter()
-                .any(|warning| is_any(warning, &LOSSES) || is_any(warning, &SKIPS) && is_much(warning.count))
-    }
-
-    /// A time after which nothing was compiled, if the run has a diff. Only a build folder and `covsite run` tell:
-    /// other reports are copied and unpacked too often.
-    pub fn time_of_build(&self) -> Option<SystemTime> {
-        let is_of_build = |report: &Report| {
-            matches!(report.format, Format::GccNotes | Format::LlvmProfile) || !report.bases.is_empty()
-        };
-        self.written.filter(|_| self.reports.iter().any(is_of_build))
+    pub fn faults(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.errors.iter().chain(&self.warnings)
     }
 
     /// The commits that the reports name, sorted.
@@ -113,10 +86,10 @@ impl Log {
                 Outcome::Warning(warning) | Outcome::Suspicion(warning) => self.warnings.push(warning),
                 Outcome::Note(note) if !self.notes.contains(&note) => self.notes.push(note),
                 Outcome::Skipped(reason, label) => skipped.entry(reason).or_default().push(label),
-                Outcome::Written(time) => self.written = Some(time),
                 Outcome::Note(_) | Outcome::Raw(_) => {}
             }
         }
+        skipped.values_mut().for_each(Vec::dedup);
         self.notes.extend(skipped.iter().map(|(reason, labels)| format!("skipped {}: {reason}", some_of(labels))));
         self.notes
             .extend(uncounted.iter().map(|(what, count)| format!("left out {} {what}", counted(*count, "record"))));

@@ -4,6 +4,7 @@ mod damage;
 pub mod denoise;
 mod discover;
 mod entry;
+mod faults;
 mod filters;
 mod group;
 mod input;
@@ -18,22 +19,25 @@ mod test_names;
 
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
+
 pub use input::may_be_report;
 pub use log::{Classing, Log, Removal};
-pub use outcome::Report;
+pub use outcome::{Outcome, Report};
 
 use crate::formats;
 use crate::identity::{self, Speller};
 use crate::index::File;
-use crate::model::{Diagnostic, Tests};
+use crate::model::{Code, Diagnostic, Tests};
 use crate::settings::config::Settings;
 use crate::support::error::{Error, Result};
 use crate::support::parallel;
 use crate::support::sort::TinySort;
 use crate::support::stages::Stages;
 use crate::support::text::counted;
+use crate::trust::edits::Edits;
 use entry::Entry;
-use raw::RawFile;
+use raw::{Freshness, RawFile};
 use store::Store;
 
 /// Demangled names are a fifth of a project's memory. Past this many symbols, that matters more than the time.
@@ -46,12 +50,22 @@ pub struct Loaded {
     pub log: Log,
 }
 
-pub fn load(inputs: &[PathBuf], ignore: &[PathBuf], settings: &Settings, stages: &Stages) -> Result<Loaded> {
+/// Whether reports are expected to be of the sources that are there.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Age {
+    Current,
+    /// As a baseline is, or the reports that tests are chosen by.
+    Earlier,
+}
+
+pub fn load(inputs: &[PathBuf], ignore: &[PathBuf], age: Age, settings: &Settings, stages: &Stages) -> Result<Loaded> {
     let options = &settings.options;
     let mut log = Log::default();
     let found = stages.time("walk", || discover::walk(inputs, ignore, settings.roots.project(), &mut log))?;
-    let store = Store::new(options, Speller::new(options, &settings.roots)?);
-    log.record(group::read(&found, options, &store, stages));
+    let (speller, edits) = (Speller::new(options, &settings.roots)?, Edits::default());
+    let store = Store::new(options, &speller);
+    let freshness = Freshness::new(&speller, &settings.roots, &edits, age == Age::Current);
+    log.record(group::read(&found, options, &freshness, &store, stages));
     pages::check_indexes(&mut log);
     require_data(found.len(), &log)?;
 
@@ -66,22 +80,26 @@ pub fn load(inputs: &[PathBuf], ignore: &[PathBuf], settings: &Settings, stages:
         let is_final = name(&mut entries);
         let ids = entries.iter().map(|entry| &entry.id);
         log.recorded = ids.map(|id| (id.in_project.as_ref().unwrap_or(&id.name).clone(), id.path.clone())).collect();
+        let spelled = entries.iter().flat_map(|entry| entry.spelled.iter().cloned()).collect();
         filters::choose_files(&mut entries, options, &mut log)?;
         if !is_final {
             // The files that kept the others from having a folder in common may be gone now.
             name(&mut entries);
         }
+        faults::attach(&mut log, &mut entries, &spelled, &speller);
+        let stale: Vec<_> = entries.par_iter_mut().flat_map_iter(|entry| entry.check_source(&edits)).collect();
+        log.warnings
+            .extend(stale.into_iter().filter(|warning| age == Age::Current || warning.kind != Code::StaleSource));
         purposes::assign(&mut entries, &settings.code, &mut log)?;
         if options.product_only {
             filters::keep_product(&mut entries, &mut log);
         }
-        log.warnings.extend(entries.iter().filter_map(Entry::stale_source));
         filters::drop_metrics(&mut entries, options, &mut log);
         Ok((entries, tests))
     })?;
 
     let symbols: usize = entries.iter().map(|entry| entry.data.symbols.len()).sum();
-    let mut files = stages.map("demangle", entries, |Entry { id, data, source, purpose }| {
+    let mut files = stages.map("demangle", entries, |Entry { id, data, source, purpose, .. }| {
         let mut file = File::new(id.path, id.name, data, source);
         (file.in_project, file.purpose) = (id.in_project, purpose);
         if symbols > MOST_DEMANGLED_NAMES {
@@ -94,6 +112,8 @@ pub fn load(inputs: &[PathBuf], ignore: &[PathBuf], settings: &Settings, stages:
     files.retain(|file| !file.data.is_empty());
     files.tiny_sort_by(|a, b| a.name.cmp(&b.name));
     log.warnings.tiny_sort_by(|a, b| (&a.report, a.line, a.code).cmp(&(&b.report, b.line, b.code)));
+    // Many objects may find the same fault with one source.
+    log.warnings.dedup();
     Ok(Loaded { files, tests, log })
 }
 

@@ -1,7 +1,6 @@
 //! What came of reading the inputs, besides their data.
 
 use std::collections::BTreeMap;
-use std::time::SystemTime;
 
 use crate::formats::{Findings, Format, Raw, Reading, Unreadable};
 use crate::model::{Code, Diagnostic, SourcePath};
@@ -31,8 +30,6 @@ pub enum Outcome {
     Note(String),
     /// A compiler's own data, which is only read together with other files.
     Raw(Raw),
-    /// When the newest report, notes or program was written.
-    Written(SystemTime),
     /// A file that was passed over, and why.
     Skipped(&'static str, String),
 }
@@ -52,10 +49,10 @@ impl Outcome {
 
     /// The report, unless it failed before giving any data, and then the fault that ended it.
     pub fn of(label: &str, reading: Reading<'_>, result: Result<(), Unreadable>) -> Vec<Self> {
-        let Findings { warnings, sections, date, page_lines, index_lines, uncounted, bases, commits } =
+        let Findings { warnings, sections, date, page_lines, index_lines, uncounted, bases, commits, stored } =
             reading.findings;
         let report = reading.format.filter(|_| result.is_ok() || sections > 0).map(|format| {
-            let (label, warnings) = (label.into(), warnings.into_diagnostics(label));
+            let (label, warnings) = (label.into(), [warnings.into_diagnostics(label), stored].concat());
             Report { label, format, date, sections, warnings, page_lines, index_lines, uncounted, bases, commits }
         });
         let fault = result.err().map(|fault| Self::unreadable(label, fault));

@@ -88,7 +88,7 @@ impl View {
             (listing, table) => listing.or(table)?,
         };
         place_early_functions(&mut data);
-        (!data.is_empty()).then_some(Spelled { spelling, data, report, embedded: source })
+        (!data.is_empty()).then_some(Spelled { spelling, data, report, embedded: source, date: None })
     }
 }
 

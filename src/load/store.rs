@@ -12,8 +12,9 @@ use super::pages::Views;
 use super::test_names::TestNames;
 use crate::formats::{Origin, Page, Sink};
 use crate::identity::{Speller, Spelling, file_near};
-use crate::model::{Code, Diagnostic, FileCoverage, Outline, SourcePath, Sum, TestId, Tests};
+use crate::model::{Code, Diagnostic, FaultScope, FileCoverage, Outline, SourcePath, Sum, TestId, Tests};
 use crate::settings::options::Options;
+use crate::support::files::FileDate;
 use crate::support::parallel;
 use crate::support::sort::TinySort;
 use crate::support::threads::{locked, unlocked};
@@ -22,7 +23,7 @@ use crate::support::threads::{locked, unlocked};
 const WITNESSES: usize = 4;
 
 pub struct Store<'a> {
-    speller: Speller<'a>,
+    speller: &'a Speller<'a>,
     keeps_system_headers: bool,
     /// A lock for each file, so that threads only wait for each other to look one up.
     files: Mutex<HashMap<Spelling, Arc<Mutex<Slot>>>>,
@@ -36,6 +37,7 @@ pub struct Store<'a> {
 struct Slot {
     sum: Sum,
     first_report: Option<String>,
+    oldest: Option<FileDate>,
     /// The first report with each version.
     versions: BTreeMap<String, String>,
     /// For a relative path that its reports do not place: what they say of it and where they lie, by report.
@@ -43,7 +45,7 @@ struct Slot {
 }
 
 impl<'a> Store<'a> {
-    pub fn new(options: &Options, speller: Speller<'a>) -> Self {
+    pub fn new(options: &Options, speller: &'a Speller<'a>) -> Self {
         let (files, system_headers, views) = Default::default();
         let tests = (!options.no_tests).then(Mutex::default);
         Self { speller, keeps_system_headers: options.keep_system_headers, files, system_headers, views, tests }
@@ -79,6 +81,7 @@ impl<'a> Store<'a> {
                     data: slot.sum.finish(),
                     report: slot.first_report.unwrap_or_default(),
                     embedded: None,
+                    date: slot.oldest,
                 },
                 warnings,
             )
@@ -97,8 +100,10 @@ impl Slot {
     fn contradictions(&self, path: &SourcePath) -> Vec<Diagnostic> {
         let mut warnings = Vec::new();
         if let [first, second, ..] = self.versions.values().collect::<Vec<_>>()[..] {
-            let message = format!("it measured another version of {path} than {first} did; their lines may not match");
-            warnings.push(Diagnostic::new(Code::VersionMismatch, second, None, message));
+            let message = format!(
+                "it measured another version of {path} than {first} did; their lines may not match, so measure all at one commit"
+            );
+            warnings.push(Diagnostic::new(Code::VersionMismatch, second, None, message).within(FaultScope::file(path)));
         }
         let folder = |report: &'_ str| report.trim_end_matches(|c| c != '/').to_owned();
         let Some((first, (own, own_folder))) = self.outlines.first_key_value() else { return warnings };
@@ -133,6 +138,7 @@ impl Sink for Store<'_> {
         if slot.first_report.as_deref().is_none_or(|first| report < first) {
             slot.first_report = Some(report.into());
         }
+        slot.oldest = slot.oldest.into_iter().chain(origin.date).min();
         let is_early = slot.outlines.len() < WITNESSES
             || slot.outlines.keys().next_back().is_some_and(|last| report < last.as_str());
         if is_doubtful && is_early && report.contains('/') {

@@ -1,15 +1,18 @@
 //! What covsite has to say about a report.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use serde::Serialize;
+use strum::{EnumString, IntoStaticStr};
 
+use super::SourcePath;
 use crate::support::sort::TinySort;
 use crate::support::text::Grouped;
 
-/// The kinds of fault. Scripts match on the slugs, so they never change.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// The kinds of fault. Scripts match on their names in kebab case, so those never change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Code {
     Unreadable,
     EmptyReport,
@@ -38,46 +41,43 @@ pub enum Code {
     StaleSource,
     UnreadSource,
     StaleDiff,
+    IncompleteDiff,
     UnrelatedBaseline,
     MisalignedBaseline,
     LargeSite,
     LargeExport,
 }
 
-impl Code {
-    pub fn slug(self) -> &'static str {
-        match self {
-            Self::Unreadable => "unreadable",
-            Self::EmptyReport => "empty-report",
-            Self::NeedsConversion => "needs-conversion",
-            Self::UnknownRecord => "unknown-record",
-            Self::MalformedRecord => "malformed-record",
-            Self::OutsideSection => "outside-section",
-            Self::UnterminatedSection => "unterminated-section",
-            Self::NegativeCount => "negative-count",
-            Self::InvalidCount => "invalid-count",
-            Self::SuspiciousCount => "suspicious-count",
-            Self::RoundedCount => "rounded-count",
-            Self::InvalidLine => "invalid-line",
-            Self::InvalidPath => "invalid-path",
-            Self::VersionMismatch => "version-mismatch",
-            Self::UnreadRow => "unread-row",
-            Self::DuplicateFunction => "duplicate-function",
-            Self::HeaderMismatch => "header-mismatch",
-            Self::MissingPages => "missing-pages",
-            Self::StaleCounters => "stale-counters",
-            Self::UnmatchedCounters => "unmatched-counters",
-            Self::StaleSource => "stale-source",
-            Self::UnreadSource => "unread-source",
-            Self::DamagedReport => "damaged-report",
-            Self::StrayText => "stray-text",
-            Self::UnreadFormat => "unread-format",
-            Self::AmbiguousPath => "ambiguous-path",
-            Self::StaleDiff => "stale-diff",
-            Self::MisalignedBaseline => "misaligned-baseline",
-            Self::UnrelatedBaseline => "unrelated-baseline",
-            Self::LargeSite => "large-site",
-            Self::LargeExport => "large-export",
+/// The figures that a fault may have changed.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum FaultScope {
+    /// Any of them.
+    Run,
+    /// Those of some source files.
+    Files(BTreeSet<SourcePath>),
+    /// Those that come from the diff: of one file, or of all.
+    Diff(Option<SourcePath>),
+    /// Those that come from the comparison with the baseline.
+    Baseline,
+}
+
+impl FaultScope {
+    /// One report may have a fault in each of its files, and must not cost memory for that.
+    const MOST_FILES: usize = 1000;
+
+    pub fn file(path: &SourcePath) -> Self {
+        Self::Files([path.clone()].into())
+    }
+
+    fn widen(&mut self, other: Self) {
+        match (&mut *self, other) {
+            (Self::Files(files), Self::Files(more)) => {
+                files.extend(more);
+                if files.len() > Self::MOST_FILES {
+                    *self = Self::Run;
+                }
+            }
+            _ => *self = Self::Run,
         }
     }
 }
@@ -96,11 +96,32 @@ pub struct Diagnostic {
     pub message: String,
     /// How often the report has this fault.
     pub count: u64,
+    #[serde(skip)]
+    pub(crate) kind: Code,
+    #[serde(skip)]
+    pub(crate) scope: FaultScope,
+    /// Whether an export brought it along. Its message then names the report that had the fault.
+    #[serde(skip)]
+    pub(crate) is_stored: bool,
 }
 
 impl Diagnostic {
     pub(crate) fn new(code: Code, report: &str, line: Option<u64>, message: String) -> Self {
-        Self { code: code.slug(), report: report.into(), line, message, count: 1 }
+        let report = report.into();
+        Self {
+            code: code.into(),
+            report,
+            line,
+            message,
+            count: 1,
+            kind: code,
+            scope: FaultScope::Run,
+            is_stored: false,
+        }
+    }
+
+    pub(crate) fn within(self, scope: FaultScope) -> Self {
+        Self { scope, ..self }
     }
 }
 
@@ -123,9 +144,14 @@ impl fmt::Display for Diagnostic {
 pub struct Warnings(BTreeMap<Code, Diagnostic>);
 
 impl Warnings {
-    pub fn add(&mut self, code: Code, line: Option<u64>, message: impl FnOnce() -> String) {
-        let first = || Diagnostic::new(code, "", line, message());
-        self.0.entry(code).and_modify(|known| known.count += 1).or_insert_with(first);
+    pub fn add(&mut self, code: Code, line: Option<u64>, scope: FaultScope, message: impl FnOnce() -> String) {
+        match self.0.get_mut(&code) {
+            Some(known) => {
+                known.count += 1;
+                known.scope.widen(scope);
+            }
+            None => drop(self.0.insert(code, Diagnostic::new(code, "", line, message()).within(scope))),
+        }
     }
 
     pub fn has(&self, code: Code) -> bool {
@@ -136,9 +162,10 @@ impl Warnings {
     pub fn join(&mut self, other: Self) {
         for (code, mut warning) in other.0 {
             if let Some(known) = self.0.remove(&code) {
-                let count = known.count + warning.count;
+                let (count, mut scope) = (known.count + warning.count, known.scope.clone());
+                scope.widen(warning.scope.clone());
                 warning = std::cmp::min_by_key(known, warning, |w| (w.line, w.message.clone()));
-                warning.count = count;
+                (warning.count, warning.scope) = (count, scope);
             }
             self.0.insert(code, warning);
         }

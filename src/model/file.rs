@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::merge::{Record, normalise};
 use super::{
-    Branch, Checksum, Condition, Instance, Line, Metric, Ratio, Region, Symbol, Takers, TestSet, TestVector, Totals,
-    takers,
+    Branch, Checksum, Condition, Instance, Line, LineRange, Metric, Ratio, Region, SourceHash, Symbol, Takers, TestSet,
+    TestVector, Totals, takers,
 };
 
 /// What the header of a genhtml page says of its file.
@@ -39,6 +39,10 @@ pub struct FileCoverage {
     /// Set when the data is a view of results already merged, and so never adds up.
     pub page: Option<Box<PageFacts>>,
     pub checksums: Vec<Checksum>,
+    /// More than one if the reports measured different texts.
+    pub source_hashes: Vec<SourceHash>,
+    /// The lines that clang's preprocessor skipped in some translation unit.
+    pub skipped: Vec<LineRange>,
     pub unsettled: Option<Box<Unsettled>>,
 }
 
@@ -62,6 +66,7 @@ impl FileCoverage {
         normalise(&mut self.instances);
         normalise(&mut self.macro_lines);
         normalise(&mut self.symbols);
+        normalise(&mut self.skipped);
     }
 
     /// Makes one symbol of each name, for a format that counts calls by name.
@@ -94,6 +99,7 @@ impl FileCoverage {
         thin(&mut self.instances, &base.instances, Record::ran);
         thin(&mut self.macro_lines, &base.macro_lines, Record::ran);
         thin(&mut self.symbols, &base.symbols, Record::ran);
+        thin(&mut self.skipped, &base.skipped, Record::ran);
     }
 
     /// Empties it, but keeps its room.
@@ -102,6 +108,8 @@ impl FileCoverage {
         self.symbols.clear();
         self.takers.clear();
         self.checksums.clear();
+        self.source_hashes.clear();
+        self.skipped.clear();
         self.page = None;
     }
 

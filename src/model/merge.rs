@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::{Branch, Checksum, Condition, Line, Region, Symbol, TestId, TestVector};
+use super::{Branch, Checksum, Condition, Line, LineRange, Region, SourceHash, Symbol, TestId, TestVector};
 
 pub trait Record {
     /// The start of its order, which is quick to compare and often decides.
@@ -191,6 +191,38 @@ impl Record for Checksum {
 
     fn order(&self, other: &Self) -> Ordering {
         (self.line, self.md5).cmp(&(other.line, other.md5))
+    }
+
+    fn add(&mut self, _: &Self) {}
+
+    fn ran(&self) -> bool {
+        false
+    }
+}
+
+impl Record for SourceHash {
+    fn rank(&self) -> u64 {
+        self.0
+    }
+
+    fn order(&self, other: &Self) -> Ordering {
+        self.cmp(other)
+    }
+
+    fn add(&mut self, _: &Self) {}
+
+    fn ran(&self) -> bool {
+        false
+    }
+}
+
+impl Record for LineRange {
+    fn rank(&self) -> u64 {
+        self.first.into()
+    }
+
+    fn order(&self, other: &Self) -> Ordering {
+        self.cmp(other)
     }
 
     fn add(&mut self, _: &Self) {}

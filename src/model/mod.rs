@@ -23,7 +23,7 @@ mod test_set;
 mod totals;
 mod unrun;
 
-pub use diagnostic::{Code, Diagnostic, Warnings};
+pub use diagnostic::{Code, Diagnostic, FaultScope, Warnings};
 pub use file::{FileCoverage, PageFacts, Unsettled};
 pub use instance::Instance;
 pub use instantiations::{InstanceLine, Instantiations};
@@ -33,7 +33,8 @@ pub use place::{Place, Point, Span, innermost};
 pub use purpose::Purpose;
 pub use ratio::{Percent, Ratio};
 pub use records::{
-    Branch, Checksum, Condition, ConditionSite, Count, Label, Line, RawName, Region, Side, Symbol, TestVector, numbered,
+    Branch, Checksum, Condition, ConditionSite, Count, Label, Line, LineRange, RawName, Region, Side, SourceHash,
+    Symbol, TestVector, numbered,
 };
 pub use sum::Sum;
 pub use takers::Takers;

@@ -164,8 +164,30 @@ pub struct Checksum {
     pub md5: [u8; 22],
 }
 
+/// Of the whole text that was measured.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct SourceHash(pub u64);
+
+impl SourceHash {
+    pub fn to_hex(self) -> String {
+        format!("{:016x}", self.0)
+    }
+
+    /// A damaged one matches no source.
+    pub fn from_hex(text: &str) -> Self {
+        Self(u64::from_str_radix(text, 16).unwrap_or(0))
+    }
+}
+
+/// Lines from `first` to `last`, both included.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct LineRange {
+    pub first: u32,
+    pub last: u32,
+}
+
 /// A function's name as its report gives it.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct RawName {
     /// Names sort by this first: mangled ones share long prefixes and compare slowly.
     pub(super) hash: u64,

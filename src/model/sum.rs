@@ -44,34 +44,24 @@ impl Sum {
         add(&mut sorted.macro_lines, &mut waiting.macro_lines, &mut new.macro_lines, test);
         add(&mut sorted.symbols, &mut waiting.symbols, &mut new.symbols, test);
         add(&mut sorted.checksums, &mut waiting.checksums, &mut new.checksums, test);
+        add(&mut sorted.source_hashes, &mut waiting.source_hashes, &mut new.source_hashes, test);
+        add(&mut sorted.skipped, &mut waiting.skipped, &mut new.skipped, test);
     }
 
     pub fn finish(self) -> FileCoverage {
-        let Self { mut sorted, waiting } = self;
-        let FileCoverage {
-            mut lines,
-            mut branches,
-            mut takers,
-            mut conditions,
-            mut regions,
-            mut vectors,
-            mut instances,
-            mut macro_lines,
-            mut symbols,
-            mut checksums,
-            page: _,
-            unsettled: _,
-        } = waiting;
-        absorb(&mut sorted.lines, &mut lines);
-        absorb(&mut sorted.branches, &mut branches);
-        absorb(&mut sorted.takers, &mut takers);
-        absorb(&mut sorted.conditions, &mut conditions);
-        absorb(&mut sorted.regions, &mut regions);
-        absorb(&mut sorted.vectors, &mut vectors);
-        absorb(&mut sorted.instances, &mut instances);
-        absorb(&mut sorted.macro_lines, &mut macro_lines);
-        absorb(&mut sorted.symbols, &mut symbols);
-        absorb(&mut sorted.checksums, &mut checksums);
+        let Self { mut sorted, mut waiting } = self;
+        absorb(&mut sorted.lines, &mut waiting.lines);
+        absorb(&mut sorted.branches, &mut waiting.branches);
+        absorb(&mut sorted.takers, &mut waiting.takers);
+        absorb(&mut sorted.conditions, &mut waiting.conditions);
+        absorb(&mut sorted.regions, &mut waiting.regions);
+        absorb(&mut sorted.vectors, &mut waiting.vectors);
+        absorb(&mut sorted.instances, &mut waiting.instances);
+        absorb(&mut sorted.macro_lines, &mut waiting.macro_lines);
+        absorb(&mut sorted.symbols, &mut waiting.symbols);
+        absorb(&mut sorted.checksums, &mut waiting.checksums);
+        absorb(&mut sorted.source_hashes, &mut waiting.source_hashes);
+        absorb(&mut sorted.skipped, &mut waiting.skipped);
         sorted
     }
 }

@@ -12,17 +12,21 @@ use std::process::Command;
 
 use tempfile::TempDir;
 
-use crate::formats::Raw;
-use crate::load::raw::{Build, COMPILER_FLAGS, Extent};
-use crate::load::{self, Log};
-use crate::model::Diagnostic;
-use crate::settings::options::Toolchain;
+use crate::formats::{Raw, StoredDoubt};
+use crate::identity::Speller;
+use crate::load::raw::{Build, COMPILER_FLAGS, Extent, Freshness};
+use crate::load::{self, Log, Outcome};
+use crate::model::{Diagnostic, SourcePath};
+use crate::settings::options::{Options, Toolchain};
+use crate::source::Roots;
 use crate::support::error::{Error, Result};
 use crate::support::parallel;
 use crate::support::sort::TinySort;
 use crate::support::stages::{Observer, Stages};
 use crate::support::text::{decode, some_of};
 use crate::support::threads;
+use crate::trust::Doubts;
+use crate::trust::edits::Edits;
 use records::Records;
 use stored::Folder;
 
@@ -102,9 +106,12 @@ pub fn run(options: &RunOptions) -> Result<Run> {
     let stages = Stages::new(options.on_progress.clone());
     let mut log = Log::default();
     options.build.read_dir().map_err(|error| Error::io("read the build folder", &options.build, error))?;
+    let (roots, edits) = (Roots::new(&[], std::slice::from_ref(&options.build))?, Edits::default());
+    let speller = Speller::new(&Options::default(), &roots)?;
+    let freshness = Freshness::new(&speller, &roots, &edits, true);
     let measured = threads::pool(options.threads)?.install(|| match &options.command {
-        Some(command) => run_command(command, options, &stages, &mut log),
-        None => run_ctest(options, &stages, &mut log),
+        Some(command) => run_command(command, options, &freshness, &stages, &mut log),
+        None => run_ctest(options, &freshness, &stages, &mut log),
     })?;
     let (tests, logs): (Vec<TestRun>, Vec<Log>) = measured.into_iter().unzip();
     let mut run = Run { tests, ..Run::default() };
@@ -113,6 +120,8 @@ pub fn run(options: &RunOptions) -> Result<Run> {
         run.errors.extend(log.errors);
         run.notes.extend(log.notes);
     }
+    run.warnings.sort_by(|a, b| (&a.report, &a.message).cmp(&(&b.report, &b.message)));
+    run.warnings.dedup();
     run.notes.tiny_sort();
     run.notes.dedup();
     let silent: Vec<&str> =
@@ -133,6 +142,7 @@ pub fn run(options: &RunOptions) -> Result<Run> {
 fn run_command(
     words: &[OsString],
     options: &RunOptions,
+    freshness: &Freshness<'_>,
     stages: &Stages,
     log: &mut Log,
 ) -> Result<Vec<(TestRun, Log)>> {
@@ -141,7 +151,7 @@ fn run_command(
     let counters = redirect(&mut command)?;
     let status = command.args(arguments).status().map_err(|error| Error::io("start", program, error))?;
     // The build is only read now, since the command may have been `make check`.
-    let measurer = Measurer::new(options, stages, log)?;
+    let measurer = Measurer::new(options, freshness, stages, log)?;
     let name = options.name.clone().unwrap_or_else(|| program.file_name().unwrap_or_default().to_string_lossy().into());
     let test = TestRun { name, passed: status.success(), output: String::new(), report: None };
     let measured = measurer.store(test, &counters)?;
@@ -149,9 +159,14 @@ fn run_command(
     Ok(vec![measured])
 }
 
-fn run_ctest(options: &RunOptions, stages: &Stages, log: &mut Log) -> Result<Vec<(TestRun, Log)>> {
+fn run_ctest(
+    options: &RunOptions,
+    freshness: &Freshness<'_>,
+    stages: &Stages,
+    log: &mut Log,
+) -> Result<Vec<(TestRun, Log)>> {
     let (together, alone) = ctest::list(&options.build)?;
-    let measurer = Measurer::new(options, stages, log)?;
+    let measurer = Measurer::new(options, freshness, stages, log)?;
     let measured = stages.run("tests", together.len() + alone.len(), |step| {
         let measure = |test: &ctest::Test| {
             let mut command = test.command(&options.build);
@@ -179,33 +194,33 @@ fn redirect(command: &mut Command) -> Result<TempDir> {
     Ok(folder)
 }
 
-struct Measurer {
+struct Measurer<'a> {
+    freshness: &'a Freshness<'a>,
     build: Build,
     /// All of the build, at zero.
     base: Records,
     folder: Folder,
 }
 
-impl Measurer {
-    fn new(options: &RunOptions, stages: &Stages, log: &mut Log) -> Result<Self> {
+impl<'a> Measurer<'a> {
+    fn new(options: &RunOptions, freshness: &'a Freshness<'a>, stages: &Stages, log: &mut Log) -> Result<Self> {
         let mut outcomes = Vec::new();
         let mut files = load::raw_files(&options.build, log)?;
         files.retain(|file| matches!(file.kind, Raw::Notes | Raw::Program));
-        let built = files.iter().filter_map(|file| file.input.modified()).max();
         let (build, _) = Build::new(files, &options.toolchain, std::slice::from_ref(&options.build), &mut outcomes);
         let base = Records::new(options.keep_system_headers);
-        outcomes.extend(build.read(&[], Extent::Whole, &base, stages));
+        outcomes.extend(build.read(&[], Extent::Whole, freshness, &base, stages));
+        // The notes are about a build that has not run, which is the point here.
+        outcomes.retain(|outcome| !matches!(outcome, Outcome::Note(_)));
         log.record(outcomes);
-        // They are about a build that has not run, which is the point here.
-        log.notes.clear();
+        base.files().iter_mut().for_each(|(path, data)| data.source_hashes.extend(freshness.hash_of(path)));
         if base.is_empty() {
             let faults: String = log.errors.iter().take(5).map(|fault| format!("\n{fault}")).collect();
             let build = options.build.display();
             return Err(Error::new(format!("{build} has nothing to measure; {COMPILER_FLAGS}{faults}")));
         }
-        let folder = Folder::open(&options.reports, &options.build, options.command.is_none(), &base)?;
-        built.map(|built| folder.date_base(built)).transpose()?;
-        Ok(Self { build, base, folder })
+        let folder = Folder::open(&options.reports, &options.build, options.command.is_none(), &base, doubts(log))?;
+        Ok(Self { freshness, build, base, folder })
     }
 
     fn store(&self, mut test: TestRun, counters: &TempDir) -> Result<(TestRun, Log)> {
@@ -215,10 +230,16 @@ impl Measurer {
             input.label = format!("{} of {}", input.label.rsplit('/').next().unwrap_or_default(), test.name);
         }
         if !files.is_empty() {
-            log.record(self.build.read(&files, Extent::Ran, &records, &Stages::default()));
+            log.record(self.build.read(&files, Extent::Ran, self.freshness, &records, &Stages::default()));
         }
         // An earlier report must not pass for this run's.
-        test.report = self.folder.replace(&test.name, (!log.reports.is_empty()).then(|| records.beyond(&self.base)))?;
+        let files = (!log.reports.is_empty()).then(|| records.beyond(&self.base));
+        test.report = self.folder.replace(&test.name, files, doubts(&log))?;
         Ok((test, log))
     }
+}
+
+/// They are stored with the data, so that no later command forgets them.
+fn doubts(log: &Log) -> Vec<StoredDoubt> {
+    Doubts::new(log.faults(), SourcePath::to_string).to_store()
 }

@@ -5,7 +5,6 @@
 use std::fs;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 use flate2::Compression;
 use flate2::read::GzDecoder;
@@ -13,6 +12,7 @@ use flate2::write::GzEncoder;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::records::{Files, Records};
+use crate::formats::StoredDoubt;
 use crate::formats::native::schema::{Document, FileEntry, SymbolEntry};
 use crate::model::{Sum, Totals};
 use crate::support::error::{Error, Result};
@@ -35,10 +35,10 @@ pub struct Folder {
 }
 
 impl Folder {
-    pub fn open(path: &Path, build: &Path, is_ctest: bool, base: &Records) -> Result<Self> {
+    pub fn open(path: &Path, build: &Path, is_ctest: bool, base: &Records, doubts: Vec<StoredDoubt>) -> Result<Self> {
         let build = dunce::canonicalize(build).map_err(|error| Error::io("read", build, error))?;
         let build = xxh3_64(build.as_os_str().as_encoded_bytes()) as u32;
-        let json = to_json(&base.files(), &[], None);
+        let json = to_json(&base.files(), &[], None, doubts);
         let bases = format!("base-{build:08x}-");
         let base = format!("{bases}{:016x}{ENDING}", xxh3_64(&json));
         let folder = Self { path: path.into(), bases, base, ctest: is_ctest.then(|| format!("ctest-{build:08x}-")) };
@@ -47,15 +47,8 @@ impl Folder {
         Ok(folder)
     }
 
-    /// Gives the base the date of the build, which tells its readers what was edited afterwards.
-    pub fn date_base(&self, built: SystemTime) -> Result<()> {
-        let path = self.path.join(&self.base);
-        let dated = fs::File::options().write(true).open(&path).and_then(|base| base.set_modified(built));
-        dated.map_err(|error| Error::io("set the date of", &path, error))
-    }
-
     /// Writes the test's report, or removes it if there is nothing to write.
-    pub fn replace(&self, test: &str, files: Option<Files>) -> Result<Option<PathBuf>> {
+    pub fn replace(&self, test: &str, files: Option<Files>, doubts: Vec<StoredDoubt>) -> Result<Option<PathBuf>> {
         let name = format!("{}{}{ENDING}", self.ctest.as_deref().unwrap_or_default(), file_stem(test));
         let Some(mut files) = files else { return self.remove(|other| other == name).map(|()| None) };
         for data in files.values_mut() {
@@ -64,7 +57,7 @@ impl Folder {
             *data = credited.finish();
         }
         let path = self.path.join(name);
-        write(&path, &to_json(&files, &[test.into()], Some(&self.base))).map(|()| Some(path))
+        write(&path, &to_json(&files, &[test.into()], Some(&self.base), doubts)).map(|()| Some(path))
     }
 
     /// Removes the reports of CTest tests that are gone.
@@ -117,13 +110,16 @@ fn file_stem(test: &str) -> String {
     if stem == test && !is_reserved { stem } else { format!("{stem}.{:016x}", xxh3_64(test.as_bytes())) }
 }
 
-fn to_json(files: &Files, tests: &[String], base: Option<&str>) -> Vec<u8> {
+fn to_json(files: &Files, tests: &[String], base: Option<&str>, doubts: Vec<StoredDoubt>) -> Vec<u8> {
     let entries = files.iter().map(|(path, data)| FileEntry {
         other_symbols: data.symbols.iter().map(|symbol| SymbolEntry::new(symbol, None)).collect(),
         ..FileEntry::new(path.as_str(), Totals::default(), data)
     });
-    let document =
-        Document { base: base.map(Into::into), ..Document::new(Totals::default(), tests, entries.collect::<Vec<_>>()) };
+    let document = Document {
+        base: base.map(Into::into),
+        doubts,
+        ..Document::new(Totals::default(), tests, entries.collect::<Vec<_>>())
+    };
     // Plain records with text keys always serialise.
     serde_json::to_vec(&document).unwrap_or_default()
 }

@@ -7,6 +7,7 @@ use super::view::figure::{BAR_STEPS, Level};
 use super::view::pages::{Badge, Bars};
 use crate::export;
 use crate::support::error::Result;
+use crate::trust::Reliance;
 
 /// Small files are easier to read, and one is quicker to load.
 macro_rules! joined {
@@ -70,13 +71,17 @@ pub fn write(site: &Site<'_>) -> Result<()> {
     if let Some(history) = &site.analysis.history {
         site.output.publish_history(&history.path, history.to_json().into())?;
     }
+    let is_trusted = site.analysis.doubts.touching(&Reliance::default()).next().is_none();
     for (metric, figure) in
         site.project.totals.measured().filter_map(|(metric, ratio)| Some((metric, site.figure(ratio, false)?)))
     {
-        let (label, rate) = (metric.title().to_lowercase(), figure.rate.to_string());
-        let width = |text: &str| 7 * text.len() + 12;
-        let badge =
-            Badge { label_width: width(&label), rate_width: width(&rate) + 4, label, rate, level: figure.bar.level };
+        let (rate, level) = if is_trusted {
+            (figure.rate.to_string(), Some(figure.bar.level))
+        } else {
+            ("cannot be judged".into(), None)
+        };
+        let (label, width) = (metric.title().to_lowercase(), |text: &str| 7 * text.len() + 12);
+        let badge = Badge { label_width: width(&label), rate_width: width(&rate) + 4, label, rate, level };
         site.render(&format!("badges/{}.svg", metric.key()), &badge, 0)?;
     }
     Ok(())

@@ -70,10 +70,6 @@ impl Coloured {
         file
     }
 
-    pub fn len(&self) -> usize {
-        self.ends.len()
-    }
-
     pub fn text(&self) -> &str {
         &self.text
     }

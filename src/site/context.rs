@@ -24,8 +24,6 @@ pub struct Site<'a> {
     pub thresholds: Thresholds,
     /// The pages of the top bar, with their names.
     pub navigation: Vec<(&'static str, &'static str)>,
-    /// Whether a report is missing from the figures, or part of one.
-    pub has_lost_data: bool,
     /// The digits of the highest call count. Scaling to that, and not to the count, keeps pages the same from run to run.
     pub call_digits: u32,
     /// The data script that lists the tests.
@@ -62,7 +60,6 @@ impl<'a> Site<'a> {
                 .filter(|(.., is_shown)| *is_shown)
                 .map(|(page, name, _)| (page, name))
                 .collect(),
-            has_lost_data: analysis.log.has_lost_data(&project.totals),
             call_digits: project.files.iter().map(|file| file.most_calls.0).max().unwrap_or(0).max(1).ilog10() + 1,
             test_script: String::new(),
             source_warnings: Mutex::default(),

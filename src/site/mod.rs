@@ -7,7 +7,6 @@ mod assets;
 mod colour;
 mod context;
 mod escape;
-mod fit;
 mod markdown;
 mod packed;
 mod pages;
@@ -51,7 +50,7 @@ pub struct BuiltSite {
     pub bytes: u64,
     /// Remarks about sources, in words.
     pub notes: Vec<String>,
-    /// Sources that do not fit their reports or cannot be read, and a site that is too large to host.
+    /// Sources that cannot be read, and a site that is too large to host.
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -188,7 +187,8 @@ pub fn fuzz(file: &crate::index::File, text: &str) {
     let (source, tests) = (parts::source::coloured(file, text.into()), Default::default());
     let shifts = [(view::listing::Shift::Changed, &[][..]); 3];
     let _ = (
-        fit::misfit(file, &source),
+        crate::trust::fit::SourceLines::new(text).misfit(&file.data),
+        crate::trust::fit::SourceLines::new(text).fits_exactly(&file.data),
         parts::listing::listing(file, &source, shifts, &tests, &[]),
         markdown::render(text),
     );

@@ -5,7 +5,6 @@
 
 mod bare;
 mod code;
-pub mod fit;
 pub mod left_out;
 pub mod lexer;
 pub mod markers;
@@ -44,11 +43,15 @@ pub struct Located {
     pub in_project: String,
     /// If the user named one.
     pub encoding: Option<&'static Encoding>,
-    /// The first line that a report's checksum shows to have changed.
-    pub changed_line: Option<u32>,
+    /// Whether it is known not to be the text that was measured.
+    pub is_stale: bool,
 }
 
 impl Source {
+    pub fn is_stale(&self) -> bool {
+        matches!(self, Self::Disk(Located { is_stale: true, .. }))
+    }
+
     /// The text, with `\n` for every line end that a compiler counts. It is read anew each time, so that it takes no memory.
     pub fn text(&self) -> io::Result<Option<Cow<'_, str>>> {
         let text = match self {

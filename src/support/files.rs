@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 /// Replaces the file at `path` in one step, or leaves it as it is. A link is followed, and the permissions are kept.
 pub fn replace_file<T>(path: &Path, write: impl FnOnce(&mut File) -> io::Result<T>) -> io::Result<T> {
@@ -55,4 +56,32 @@ pub fn have_same_content(a: &Path, b: &Path) -> bool {
         path.metadata().ok().map(|metadata| metadata.len()).filter(|size| *size <= super::limits::SOURCE_BYTES)
     };
     a == b || size(a).is_some() && size(a) == size(b) && fs::read(a).is_ok_and(|a| fs::read(b).is_ok_and(|b| a == b))
+}
+
+/// Whether a build system made this folder for its own files. One that was configured in place also holds sources.
+pub fn is_build_folder(folder: &Path) -> bool {
+    let has = |names: &[&str]| names.iter().any(|name| folder.join(name).exists());
+    has(&["CMakeCache.txt", "build.ninja", "config.status", "CACHEDIR.TAG"])
+        && !has(&["CMakeLists.txt", "meson.build", "configure", "configure.ac"])
+}
+
+/// Whether a folder above the file, but inside its git work tree, is a build folder.
+pub fn is_in_build_folder(file: &Path) -> bool {
+    file.ancestors().skip(1).take_while(|folder| !folder.join(".git").exists()).any(is_build_folder)
+}
+
+/// When a file was written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct FileDate {
+    pub time: SystemTime,
+    /// Whether it came here later and kept its time, as from an archive.
+    pub is_copy: bool,
+}
+
+impl FileDate {
+    pub fn of(file: &Path) -> Option<Self> {
+        let metadata = file.metadata().ok().filter(fs::Metadata::is_file)?;
+        let time = metadata.modified().ok()?;
+        Some(Self { time, is_copy: metadata.created().is_ok_and(|created| created > time) })
+    }
 }

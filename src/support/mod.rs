@@ -1,5 +1,6 @@
 //! What every layer needs. Nothing here knows about coverage.
 
+pub mod cache;
 pub mod error;
 pub mod files;
 pub mod limits;

@@ -9,12 +9,23 @@ use crate::support::text::decode;
 
 /// What git prints in `folder`, or else its complaint.
 pub fn output(folder: &Path, arguments: &[&str]) -> Result<Vec<u8>> {
+    run(&mut command(folder, arguments))
+}
+
+pub fn command(folder: &Path, arguments: &[&str]) -> Command {
     let mut command = Command::new("git");
-    command.current_dir(folder).args(["--no-pager", "--literal-pathspecs"]).args(arguments).stdin(Stdio::null());
+    // Each of these settings lets git take a file for unchanged without looking at it.
+    let settings = ["core.fsmonitor=false", "core.ignoreStat=false", "core.splitIndex=false"];
+    command.current_dir(folder).args(["--no-pager", "--literal-pathspecs"]);
+    command.args(settings.iter().flat_map(|setting| ["-c", setting])).args(arguments).stdin(Stdio::null());
     // A hook sets the last three for its own folder, and the first outranks any flag.
     for variable in ["GIT_DIFF_OPTS", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
         command.env_remove(variable);
     }
+    command
+}
+
+pub fn run(command: &mut Command) -> Result<Vec<u8>> {
     let output = command.output().map_err(|error| match error.kind() {
         ErrorKind::NotFound => Error::new("git is not on PATH; install it"),
         _ => Error::new(format!("cannot run git: {error}")),
@@ -32,8 +43,12 @@ pub fn text(folder: &Path, arguments: &[&str]) -> Result<String> {
     output(folder, arguments).map(|bytes| String::from_utf8_lossy(&bytes).trim_end().into())
 }
 
+/// The entries that a command with `-z` printed.
+pub fn entries(output: &[u8]) -> impl Iterator<Item = &[u8]> {
+    output.split(|&byte| byte == 0).filter(|entry| !entry.is_empty())
+}
+
 /// The paths that a command with `-z` prints.
 pub fn paths(folder: &Path, arguments: &[&str]) -> Result<Vec<String>> {
-    let bytes = output(folder, arguments)?;
-    Ok(bytes.split(|&byte| byte == 0).filter(|path| !path.is_empty()).map(|path| decode(path).into()).collect())
+    Ok(entries(&output(folder, arguments)?).map(|path| decode(path).into()).collect())
 }

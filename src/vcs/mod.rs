@@ -1,13 +1,16 @@
 //! What git knows about the project.
 
 mod blame;
+mod diff;
 mod git;
+mod index;
 mod repository;
 
 use std::path::Path;
 
 pub use blame::{Blamed, Commit, blame};
-pub use repository::{CommitId, Extent, Repository};
+pub use diff::{Context, Target};
+pub use repository::{CommitId, Repository};
 
 /// The commit that is checked out, or else the one that a CI service names.
 pub fn commit(work_tree: Option<&Path>) -> Option<String> {

@@ -1,19 +1,19 @@
-//! Commits, and the differences between them. Only plumbing commands run, which heed few of the user's settings.
+//! A repository's commits and files. Only plumbing commands run, which heed few of the user's settings.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::git;
+use super::index::GitIndex;
 use crate::support::error::{Error, Result};
+use crate::support::files::is_build_folder;
 
 const DEEPEN: &str = "this clone is shallow; run `git fetch --unshallow`, or set `fetch-depth: 0` on GitHub or \
                       `GIT_DEPTH: 0` on GitLab";
-/// A folder with one of these holds what a build made.
-const BUILD_MARKS: [&str; 4] = ["CMakeCache.txt", "build.ninja", "config.status", "CACHEDIR.TAG"];
 
 /// A whole object name that git gave, so that it cannot pass for an option.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct CommitId(String);
 
 #[derive(Clone, Copy)]
@@ -21,11 +21,10 @@ pub struct Repository<'a> {
     pub top: &'a Path,
 }
 
-/// How much of a changed file a diff shows.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Extent {
-    Hunks,
-    WholeFiles,
+impl CommitId {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
 }
 
 impl<'a> Repository<'a> {
@@ -39,10 +38,23 @@ impl<'a> Repository<'a> {
         Ok(git::text(self.top, &["rev-parse", "--is-shallow-repository"])? == "true")
     }
 
-    fn find(self, reference: &str) -> Option<CommitId> {
-        let commit = (!reference.starts_with('-')).then(|| format!("{reference}^{{commit}}"))?;
-        let id = git::text(self.top, &["rev-parse", "--verify", "--quiet", &commit]).ok()?;
+    pub fn find(self, reference: &str) -> Option<CommitId> {
+        self.object(&(!reference.starts_with('-')).then(|| format!("{reference}^{{commit}}"))?)
+    }
+
+    pub(super) fn object(self, name: &str) -> Option<CommitId> {
+        let id = git::text(self.top, &["rev-parse", "--verify", "--quiet", name]).ok()?;
         id.bytes().all(|byte| byte.is_ascii_hexdigit()).then_some(CommitId(id))
+    }
+
+    pub(super) fn empty_tree(self) -> Result<CommitId> {
+        git::text(self.top, &["hash-object", "-t", "tree", "--stdin"]).map(CommitId)
+    }
+
+    /// Those that are checked out, each with its path here and on disk.
+    pub(super) fn submodules(self, index: &GitIndex) -> Vec<(&str, PathBuf)> {
+        let all = index.submodules().map(|folder| (folder, self.top.join(folder)));
+        all.filter(|(_, top)| top.join(".git").exists()).collect()
     }
 
     pub fn resolve(self, reference: &str) -> Result<CommitId> {
@@ -66,46 +78,84 @@ impl<'a> Repository<'a> {
         })
     }
 
-    /// The unified diff of the tracked files, up to a commit or else the work tree.
-    pub fn diff(self, from: &CommitId, to: Option<&CommitId>, extent: Extent) -> Result<Vec<u8>> {
-        let mut arguments = vec![if to.is_some() { "diff-tree" } else { "diff-index" }, "-r", "--patch"];
-        // An attribute can mark a source as binary, which would hide its lines.
-        arguments.extend(["--text", "--no-ext-diff", "--no-textconv", "--no-color", "--ignore-submodules=untracked"]);
-        arguments.extend(["--diff-algorithm=myers", "--indent-heuristic", "--submodule=diff"]);
-        arguments.extend(match extent {
-            Extent::Hunks => &["--unified=3", "--find-renames", "-l32767"][..],
-            Extent::WholeFiles => &["--unified=100000000", "--no-renames"],
-        });
-        arguments.extend([from].into_iter().chain(to).map(|id| id.0.as_str()).chain(["--"]));
-        git::output(self.top, &arguments)
-    }
-
-    /// The tracked files that differ from `HEAD`.
-    pub fn modified(self) -> Result<Vec<String>> {
-        // Unlike a list of names, the counts leave out a file that was only touched.
-        let counts = git::paths(self.top, &["diff-index", "--numstat", "-z", "--no-renames", "HEAD", "--"])?;
-        Ok(counts.iter().filter_map(|entry| Some(entry.splitn(3, '\t').nth(2)?.into())).collect())
-    }
-
     /// With those of submodules.
     pub fn tracked(self) -> Result<Vec<String>> {
         git::paths(self.top, &["ls-files", "-z", "--recurse-submodules"])
     }
 
-    /// The files that are neither added, nor ignored, nor made by a build.
+    /// The files that are neither added, nor ignored, nor made by a build. With those of submodules.
     pub fn untracked(self) -> Result<Vec<String>> {
+        let index = GitIndex::read(self.top)?;
+        let mut paths = self.own_untracked(&index)?;
+        for (folder, top) in self.submodules(&index) {
+            paths.extend(Repository { top: &top }.untracked()?.iter().map(|path| format!("{folder}/{path}")));
+        }
+        Ok(paths)
+    }
+
+    pub(super) fn own_untracked(self, index: &GitIndex) -> Result<Vec<String>> {
+        fn folders(path: &str) -> impl Iterator<Item = &str> {
+            path.match_indices('/').map(|(slash, _)| &path[..slash])
+        }
         let paths = git::paths(self.top, &["ls-files", "-z", "--others", "--exclude-standard"])?;
+        let with_tracked_files: HashSet<&str> = index.entries.iter().flat_map(|entry| folders(&entry.path)).collect();
+        let is_build = |folder: &str| !with_tracked_files.contains(folder) && is_build_folder(&self.top.join(folder));
         let mut known: HashMap<&str, bool> = HashMap::default();
-        let is_build = |folder: &str| BUILD_MARKS.iter().any(|mark| self.top.join(folder).join(mark).exists());
-        let kept = paths.iter().filter(|path| {
-            let mut folders = path.match_indices('/').map(|(slash, _)| &path[..slash]);
-            !folders.any(|folder| *known.entry(folder).or_insert_with(|| is_build(folder)))
-        });
+        let kept = paths
+            .iter()
+            .filter(|path| !folders(path).any(|folder| *known.entry(folder).or_insert_with(|| is_build(folder))));
         Ok(kept.cloned().collect())
+    }
+
+    /// The files and folders that are left out of this checkout: by a sparse checkout, or as submodules.
+    pub fn not_checked_out(self) -> Result<Vec<String>> {
+        let index = GitIndex::read(self.top)?;
+        let skipped = index.entries.iter().filter(|entry| entry.is_skipped).map(|entry| entry.path.as_str());
+        Ok(skipped.chain(index.submodules()).map(Into::into).collect())
+    }
+
+    /// The path need not exist.
+    pub fn ignores(self, path: &str) -> bool {
+        // This command takes only paths, and refuses the flag that makes pathspecs literal.
+        git::output(self.top, &["--no-literal-pathspecs", "check-ignore", "--quiet", "--", &format!("./{path}")])
+            .is_ok()
+    }
+
+    /// The content of a file at a commit.
+    pub fn content(self, commit: &CommitId, path: &str) -> Option<Vec<u8>> {
+        git::output(self.top, &["cat-file", "blob", &format!("{}:{path}", commit.0)]).ok()
     }
 
     /// When `HEAD` was committed, in seconds since 1970.
     pub fn head_time(self) -> Option<i64> {
-        git::text(self.top, &["rev-list", "--timestamp", "-1", "HEAD", "--"]).ok()?.split(' ').next()?.parse().ok()
+        Some(self.commits(&["-1", "HEAD", "--"]).first()?.0)
+    }
+
+    /// When a file's present content was committed.
+    pub fn last_change(self, path: &str) -> Option<i64> {
+        Some(self.commits(&["-1", "HEAD", "--", path]).first()?.0)
+    }
+
+    /// The last commits of this branch with their times, the newest first.
+    pub fn recent_commits(self) -> Vec<(i64, CommitId)> {
+        self.commits(&["--first-parent", "--max-count=10000", "HEAD", "--"])
+    }
+
+    /// Each commit that was checked out in this work tree, with the time from which it was. The newest comes first.
+    pub fn checkouts(self) -> Vec<(i64, CommitId)> {
+        let arguments =
+            ["log", "--walk-reflogs", "--no-show-signature", "--date=unix", "--format=%gd %H", "HEAD", "--"];
+        let entry = |line: &str| {
+            let (time, id) = line.split_once('{')?.1.split_once("} ")?;
+            Some((time.parse().ok()?, CommitId(id.into())))
+        };
+        git::text(self.top, &arguments).unwrap_or_default().lines().filter_map(entry).collect()
+    }
+
+    fn commits(self, choice: &[&str]) -> Vec<(i64, CommitId)> {
+        let entry =
+            |line: &str| line.split_once(' ').and_then(|(time, id)| Some((time.parse().ok()?, CommitId(id.into()))));
+        let listing = git::text(self.top, &[&["rev-list", "--timestamp"], choice].concat());
+        listing.unwrap_or_default().lines().filter_map(entry).collect()
     }
 }

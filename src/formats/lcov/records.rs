@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::ANNOTATION;
 use super::digits;
 use super::pieces::Piece;
-use crate::formats::Reading;
+use crate::formats::{Reading, StoredDoubt};
 use crate::model::{Branch, Checksum, Code, Condition, Count, FileCoverage, Label, Line, SourcePath, Symbol, TestId};
 use crate::support::masks;
 use crate::support::text::{decode, shorten};
@@ -127,6 +127,9 @@ impl Parser<'_, '_> {
             self.close();
             record = rest.trim_start_matches('\u{feff}').trim_start();
         }
+        if let Some(doubt) = record.strip_prefix('#').and_then(StoredDoubt::from_comment) {
+            return self.reading.inherit(doubt);
+        }
         if let Some(annotation) = record.strip_prefix(ANNOTATION) {
             return self.annotate(annotation);
         }
@@ -157,7 +160,13 @@ impl Parser<'_, '_> {
             "VER" => self.in_section(fields, Self::version),
             // Between sections this hides nothing. If it was an `SF:`, the records after it get their own warning.
             _ if matches!(self.section, Section::Closed) => return self.reading.stray_text(record, || self.line),
-            _ => return self.warn(Code::UnknownRecord, record, "is no LCOV record and is skipped"),
+            _ => {
+                return self.warn(
+                    Code::UnknownRecord,
+                    record,
+                    "is no LCOV record and is skipped; make the report again",
+                );
+            }
         };
         if understood.is_none() {
             self.warn(
@@ -189,12 +198,17 @@ impl Parser<'_, '_> {
     }
 
     fn warn(&mut self, code: Code, record: &str, fault: &str) {
-        self.reading.warn(code, Some(self.line), || format!("`{}` {fault}", shorten(record, 60)));
+        let message = || format!("`{}` {fault}", shorten(record, 60));
+        match &self.section {
+            Section::Open(path) => self.reading.warn_about(path, code, Some(self.line), message),
+            Section::Closed | Section::Skipped => self.reading.warn(code, Some(self.line), message),
+        }
     }
 
     fn open(&mut self, tag: &str, name: &str) {
         if tag == "TN" {
             let name = name.trim().trim_end_matches(",diff");
+            StoredDoubt::from_test_name(name).into_iter().for_each(|doubt| self.reading.inherit(doubt));
             // Some tools put the name after the path; anywhere later, it starts the next section.
             if !self.data.is_empty() {
                 self.close_unterminated();

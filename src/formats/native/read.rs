@@ -5,7 +5,9 @@ use serde::Deserialize;
 use super::schema::{BranchTests, Document, FileEntry, LineTests, SCHEMA, SymbolEntry};
 use crate::formats::json::for_each_document;
 use crate::formats::{Reading, Unreadable};
-use crate::model::{FileCoverage, Line, PageFacts, Region, Symbol, Takers, TestId, TestSet, Totals};
+use crate::model::{
+    FileCoverage, Line, LineRange, PageFacts, Region, SourceHash, Symbol, Takers, TestId, TestSet, Totals,
+};
 
 #[derive(Deserialize)]
 struct Version {
@@ -25,6 +27,7 @@ pub fn read(text: &str, reading: &mut Reading<'_>) -> Result<(), Unreadable> {
             return Ok(());
         }
         reading.findings.commits.push(document.commit.clone());
+        document.doubts.into_iter().for_each(|doubt| reading.inherit(doubt));
         let test = |(name, id): (&String, TestId)| match &document.report_tests {
             Some(of_reports) if of_reports.tests.binary_search(&id).is_ok() => {
                 reading.test_of_report(name, &of_reports.folder)
@@ -81,6 +84,8 @@ fn coverage(file: FileEntry<'_>, tests: &[Option<TestId>], reading: &mut Reading
     }
     data.conditions = mcdc.into_iter().map(Into::into).collect();
     data.macro_lines = file.macro_lines;
+    data.source_hashes = file.source_hashes.iter().map(|hash| SourceHash::from_hex(hash)).collect();
+    data.skipped = file.skipped_lines.into_iter().map(|(first, last)| LineRange { first, last }).collect();
     data.vectors = file.test_vectors.into_owned();
     data.regions = file.regions.into_iter().map(|(place, count)| Region { place, count }).collect();
     data.instances = file.instantiations.into_iter().map(Into::into).collect();

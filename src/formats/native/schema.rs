@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 use super::records::{BranchEntry, ConditionEntry, InstanceEntry};
+use crate::formats::StoredDoubt;
 use crate::model::{Count, FileCoverage, Place, Ratio, ReportTests, Symbol, TestId, TestSet, TestVector, Totals};
 
 /// The version of the export and of the summary.
@@ -28,6 +29,8 @@ pub struct Document<'a, Files> {
     pub tests: Cow<'a, [String]>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub report_tests: Option<ReportTests>,
+    #[serde(default)]
+    pub doubts: Vec<StoredDoubt>,
     pub files: Files,
     #[serde(skip_deserializing)]
     pub scopes: Vec<ScopeEntry<'a>>,
@@ -42,6 +45,7 @@ impl<'a, Files> Document<'a, Files> {
             base: None,
             tests: tests.into(),
             report_tests: None,
+            doubts: Vec::new(),
             files,
             scopes: Vec::new(),
         }
@@ -56,6 +60,11 @@ pub struct FileEntry<'a> {
     pub totals: Totals,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub page: Option<PageEntry<'a>>,
+    /// In hexadecimal, since JavaScript would round such a number.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub source_hashes: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub skipped_lines: Vec<(u32, u32)>,
     #[serde(default)]
     pub lines: Vec<(u32, Count)>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -102,6 +111,8 @@ impl<'a> FileEntry<'a> {
             path: path.into(),
             totals,
             page: data.page.as_ref().map(|page| PageEntry { date: borrowed(&page.date), test: borrowed(&page.test) }),
+            source_hashes: data.source_hashes.iter().map(|hash| hash.to_hex()).collect(),
+            skipped_lines: data.skipped.iter().map(|range| (range.first, range.last)).collect(),
             lines: data.lines.iter().map(|line| (line.number, line.count)).collect(),
             presumed_lines: data.lines.iter().filter(|line| line.is_presumed).map(|line| line.number).collect(),
             line_tests: line_tests(data),

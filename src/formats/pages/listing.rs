@@ -108,9 +108,9 @@ impl Listing {
         }
         let (stated, listed) = (header.facts.stated.lines, data.totals().lines);
         if stated != listed {
-            reading.warn(Code::HeaderMismatch, header.line, || {
-                format!("the header states {stated} lines, but the listing has {listed}; the listing is counted")
-            });
+            let message =
+                format!("the header states {stated} lines, but the listing has {listed}; the listing is counted");
+            reading.header_differs(&path, stated, listed, header.line, message);
         }
         data.page = Some(Box::new(header.facts));
         let is_whole = in_order && source.len() as u64 <= limits::SOURCE_BYTES;

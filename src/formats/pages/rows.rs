@@ -50,9 +50,9 @@ pub fn finish(header: Header, mut rows: Vec<Row>, reading: &mut Reading<'_>) {
     let data = FileCoverage { symbols, page: Some(Box::new(header.facts)), ..FileCoverage::default() };
     let listed = data.totals().symbols;
     if let Some(stated) = header.symbols.filter(|stated| *stated != listed) {
-        reading.warn(Code::HeaderMismatch, header.line, || {
-            format!("the header states {stated} functions, but the table lists {listed}; the rows are counted")
-        });
+        let message =
+            format!("the header states {stated} functions, but the table lists {listed}; the rows are counted");
+        reading.header_differs(&path, stated, listed, header.line, message);
     }
     reading.page(path, data, None);
 }

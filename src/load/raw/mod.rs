@@ -1,6 +1,7 @@
 //! Reads a build folder: gcc's notes with their counters, and clang's programs with their profiles.
 
 mod file;
+mod freshness;
 mod gcov;
 mod llvm;
 mod mappings;
@@ -9,10 +10,12 @@ mod profiles;
 mod programs;
 mod stand_ins;
 mod tools;
+mod unit;
 
 use std::path::PathBuf;
 
 pub use file::{Extent, RawFile};
+pub use freshness::Freshness;
 pub use objects::is_known_notes;
 
 use super::discover::Input;
@@ -60,9 +63,16 @@ impl Build {
         self.objects.is_empty() && self.programs.is_empty()
     }
 
-    pub fn read(&self, data: &[RawFile], extent: Extent, sink: &dyn Sink, stages: &Stages) -> Vec<Outcome> {
+    pub fn read(
+        &self,
+        data: &[RawFile],
+        extent: Extent,
+        freshness: &Freshness<'_>,
+        sink: &dyn Sink,
+        stages: &Stages,
+    ) -> Vec<Outcome> {
         let of = |kind: Raw| data.iter().filter(|file| file.kind == kind).map(|file| &file.input).collect::<Vec<_>>();
-        let mut outcomes = self.objects.read(&of(Raw::Counters), extent, &self.tools, sink, stages);
+        let mut outcomes = self.objects.read(&of(Raw::Counters), extent, &self.tools, freshness, sink, stages);
         let jobs = profiles::plan(&self.programs, (&of(Raw::Profile), &of(Raw::MergedProfile)), extent, &mut outcomes);
         outcomes.extend(llvm::export(&jobs, &self.tools, sink, stages));
         if data.is_empty() && !self.is_empty() {

@@ -6,7 +6,8 @@ use std::sync::OnceLock;
 use foldhash::HashMap;
 
 use super::tools::Tools;
-use super::{Extent, RawFile, gcov};
+use super::unit::Unit;
+use super::{Extent, Freshness, RawFile, gcov};
 use crate::formats::gcc::{self, Counters, Fault, Header};
 use crate::formats::{Raw, Reading, Sink, Unreadable};
 use crate::load::discover::Input;
@@ -101,6 +102,7 @@ impl Objects {
         counters: &[&Input],
         extent: Extent,
         tools: &Tools,
+        freshness: &Freshness<'_>,
         sink: &dyn Sink,
         stages: &Stages,
     ) -> Vec<Outcome> {
@@ -118,11 +120,27 @@ impl Objects {
         }
         objects.retain(|(_, counters)| extent == Extent::Whole || !counters.is_empty());
         if !objects.is_empty() {
-            let read = |(notes, counters): &(&Input, Vec<&Input>)| read_object(notes, counters, tools, sink);
-            outcomes.extend(stages.map("objects", &objects, read).into_iter().flatten());
+            let units: Vec<_> = objects
+                .iter()
+                .map(|(notes, _)| Unit { origin: notes.origin(), file: notes.file(), main: None })
+                .collect();
+            let read = |at: usize, sink: &dyn Sink| read_object(objects[at].0, &objects[at].1, tools, sink);
+            outcomes.extend(freshness.read(&units, &read, sink, stages));
+            outcomes.extend(accumulation_note(&objects));
         }
         outcomes
     }
+}
+
+/// An object that was not compiled again keeps its counters, and so the hits of tests that may since have changed.
+fn accumulation_note(objects: &[(&Input, Vec<&Input>)]) -> Option<Outcome> {
+    let last_compile = objects.iter().filter_map(|(notes, _)| notes.modified()).max()?;
+    let counters = objects.iter().flat_map(|(_, counters)| counters).filter_map(|input| input.file().metadata().ok());
+    let spans_it = |counters: std::fs::Metadata| {
+        Some(counters.created().ok()? < last_compile && last_compile < counters.modified().ok()?)
+    };
+    let note = "the counters also hold runs from before the last compile; `covsite run` measures from zero";
+    counters.filter_map(spans_it).any(|spans_it| spans_it).then(|| Outcome::Note(note.into()))
 }
 
 fn read_object(notes: &Input, counters: &[&Input], tools: &Tools, sink: &dyn Sink) -> Vec<Outcome> {

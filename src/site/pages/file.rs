@@ -6,8 +6,7 @@ use crate::index::File;
 use crate::model::{Code, Diagnostic, Purpose};
 use crate::site::colour::Coloured;
 use crate::site::context::Site;
-use crate::site::fit;
-use crate::site::parts::frame::{card, cards, folder_crumbs, frame};
+use crate::site::parts::frame::{card, cards, folder_crumbs, frame_of};
 use crate::site::parts::listing::listing;
 use crate::site::parts::source::coloured;
 use crate::site::parts::test_sets::TestSets;
@@ -16,7 +15,7 @@ use crate::site::view::frame::{Alert, Frame, Link};
 use crate::site::view::listing::Shift;
 use crate::site::view::pages::{self, SourceText};
 use crate::site::view::table::Table;
-use crate::source::{Located, Source};
+use crate::source::Source;
 use crate::support::error::Result;
 use crate::support::text::Grouped;
 use crate::support::threads::locked;
@@ -33,12 +32,12 @@ pub fn write(site: &Site<'_>, at: usize) -> Result<()> {
         crumbs: folder_crumbs(page, file.folder),
         cards: cards(page, &file.totals, change.map(|change| change.before), false),
         facts: facts(file),
-        ..frame(page, url::FILES, "file", file.file_name())
+        ..frame_of(page, url::FILES, "file", file.file_name(), [at])
     };
     frame.cards.extend(patched.and_then(|patched| card(page, "Patch", patched.lines)));
 
     let has_lines = !file.data.lines.is_empty() || !file.data.branches.is_empty();
-    let code = (has_lines && !options.no_source).then(|| checked_code(site, file, &mut frame)).flatten();
+    let code = (has_lines && !options.no_source).then(|| readable_code(site, file, &mut frame)).flatten();
     let text = match &code {
         Some(_) => SourceText::Shown,
         None if options.no_source => SourceText::Withheld,
@@ -112,31 +111,14 @@ fn facts(file: &File) -> Vec<String> {
     facts
 }
 
-/// The source, if there is one. What is wrong with it is said on the page, and in the log.
-fn checked_code(site: &Site<'_>, file: &File, frame: &mut Frame<'_>) -> Option<Coloured> {
-    let mut warn = |code: Option<Code>, fault: String| {
-        frame.alerts.push(Alert { text: format!("This source {fault}."), link: None });
-        locked(&site.source_warnings)
-            .extend(code.map(|code| Diagnostic::new(code, &file.name, None, format!("this source {fault}"))));
+/// The source, if there is one. That it cannot be read is said on the page, and in the log.
+fn readable_code(site: &Site<'_>, file: &File, frame: &mut Frame<'_>) -> Option<Coloured> {
+    let warn = |error: &std::io::Error| {
+        frame.alerts.push(Alert { text: format!("This source cannot be shown: {error}."), link: None });
+        let message = format!("this source cannot be shown: {error}");
+        locked(&site.source_warnings).push(Diagnostic::new(Code::UnreadSource, &file.name, None, message));
     };
-    let text = file
-        .source
-        .text()
-        .inspect_err(|error| warn(Some(Code::UnreadSource), format!("cannot be shown: {error}")))
-        .ok()??;
-    let code = coloured(file, text.into());
-    let stale = |how: String| format!("no longer fits its report: {how}; use the revision that was measured");
-    match &file.source {
-        // Loading has warned of this already.
-        Source::Disk(Located { changed_line: Some(line), .. }) => {
-            warn(None, stale(format!("line {line} has another checksum")))
-        }
-        Source::Disk(_) => {
-            fit::misfit(file, &code).into_iter().for_each(|how| warn(Some(Code::StaleSource), stale(how)))
-        }
-        Source::Embedded(_) | Source::Missing | Source::NotCode => {}
-    }
-    Some(code)
+    Some(coloured(file, file.source.text().inspect_err(warn).ok()??.into()))
 }
 
 fn repository_path(file: &File) -> String {

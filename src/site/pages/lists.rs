@@ -3,7 +3,7 @@
 use crate::index::{Kind, Project, ROOT, Scope};
 use crate::model::{Purpose, Ratio, Totals};
 use crate::site::context::{Page, Site};
-use crate::site::parts::frame::{cards, folder_crumbs, frame, tabs, top_frame};
+use crate::site::parts::frame::{cards, folder_crumbs, frame_of, tabs, top_frame};
 use crate::site::parts::long_table::paged;
 use crate::site::parts::table::{code_names, names};
 use crate::site::parts::totals::{self, Item};
@@ -71,7 +71,7 @@ pub fn folder(site: &Site<'_>, at: usize) -> Result<()> {
         crumbs: if at == ROOT { Vec::new() } else { folder_crumbs(page, folder.parent) },
         facts: vec![counted(folder.all_files.len(), "file")],
         cards: cards(page, &folder.totals, before, false),
-        ..frame(page, url::FILES, "folder", site.folder_name(at))
+        ..frame_of(page, url::FILES, "folder", site.folder_name(at), site.project.folders[at].all_files.clone())
     };
     let files = folder.files.iter().map(|&file| Item::File(file, folder.path.len()));
     write(page, &frame, names("name", "Name"), folder.folders.iter().copied().map(Item::Folder).chain(files))

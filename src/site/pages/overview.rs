@@ -4,7 +4,7 @@ use crate::index::ROOT;
 use crate::index::rankings::{self, Rankings};
 use crate::model::common_folder;
 use crate::site::context::{Page, Site};
-use crate::site::parts::frame::{card, cards, frame, gate_alerts, patch_card, project_cards, top_frame};
+use crate::site::parts::frame::{card, cards, frame_of, gate_alerts, patch_card, project_cards, top_frame};
 use crate::site::parts::long_table::paged;
 use crate::site::parts::rankings::{next_classes, next_functions, tables};
 use crate::site::parts::table::names;
@@ -110,7 +110,7 @@ pub fn component(site: &Site<'_>, at: usize) -> Result<()> {
         crumbs: vec![page.link(url::OVERVIEW, site.title())],
         facts: vec![counted(component.files.len(), "file")],
         cards: cards(page, &component.totals, before, false),
-        ..frame(page, url::OVERVIEW, "component", component.name.as_str())
+        ..frame_of(page, url::OVERVIEW, "component", component.name.as_str(), files())
     };
     frame.cards.extend(analysis.patch.as_ref().and_then(|patch| card(page, "Patch", patch.of(&component.files))));
     frame.alerts.extend(gate_alerts(page, |gate| gate.is_of(&component.name)));

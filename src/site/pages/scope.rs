@@ -4,7 +4,7 @@ use crate::index::{FunctionId, Kind, ROOT, Scope};
 use crate::model::Purpose;
 use crate::site::context::{Page, Site};
 use crate::site::escape::Text;
-use crate::site::parts::frame::{cards, frame};
+use crate::site::parts::frame::{cards, frame_of};
 use crate::site::parts::long_table::paged;
 use crate::site::parts::table::{Column, Entry, Plan, code_names, names};
 use crate::site::parts::totals::Item;
@@ -29,6 +29,7 @@ pub fn write(site: &Site<'_>, at: usize) -> Result<()> {
     let scope = &project.scopes[at];
     let before = site.analysis.comparison.as_ref().and_then(|comparison| comparison.scopes[at]);
     let title = Text(totals::scope_title(page, at));
+    let heading = if at == ROOT { title.clone() } else { scope.own_name().into() };
     let has_few_files = scope.files.len() <= FEW_FILES;
     let source =
         |&(file, _): &(usize, _)| Link::new(page.file_href(file, Anchor::Top), project.files[file].file_name());
@@ -37,8 +38,8 @@ pub fn write(site: &Site<'_>, at: usize) -> Result<()> {
         separator: "::",
         cards: cards(page, &scope.totals, before, scope.is_estimated),
         sources: scope.files.iter().take_while(|_| has_few_files).map(source).collect(),
-        title: title.clone(),
-        ..frame(page, url::CLASSES, scope.kind.label(), if at == ROOT { title } else { scope.own_name().into() })
+        title,
+        ..frame_of(page, url::CLASSES, scope.kind.label(), heading, scope.files.iter().map(|(file, _)| *file))
     };
 
     let is_class = scope.kind == Kind::Class;

@@ -1,17 +1,42 @@
 //! The frame of a page: navigation, heading, totals and alerts.
 
+use foldhash::HashSet;
+
 use crate::gates::{Gate, Verdict};
 use crate::index::ROOT;
-use crate::model::{Metric, Ratio, Totals};
+use crate::model::{Metric, Ratio, SourcePath, Totals};
 use crate::site::context::Page;
 use crate::site::escape::Text;
 use crate::site::url;
 use crate::site::view::figure::Change;
 use crate::site::view::frame::{Alert, Card, Frame, Link};
 use crate::support::text::{counted, some_of};
+use crate::trust::Reliance;
 
-/// `within` is the page of the top bar that this one belongs to.
+/// The frame of a page with figures from all over the project. `within` is the page of the top bar that it belongs to.
 pub fn frame<'a>(page: Page<'a>, within: &str, kind: &'static str, heading: impl Into<Text<'a>>) -> Frame<'a> {
+    frame_relying_on(page, within, kind, heading, || None)
+}
+
+/// The same for a page about some files, which only the doubts about those touch.
+pub fn frame_of<'a>(
+    page: Page<'a>,
+    within: &str,
+    kind: &'static str,
+    heading: impl Into<Text<'a>>,
+    files: impl IntoIterator<Item = usize>,
+) -> Frame<'a> {
+    let paths = || Some(files.into_iter().map(|at| &page.site.project.files[at].path).collect());
+    frame_relying_on(page, within, kind, heading, paths)
+}
+
+fn frame_relying_on<'a>(
+    page: Page<'a>,
+    within: &str,
+    kind: &'static str,
+    heading: impl Into<Text<'a>>,
+    files: impl FnOnce() -> Option<HashSet<&'a SourcePath>>,
+) -> Frame<'a> {
     let (site, heading) = (page.site, heading.into());
     Frame {
         root: url::root_of(page.url),
@@ -29,24 +54,23 @@ pub fn frame<'a>(page: Page<'a>, within: &str, kind: &'static str, heading: impl
         facts: Vec::new(),
         sources: Vec::new(),
         cards: Vec::new(),
-        alerts: (site.has_lost_data && within != url::REPORTS).then(|| lost_data(page)).into_iter().collect(),
+        alerts: (within != url::REPORTS).then(|| doubt_alert(page, files)).flatten().into_iter().collect(),
         tabs: Vec::new(),
     }
 }
 
-/// Any figure may be wrong then, so every page says it.
-fn lost_data(page: Page<'_>) -> Alert<'_> {
-    let text = match page.site.analysis.log.errors.len() {
-        0 => "A report is damaged, so these figures are incomplete.".into(),
-        count => format!("{} could not be read, so these figures are incomplete.", counted(count, "report")),
-    };
-    Alert { text, link: Some(page.link(url::REPORTS, "See the reports")) }
+/// Any page may show a patch's figure, or a change since the baseline.
+fn doubt_alert<'a>(page: Page<'a>, files: impl FnOnce() -> Option<HashSet<&'a SourcePath>>) -> Option<Alert<'a>> {
+    let doubts = Some(&page.site.analysis.doubts).filter(|doubts| !doubts.all().is_empty())?;
+    let objection =
+        doubts.objection("These figures", &Reliance { files: files(), on_diff: true, on_baseline: true })?;
+    Some(Alert { text: format!("{objection}."), link: Some(page.link(url::REPORTS, "See the reports")) })
 }
 
 /// For the gates that did not pass, among those that `touches` the page.
 pub fn gate_alerts<'a>(page: Page<'a>, touches: impl Fn(&Gate) -> bool) -> impl Iterator<Item = Alert<'a>> {
     let unmet = page.site.analysis.gates.iter().filter(move |gate| gate.verdict() != Verdict::Passed && touches(gate));
-    unmet.map(|gate| Alert { text: format!("Gate failed: {gate}."), link: None })
+    unmet.map(|gate| Alert { text: format!("{}: {gate}.", gate.heading()), link: None })
 }
 
 /// The frame of a page about the whole project.

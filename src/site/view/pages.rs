@@ -190,7 +190,8 @@ pub struct Reports<'a> {
 pub struct Badge {
     pub label: String,
     pub rate: String,
-    pub level: Level,
+    /// `None` if the figure is in doubt.
+    pub level: Option<Level>,
     pub label_width: usize,
     pub rate_width: usize,
 }

@@ -1,0 +1,277 @@
+//! Lets only current data into the merge. A build folder that is weeks old also holds objects of code that is gone.
+//!
+//! Each translation unit is judged by itself against the sources that it names. Most are newer than all of theirs, and
+//! pass at once. The others are read a second time, once it is known where their sources are. Only those that turn out
+//! to be stale wait in memory, until all newer objects are known.
+
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::time::SystemTime;
+
+use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
+
+use super::unit::{Collector, Unit};
+use crate::formats::Sink;
+use crate::identity::{self, Speller};
+use crate::load::outcome::Outcome;
+use crate::model::{Code, Diagnostic, FaultScope, FileCoverage, RawName, SourceHash, SourcePath};
+use crate::source::{self, Roots, lexer};
+use crate::support::cache::Cache;
+use crate::support::files::{FileDate, is_in_build_folder};
+use crate::support::stages::Stages;
+use crate::support::text::{decode, unix_line_ends};
+use crate::support::threads::locked;
+use crate::trust::build_plan::{BuildPlans, Standing};
+use crate::trust::edits::Edits;
+use crate::trust::fit::{self, SourceLines};
+
+const LEFTOVER: &str = "left over from an earlier build, of a source that has changed or is no longer built";
+const STALE_RECORDS: &str = "only the records of sources that have changed since it was compiled";
+
+/// It remembers what it has seen, so that the whole build can be read once, and then any part of it again.
+pub struct Freshness<'a> {
+    speller: &'a Speller<'a>,
+    roots: &'a Roots,
+    edits: &'a Edits,
+    /// A baseline is meant to be older than the sources.
+    checks_sources: bool,
+    plans: BuildPlans,
+    /// Where the recorded paths lead, as they are and then by their endings.
+    as_recorded: Cache<SourcePath, Option<OnDisk>>,
+    relocated: Mutex<HashMap<SourcePath, Option<OnDisk>>>,
+    /// The functions that up-to-date units have in each source that was saved after the oldest unit.
+    current: Mutex<HashMap<PathBuf, HashSet<RawName>>>,
+}
+
+#[derive(Clone)]
+struct OnDisk {
+    file: PathBuf,
+    /// `None` if the file is missing.
+    saved: Option<SystemTime>,
+    is_relocated: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Change {
+    Edited,
+    Deleted,
+}
+
+/// A unit that has been read.
+struct Held {
+    files: Vec<(SourcePath, FileCoverage)>,
+    outcomes: Vec<Outcome>,
+}
+
+impl<'a> Freshness<'a> {
+    pub fn new(speller: &'a Speller<'a>, roots: &'a Roots, edits: &'a Edits, checks_sources: bool) -> Self {
+        let (plans, as_recorded, relocated, current) = Default::default();
+        Self { speller, roots, edits, checks_sources, plans, as_recorded, relocated, current }
+    }
+
+    /// Reads the `units` into `sink`, less what is stale. `read` reads the unit at a place in the list, maybe twice.
+    pub fn read(
+        &self,
+        units: &[Unit<'_>],
+        read: &(dyn Fn(usize, &dyn Sink) -> Vec<Outcome> + Sync),
+        sink: &dyn Sink,
+        stages: &Stages,
+    ) -> Vec<Outcome> {
+        let dates: Vec<Option<FileDate>> = units.par_iter().map(|unit| FileDate::of(unit.file)).collect();
+        let oldest = dates.iter().flatten().map(|date| date.time).min();
+        let hold = |at: usize| {
+            let collector = Collector::new(sink);
+            let outcomes = read(at, &collector);
+            Held { files: collector.finish(), outcomes }
+        };
+        let pass = |at: usize, held: Held| {
+            self.remember(&held, oldest, |_| true);
+            release(&units[at], held, sink)
+        };
+
+        let first_look = stages.map("objects", 0..units.len(), |at| {
+            if self.plans.standing_of(units[at].file) == Standing::Dropped {
+                return Ok(leftover(&units[at]));
+            }
+            let held = hold(at);
+            let is_older = |(path, _): &(SourcePath, _)| {
+                let saved = (*self.as_recorded(path)).as_ref().and_then(|source| source.saved);
+                saved.zip(dates[at]).is_some_and(|(saved, compiled)| saved <= compiled.time)
+                    || matches!(locked(&self.relocated).get(path), Some(None))
+            };
+            // Every path is looked up, since the search for moved sources needs them all.
+            if !self.checks_sources || held.files.iter().filter(|file| !is_older(file)).count() == 0 {
+                return Ok(pass(at, held));
+            }
+            Err(at)
+        });
+        let (mut outcomes, mut suspects) = (Vec::new(), Vec::new());
+        for result in first_look {
+            match result {
+                Ok(own) => outcomes.extend(own),
+                Err(at) => suspects.push(at),
+            }
+        }
+        if suspects.is_empty() {
+            return outcomes;
+        }
+        self.relocate();
+
+        let second_look = stages.map("freshness", suspects, |at| {
+            let held = hold(at);
+            let change = |(path, data): &(SourcePath, FileCoverage)| self.change(path, data, dates[at]?);
+            let changes: Vec<Option<Change>> = held.files.iter().map(change).collect();
+            if changes.iter().all(Option::is_none) { Ok(pass(at, held)) } else { Err((at, held, changes)) }
+        });
+        let mut stale = Vec::new();
+        for result in second_look {
+            match result {
+                Ok(own) => outcomes.extend(own),
+                Err(unit) => stale.push(unit),
+            }
+        }
+        // A unit with one stale header still vouches for its other sources.
+        stale.iter().for_each(|(_, held, changes)| self.remember(held, oldest, |at| changes[at].is_none()));
+        outcomes
+            .extend(stale.into_iter().flat_map(|(at, held, changes)| self.settle(&units[at], held, &changes, sink)));
+        outcomes
+    }
+
+    /// Of a source that a unit named, unless the build generated it.
+    pub fn hash_of(&self, path: &SourcePath) -> Option<SourceHash> {
+        let source = self.on_disk(path).filter(|source| !is_in_build_folder(&source.file))?;
+        Some(fit::hash(&source::read_bytes(&source.file).ok()?))
+    }
+
+    fn as_recorded(&self, path: &SourcePath) -> std::sync::Arc<Option<OnDisk>> {
+        self.as_recorded.get(path.clone(), || {
+            let file = identity::file_as_recorded(&self.speller.spelling_of(path).path, self.roots)?;
+            Some(OnDisk { saved: FileDate::of(&file).map(|date| date.time), file, is_relocated: false })
+        })
+    }
+
+    /// Looks for the sources that are not where they were recorded. That takes all paths, since they prove each other.
+    fn relocate(&self) {
+        let paths = self.as_recorded.keys();
+        let mut relocated = locked(&self.relocated).clone();
+        if paths.iter().all(|path| relocated.contains_key(path)) {
+            return;
+        }
+        let spellings: Vec<_> = paths.iter().map(|path| self.speller.spelling_of(path)).collect();
+        for (path, file) in paths.into_iter().zip(identity::files_of(&spellings, self.roots)) {
+            let found =
+                |file: PathBuf| OnDisk { saved: FileDate::of(&file).map(|date| date.time), file, is_relocated: true };
+            relocated.insert(path, file.map(found));
+        }
+        *locked(&self.relocated) = relocated;
+    }
+
+    fn on_disk(&self, path: &SourcePath) -> Option<OnDisk> {
+        (*self.as_recorded(path)).clone().or_else(|| locked(&self.relocated).get(path)?.clone())
+    }
+
+    fn change(&self, path: &SourcePath, data: &FileCoverage, compiled: FileDate) -> Option<Change> {
+        let OnDisk { file, saved, is_relocated } = self.on_disk(path)?;
+        let Some(saved) = saved else { return self.edits.was_deleted(&file).then_some(Change::Deleted) };
+        // The dates of a build that was moved may be those of the move.
+        if saved <= compiled.time && !is_relocated {
+            return None;
+        }
+        // `#line` directives give a grammar's or a template's lines only roughly.
+        let is_exact = lexer::is_c_family(path.file_name(), "") && !is_grammar(&file);
+        let fits = |bytes: &[u8]| {
+            let text = decode(bytes);
+            let text = unix_line_ends(&text);
+            let lines = SourceLines::new(&text);
+            if is_exact { lines.fits_exactly(data) } else { lines.misfit(data).is_none() }
+        };
+        let text = source::read_bytes(&file).ok()?;
+        (!fits(&text) || self.edits.has_changed(&file, saved, compiled, fits)).then_some(Change::Edited)
+    }
+
+    /// Notes the functions in the sources that `is_current` picks by their places. Only an older unit can ask for them.
+    fn remember(&self, held: &Held, oldest: Option<SystemTime>, is_current: impl Fn(usize) -> bool) {
+        for (_, (path, data)) in held.files.iter().enumerate().filter(|(at, _)| is_current(*at)) {
+            if let Some(source) = self.on_disk(path).filter(|source| source.is_relocated || source.saved > oldest) {
+                let names = data.symbols.iter().map(|symbol| symbol.raw.clone());
+                locked(&self.current).entry(source.file).or_default().extend(names);
+            }
+        }
+    }
+
+    /// Decides on a unit that has stale records, now that all the current ones are known.
+    fn settle(&self, unit: &Unit<'_>, held: Held, changes: &[Option<Change>], sink: &dyn Sink) -> Vec<Outcome> {
+        let current = locked(&self.current);
+        let newer = |path: &SourcePath| current.get(&self.on_disk(path)?.file);
+        let main = unit.main_source(held.files.iter().map(|(path, _)| path));
+        let is_built = self.plans.standing_of(unit.file) == Standing::Built;
+        match main.and_then(|main| Some((changes[main]?, &held.files[main].0))) {
+            // The build has not run since. If the source was only renamed, its code is missing from the figures.
+            Some((Change::Deleted, path)) if is_built => {
+                let message = "this source is gone, but the build still has it; build again, and run the tests";
+                return vec![Outcome::warning(Code::StaleSource, &self.name_of(path), message)];
+            }
+            Some((Change::Deleted, _)) => return leftover(unit),
+            Some((Change::Edited, path)) if newer(path).is_some() && !is_built => return leftover(unit),
+            _ => {}
+        }
+        let Held { files, mut outcomes } = held;
+        let mut kept = Vec::new();
+        for ((path, data), change) in files.into_iter().zip(changes) {
+            let (name, object) = (self.name_of(&path), unit.origin.label);
+            let warning = |message: String| {
+                Outcome::Warning(
+                    Diagnostic::new(Code::StaleSource, &name, None, message).within(FaultScope::file(&path)),
+                )
+            };
+            match (change, newer(&path)) {
+                (None, _) => kept.push((path, data)),
+                (Some(Change::Edited), None) => {
+                    outcomes.push(warning(
+                        "this source was edited after the build; build it, and run the tests again".into(),
+                    ));
+                    kept.push((path, data));
+                }
+                // A clean build would have more functions here, or more hits.
+                (Some(Change::Edited), Some(known))
+                    if data.symbols.iter().any(|symbol| symbol.calls.ran() || !known.contains(&symbol.raw)) =>
+                {
+                    outcomes.push(warning(format!(
+                        "{object} was compiled before this source changed, and its records of it are not counted; build all targets, and run the tests again"
+                    )));
+                }
+                _ => outcomes.push(Outcome::Skipped(STALE_RECORDS, object.into())),
+            }
+        }
+        release(unit, Held { files: kept, outcomes }, sink)
+    }
+
+    /// For messages, which show no path of this machine.
+    fn name_of(&self, path: &SourcePath) -> String {
+        let in_project = |source: OnDisk| Some(source::slashed(source.file.strip_prefix(self.roots.project()?).ok()?));
+        self.on_disk(path).and_then(in_project).unwrap_or_else(|| path.file_name().into())
+    }
+}
+
+fn is_grammar(file: &Path) -> bool {
+    file.extension()
+        .is_some_and(|extension| ["y", "yy", "ypp", "l", "ll", "lpp"].iter().any(|known| extension == *known))
+}
+
+fn leftover(unit: &Unit<'_>) -> Vec<Outcome> {
+    vec![Outcome::Skipped(LEFTOVER, unit.origin.label.into())]
+}
+
+/// Hands a unit's records to the sink. Counters of another compile only leave this unit's sources in doubt.
+fn release(unit: &Unit<'_>, Held { files, mut outcomes }: Held, sink: &dyn Sink) -> Vec<Outcome> {
+    for outcome in &mut outcomes {
+        if let Outcome::Warning(warning @ Diagnostic { kind: Code::StaleCounters, .. }) = outcome {
+            warning.scope = FaultScope::Files(files.iter().map(|(path, _)| path.clone()).collect());
+        }
+    }
+    for (path, mut data) in files {
+        sink.measurement(&unit.origin, path, &mut data, None);
+    }
+    outcomes
+}
