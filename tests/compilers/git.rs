@@ -10,12 +10,12 @@ pub const PRELUDE: &str = "export GIT_CONFIG_GLOBAL=/dev/null GIT_AUTHOR_NAME=fi
 
 impl Scratch {
     #[track_caller]
-    fn git(&self, script: &str) -> &Self {
+    pub fn git(&self, script: &str) -> &Self {
         self.sh(&format!("{PRELUDE}{script}"));
         self
     }
 
-    fn first_commit(&self) -> &Self {
+    pub fn first_commit(&self) -> &Self {
         self.git("git init -qb main && echo '*.info' > .gitignore && git add . && git commit -qm first")
     }
 
@@ -159,7 +159,7 @@ fn any_doubt_adds_affected_tests() {
     assert_eq!(later.says("the reports were made at").out, "f\ng\nh\n");
     let damaged =
         scratch.put("reports/h.info", "SF:b.c\nDA:2,1\n").ok(&["tests", "reports", "--affected-since", "HEAD"]);
-    assert_eq!(damaged.says("unreadable or damaged").out, "f\ng\nh\n");
+    assert_eq!(damaged.says("cannot be judged").out, "f\ng\nh\n");
 }
 
 #[test]
@@ -186,24 +186,23 @@ fn blame_follows_the_mailmap_and_gives_no_address() {
 }
 
 #[test]
-fn no_patch_gate_passes_on_a_source_that_was_edited_after_the_build() {
+fn nothing_that_git_is_told_to_overlook_hides_a_change() {
     let scratch = Scratch::new();
-    let build = "gcc --coverage a.c -o build/a && build/a && covsite run build -- build/a";
-    let age = "touch -d '1 minute ago' build/* reports/*";
-    let gate =
-        |input, status| scratch.exits(status, &["summary", input, "--since", "main", "--fail-under-patch", "100"]);
-    scratch.put("a.c", "int main(void) {\n  int n = 0;\n  return n;\n}\n").first_commit();
-    scratch.git(&format!("git switch -qc topic && mkdir build && {build} && {age}"));
-
-    // Running the old program again makes no difference.
-    scratch.sh("sed -i '2s/$/\\n  n *= 2;/' a.c && build/a && covsite run build -- build/a");
-    for input in ["build", "reports", "reports/a.json.gz"] {
-        gate(input, 1).says("a.c: this source was edited after the build").says("cannot be judged");
-    }
-    scratch.sh(&format!("rm build/* && {build}"));
-    gate("build", 0);
-    gate("reports", 0);
-    // As in a CI job that checks out what another job has built.
-    scratch.git(&format!("git commit -qam second && {age}"));
-    gate("build", 0);
+    scratch.put("part/s.c", numbered(1)).git("cd part && git init -qb main && git add . && git commit -qm first");
+    scratch.put("a.c", numbered(1)).put("old.c", numbered(9)).put("lib/kept.c", numbered(1));
+    scratch.git("git init -qb main && git submodule -q add ./part part").first_commit().git(
+        "git update-index --assume-unchanged a.c && echo 'int x;' >> a.c
+         mv old.c moved.c && echo 'int x;' >> moved.c
+         touch lib/config.status && echo 'int x;' > lib/new.c
+         cd part && git config diff.external echo && echo 'int x;' >> s.c && git commit -qam second
+         git update-index --skip-worktree s.c && echo 'int y;' >> s.c && echo 'int z;' > new.c",
+    );
+    let index = std::fs::read(scratch.path(".git/index")).unwrap();
+    let files: [(&str, &[u8]); 5] =
+        [("a.c", &[0; 2]), ("lib/new.c", &[0]), ("moved.c", &[0; 10]), ("part/new.c", &[0]), ("part/s.c", &[0; 3])];
+    let summary = scratch.report("a.info", &files).summary(&["a.info", "--since", "HEAD", "--strict"]);
+    let missed: Vec<String> =
+        list(&summary["missed"]).iter().map(|file| format!("{}{}", text(&file["path"]), file["lines"])).collect();
+    assert_eq!(missed, ["a.c[2]", "lib/new.c[1]", "moved.c[10]", "part/new.c[1]", "part/s.c[2,3]"]);
+    assert_eq!(std::fs::read(scratch.path(".git/index")).unwrap(), index);
 }

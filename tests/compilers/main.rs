@@ -2,6 +2,7 @@
 
 mod clang;
 mod clang_programs;
+mod edit_loop;
 mod gcc;
 mod git;
 mod recipes;

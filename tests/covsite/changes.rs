@@ -74,6 +74,7 @@ fn diffs_as_git_writes_them() {
         (format!("diff --git a/util.c b/util.c\n--- a/util.c\n+++ b/util.c\n{hunk}"), 0),
         ("diff --git a/lib/util.c b/lib/util.c\n--- a/lib/util.c\n+++ /dev/null\n@@ -1 +0,0 @@\n-a\n".into(), 0),
         (String::new(), 0),
+        ("diff --git a/run.sh b/run.sh\nold mode 100644\nnew mode 100755\n".into(), 0),
     ];
     for (diff, total) in cases {
         assert_eq!(

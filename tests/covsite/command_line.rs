@@ -37,7 +37,7 @@ fn an_unreadable_report_is_named_and_the_rest_are_built() {
     let scratch = Scratch::tracing(REPORT);
     scratch.put("bad.gz", b"\x1f\x8b\x08 junk").put("empty.info", "");
     scratch.exits(1, &["build", "."]).says("error: bad.gz:").says("warning: empty.info:");
-    assert!(scratch.read("coverage-site/index.html").contains("1 report could not be read"));
+    assert!(scratch.read("coverage-site/index.html").contains("These figures cannot be judged"));
 }
 
 #[cfg(unix)]

@@ -46,7 +46,7 @@ fn a_broken_report_in_a_folder_is_a_warning_and_other_files_are_not() {
 fn no_gate_passes_on_what_is_left_of_a_run() {
     let scratch = Scratch::new();
     scratch.put("in/good.info", section("a.c", &[1])).ok(&["summary", "in", "--fail-under-lines", "90"]);
-    scratch.put("in/lost.info", "").exits(1, &["summary", "in", "--fail-under-lines", "90"]).says("could be read");
+    scratch.put("in/lost.info", "").exits(1, &["summary", "in", "--fail-under-lines", "90"]).says("cannot be judged");
     scratch.exits(1, &["summary", "in/good.info", "--baseline", "in", "--fail-on-lost"]);
 }
 
@@ -110,7 +110,7 @@ fn no_patch_gate_passes_on_a_diff_of_other_code() {
     scratch.put("a.c", "first;\nold;\nnew;\n");
     let gate = ["summary", "a.info", "--diff", "d.diff", "--fail-under-patch", "100"];
     let diff = |hunk| scratch.put("d.diff", format!("--- a/a.c\n+++ b/a.c\n{hunk}"));
-    diff("@@ -1 +1,2 @@\n old;\n+new;\n").exits(1, &gate).says("a.c is not the diff's new side");
+    diff("@@ -1 +1,2 @@\n old;\n+new;\n").exits(1, &gate).says("cannot be judged: a.c:1: the diff's new side");
     diff("@@ -2 +2,2 @@\n old;\n+new;\n").exits(3, &gate);
     diff("@@ -1 +1,2 @@\n first;\n+old;\n").ok(&gate);
 }

@@ -27,3 +27,4 @@ mod stored;
 mod support;
 mod terminal;
 mod tracefiles;
+mod trust;

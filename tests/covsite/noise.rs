@@ -107,7 +107,7 @@ fn without_the_measured_source_only_marked_checks_go() {
     {
         scratch.put("a.cpp", &edited);
         assert_eq!(left(&scratch, &["--denoise"]), (vec![7], vec![2, 2, 4, 4]), "{edited}");
-        scratch.ok(&["summary", "a.info", "--denoise"]).says("not what the report has there");
+        scratch.ok(&["summary", "a.info", "--denoise"]).says("keeps what is in doubt in a.cpp");
     }
     std::fs::remove_file(scratch.path("a.cpp")).unwrap();
     scratch.ok(&["summary", "a.info", "--denoise"]).says("a.cpp (no source)");

@@ -43,7 +43,7 @@ fn a_loss_cannot_hide_in_code_that_moved() {
     let scratch = Scratch::tracing("SF:a.c|DA:2,1|DA:4,0|end_of_record");
     scratch.put("old", lines("SF:a.c|DA:1,1|DA:3,1|end_of_record"));
     let gate = ["summary", "a.info", "--baseline", "old", "--fail-on-lost"];
-    scratch.exits(1, &gate).says("whose lines line up");
+    scratch.exits(1, &gate).says("cannot be judged: the baseline: its lines do not line up");
     scratch.put("d.diff", "--- a/a.c\n+++ b/a.c\n@@ -0,0 +1 @@\n+// A comment.\n");
     scratch.exits(3, &[&gate[..], &["--diff", "d.diff"]].concat()).says("see a.c:4");
 }
