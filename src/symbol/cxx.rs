@@ -1,8 +1,9 @@
-//! Demangled C++, in the spellings of GCC, LLVM, MSVC and cpp_demangle.
+//! Finds the scope, name and role of a C++ declaration, in the spellings of GCC, LLVM and MSVC.
 
-use std::ops::Range;
+use bumpalo::Bump;
+use bumpalo::collections::Vec as ArenaVec;
 
-use super::name::{ANONYMOUS, Evidence, Name, Part, Role};
+use super::name::{ANONYMOUS, Evidence, NameView, Part, Role};
 use super::segments::{self, Segment, closing, is_word_char, split_list};
 use super::{clones, readable};
 
@@ -19,99 +20,86 @@ const PREFIXES: [(&str, Role); 9] = [
 ];
 
 /// Demangled text, cut into segments.
-pub struct Declaration {
-    pub full: String,
+pub struct Declaration<'a> {
+    pub full: &'a str,
     pub segments: Vec<Segment>,
-    role: Role,
-    /// A function may have the name of its namespace; only a mangled name tells it from a constructor.
+    /// A function may have the name of its namespace. Only a mangled name tells it from a constructor.
     pub may_be_constructor: bool,
 }
 
-impl Declaration {
-    /// `known` are the template argument lists, if the demangler marked them.
-    pub fn new(full: String, known: &[Range<usize>]) -> Option<Self> {
-        let (prefix, role) =
-            PREFIXES.into_iter().find(|(prefix, _)| full.starts_with(prefix)).unwrap_or(("", Role::Body));
-        let segments = segments::split(&full, prefix.len(), known)?;
-        Some(Self { full, segments, role, may_be_constructor: true })
-    }
+pub fn parse<'a>(full: &'a str, arena: &'a Bump) -> Option<NameView<'a>> {
+    let prefix = PREFIXES.iter().find(|(prefix, _)| full.starts_with(prefix));
+    let segments = segments::split(full, prefix.map_or(0, |(prefix, _)| prefix.len()))?;
+    Declaration { full, segments, may_be_constructor: true }.into_name(arena)
+}
 
-    pub fn name_of(&self, segment: &Segment) -> &str {
-        &self.full[segment.name.clone()]
-    }
-
-    pub fn into_name(self) -> Option<Name> {
-        let mut name = Name { role: self.role, ..Name::default() };
-        name.scope.reserve_exact(self.segments.len());
-        let mut rest = &self.segments[..];
-        let mut instance_end = 0;
+impl<'a> Declaration<'a> {
+    pub fn into_name(self, arena: &'a Bump) -> Option<NameView<'a>> {
+        let (full, start) = (self.full, self.segments.first()?.name.start);
+        let prefix = PREFIXES.iter().find(|(prefix, _)| full[..start].starts_with(prefix));
+        let mut name = NameView { full, role: prefix.map_or(Role::Body, |(_, role)| *role), ..NameView::default() };
+        let mut scope = ArenaVec::with_capacity_in(self.segments.len(), arena);
+        let mut argument_lists = ArenaVec::new_in(arena);
+        let (mut rest, mut end) = (&self.segments[..], start);
         while let Some((segment, after)) = rest.split_first() {
-            let member = after.first();
-            let lambda = member.and_then(|member| lambda(self.name_of(segment), self.name_of(member)));
+            let text = &full[segment.name.clone()];
+            let lambda = after.first().and_then(|member| lambda(text, &full[member.name.clone()]));
             // A closure type and its member are together one function: the lambda.
-            let function = member.filter(|_| lambda.is_some()).unwrap_or(segment);
+            let function = if lambda.is_some() { &after[0] } else { segment };
             rest = &after[usize::from(lambda.is_some())..];
-            name.context = name.parameters.take().unwrap_or(name.context);
-            name.arguments.extend(function.arguments.clone());
-            name.own_arguments = function.arguments.clone().filter(|_| lambda.is_none());
-            (name.parameters, name.qualifiers) = (function.parameters.clone(), function.qualifiers.clone());
-            instance_end = function.qualifiers.end.max(function.name.end);
-            let part = if let Some(label) = lambda {
-                let text = self.name_of(segment);
+            name.context = name.parameters.unwrap_or(name.context);
+            name.own_arguments = function.arguments.clone().map(|list| &full[list]);
+            name.parameters = function.parameters.clone().map(|list| &full[list]);
+            name.qualifiers = &full[function.qualifiers.clone()];
+            if let Some(list) = name.own_arguments {
+                argument_lists.push(list);
+            }
+            end = function.qualifiers.end.max(function.name.end);
+            if let Some(label) = lambda {
+                // The closure type has the parameters as written, with `auto` where its member has the deduced type.
                 let open = text.find('(').filter(|_| !text.starts_with('$'));
-                let written = open.and_then(|open| Some(open + 1..open + closing(&text[open..])?));
-                let start = segment.name.start;
-                name.parameters = written.map(|range| start + range.start..start + range.end).or(name.parameters);
-                name.qualifiers = 0..0;
-                if self.name_of(function) != "operator()" && rest.is_empty() {
+                let written = open.and_then(|open| Some(&text[open + 1..open + closing(&text[open..])?]));
+                (name.parameters, name.own_arguments, name.qualifiers) = (written.or(name.parameters), None, "");
+                if &full[function.name.clone()] != "operator()" && rest.is_empty() {
                     name.role = Role::LambdaHelper;
                 }
-                Part::new(label, Evidence::Function)
-            } else {
-                self.part(segment, name.scope.is_empty())
-            };
-            if !part.name.starts_with("{default arg") {
-                name.scope.push(part);
+                scope.push(Part { name: &*arena.alloc_str(&label), evidence: Evidence::Function });
+            } else if !text.starts_with("{default arg") {
+                scope.push(part(text, segment, scope.is_empty(), arena));
             }
         }
-        name.name = name.scope.pop()?.name;
-        name.instance = self.segments.first()?.name.start..instance_end;
-        let suffixes = &self.full[instance_end..];
-        if !suffixes.is_empty() && suffixes.split("[clone .").skip(1).any(clones::is_piece) && name.role == Role::Body {
+        name.name = scope.pop()?.name;
+        name.instance = Some(&full[start..end]);
+        name.is_conversion = is_conversion(name.name);
+        if name.role == Role::Body && end < full.len() && full[end..].split("[clone .").skip(1).any(clones::is_piece) {
             name.role = Role::Piece;
         }
-        name.full = self.full;
-        name.is_conversion = is_conversion(&name.name);
-        let evidence = evidence_of_owner(&name, self.may_be_constructor);
-        if let Some(owner) = name.scope.last_mut() {
-            owner.evidence = owner.evidence.max(evidence);
+        if let Some(owner) = scope.last_mut() {
+            let is_constructor = self.may_be_constructor && name.name == owner.name;
+            owner.evidence = owner.evidence.max(evidence_of_owner(&name, is_constructor));
         }
-        Some(name)
-    }
-
-    fn part(&self, segment: &Segment, is_first: bool) -> Part {
-        let text = self.name_of(segment);
-        let evidence = match text {
-            _ if segment.parameters.is_some() => Evidence::Function,
-            _ if segment.arguments.is_some() || text.starts_with(['\'', '$']) || text.starts_with("{unnamed") => {
-                Evidence::Class
-            }
-            "main" if is_first => Evidence::Function,
-            "std" if is_first => Evidence::Namespace,
-            ANONYMOUS | "{anonymous}" => return Part::new(ANONYMOUS, Evidence::Namespace),
-            _ => Evidence::None,
-        };
-        if is_conversion(text) {
-            let mut written = String::new();
-            readable::write_types(text, &[], &mut written);
-            return Part::new(readable::without_arguments(&written), evidence);
-        }
-        Part::new(text, evidence)
+        Some(NameView { scope: scope.into_bump_slice(), argument_lists: argument_lists.into_bump_slice(), ..name })
     }
 }
 
-pub fn parse(text: String) -> Option<Name> {
-    Declaration::new(text, &[])?.into_name()
+fn part<'a>(text: &'a str, segment: &Segment, is_outermost: bool, arena: &'a Bump) -> Part<&'a str> {
+    let evidence = match text {
+        _ if segment.parameters.is_some() => Evidence::Function,
+        _ if segment.arguments.is_some() || text.starts_with(['\'', '$']) || text.starts_with("{unnamed") => {
+            Evidence::Class
+        }
+        "main" if is_outermost => Evidence::Function,
+        "std" if is_outermost => Evidence::Namespace,
+        ANONYMOUS | "{anonymous}" => return Part { name: ANONYMOUS, evidence: Evidence::Namespace },
+        _ => Evidence::None,
+    };
+    let mut part = Part { name: text, evidence: evidence.max(segment.evidence) };
+    if is_conversion(text) {
+        let mut written = String::new();
+        readable::write_types(text, &[], &mut written);
+        part.name = arena.alloc_str(&readable::without_arguments(&written));
+    }
+    part
 }
 
 /// `{lambda#2}`, if `class` is a closure type and `member` one of the functions that closures have.
@@ -127,7 +115,7 @@ fn lambda(class: &str, member: &str) -> Option<String> {
     } else if let Some(rest) = class.strip_prefix("<lambda") {
         rest.strip_prefix('_').map_or("1", |id| id.trim_end_matches(['>', '_'])).to_owned()
     } else {
-        // clang names every unnamed type so; only a call operator shows that this one is a closure.
+        // clang calls every unnamed type `$_N`, so only the member shows whether this one is a closure.
         let is_operator = member.strip_prefix("operator").is_some_and(|sign| !sign.starts_with(is_word_char));
         let of_closure = is_operator || member == "__invoke" || member.trim_start_matches('~') == class;
         from_zero(class.strip_prefix("$_").filter(|_| of_closure)?, 1)?
@@ -142,19 +130,16 @@ fn is_conversion(name: &str) -> bool {
     })
 }
 
-/// What only a member, or only a free function, can be.
-fn evidence_of_owner(name: &Name, may_be_constructor: bool) -> Evidence {
-    let owner = name.scope.last().map_or("", |owner| &owner.name);
+/// Whether the function can only be a member of a class, or only a free function in a namespace.
+fn evidence_of_owner(name: &NameView<'_>, is_constructor: bool) -> Evidence {
     let sign = name.name.strip_prefix("operator").filter(|sign| !sign.starts_with(is_word_char) && !sign.is_empty());
-    let operands = || name.parameters.clone().map(|parameters| split_list(&name.full[parameters]).count());
-    let qualifiers = &name.full[name.qualifiers.clone()];
-    let is_constructor = may_be_constructor && name.name == owner;
+    let operands = || name.parameters.map(|parameters| split_list(parameters).count());
     match sign {
         _ if name.role == Role::Generated => Evidence::None,
         _ if name.name.starts_with('~') || is_constructor || name.role == Role::Thunk || name.is_conversion => {
             Evidence::Class
         }
-        _ if qualifiers.contains(['c', 'v', '&']) && qualifiers != " noexcept" => Evidence::Class,
+        _ if name.qualifiers.contains(['c', 'v', '&']) && name.qualifiers != " noexcept" => Evidence::Class,
         Some("=" | "()" | "[]" | "->" | " new" | " delete" | " new[]" | " delete[]") => Evidence::Class,
         Some(sign) if sign.contains('"') => Evidence::Namespace,
         Some(_) if operands() == Some(0) => Evidence::Class,

@@ -1,31 +1,22 @@
 //! From a raw name to its scope, name and signature.
 //!
-//! Every C++ mangling is first turned into text, and one splitter reads that text. So a name that
-//! arrives demangled groups and folds as its mangled form does.
+//! Mangled and demangled C++ both become a `cxx::Declaration`, so a name that arrives demangled groups and folds as its
+//! mangled form does.
 
 mod clones;
 mod cxx;
-mod expand;
-mod hazards;
 mod itanium;
 mod msvc;
 mod name;
-mod operands;
 mod plain;
-mod printer;
 pub mod readable;
 mod rust;
 mod segments;
-mod shapes;
-mod simplify;
-mod view;
 
 use bumpalo::Bump;
 
-use name::Name;
-pub use name::{ANONYMOUS, ELIDED, Evidence, Part, Role, is_lambda};
+pub use name::{ANONYMOUS, ELIDED, Evidence, NameView, Part, Role, is_lambda};
 pub use segments::split_list;
-pub use view::NameView;
 
 /// The whole text of one raw name.
 pub fn demangled(raw: &str) -> String {
@@ -35,27 +26,27 @@ pub fn demangled(raw: &str) -> String {
 /// Parses raw names into an arena.
 pub struct NameParser<'a> {
     arena: &'a Bump,
-    scratch: shapes::Scratch,
+    /// Holds what is needed only while one name is parsed.
+    scratch: Bump,
 }
 
 impl<'a> NameParser<'a> {
     pub fn new(arena: &'a Bump) -> Self {
-        Self { arena, scratch: shapes::Scratch::default() }
+        Self { arena, scratch: Bump::new() }
     }
 
     pub fn parse(&mut self, raw: &'a str) -> NameView<'a> {
         let (symbol, arena) = (plain::without_file_prefix(raw), self.arena);
-        let kept = |name: Option<Name>| name.map(|name| NameView::copy(&name, arena));
-        let mut itanium = |mangled| shapes::parse(mangled, arena, &mut self.scratch);
+        self.scratch.reset();
+        let itanium = |mangled| itanium::parse(mangled, arena, &self.scratch);
         let parsed = match symbol.as_bytes() {
-            [b'_', b'R', ..] | [b'_', b'_', b'R', ..] => kept(rust::parse_mangled(symbol)),
-            [b'_', b'Z', ..] => kept(rust::parse_legacy(symbol)).or_else(|| itanium(symbol)),
-            [b'_', b'_', b'Z', ..] => kept(rust::parse_legacy(symbol)).or_else(|| itanium(&symbol[1..])),
-            [b'?', ..] => kept(msvc::parse(symbol)),
-            _ => kept(plain::parse(symbol)),
+            [b'_', b'R', ..] | [b'_', b'_', b'R', ..] => rust::parse_mangled(symbol, arena),
+            [b'_', b'Z', ..] => rust::parse_legacy(symbol, arena).or_else(|| itanium(symbol)),
+            [b'_', b'_', b'Z', ..] => rust::parse_legacy(symbol, arena).or_else(|| itanium(&symbol[1..])),
+            [b'?', ..] => msvc::parse(symbol, arena),
+            _ => plain::parse(symbol, arena),
         };
-        let verbatim = || NameView::copy(&Name::verbatim(symbol), arena);
-        let mut name = parsed.filter(|name| !name.name.is_empty()).unwrap_or_else(verbatim);
+        let mut name = parsed.filter(|name| !name.name.is_empty()).unwrap_or_else(|| NameView::verbatim(symbol));
         if plain::is_generated(name.name) {
             name.role = Role::Generated;
         }

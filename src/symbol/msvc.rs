@@ -1,25 +1,26 @@
 //! Microsoft's mangling.
 
+use bumpalo::Bump;
 use msvc_demangler::DemangleFlags;
 
 use super::cxx;
-use super::name::{ANONYMOUS, Evidence, Name, Role};
+use super::name::{ANONYMOUS, Evidence, NameView, Role};
 
 /// The compiler replaces longer names with a hash.
-const MANGLED_BYTES: usize = 4096;
+const MAX_MANGLED_BYTES: usize = 4096;
 /// The demangler has no output limit, and each back-reference can copy all that came before it.
 const WORST_CASE_BYTES: f64 = 64.0 * 1024.0 * 1024.0;
 
-pub fn parse(mangled: &str) -> Option<Name> {
-    // Initialisers, exit handlers, and the pieces that run when an exception passes.
+pub fn parse<'a>(mangled: &'a str, arena: &'a Bump) -> Option<NameView<'a>> {
+    // These are static initialisers, exit handlers, and the funclets that unwind and catch exceptions.
     if ["??__E", "??__F", "?dtor$", "?catch$"].iter().any(|start| mangled.starts_with(start)) {
-        return Some(Name { role: Role::Generated, ..Name::verbatim(mangled) });
+        return Some(NameView { role: Role::Generated, ..NameView::verbatim(mangled) });
     }
-    if mangled.len() > MANGLED_BYTES || !mangled.is_ascii() || worst_case_bytes(mangled) > WORST_CASE_BYTES {
+    if mangled.len() > MAX_MANGLED_BYTES || !mangled.is_ascii() || worst_case_bytes(mangled) > WORST_CASE_BYTES {
         return None;
     }
     let flags = DemangleFlags::llvm() | DemangleFlags::NO_MS_KEYWORDS | DemangleFlags::NO_CLASS_TYPE;
-    // The demangler knows no deduced return type, but takes it for a struct of that name.
+    // The demangler rejects a deduced return type, so that is rewritten as a struct. Return types are not printed.
     let readable = mangled.replace("?A?", "?AU");
     let text = msvc_demangler::demangle(&readable, flags | DemangleFlags::NO_FUNCTION_RETURNS).ok()?;
     // It also puts a literal operator's scope after the quotes.
@@ -27,9 +28,10 @@ pub fn parse(mangled: &str) -> Option<Name> {
         let own = rest[..rest.find('(')?].rfind("::").map_or(0, |at| at + "::".len());
         Some(format!("{}operator\"\" {}", &rest[..own], &rest[own..]))
     });
-    let mut name = parse_text(literal.as_ref().unwrap_or(&text))?;
+    let mut name = parse_text(literal.as_ref().unwrap_or(&text), arena)?;
+    // It names a template constructor wrongly.
     if let Some(owner) = name.scope.last().filter(|_| mangled.starts_with("??$?0")) {
-        name.name.clone_from(&owner.name);
+        name.name = owner.name;
     }
     Some(name)
 }
@@ -48,7 +50,7 @@ pub fn is_demangled(text: &str) -> bool {
 }
 
 /// Brings MSVC's spelling to the one that the C++ splitter reads.
-pub fn parse_text(text: &str) -> Option<Name> {
+pub fn parse_text<'a>(text: &str, arena: &'a Bump) -> Option<NameView<'a>> {
     let is_thunk = text.starts_with("[thunk]:");
     let deleting = [
         "`scalar deleting destructor'",
@@ -88,16 +90,14 @@ pub fn parse_text(text: &str) -> Option<Name> {
         Some((quoted, rest)) if is_noise(quoted) => rest.trim_start_matches("::").trim_start(),
         _ => piece,
     });
-    let mut name = cxx::parse(pieces.collect::<String>().replace('\'', "").trim().into())?;
-    if let Some(owner) = name
-        .scope
-        .last_mut()
-        .filter(|owner| is_member && owner.evidence < Evidence::Class && !name.name.starts_with('{'))
-    {
-        owner.evidence = Evidence::Class;
+    let mut name = cxx::parse(arena.alloc_str(pieces.collect::<String>().replace('\'', "").trim()), arena)?;
+    let scope = arena.alloc_slice_copy(name.scope);
+    if let Some(owner) = scope.last_mut().filter(|_| is_member && !name.name.starts_with('{')) {
+        owner.evidence = owner.evidence.max(Evidence::Class);
     }
+    name.scope = scope;
     if is_deleting && name.name == "~" {
-        (name.name, name.role) = (format!("~{}", name.scope.last()?.name), Role::DeletingDestructor);
+        (name.name, name.role) = (arena.alloc_str(&format!("~{}", name.scope.last()?.name)), Role::DeletingDestructor);
     }
     if is_thunk {
         name.role = Role::Thunk;

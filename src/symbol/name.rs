@@ -1,10 +1,10 @@
 //! The parts of a name, as every parser gives them.
 
-use std::ops::Range;
-
 /// Stands for what is not known, or not shown.
 pub const ELIDED: &str = "…";
 pub const ANONYMOUS: &str = "(anonymous namespace)";
+/// No real code nests deeper, and each scope becomes a page.
+pub const MAX_SCOPES: usize = 64;
 
 /// What a name proves about one of its scopes. When symbols disagree, the later variant wins.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -17,16 +17,11 @@ pub enum Evidence {
     Function,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+/// One scope of a name.
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Part<Text = String> {
     pub name: Text,
     pub evidence: Evidence,
-}
-
-impl Part {
-    pub(super) fn new(name: impl Into<String>, evidence: Evidence) -> Self {
-        Self { name: name.into(), evidence }
-    }
 }
 
 /// How a symbol relates to the function that the programmer wrote.
@@ -51,25 +46,41 @@ impl Role {
     }
 }
 
-/// What each mangling's parser makes. The fields mean what those of a `NameView` do, and the ranges are in `full`.
-#[derive(Clone, Debug, Default)]
-pub struct Name {
-    pub scope: Vec<Part>,
-    pub name: String,
-    pub full: String,
+/// A parsed name. Its text is in an arena, so that the thousands of names in a file need no allocation each.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct NameView<'a> {
+    pub scope: &'a [Part<&'a str>],
+    /// With no template arguments, parameters or ABI tags.
+    pub name: &'a str,
+    /// The whole demangled text, or the raw name if it is not mangled.
+    pub full: &'a str,
     pub role: Role,
-    pub parameters: Option<Range<usize>>,
-    pub qualifiers: Range<usize>,
-    pub context: Range<usize>,
-    pub arguments: Vec<Range<usize>>,
-    pub own_arguments: Option<Range<usize>>,
-    pub instance: Range<usize>,
-    pub is_conversion: bool,
+    /// The text between the parentheses; `None` if the name has none.
+    pub parameters: Option<&'a str>,
+    /// What follows the parameters, such as ` const`.
+    pub qualifiers: &'a str,
+    /// The parameters of the function around a lambda or a local class.
+    pub context: &'a str,
+    /// Every list of template arguments on the way to the name, and the function's own.
+    pub argument_lists: &'a [&'a str],
+    pub own_arguments: Option<&'a str>,
+    /// Equal for the variants, clones and wrappers of one instantiation; `None` if only the raw name tells.
+    pub instance: Option<&'a str>,
+    pub(super) is_conversion: bool,
 }
 
-impl Name {
-    pub fn verbatim(text: &str) -> Self {
-        Self { name: text.into(), full: text.into(), instance: 0..text.len(), ..Self::default() }
+impl<'a> NameView<'a> {
+    pub(super) fn verbatim(text: &'a str) -> Self {
+        Self { name: text, full: text, instance: Some(text).filter(|text| !text.is_empty()), ..Self::default() }
+    }
+
+    pub fn is_template(&self) -> bool {
+        !self.argument_lists.is_empty()
+    }
+
+    /// The name that all instantiations share: a conversion is named after a type that may vary.
+    pub fn shared_name(&self) -> &'a str {
+        if self.is_conversion { "operator T" } else { self.name }
     }
 }
 

@@ -1,11 +1,13 @@
 //! Names that are not mangled: C, text that is already demangled, and other languages' dotted names.
 
+use bumpalo::Bump;
+
 use super::clones::{CLONES, PIECES, is_piece};
-use super::name::{Evidence, Name, Part, Role};
+use super::name::{Evidence, MAX_SCOPES, NameView, Part, Role};
 use super::segments::is_word_char;
 use super::{cxx, msvc, rust};
 
-const LONGEST_TEXT: usize = 64 * 1024;
+const MAX_TEXT_BYTES: usize = 64 * 1024;
 
 /// llvm-cov puts `file.cpp:` or `file.cpp;` before a name with internal linkage.
 pub fn without_file_prefix(raw: &str) -> &str {
@@ -20,7 +22,7 @@ pub fn without_file_prefix(raw: &str) -> &str {
         let is_name = name.starts_with(|c: char| c != ':' && c != ' ' && !c.is_ascii_digit());
         (has_extension && !file.contains(['(', '[']) || file == "<unknown>") && is_name
     };
-    // A drive letter may come before it.
+    // The first colon may belong to a drive letter.
     raw.match_indices([':', ';']).take(2).find(is_separator).map_or(raw, |(at, _)| &raw[at + 1..])
 }
 
@@ -40,20 +42,21 @@ pub fn is_generated(name: &str) -> bool {
     name.starts_with(['_', 'g', '<']) && STARTS.iter().any(|start| name.starts_with(start))
 }
 
-pub fn parse(text: &str) -> Option<Name> {
-    if text.len() > LONGEST_TEXT || is_generated(text) {
+pub fn parse<'a>(text: &'a str, arena: &'a Bump) -> Option<NameView<'a>> {
+    if text.len() > MAX_TEXT_BYTES || is_generated(text) {
         None
     } else if text.starts_with("-[") || text.starts_with("+[") {
         let (class, selector) = text[2..].strip_suffix(']')?.split_once(' ')?;
-        Some(Name { scope: vec![Part::new(class, Evidence::Class)], name: selector.into(), ..Name::verbatim(text) })
+        let scope = arena.alloc([Part { name: class, evidence: Evidence::Class }]);
+        Some(NameView { scope, name: selector, ..NameView::verbatim(text) })
     } else if msvc::is_demangled(text) && !text.contains('.') {
-        msvc::parse_text(text)
+        msvc::parse_text(text, arena)
     } else if rust::is_demangled(text) {
-        rust::parse_text(text.into())
+        rust::parse_text(text, arena)
     } else if text.contains("::") || text.contains(" [clone .") || text.contains('(') && !is_dotted(text) {
-        cxx::parse(text.into())
+        cxx::parse(text, arena)
     } else {
-        dotted(text)
+        dotted(text, arena)
     }
 }
 
@@ -62,11 +65,11 @@ fn is_dotted(text: &str) -> bool {
     text.split('(').next().is_some_and(|name| name.contains('.') && !name.contains(' '))
 }
 
-fn dotted(text: &str) -> Option<Name> {
+fn dotted<'a>(text: &'a str, arena: &'a Bump) -> Option<NameView<'a>> {
     let path = text.split('(').next().filter(|path| !path.contains([' ', '/']))?;
     let mut parts: Vec<&str> = path.split('.').filter(|part| *part != "<locals>").collect();
-    let mut name = Name::verbatim(text);
-    // `resume` is a method in `Task.resume`; only what GCC alone writes is a suffix in C.
+    let mut name = NameView::verbatim(text);
+    // `Task.resume` is a method, so a word counts as a clone suffix only before a number, or if no method is named so.
     let numbered = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
     let is_suffix = |at: usize| {
         let known = CLONES.contains(&parts[at]) || PIECES.contains(&parts[at]);
@@ -77,19 +80,18 @@ fn dotted(text: &str) -> Option<Name> {
     if let Some(first) = (1..parts.len()).find(|&at| is_suffix(at)) {
         name.role = if parts[first..].iter().any(|suffix| is_piece(suffix)) { Role::Piece } else { Role::Body };
         parts.truncate(first);
-        name.instance = 0..parts[0].len();
+        name.instance = Some(parts[0]).filter(|function| !function.is_empty());
     }
     let own = parts.pop().filter(|own| own.starts_with(|c| is_word_char(c) || c == '<'))?;
-    if parts.len() > 64 || parts.iter().any(|part| part.is_empty()) {
+    if parts.len() > MAX_SCOPES || parts.iter().any(|part| part.is_empty()) {
         return None;
     }
-    name.name = own.into();
-    name.scope = parts.into_iter().map(|part| Part::new(part, Evidence::None)).collect();
-    if let Some(owner) = name.scope.last_mut().filter(|_| ["__init__", "<init>", "constructor"].contains(&own)) {
+    let scope = arena.alloc_slice_fill_iter(parts.into_iter().map(|name| Part { name, evidence: Evidence::None }));
+    if let Some(owner) = scope.last_mut().filter(|_| ["__init__", "<init>", "constructor"].contains(&own)) {
         owner.evidence = Evidence::Class;
     }
-    name.parameters = text.rfind(')').filter(|&close| close > path.len()).map(|close| path.len() + 1..close);
-    Some(name)
+    name.parameters = text.rfind(')').filter(|&close| close > path.len()).map(|close| &text[path.len() + 1..close]);
+    Some(NameView { scope, name: own, ..name })
 }
 
 #[cfg(test)]
@@ -108,9 +110,10 @@ mod tests {
 
     #[test]
     fn a_clone_suffix_is_told_from_a_method() {
-        let parsed = |text| dotted(text).map(|name| (name.name, name.role));
-        assert_eq!(parsed("Task.resume"), Some(("resume".into(), Role::Body)));
-        assert_eq!(parsed("f.isra.0"), Some(("f".into(), Role::Body)));
-        assert_eq!(parsed("f.isra.0.cold"), Some(("f".into(), Role::Piece)));
+        let arena = Bump::new();
+        let parsed = |text| dotted(text, &arena).map(|name| (name.name, name.role));
+        assert_eq!(parsed("Task.resume"), Some(("resume", Role::Body)));
+        assert_eq!(parsed("f.isra.0"), Some(("f", Role::Body)));
+        assert_eq!(parsed("f.isra.0.cold"), Some(("f", Role::Piece)));
     }
 }

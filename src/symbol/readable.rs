@@ -2,11 +2,10 @@
 
 use super::name::{ANONYMOUS, ELIDED, Part};
 use super::segments::{closing, split_list};
-use crate::support::masks;
-use crate::support::text::is_in_word;
 
 /// Lists of template arguments inside this many others are collapsed.
-const DEPTH: usize = 2;
+const MAX_DEPTH: usize = 2;
+/// A list of template arguments that is longer than this many bytes is collapsed too.
 pub const LONGEST_ARGUMENTS: usize = 60;
 const INLINE_NAMESPACES: [&str; 6] = ["__cxx11", "__1", "__2", "__ndk1", "__Cr", "_V2"];
 const DEFAULT_ARGUMENTS: [&str; 7] =
@@ -50,12 +49,12 @@ fn after_tag(text: &str) -> Option<&str> {
     Some(text.strip_prefix("[abi:")?.split_once(']')?.1)
 }
 
-/// Of the name that `text` starts with, up to any template arguments.
+/// The length of the name that `text` starts with, up to any template arguments.
 pub fn qualified_name_length(text: &str) -> usize {
-    let ends_name = |byte: u8| !is_in_word(byte) & (byte != b':') & (byte != b'$') & byte.is_ascii();
+    let ends_name = |byte: u8| !matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b':' | b'$' | 0x80..);
     let mut length = 0;
     loop {
-        length += masks::position(&text.as_bytes()[length..], ends_name).unwrap_or(text.len() - length);
+        length += text[length..].bytes().position(ends_name).unwrap_or(text.len() - length);
         if !text[length..].starts_with(ANONYMOUS) {
             return length;
         }
@@ -100,7 +99,7 @@ fn write_arguments(list: &str, name_start: usize, scope: &[Part<&str>], depth: u
     }
     out.push('<');
     let start = out.len();
-    if depth < DEPTH {
+    if depth < MAX_DEPTH {
         let mut arguments: Vec<&str> = split_list(list).collect();
         while has_defaults && arguments.len() > 1 && arguments.pop_if(|last| is_default(last)).is_some() {}
         for argument in arguments {
@@ -111,7 +110,7 @@ fn write_arguments(list: &str, name_start: usize, scope: &[Part<&str>], depth: u
             write(argument, scope, depth + 1, out);
         }
     }
-    if depth >= DEPTH || out.len() - start > LONGEST_ARGUMENTS {
+    if depth >= MAX_DEPTH || out.len() - start > LONGEST_ARGUMENTS {
         out.truncate(start);
         out.push_str(ELIDED);
     }

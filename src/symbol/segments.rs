@@ -2,9 +2,7 @@
 
 use std::ops::Range;
 
-use crate::support::masks;
-
-use super::name::ANONYMOUS;
+use super::name::{ANONYMOUS, Evidence, MAX_SCOPES};
 
 /// `name<arguments>(parameters) qualifiers`, as ranges without the brackets.
 #[derive(Clone, Debug, Default)]
@@ -13,30 +11,31 @@ pub struct Segment {
     pub arguments: Option<Range<usize>>,
     pub parameters: Option<Range<usize>>,
     pub qualifiers: Range<usize>,
+    /// What the mangled name proves and the text does not show.
+    pub evidence: Evidence,
 }
 
-/// Longer chains are not real code, and each segment becomes a page.
-const MOST_SEGMENTS: usize = 64;
+/// What can follow `operator`, separated by spaces. Each comes before the shorter ones that it starts with.
+const OPERATOR_WORDS: &str = "new[] delete[] new delete co_await";
+const OPERATOR_SIGNS: &str =
+    "<=> <<= >>= ->* () [] -> ++ -- << >> <= >= == != && || += -= *= /= %= &= |= ^= + - * / % & | ^ ~ ! = < > , ?";
 
 /// The segments of the declared name in `text[from..]`, after any return type.
-///
-/// `known` are template argument lists whose ends the demangler gave; a `<` inside an expression cannot
-/// mislead there.
-pub fn split(text: &str, from: usize, known: &[Range<usize>]) -> Option<Vec<Segment>> {
-    let mut cursor = Cursor { text, at: from, known };
+pub fn split(text: &str, from: usize) -> Option<Vec<Segment>> {
+    let mut cursor = Cursor { text, at: from };
     let mut segments = Vec::with_capacity(4);
     loop {
         let segment = cursor.segment()?;
         let is_function = segment.parameters.is_some();
         segments.push(segment);
-        if segments.len() > MOST_SEGMENTS {
+        if segments.len() > MAX_SCOPES {
             return None;
         } else if cursor.eat("::") {
             continue;
         } else if is_function || cursor.rest().is_empty() || cursor.rest().starts_with(" [clone") {
             return Some(segments);
         }
-        // So far it was the return type, which may wrap the name: `int (*f())[3]`.
+        // What was read so far is the return type, which may wrap the name, as in `int (*f())[3]`.
         let name_start = cursor.rest().trim_start_matches([' ', '*', '&', '(']);
         if name_start.len() == cursor.rest().len() {
             return None;
@@ -52,7 +51,6 @@ pub fn split(text: &str, from: usize, known: &[Range<usize>]) -> Option<Vec<Segm
 struct Cursor<'t> {
     text: &'t str,
     at: usize,
-    known: &'t [Range<usize>],
 }
 
 impl<'t> Cursor<'t> {
@@ -69,11 +67,7 @@ impl<'t> Cursor<'t> {
     /// Steps over the bracketed group that starts here, and returns its inside.
     fn group(&mut self) -> Option<Range<usize>> {
         let start = self.at + 1;
-        let known = self.known.iter().find(|list| list.start == start && self.rest().starts_with('<'));
-        let end = match known {
-            Some(list) => list.end + self.text.get(list.end..)?.find('>')?,
-            None => self.at + closing(self.rest())?,
-        };
+        let end = self.at + closing(self.rest())?;
         self.at = end + 1;
         Some(start..start + self.text[start..end].trim_end().len())
     }
@@ -131,7 +125,7 @@ impl<'t> Cursor<'t> {
                 self.name()
             }
             _ => {
-                let length = masks::position(rest.as_bytes(), ends_name).unwrap_or(rest.len());
+                let length = rest.find(['<', '>', '(', ')', '[', ']', ':', '*', '&', ',', ' ']).unwrap_or(rest.len());
                 self.at += length;
                 (length > 0).then_some(())
             }
@@ -139,66 +133,20 @@ impl<'t> Cursor<'t> {
     }
 
     fn operator(&mut self) -> Option<()> {
-        const SIGNS: [&str; 45] = [
-            " new[]",
-            " delete[]",
-            " new",
-            " delete",
-            " co_await",
-            "<=>",
-            "<<=",
-            ">>=",
-            "->*",
-            "()",
-            "[]",
-            "->",
-            "++",
-            "--",
-            "<<",
-            ">>",
-            "<=",
-            ">=",
-            "==",
-            "!=",
-            "&&",
-            "||",
-            "+=",
-            "-=",
-            "*=",
-            "/=",
-            "%=",
-            "&=",
-            "|=",
-            "^=",
-            "+",
-            "-",
-            "*",
-            "/",
-            "%",
-            "&",
-            "|",
-            "^",
-            "~",
-            "!",
-            "=",
-            "<",
-            ">",
-            ",",
-            "?",
-        ];
         self.at += "operator".len();
-        let rest = self.rest();
-        let fits = |sign: &&&str| {
-            let Some(after) = rest.strip_prefix(**sign) else { return false };
-            // In `operator<<int>(…)`, the second `<` opens the template arguments.
+        let (rest, signs) =
+            self.rest().strip_prefix(' ').map_or((self.rest(), OPERATOR_SIGNS), |rest| (rest, OPERATOR_WORDS));
+        let after_sign = |sign: &str| {
+            let after = rest.strip_prefix(sign)?;
+            // In `operator<<int>(…)` the second `<` opens the template arguments, and `operator newt` is a conversion.
             let ends_here = after.starts_with(['(', '<', '[']) || after.starts_with(" <") || after.is_empty();
-            ends_here || !sign.starts_with([' ', '<'])
+            (ends_here || !sign.starts_with(|c: char| c == '<' || c.is_alphabetic())).then_some(after)
         };
-        if let Some(sign) = SIGNS.iter().find(fits) {
-            self.at += sign.len();
+        if let Some(after) = signs.split(' ').find_map(after_sign) {
+            self.at = self.text.len() - after.len();
             return Some(());
         }
-        // A conversion or a literal: the name runs up to the parameters. `void (*)(int)` is one type.
+        // A conversion's or a literal's name runs up to the parameters, but `void (*)(int)` is all one type.
         while let Some(next) = self.rest().find(['(', '<', '[']) {
             self.at += next;
             let (opens, before) = (self.rest(), self.at);
@@ -222,12 +170,6 @@ impl<'t> Cursor<'t> {
     }
 }
 
-/// One of `<>()[]:*&,` or a space.
-fn ends_name(byte: u8) -> bool {
-    let is_bracket = (byte | 2 == b'>') | (byte | 1 == b')') | (byte == b'[') | (byte == b']');
-    is_bracket | (byte == b':') | (byte == b'*') | (byte == b'&') | (byte == b',') | (byte == b' ')
-}
-
 pub fn is_word_char(c: char) -> bool {
     c.is_alphanumeric() || c == '_' || c == '$'
 }
@@ -237,13 +179,11 @@ pub fn closing(text: &str) -> Option<usize> {
     let bytes = text.as_bytes();
     let counts_angles = bytes.first() == Some(&b'<');
     let (mut brackets, mut angles) = (0usize, 0usize);
-    // `()`, `<>`, `[{` and `]}` each differ in one bit.
-    let is_bracket = |byte: u8| (byte | 1 == b')') | (byte | 2 == b'>') | (byte | 0x20 == b'{') | (byte | 0x20 == b'}');
-    for at in masks::places(bytes, is_bracket) {
-        match bytes[at] {
+    for (at, byte) in bytes.iter().enumerate() {
+        match byte {
             b'(' | b'[' | b'{' => brackets += 1,
             b')' | b']' | b'}' => brackets = brackets.checked_sub(1)?,
-            b'<' | b'>' if !counts_angles || brackets > 0 || is_sign(bytes, at) => continue,
+            b'<' | b'>' if !counts_angles || brackets > 0 || is_operator_sign(bytes, at) => continue,
             b'<' => angles += 1,
             b'>' => angles = angles.checked_sub(1)?,
             _ => continue,
@@ -256,7 +196,7 @@ pub fn closing(text: &str) -> Option<usize> {
 }
 
 /// Whether the `<` or `>` at `at` is an operator and not a bracket.
-fn is_sign(bytes: &[u8], at: usize) -> bool {
+fn is_operator_sign(bytes: &[u8], at: usize) -> bool {
     let (before, after) = (&bytes[..at], &bytes[at + 1..]);
     let named = [&b"operator"[..], b"operator<", b"operator<="].iter().any(|name| before.ends_with(name));
     match bytes[at] {
@@ -272,14 +212,13 @@ fn is_sign(bytes: &[u8], at: usize) -> bool {
 
 /// The items of a list of parameters or template arguments.
 pub fn split_list(list: &str) -> impl Iterator<Item = &str> {
-    let ends_or_opens = |byte: u8| (byte == b',') | (byte == b'<') | (byte == b'(') | (byte == b'{');
     let mut rest = list.trim();
     std::iter::from_fn(move || {
         if rest.is_empty() {
             return None;
         }
         let mut at = 0;
-        while let Some(next) = masks::position(&rest.as_bytes()[at..], ends_or_opens) {
+        while let Some(next) = rest[at..].bytes().position(|byte| matches!(byte, b',' | b'<' | b'(' | b'{')) {
             at += next;
             if rest.as_bytes()[at] == b',' {
                 let item = rest[..at].trim_end();
@@ -298,7 +237,7 @@ mod tests {
     use super::*;
 
     fn names(text: &str) -> Option<Vec<&str>> {
-        Some(split(text, 0, &[])?.into_iter().map(|segment| &text[segment.name]).collect())
+        Some(split(text, 0)?.into_iter().map(|segment| &text[segment.name]).collect())
     }
 
     #[test]
@@ -324,6 +263,6 @@ mod tests {
         assert_eq!(names("int (*n::f())[3]").unwrap(), ["n", "f"]);
         assert_eq!(names("n::operator<<int>(int)").unwrap(), ["n", "operator<"]);
         assert_eq!(names("A::operator void (*)(x::Y)() const").unwrap(), ["A", "operator void (*)(x::Y)"]);
-        assert_eq!(names(&("a::".repeat(MOST_SEGMENTS) + "f()")), None);
+        assert_eq!(names(&("a::".repeat(MAX_SCOPES) + "f()")), None);
     }
 }

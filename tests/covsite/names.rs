@@ -37,6 +37,8 @@ fn itanium() {
         ("dir/a.c;helper", "helper"),
         ("__ZN1n1fEv", "n::f()"),
         ("f", "f"),
+        ("_ZN1q7größeEi", "q::größe(int)"),
+        ("_ZNSirsERb", "std::basic_istream::operator>>(bool&)"),
         ("_Znot-mangled", "_Znot-mangled"),
     ]);
 }
@@ -68,6 +70,9 @@ fn what_the_demangler_prints_wrongly_is_mended_or_left_out() {
         ("_ZNK1n3BoxIiE3getEvQrqXfp_E", "n::Box::get() const"),
         ("_ZNK1n3BoxIiE3getEvQrqXfp_EE", "n::Box::get(…) const"),
         ("_ZZN1n1fITkNS_3NumEiEEvT_ENKUlvE_clEv", "n::f::{lambda#1}()"),
+        ("_ZN1n1NIXadsoiL_Z3arrE4EEE1fEv", "n::N::f()"),
+        ("_Z2fiIJiiEEDTsyfp_Li0EEDpT_", "fi<int, int>(int, int)"),
+        ("_ZZ1fvENKUlTk1CQ1CIPTL0__ET_E_clIiEEDaS1_", "f::{lambda#1}(…)"),
         ("_ZN1nW3mod1fEv", "n::f(…)"),
     ]);
 }
