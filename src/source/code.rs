@@ -4,7 +4,7 @@ use std::io::Read;
 use std::path::Path;
 
 /// Of the languages that have coverage tools, and of what C and C++ include or generate code from.
-const EXTENSIONS: &str = "c cc cp cpp cxx c++ cppm ixx h hh hp hpp hxx h++ inl inc ipp tcc tpp txx def cu cuh hip cl m mm s asm y yy ypp l ll lpp \
+const EXTENSIONS: &str = "c cc cp cpp cxx c++ cppm ccm cxxm c++m mpp ixx h hh hp hpp hxx h++ inl inc ipp tcc tpp txx def cu cuh hip cl m mm s asm y yy ypp l ll lpp \
     moc rs go zig d nim swift f for f77 f90 f95 f03 f08 ada adb ads pas pp java kt kts scala groovy clj cs fs vb py pyx pxd rb pl pm php lua \
     r jl dart js mjs cjs jsx ts mts cts tsx vue svelte coffee ex exs erl hs ml mli sol v sv svh vhd vhdl tcl sh bash ps1 cmake el vim";
 const HEAD_BYTES: u64 = 8 * 1024;

@@ -11,6 +11,8 @@ pub mod markers;
 pub mod noise;
 mod roots;
 pub mod statements;
+#[allow(dead_code, unused_imports)] // Until it is wired into the totals.
+pub mod structure;
 
 use std::borrow::Cow;
 use std::fs::File;

@@ -9,9 +9,9 @@ use super::token::{Colour, Token};
 use crate::support::masks;
 use crate::support::text::is_in_word;
 
-const C_FAMILY_EXTENSIONS: [&str; 24] = [
+const C_FAMILY_EXTENSIONS: [&str; 32] = [
     "c", "h", "cc", "cpp", "cxx", "c++", "hh", "hpp", "hxx", "h++", "inc", "inl", "ipp", "tcc", "tpp", "def", "cl",
-    "cu", "cuh", "m", "mm", "cppm", "ixx", "ino",
+    "cu", "cuh", "m", "mm", "cppm", "ixx", "ino", "ccm", "cxxm", "c++m", "mpp", "hip", "txx", "cp", "hp",
 ];
 const C_FAMILY_KEYWORDS: &str = "\
     alignas alignof asm auto bool break case catch char char8_t char16_t char32_t class co_await co_return co_yield \

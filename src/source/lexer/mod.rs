@@ -3,6 +3,7 @@
 //! Most of a source is names and punctuation, which have no colour. So the lexer does not walk the
 //! bytes: it marks the places where a token could start, a window at a time, and looks only at those.
 
+pub mod code;
 mod keywords;
 mod languages;
 mod token;

@@ -1,0 +1,121 @@
+//! Cuts tokens into statements. A compiler may put a statement's branches on any of its lines.
+//!
+//! This is no parser. What it cannot tell apart stays one statement, which only ever makes its users keep more.
+
+use std::ops::{Range, RangeInclusive};
+
+use super::tokens::Tokens;
+use crate::source::lexer::code::Kind as TokenKind;
+use crate::support::text::newlines;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    /// Up to a `;`.
+    Simple,
+    /// Up to a block's `{`.
+    Opening,
+    /// `if (…)`, another such head, or `else`, which governs the next statement.
+    Control,
+    /// `case …:` or `default:`.
+    Label,
+    /// A block's `}`.
+    Closing,
+}
+
+#[derive(Debug)]
+pub struct Statement {
+    pub kind: Kind,
+    /// In [`Structure::tokens`](super::Structure::tokens).
+    pub tokens: Range<usize>,
+    pub lines: RangeInclusive<u32>,
+    /// The `Control` that leads straight to it; for a label and what follows it, the `switch`.
+    pub governor: Option<usize>,
+    /// Whether it is a declaration right inside a class.
+    pub is_member: bool,
+    /// Whether a lambda with statements of its own lies within its brackets.
+    pub holds_block: bool,
+}
+
+/// The statements of the tokens in `range`.
+pub fn cut(tokens: Tokens<'_>, range: Range<usize>) -> Vec<Statement> {
+    let mut all: Vec<Statement> = Vec::new();
+    // The governor of each open block, and whether it is a class.
+    let mut blocks: Vec<(Option<usize>, bool)> = Vec::new();
+    for (kind, own, holds_block) in boundaries(tokens.slice(range.clone())) {
+        let own = range.start + own.start..range.start + own.end;
+        let governor = match (kind, all.last()) {
+            (Kind::Closing, _) => blocks.pop().and(None),
+            (Kind::Label, _) => blocks.last().and_then(|(governor, _)| *governor),
+            (_, Some(Statement { kind: Kind::Control, .. })) => Some(all.len() - 1),
+            (_, Some(Statement { kind: Kind::Opening | Kind::Label, governor, .. })) => *governor,
+            _ => None,
+        };
+        let is_member = kind == Kind::Simple && blocks.last().is_some_and(|(_, is_class)| *is_class);
+        blocks.extend((kind == Kind::Opening).then(|| (governor, opens_class(tokens.slice(own.clone())))));
+        let last = &tokens.all[own.end - 1];
+        let more_lines = if last.kind == TokenKind::Text { newlines(tokens.text(own.end - 1).as_bytes()) } else { 0 };
+        let lines = tokens.all[own.start].line..=last.line + more_lines as u32;
+        all.push(Statement { kind, tokens: own, lines, governor, is_member, holds_block });
+    }
+    all
+}
+
+/// A function template has the word `class` too, but ends with its parameters.
+fn opens_class(opening: Tokens<'_>) -> bool {
+    !matches!(opening.text_before(opening.len() - 1), ")" | "const" | "noexcept" | "override")
+        && opening.texts().any(|word| matches!(word, "class" | "struct" | "union"))
+}
+
+/// For each token, whether it is a brace within an expression: one of a pair with no `;` between them, or of a lambda
+/// that is called at once.
+fn expression_braces(tokens: Tokens<'_>) -> Vec<bool> {
+    let (mut marks, mut open, mut last_semicolon) = (vec![false; tokens.len()], Vec::new(), 0);
+    for (at, token) in tokens.all.iter().enumerate() {
+        match token.kind {
+            TokenKind::Sign(b'{') => open.push(at),
+            TokenKind::Sign(b';') => last_semicolon = at,
+            TokenKind::Sign(b'}') => {
+                let is_called = tokens.is_sign(at + 1, b'(') && tokens.touches_previous(at + 1);
+                if let Some(start) = open.pop().filter(|&start| is_called || last_semicolon <= start) {
+                    (marks[start], marks[at]) = (true, true);
+                }
+            }
+            _ => {}
+        }
+    }
+    marks
+}
+
+/// The kind and the tokens of each statement, and whether it holds a block.
+fn boundaries(tokens: Tokens<'_>) -> Vec<(Kind, Range<usize>, bool)> {
+    let in_expression = expression_braces(tokens);
+    let (mut found, mut start, mut depth, mut holds_block) = (Vec::new(), 0, 0usize, false);
+    let mut lead = tokens.text(0);
+    for (at, token) in tokens.all.iter().enumerate() {
+        let sign = match token.kind {
+            TokenKind::Sign(b'{') if in_expression[at] => b'[',
+            TokenKind::Sign(b'}') if in_expression[at] => b']',
+            TokenKind::Sign(sign) => sign,
+            _ => 0,
+        };
+        match sign {
+            b'(' | b'[' => depth += 1,
+            b')' | b']' => depth = depth.saturating_sub(1),
+            b'{' => holds_block |= depth > 0,
+            _ => {}
+        }
+        let kind = match (sign, lead) {
+            _ if depth > 0 => continue,
+            (b';', _) => Kind::Simple,
+            (b'{', _) => Kind::Opening,
+            (b'}', _) => Kind::Closing,
+            (b')', "if" | "for" | "while" | "switch") | (_, "else") => Kind::Control,
+            (b':', "case" | "default") => Kind::Label,
+            _ => continue,
+        };
+        found.push((kind, start..at + 1, std::mem::take(&mut holds_block)));
+        (start, lead) = (at + 1, tokens.text(at + 1));
+    }
+    found.extend((start < tokens.len()).then(|| (Kind::Simple, start..tokens.len(), holds_block)));
+    found
+}
