@@ -9,6 +9,8 @@ pub mod left_out;
 pub mod lexer;
 pub mod markers;
 pub mod noise;
+#[allow(dead_code)] // Until it is wired into the totals.
+pub mod omitted;
 mod roots;
 pub mod statements;
 #[allow(dead_code, unused_imports)] // Until it is wired into the totals.
