@@ -44,10 +44,10 @@ pub fn parse(parser: &str, bytes: &[u8]) {
             let (notes, counters) = bytes.split_at(memchr::memmem::rfind(bytes, b"adcg").unwrap_or(bytes.len()));
             gcc::read(notes, Counters::parse(counters).ok().as_slice(), &mut reading);
         }
-        // A program, and then its raw profile.
+        // A program, `PROFILE:`, and then its raw or indexed profile.
         ("clang", _) => {
-            let start = memchr::memmem::rfind(bytes, &formats::RAW_PROFILE_MAGIC[0]).unwrap_or(bytes.len());
-            crate::load::raw::fuzz(bytes.split_at(start));
+            let start = memchr::memmem::rfind(bytes, b"PROFILE:").unwrap_or(bytes.len());
+            crate::load::raw::read_in_memory(&bytes[..start], bytes.get(start + 8..).unwrap_or_default(), &Indexer);
         }
         ("diff", _) => {
             let files = Diff::parse(text.as_bytes()).map(|diff| diff.files).unwrap_or_default();

@@ -4,6 +4,7 @@
 //! data at once. They keep what is usable and warn about the rest; only a report that cannot be
 //! understood at all is [`Unreadable`].
 
+pub mod clang;
 mod cobertura;
 mod foreign;
 mod format;
@@ -16,12 +17,13 @@ pub mod llvm;
 pub mod native;
 mod pages;
 mod reading;
+mod regions;
 mod sniff;
 mod stored_doubt;
 
 pub use format::{Format, KNOWN};
 pub use reading::{Findings, Origin, Page, Reading, Sink, Unreadable};
-pub use sniff::{HEAD_BYTES, Kind, RAW_PROFILE_MAGIC, Raw, Trust, first_element, head_text, sniff};
+pub use sniff::{HEAD_BYTES, Kind, Raw, Trust, first_element, head_text, sniff};
 pub use stored_doubt::StoredDoubt;
 
 use crate::support::limits;

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use memchr::memmem;
 
-use super::{Format, foreign, gcov_text, pages};
+use super::{Format, clang, foreign, gcov_text, pages};
 
 /// How much of a file [`sniff`] needs.
 pub const HEAD_BYTES: usize = 32 * 1024;
@@ -50,13 +50,14 @@ pub enum Raw {
 }
 
 impl Raw {
-    /// The compiler chooses these names, so a file with one is raw data even if it is empty or damaged.
+    /// The compiler or the linker chooses these names, so a file with one is raw data even if it is empty or damaged.
     pub fn by_extension(extension: &str) -> Option<Self> {
         match extension {
             "gcno" => Some(Self::Notes),
             "gcda" => Some(Self::Counters),
             "profraw" => Some(Self::Profile),
             "profdata" => Some(Self::MergedProfile),
+            "o" | "obj" | "a" | "lib" | "rlib" | "so" | "dylib" | "dll" | "exe" => Some(Self::Program),
             _ => None,
         }
     }
@@ -65,19 +66,17 @@ impl Raw {
         let kind = match head {
             [b'o', b'n', b'c', b'g', ..] | [b'g', b'c', b'n', b'o', ..] => Self::Notes,
             [b'a', b'd', b'c', b'g', ..] | [b'g', b'c', b'd', b'a', ..] => Self::Counters,
-            _ if head.first_chunk().is_some_and(|magic| RAW_PROFILE_MAGIC.contains(magic)) => Self::Profile,
+            _ if clang::is_raw_profile(head) => Self::Profile,
             [0xff, b'l', b'p', b'r', b'o', b'f', b'i', 0x81, ..] => Self::MergedProfile,
             [0x7f, b'E', b'L', b'F', ..] | [0xce | 0xcf, 0xfa, 0xed, 0xfe, ..] | [b'M', b'Z', ..] => Self::Program,
+            // A Java class starts as macOS's universal programs do, and has its version where they have a small count.
+            [0xca, 0xfe, 0xba, 0xbe | 0xbf, 0, 0, 0, ..=40, ..] => Self::Program,
+            [b'!', b'<', b'a', b'r', b'c', b'h', b'>', b'\n', ..] | [b'B', b'C', 0xc0, 0xde, ..] => Self::Program,
             _ => return None,
         };
         head.contains(&0).then_some(kind)
     }
 }
-
-/// Of 64-bit and of 32-bit programs.
-pub const RAW_PROFILE_MAGIC: [[u8; 8]; 2] = [*b"\x81rforpl\xff", *b"\x81Rforpl\xff"];
-
-const BITCODE_MAGIC: &[u8] = b"BC\xc0\xde";
 
 const DOUBTFUL_TABLE: &str = "this may be a function table; if so, name the file as an input, or head its columns \
                               `Function Name` and `Hit count`";
@@ -136,9 +135,6 @@ fn starts_as_json(line: &str) -> bool {
 pub fn sniff(head: &[u8], trust: Trust) -> Kind {
     if let Some(raw) = Raw::by_content(head) {
         return Kind::Raw(raw);
-    }
-    if head.starts_with(BITCODE_MAGIC) {
-        return Kind::Unread("this is LLVM bitcode, as from -flto; its code only counts where a program links it");
     }
     let (head, named) = (head_text(head), trust == Trust::User);
     let start = head[report_start(&head, trust)..].trim_start();

@@ -9,6 +9,7 @@ use flate2::bufread::MultiGzDecoder;
 use super::damage::{self, Name};
 use super::discover::Input;
 use super::outcome::Outcome;
+use super::raw::emptied_program;
 use crate::formats::{self, HEAD_BYTES, Kind, Origin, Raw, Reading, Sink, Trust, Unreadable};
 use crate::model::Code;
 use crate::support::files::FileDate;
@@ -28,9 +29,12 @@ pub fn may_be_report(path: &Path) -> bool {
 
 /// What a file is, if it is part of a build folder.
 pub fn raw_kind(input: &Input) -> Option<Raw> {
-    by_name(input).or_else(|| match formats::sniff(&Opened::new(input).ok()?.head, Trust::Content) {
-        Kind::Raw(raw) => Some(raw),
-        _ => None,
+    by_name(input).or_else(|| {
+        let head = Opened::new(input).ok()?.head;
+        match formats::sniff(&head, Trust::Content) {
+            Kind::Raw(raw) => Some(raw),
+            _ => emptied_program(input, &head),
+        }
     })
 }
 
@@ -49,6 +53,9 @@ pub fn read(input: &Input, passing_over: Option<&'static str>, sink: &dyn Sink) 
         Ok(opened) => opened,
         Err(error) => return vec![Outcome::error(Code::Unreadable, label, error.to_string())],
     };
+    if let Some(raw) = emptied_program(input, &opened.head) {
+        return vec![Outcome::Raw(raw)];
+    }
     let mut reading = Reading::new(sink, Origin { date: FileDate::of(input.file()), ..input.origin() });
     let trust = match Name::of(label) {
         _ if is_named => Trust::User,

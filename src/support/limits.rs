@@ -16,6 +16,8 @@ pub const UNPACKED_RATIO: u64 = 200;
 pub const RAW_BYTES: u64 = 4 << 30;
 /// Steps in the search for loops within lines, for each record that the notes may imply.
 pub const LOOP_STEPS_PER_RECORD: usize = 16;
+/// The test vectors that ran in one MC/DC decision of a raw or merged profile, times its conditions.
+pub const TEST_VECTOR_VALUES: usize = 65_536;
 /// Depth of XML elements. JSON has the same bound, from its parser.
 pub const NESTING: usize = 128;
 /// Lines and tags in a function table or a genhtml page: enough for 300,000 source lines.

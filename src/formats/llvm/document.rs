@@ -137,7 +137,6 @@ pub mod region {
     pub const CODE: u32 = 0;
     pub const EXPANSION: u32 = 1;
     pub const SKIPPED: u32 = 2;
-    pub const GAP: u32 = 3;
 }
 
 pub mod branch {

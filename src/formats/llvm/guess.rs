@@ -1,14 +1,16 @@
-//! Finds constant sides in the JSON alone. A file's summary leaves them out, which tells how many there are.
+//! Finds the sides of branches that cannot be taken, such as the true side of `while (0)`.
+//!
+//! From version 20, llvm-cov lists such a side with a count of 0, like any that was missed. A file's summary leaves
+//! them out, which tells how many there are.
 
 use foldhash::{HashMap, HashSet};
 
-use super::body::{Body, Jump};
-use super::constants::LEFT_OUT;
-use super::document::{Fields, Summary, region};
-use super::macros::{Definitions, OWN_FILE};
+use super::document::Summary;
+use super::function::Listed;
+use super::macros::Definitions;
 use crate::formats::Reading;
-use crate::model::{Place, Point, Span};
-use crate::support::sort::TinySort;
+use crate::formats::regions::{Body, CONSTANT_SIDES, Jump, Kind, OWN_FILE, Region};
+use crate::model::{Count, Place, Point, Span};
 
 const INFERRED: &str =
     "of branches that look constant; llvm-cov's JSON only says how many are, so give the build folder to be sure";
@@ -41,37 +43,38 @@ struct Suspect {
 
 /// Marks as many sides as the file's summary leaves out, the likeliest first.
 pub fn mark_constants(
-    bodies: &mut [Body<'_>],
+    bodies: &mut [Listed<'_>],
     stated: &Summary,
     definitions: &Definitions<'_>,
     reading: &mut Reading<'_>,
 ) {
     let Some(branches) = stated.branches else { return };
-    let starts: Vec<Point> = bodies.iter().map(|body| body.extent.unwrap_or_default().start).collect();
-    let mut functions: HashMap<Point, Vec<&Body<'_>>> = HashMap::default();
+    let starts: Vec<Point> = bodies.iter().map(|listed| listed.body.extent.unwrap_or_default().start).collect();
+    let mut functions: HashMap<Point, Vec<&Listed<'_>>> = HashMap::default();
     starts.iter().zip(&*bodies).for_each(|(start, body)| functions.entry(*start).or_default().push(body));
     // The summary has the highest total among each function's instantiations.
-    let listed = |counts: fn(&Jump) -> bool| -> usize {
-        let of_body = |body: &&Body<'_>| body.jumps.iter().filter(|jump| counts(jump)).count();
+    let listed = |only_in_decisions: bool| -> usize {
+        let of_body =
+            |one: &&Listed<'_>| one.jumps().filter(|(_, record)| !only_in_decisions || record.is_some()).count();
         functions.values().filter_map(|instances| instances.iter().map(of_body).max()).sum()
     };
-    let all = (2 * listed(|_| true)).saturating_sub(branches.count);
+    let all = (2 * listed(false)).saturating_sub(branches.count);
     if all == 0 {
         return;
     }
     // The MC/DC total leaves them out too, and a wrong choice must not raise that.
-    let of_decisions = stated.mcdc.map_or(0, |mcdc| listed(|jump| jump.decision.is_some()).saturating_sub(mcdc.count));
+    let of_decisions = stated.mcdc.map_or(0, |mcdc| listed(true).saturating_sub(mcdc.count));
     let mut chosen = HashMap::default();
     for (in_decision, wanted) in [(true, of_decisions.min(all)), (false, all.saturating_sub(of_decisions))] {
         let suspects = functions.iter().flat_map(|(start, all)| suspects(*start, all, in_decision, definitions));
         let mut suspects: Vec<Suspect> = suspects.collect();
         let is_certain = suspects.len() <= wanted;
         choose(&mut suspects, wanted);
-        reading.leave_uncounted(if is_certain { LEFT_OUT } else { INFERRED }, suspects.len());
+        reading.leave_uncounted(if is_certain { CONSTANT_SIDES } else { INFERRED }, suspects.len());
         chosen.extend(suspects.into_iter().map(|suspect| ((suspect.function, suspect.place), suspect.side)));
     }
-    for (start, body) in starts.into_iter().zip(bodies) {
-        for jump in &mut body.jumps {
+    for (start, listed) in starts.into_iter().zip(bodies) {
+        for jump in &mut listed.body.jumps {
             let mut sides = chosen.get(&(start, jump.place)).into_iter().flat_map(|&side| [side, 1 - side]);
             jump.constant_side = sides.find(|&side| !jump.counts[side].ran());
         }
@@ -81,7 +84,7 @@ pub fn mark_constants(
 /// A wrong choice hides a gap. So a weak sign only decides where it singles out just as many as are wanted, or where
 /// all that are left are in one function, whose figure is then right either way.
 fn choose(suspects: &mut Vec<Suspect>, wanted: usize) {
-    suspects.tiny_sort_by_key(|suspect| (suspect.sign, !suspect.was_reached));
+    suspects.sort_by_key(|suspect| (suspect.sign, !suspect.was_reached));
     let strong = suspects.partition_point(|suspect| suspect.sign < Sign::Length);
     if suspects.len() > wanted && strong < wanted {
         let singles_out = suspects[wanted - 1].sign != suspects[wanted].sign;
@@ -93,14 +96,13 @@ fn choose(suspects: &mut Vec<Suspect>, wanted: usize) {
 
 /// The regions that ran more often than the code around them.
 fn repeated(body: &Body<'_>) -> HashSet<(u32, Span)> {
-    let (mut found, mut open) = (HashSet::default(), Vec::<&Fields>::new());
-    for inner in body.regions.iter().filter(|fields| fields.small(region::KIND) == region::CODE) {
-        let (file, span) = (inner.small(region::FILE), inner.span());
-        while open.pop_if(|outer| outer.small(region::FILE) != file || !outer.span().holds(span.start)).is_some() {}
-        if open.last().is_some_and(|outer| outer.number(region::COUNT).0 < inner.number(region::COUNT).0) {
-            found.insert((file, span));
+    let (mut found, mut open) = (HashSet::default(), Vec::<(&Region, Count)>::new());
+    for (inner, count) in body.counted_regions().filter(|(region, _)| region.kind == Kind::Code) {
+        while open.pop_if(|(outer, _)| outer.file != inner.file || !outer.span.holds(inner.span.start)).is_some() {}
+        if open.last().is_some_and(|(_, outer_count)| *outer_count < count) {
+            found.insert((inner.file, inner.span));
         }
-        open.push(inner);
+        open.push((inner, count));
     }
     found
 }
@@ -108,31 +110,30 @@ fn repeated(body: &Body<'_>) -> HashSet<(u32, Span)> {
 /// The conditions of a function's largest instantiation of which no instantiation took both sides.
 fn suspects(
     function: Point,
-    instances: &[&Body<'_>],
+    instances: &[&Listed<'_>],
     in_decision: bool,
     definitions: &Definitions<'_>,
 ) -> Vec<Suspect> {
     let mut seen: HashMap<Place, ([bool; 2], bool)> = HashMap::default();
-    for jump in instances.iter().flat_map(|body| &body.jumps) {
+    for jump in instances.iter().flat_map(|listed| &listed.body.jumps) {
         let ([was_true, was_false], varies) = seen.entry(jump.place).or_default();
         let [is_true, is_false] = jump.counts.map(|count| count.ran());
         (*was_true, *was_false, *varies) =
             (*was_true || is_true, *was_false || is_false, *varies || is_true && is_false);
     }
-    let Some(body) = instances.iter().max_by_key(|body| body.jumps.len()) else { return Vec::new() };
+    let Some(largest) = instances.iter().max_by_key(|listed| listed.body.jumps.len()) else { return Vec::new() };
     // Where the first region of each file starts, and the last one of each line.
     let (mut first_starts, mut last_starts) = (HashMap::default(), HashMap::default());
-    for fields in body.regions {
-        let (file, start) = (fields.small(region::FILE), fields.span().start);
-        first_starts.entry(file).or_insert(fields.span());
-        last_starts.insert((file, start.line), start);
+    for &Region { file, span, .. } in largest.body.regions {
+        first_starts.entry(file).or_insert(span);
+        last_starts.insert((file, span.start.line), span.start);
     }
-    let repeated = repeated(body);
+    let repeated = repeated(&largest.body);
     let suspect = |jump: &Jump| {
         let (mut ran, false) = seen[&jump.place] else { return None };
         let (was_reached, is_mixed, Span { start, end }) = (ran != [false; 2], ran == [true; 2], jump.span);
         let side_left = ran.iter().position(|ran| !ran).filter(|_| was_reached);
-        if let Some(file) = body.filenames.get(jump.file as usize).filter(|_| jump.file != OWN_FILE) {
+        if let Some(file) = largest.filenames.get(jump.file as usize).filter(|_| jump.file != OWN_FILE) {
             let elsewhere = definitions.taken(file, jump.span);
             ran = [0, 1].map(|side| ran[side] || elsewhere[side]);
         }
@@ -152,5 +153,9 @@ fn suspects(
         };
         Some(Suspect { sign, was_reached, function, place: jump.place, side: side_left.unwrap_or(side) })
     };
-    body.jumps.iter().filter(|jump| jump.decision.is_some() == in_decision).filter_map(suspect).collect()
+    largest
+        .jumps()
+        .filter(|(_, record)| record.is_some() == in_decision)
+        .filter_map(|(jump, _)| suspect(jump))
+        .collect()
 }

@@ -1,67 +1,10 @@
-//! Gives what lies in a macro a place in the function's own text.
+//! What an export shows of the conditions in the definitions of macros.
 
 use foldhash::HashMap;
-use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::document::{Fields, Function, branch, region};
-use crate::model::{Place, Point, Span};
-use crate::support::sort::TinySort;
-
-/// The number of a function's own file. Each use of a macro has another.
-pub const OWN_FILE: u32 = 0;
-/// Deeper macros are not told apart by [`Uses::path`].
-const DEEPEST: usize = 64;
-
-/// The macros that one function uses, by their file numbers.
-#[derive(Default)]
-pub struct Uses {
-    uses: HashMap<u32, Use>,
-    /// Stands for the use of a file that nothing leads to, as older rustc writes them.
-    fallback: Span,
-}
-
-struct Use {
-    /// Where it is in the file that uses it.
-    parent: u32,
-    start: Point,
-    place: Place,
-}
-
-impl Uses {
-    pub fn new(regions: &[Fields]) -> Self {
-        let mut all = Self { fallback: regions.first().map(Fields::span).unwrap_or_default(), ..Self::default() };
-        // Regions are sorted by file, so a macro's use comes before the uses inside it.
-        for expansion in regions.iter().filter(|region| region.small(region::KIND) == region::EXPANSION) {
-            let (parent, span) = (expansion.small(region::FILE), expansion.span());
-            let used = Use { parent, start: span.start, place: all.place(parent, span) };
-            all.uses.insert(expansion.small(region::EXPANDED_FILE), used);
-        }
-        all
-    }
-
-    /// File numbers differ between instantiations, so only spans go into a place.
-    pub fn place(&self, file: u32, span: Span) -> Place {
-        if file == OWN_FILE {
-            return Place { span, ..Place::default() };
-        }
-        let outer = self.uses.get(&file).map_or(Place { span: self.fallback, ..Place::default() }, |used| used.place);
-        let bytes = <[u32; 4]>::from(span).map(u32::to_le_bytes);
-        Place {
-            span: outer.span,
-            in_definition: if outer.is_in_macro() { outer.in_definition } else { span.start },
-            key: xxh3_64_with_seed(bytes.as_flattened(), outer.key.into()) as u32,
-        }
-    }
-
-    /// The uses that lead to `point`, outermost first, and then the point. Paths compare as the expanded text reads.
-    pub fn path(&self, file: u32, point: Point) -> Vec<Point> {
-        let used = |file| self.uses.get(&file).filter(|_| file != OWN_FILE);
-        let outwards = std::iter::successors(used(file), |inner| used(inner.parent)).take(DEEPEST);
-        let mut path: Vec<Point> = std::iter::once(point).chain(outwards.map(|used| used.start)).collect();
-        path.reverse();
-        path
-    }
-}
+use super::document::{Function, branch};
+use crate::formats::regions::OWN_FILE;
+use crate::model::Span;
 
 /// The conditions in each file's macros, and whether any use took their true and their false side.
 #[derive(Default)]
@@ -87,16 +30,5 @@ impl<'e> Definitions<'e> {
 
     pub fn lines(&self, file: &str) -> Vec<u32> {
         self.0.get(file).into_iter().flat_map(HashMap::keys).map(|span| span.start.line).collect()
-    }
-}
-
-/// Records of one function with the same text count one by one, so they get keys.
-pub fn keep_apart<T>(records: &mut [T], place: impl Fn(&mut T) -> &mut Place) {
-    let mut places: Vec<(Place, usize)> = records.iter_mut().map(|record| *place(record)).zip(0..).collect();
-    places.tiny_sort();
-    for alike in places.chunk_by(|a, b| a.0 == b.0) {
-        for ((same, at), repeat) in alike.iter().zip(0..) {
-            place(&mut records[*at]).key = same.key.wrapping_add(repeat);
-        }
     }
 }

@@ -1,14 +1,8 @@
-//! `llvm-cov export` as JSON.
-//!
-//! Lines and symbols come out as in the LCOV export of the same run. A region, a branch or a decision is a place in
-//! the source, where its instantiations add up. What a macro holds has a place at each use.
+//! `llvm-cov export` as JSON. Lines and symbols come out as in the LCOV export of the same run.
 
-mod body;
-mod constants;
 mod document;
+mod function;
 mod guess;
-mod known;
-mod lines;
 mod macros;
 mod mcdc;
 #[cfg(test)]
@@ -17,20 +11,14 @@ mod tests;
 use foldhash::HashMap;
 
 use super::json::for_each_document;
+use super::regions::{self, OWN_FILE, Region, Segment, UnlikeInstantiations};
 use super::{Reading, Unreadable};
-use crate::model::{Branch, FileCoverage, Instance, Symbol};
-use body::{Body, Jump};
-use document::{BareExport, BareFile, Document, Export, File, Function, branch};
-pub use known::{ConstantSide, Known, name_hash};
-use macros::{Definitions, OWN_FILE};
-use mcdc::Mcdc;
+use crate::model::{FileCoverage, Line};
+use document::{BareExport, BareFile, Document, Export, Fields, File, Function, branch, segment};
+use function::Listed;
+use macros::Definitions;
 
 pub fn read(text: &str, reading: &mut Reading<'_>) -> Result<(), Unreadable> {
-    read_knowing(text, None, reading)
-}
-
-/// `known` is from the programs that the export is of.
-pub fn read_knowing(text: &str, known: Option<&Known>, reading: &mut Reading<'_>) -> Result<(), Unreadable> {
     let (mut bare_exports, mut at) = (None, 0);
     for_each_document(text, reading, |document: Document<Export>, reading| {
         for export in &document.data {
@@ -44,7 +32,7 @@ pub fn read_knowing(text: &str, known: Option<&Known>, reading: &mut Reading<'_>
             }
             at += 1;
             let definitions = Definitions::new(&export.functions);
-            Reader { known, definitions, report_bytes: text.len() }.export(export, bare, reading)?;
+            Reader { definitions, report_bytes: text.len() }.export(export, bare, reading)?;
         }
         Ok(())
     })?;
@@ -61,7 +49,6 @@ fn read_bare(text: &str, reading: &Reading<'_>) -> Result<Vec<BareExport>, Unrea
 }
 
 struct Reader<'e> {
-    known: Option<&'e Known>,
     definitions: Definitions<'e>,
     report_bytes: usize,
 }
@@ -78,7 +65,7 @@ impl Reader<'_> {
                 return Err(Unreadable::new(None, "it holds only totals; run `llvm-cov export` without -summary-only"));
             };
             let Some(path) = reading.path("", &file.filename, None) else { continue };
-            let lines = lines::of_file(segments, self.report_bytes, reading)?;
+            let lines = self.lines(segments, reading)?;
             let macro_lines = self.definitions.lines(&file.filename);
             let mut data = FileCoverage { lines, macro_lines, ..FileCoverage::default() };
             match bare.and_then(|bare| bare.files.get(at)) {
@@ -93,6 +80,21 @@ impl Reader<'_> {
         Ok(())
     }
 
+    fn lines(&self, listed: &[Fields], reading: &mut Reading<'_>) -> Result<Vec<Line>, Unreadable> {
+        let mut segments: Vec<Segment> = Vec::with_capacity(listed.len());
+        for fields in listed {
+            let Some(line) = reading.line_number(fields.number(0).0, None) else { continue };
+            if let Some(before) = segments.last().filter(|before| before.count.is_some()) {
+                reading.imply(line.saturating_sub(before.line) as usize, self.report_bytes)?;
+            }
+            let [has_count, starts_region, is_gap] =
+                [segment::HAS_COUNT, segment::STARTS_REGION, segment::IS_GAP].map(|index| fields.small(index) != 0);
+            let count = has_count.then(|| fields.number(segment::COUNT).count(reading));
+            segments.push(Segment { line, count, starts_region, is_gap });
+        }
+        Ok(regions::lines_of_file(&segments))
+    }
+
     fn add_functions(
         &self,
         file: &File,
@@ -100,69 +102,55 @@ impl Reader<'_> {
         data: &mut FileCoverage,
         reading: &mut Reading<'_>,
     ) -> Result<(), Unreadable> {
-        let mut bodies: Vec<Body<'_>> = functions.iter().map(|function| Body::of(function, reading)).collect();
-        if self.known.is_none() {
-            guess::mark_constants(&mut bodies, &file.summary, &self.definitions, reading);
+        let all_regions: Vec<Vec<Region>> = functions.iter().map(|one| function::regions(&one.regions)).collect();
+        let mut listed = Vec::new();
+        for (&Function { regions: fields, branches, filenames, mcdc_records, .. }, regions) in
+            functions.iter().zip(&all_regions)
+        {
+            reading.imply(regions::lines_spanned(regions), self.report_bytes)?;
+            listed.push(Listed::new((regions, fields), branches, filenames, mcdc_records, reading));
         }
-        self.known.inspect(|known| lines::mark_presumed(data, functions, &bodies, known));
-        let mut mcdc = Mcdc::default();
-        for (function, mut body) in functions.iter().zip(bodies) {
-            self.known.inspect(|known| constants::mark_known(function, &mut body, &known.constants, reading));
-            let extent = body.extent;
-            let (start, end) = (extent.map(|span| span.start.line), extent.map(|span| span.end.line));
-            let symbol = Symbol::new(&function.name, start, end, function.count.count(reading));
-            if let Some(extent) = extent.filter(|_| may_share_its_text(&function.name, &file.filename)) {
-                let lines = lines::of_body(&body, self.report_bytes, reading)?;
-                let branches = body.jumps.iter().flat_map(Jump::sides).collect();
-                data.instances.push(Instance::new(extent.start, symbol.raw.clone(), lines, branches));
-            }
-            data.symbols.push(symbol);
-            data.regions.extend(body.counted_regions(reading));
-            add_branches(&body, data);
-            mcdc.add_body(&body);
-        }
-        mcdc.finish(data, reading);
+        guess::mark_constants(&mut listed, &file.summary, &self.definitions, reading);
+
+        // A placeholder for a function that was not compiled has one region, which never ran.
+        let compiled =
+            listed.iter().map(|one| &one.body).filter(|body| !matches!(body.counts[..], [only] if !only.ran()));
+        let macros = listed.iter().flat_map(|one| {
+            let is_here =
+                |number: u32| number != OWN_FILE && one.filenames.get(number as usize) == Some(&file.filename);
+            one.body.regions.iter().filter(move |region| is_here(region.file)).map(|region| region.span)
+        });
+        let unlike = UnlikeInstantiations::find(compiled.map(|body| body.regions), macros);
+        let counted = functions.iter().zip(listed).map(|(function, listed)| regions::Function {
+            name: &function.name,
+            calls: function.count.count(reading),
+            decisions: mcdc::decisions(&listed),
+            body: listed.body,
+        });
+        regions::add_functions(&file.filename, counted.collect(), &unlike, data, reading);
         Ok(())
     }
 
     /// After `-skip-functions`, the file lists its own branches, and each use of a macro those in it.
     fn add_bare(&self, file: &File, bare: &BareFile, data: &mut FileCoverage, reading: &mut Reading<'_>) {
-        let mut bodies = Vec::new();
-        // One body each, since the same place may follow from another instantiation.
+        let macros: Vec<_> = bare.expansions.iter().map(|used| function::regions(&used.target_regions)).collect();
+        let mut pieces = Vec::new();
+        // One piece each, since the same place may follow from another instantiation.
         for own in bare.branches.chunks(1).filter(|own| own[0].small(branch::FILE) == OWN_FILE) {
-            bodies.push(Body::new(&[], own, &[], &[], reading));
+            pieces.push(Listed::new((&[], &[]), own, &[], &[], reading));
         }
-        for used in &bare.expansions {
-            bodies.push(Body::new(&used.target_regions, &used.branches, &used.filenames, &[], reading));
+        for (used, regions) in bare.expansions.iter().zip(&macros) {
+            pieces.push(Listed::new((regions, &used.target_regions), &used.branches, &used.filenames, &[], reading));
         }
         // Instantiations cannot be told apart here, so with any the summary shows nothing.
         if file.summary.functions.is_some() && file.summary.functions == file.summary.instantiations {
             // Each piece is to count by itself, as a function does.
-            bodies.iter_mut().for_each(|body| body.extent = body.jumps.first().map(|jump| jump.place.span));
-            guess::mark_constants(&mut bodies, &file.summary, &self.definitions, reading);
+            for Listed { body, .. } in &mut pieces {
+                body.extent = body.jumps.first().map(|jump| jump.place.span);
+            }
+            guess::mark_constants(&mut pieces, &file.summary, &self.definitions, reading);
         }
-        bodies.iter().for_each(|body| add_branches(body, data));
-        let mut mcdc = Mcdc::default();
-        file.mcdc_records.iter().for_each(|record| mcdc.add_bare(record));
-        mcdc.finish(data, reading);
+        pieces.iter().for_each(|piece| regions::add_branches(&piece.body, data));
+        regions::add_decisions(file.mcdc_records.iter().map(mcdc::bare_decision).collect(), data, reading);
     }
-}
-
-fn add_branches(body: &Body<'_>, data: &mut FileCoverage) {
-    for jump in &body.jumps {
-        let evaluated = jump.counts.iter().any(|count| count.ran());
-        data.branches.extend(jump.sides().map(|(side, taken)| Branch::at(side, taken, evaluated)));
-    }
-}
-
-/// Whether other symbols may have the same source, here or in another report: if the function may be generic, or is a
-/// header's static one. Only the name decides, or a symbol would lack the counts of the reports where it is alone.
-fn may_share_its_text(name: &str, path: &str) -> bool {
-    let (unit, name) = name.rsplit_once(':').map_or((None, name), |(unit, name)| (Some(unit), name));
-    let is_generic = match name.strip_prefix("_Z") {
-        // `I` opens template arguments, and Rust's older names end in a hash.
-        Some(rest) => rest.contains('I') || rest.len() > 20 && rest.as_bytes()[rest.len() - 20..].starts_with(b"17h"),
-        None => name.starts_with("_R") || name.contains("?$"),
-    };
-    is_generic || unit.is_some_and(|unit| !path.ends_with(unit))
 }

@@ -108,10 +108,3 @@ fn each_instantiation_keeps_its_counts() {
         assert!(data.instantiations().on(5).is_empty());
     }
 }
-
-#[test]
-fn only_a_function_that_may_have_twins_keeps_its_own_counts() {
-    let shared = ["_Z1fIiEvv", "a.c:f", "??$f@H@@YAXXZ", "_RNvCs1_1a1f", "_ZN1a1f17h0123456789abcdefE"];
-    assert!(shared.iter().all(|name| super::may_share_its_text(name, "/p/b.h")));
-    assert!(!["main", "_Z1fv", "a.c:f", "?f@@YAXXZ"].iter().any(|name| super::may_share_its_text(name, "/p/a.c")));
-}

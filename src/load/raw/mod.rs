@@ -1,19 +1,18 @@
 //! Reads a build folder: gcc's notes with their counters, and clang's programs with their profiles.
 
+mod clang;
 mod file;
 mod freshness;
 mod gcov;
-mod llvm;
-mod mappings;
 mod objects;
-mod profiles;
-mod programs;
-mod stand_ins;
 mod tools;
 mod unit;
 
 use std::path::PathBuf;
 
+pub use clang::emptied_program;
+#[cfg(fuzzing)]
+pub use clang::read_in_memory;
 pub use file::{Extent, RawFile};
 pub use freshness::Freshness;
 pub use objects::is_known_notes;
@@ -23,8 +22,8 @@ use super::outcome::Outcome;
 use crate::formats::{Raw, Sink};
 use crate::settings::options::Toolchain;
 use crate::support::stages::Stages;
+use clang::ClangBuild;
 use objects::Objects;
-use programs::Programs;
 use tools::Tools;
 
 /// What to compile with, for messages.
@@ -36,7 +35,7 @@ const PROBE: &str = "this is a build system's own probe of the compiler";
 /// What the compiler left, which any number of runs can be read against.
 pub struct Build {
     objects: Objects,
-    programs: Programs,
+    programs: ClangBuild,
     tools: Tools,
 }
 
@@ -55,8 +54,10 @@ impl Build {
         let mut take = |kind: Raw| files.extract_if(.., |file| file.kind == kind).map(|file| file.input).collect();
         let (notes, mut programs): (Vec<Input>, Vec<Input>) = (take(Raw::Notes), take(Raw::Program));
         programs.extend(toolchain.objects.iter().map(|path| Input::named(path)));
-        let (objects, programs) = (Objects::new(notes), Programs::inspect(programs, outcomes));
-        (Self { objects, programs, tools: Tools::new(toolchain, inputs) }, files)
+        let has_profiles = files.iter().any(|file| matches!(file.kind, Raw::Profile | Raw::MergedProfile));
+        let tools = Tools::new(toolchain, inputs);
+        let (objects, programs) = (Objects::new(notes), ClangBuild::new(programs, has_profiles, &tools, outcomes));
+        (Self { objects, programs, tools }, files)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -73,18 +74,11 @@ impl Build {
     ) -> Vec<Outcome> {
         let of = |kind: Raw| data.iter().filter(|file| file.kind == kind).map(|file| &file.input).collect::<Vec<_>>();
         let mut outcomes = self.objects.read(&of(Raw::Counters), extent, &self.tools, freshness, sink, stages);
-        let jobs = profiles::plan(&self.programs, (&of(Raw::Profile), &of(Raw::MergedProfile)), extent, &mut outcomes);
-        outcomes.extend(llvm::export(&jobs, &self.tools, sink, stages));
+        let profiles = (&of(Raw::Profile)[..], &of(Raw::MergedProfile)[..]);
+        outcomes.extend(self.programs.read(profiles, extent, &self.tools, sink, stages));
         if data.is_empty() && !self.is_empty() {
             outcomes.push(Outcome::Note("the build has no counters, so all of it counts at 0%; run its tests".into()));
         }
         outcomes
     }
-}
-
-#[cfg(fuzzing)]
-pub fn fuzz((program, profile): (&[u8], &[u8])) {
-    let programs = programs::parse(&Input::named("fuzz".as_ref()), program).ok().flatten();
-    profiles::writers(profile, programs.as_slice());
-    mappings::names(profile).for_each(drop);
 }

@@ -35,13 +35,14 @@ impl Tools {
         Self { toolchain: toolchain.clone(), untrusted, found: Mutex::default() }
     }
 
-    /// Every `name` and `name-N` on `PATH`, in its order. For LLVM's tools, `--llvm-path` replaces that.
+    /// Every `name` and `name-N` on `PATH`, in its order, and then LLVM's tools of Debian, rustup and Xcode. For LLVM's
+    /// tools, `--llvm-path` replaces all that.
     pub fn all(&self, name: &'static str) -> Vec<Tool> {
         locked(&self.found).entry(name).or_insert_with(|| self.search(name)).clone()
     }
 
     fn search(&self, name: &str) -> Vec<Tool> {
-        let is_llvm = name.starts_with("llvm-");
+        let is_llvm = name != "gcov";
         let mut paths: Vec<PathBuf> = match self.toolchain.llvm_path.as_ref().filter(|_| is_llvm) {
             Some(folder) => versions_in(&std::path::absolute(folder).unwrap_or_default(), name),
             None => {
@@ -50,7 +51,8 @@ impl Tools {
                 let has_system = is_llvm && on_path.iter().any(|folder| folder == Path::new("/usr/bin"));
                 let versioned =
                     (11..40).filter(|_| has_system).map(|major| format!("{VERSIONED_FOLDERS}{major}/bin").into());
-                let folders = on_path.into_iter().filter(|folder| folder.is_absolute()).chain(versioned);
+                let bundled = if is_llvm { bundled_folders(name) } else { Vec::new() };
+                let folders = on_path.into_iter().chain(versioned).chain(bundled).filter(|folder| folder.is_absolute());
                 folders.flat_map(|folder| versions_in(&folder, name)).filter(|path| self.trusts(path)).collect()
             }
         };
@@ -65,6 +67,24 @@ impl Tools {
             dunce::canonicalize(path).is_ok_and(|real| !self.untrusted.iter().any(|input| real.starts_with(input)))
         })
     }
+}
+
+/// Where rustup's `llvm-tools` and Xcode keep a tool. Neither puts it on `PATH`.
+fn bundled_folders(name: &str) -> Vec<PathBuf> {
+    let inside = |folder: PathBuf| folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    let rustup =
+        std::env::var_os("RUSTUP_HOME").map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(".rustup")));
+    let toolchains = rustup.into_iter().flat_map(|home| inside(home.join("toolchains")));
+    let mut folders: Vec<PathBuf> = toolchains
+        .flat_map(|toolchain| inside(toolchain.join("lib/rustlib")))
+        .map(|target| target.join("bin"))
+        .collect();
+    folders.sort();
+    if cfg!(target_os = "macos") {
+        let found = run(Command::new("/usr/bin/xcrun").args(["--find", name])).ok();
+        folders.extend(found.and_then(|said| Some(Path::new(decode(&said.out).trim()).parent()?.into())));
+    }
+    folders
 }
 
 fn versions_in(folder: &Path, name: &str) -> Vec<PathBuf> {

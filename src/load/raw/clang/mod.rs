@@ -1,0 +1,184 @@
+//! Pairs clang's programs with their profiles, and reads them.
+//!
+//! A profile knows a function only by its name and a hash of its statements. Going by those alone, a program that never
+//! ran would be credited with the `main` of one that did. So each profile is first traced to the program that wrote it.
+
+mod bitcode;
+mod inspect;
+mod llvm_tools;
+mod merged_profiles;
+mod program;
+mod raw_profiles;
+
+use std::sync::{Mutex, OnceLock};
+
+use rayon::prelude::*;
+
+use super::Extent;
+use super::tools::Tools;
+use crate::formats::clang::{Catalog, Counters, Counts, FunctionId, Sources};
+use crate::formats::{Format, Origin, Reading, Sink};
+use crate::load::discover::Input;
+use crate::load::outcome::Outcome;
+use crate::support::stages::Stages;
+use crate::support::text::counted;
+use crate::support::threads::{locked, unlocked};
+pub use inspect::emptied_program;
+use program::Programs;
+
+const FITS_NO_PROGRAM: &str = "it is from an earlier build, or its program is not among the inputs; \
+                               run the tests again, or name the program with --object";
+const BESIDE_RAW: &str = "the raw profiles that it was merged from are read in its place";
+const NO_GPU_PROFILES: &str = "the code for GPUs is not measured, since no profile is from a GPU";
+
+/// The programs, libraries and objects that clang instrumented. They are only read, never started.
+pub struct ClangBuild {
+    catalog: Catalog,
+    programs: Programs,
+    /// The files whose mappings have a version that only LLVM's tools read.
+    of_unknown_version: Vec<Input>,
+    /// Without the code for GPUs, and with it.
+    sources: [OnceLock<Sources>; 2],
+}
+
+/// What came of one profile.
+#[derive(Default)]
+struct Paired {
+    counters: Vec<(FunctionId, Counters)>,
+    /// Whether some program wrote it, and whether that was one for a GPU.
+    has_program: bool,
+    is_from_gpu: bool,
+    has_unknown_version: bool,
+    outcomes: Vec<Outcome>,
+}
+
+/// What came of all the profiles so far.
+#[derive(Default)]
+struct Run<'a> {
+    counts: Counts,
+    has_program: bool,
+    is_from_gpu: bool,
+    of_unknown_version: Vec<&'a Input>,
+}
+
+impl ClangBuild {
+    /// `has_profiles` says that this is a build of clang's, even if none of its programs can be read.
+    pub fn new(inputs: Vec<Input>, has_profiles: bool, tools: &Tools, outcomes: &mut Vec<Outcome>) -> Self {
+        let inspect::Inspected { catalog, programs, of_unknown_version } =
+            inspect::inspect_all(inputs, has_profiles, tools, outcomes);
+        Self { catalog, programs: Programs::new(programs), of_unknown_version, sources: Default::default() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.programs.all.is_empty() && self.of_unknown_version.is_empty()
+    }
+
+    pub fn read(
+        &self,
+        (raw, merged): (&[&Input], &[&Input]),
+        extent: Extent,
+        tools: &Tools,
+        sink: &dyn Sink,
+        stages: &Stages,
+    ) -> Vec<Outcome> {
+        if self.is_empty() && raw.is_empty() && merged.is_empty() {
+            return Vec::new();
+        }
+        stages.time("profiles", || {
+            let (mut run, mut outcomes) = (Run::default(), Vec::new());
+            outcomes.extend(run.add(raw, |input| raw_profiles::pair(self, input)));
+            if run.has_program || !run.of_unknown_version.is_empty() {
+                outcomes.extend(merged.iter().map(|input| Outcome::Skipped(BESIDE_RAW, input.label.clone())));
+            } else {
+                outcomes.extend(run.add(merged, |input| merged_profiles::pair(self, input)));
+            }
+            if extent == Extent::Whole || run.has_program {
+                outcomes.extend(self.read_counts(&run, extent, sink));
+            }
+            outcomes.extend(llvm_tools::export(self, &run.of_unknown_version, extent, tools, sink));
+            outcomes
+        })
+    }
+
+    fn read_counts(&self, run: &Run<'_>, extent: Extent, sink: &dyn Sink) -> Vec<Outcome> {
+        let programs = &self.programs.all;
+        let Some(first) = programs.iter().find(|program| program.binary.is_linked).or(programs.first()) else {
+            return Vec::new();
+        };
+        let label = label_of(&first.input, programs.iter().filter(|program| program.binary.is_linked).count());
+        let mut reading = Reading::new(sink, Origin { label: &label, is_test: false, ..first.input.origin() });
+        reading.format = Some(Format::LlvmProfile);
+        let sources = self.sources[usize::from(run.is_from_gpu)].get_or_init(|| self.sources(run.is_from_gpu));
+        // The code for GPUs is missing from the build at zero, so a test that has any must bring all of it.
+        sources.read(&self.catalog, &run.counts, extent == Extent::Ran && !run.is_from_gpu, &mut reading);
+        let mut outcomes = Outcome::of(&label, reading, Ok(()));
+        if !run.is_from_gpu && extent == Extent::Whole && programs.iter().any(|program| program.binary.is_for_gpu) {
+            outcomes.push(Outcome::Note(NO_GPU_PROFILES.into()));
+        }
+        outcomes
+    }
+
+    fn sources(&self, with_gpu_code: bool) -> Sources {
+        let programs = self.programs.all.iter().filter(|program| with_gpu_code || !program.binary.is_for_gpu);
+        let mut ids: Vec<FunctionId> = programs.flat_map(|program| &program.functions).copied().collect();
+        ids.sort_unstable();
+        ids.dedup();
+        let functions = ids.into_iter().filter_map(|id| Some((id, self.catalog.function(id)?)));
+        let files =
+            functions.flat_map(|(id, function)| function.distinct_files().into_iter().map(move |file| (id, file)));
+        Sources::new(&self.catalog, files)
+    }
+}
+
+impl<'a> Run<'a> {
+    /// Each profile is added up as soon as it is read, so that memory does not grow with their number.
+    fn add(&mut self, profiles: &[&'a Input], pair: impl Fn(&Input) -> Paired + Sync) -> Vec<Outcome> {
+        let counts = Mutex::new(std::mem::take(&mut self.counts));
+        let read = |input: &&Input| {
+            let mut paired = pair(input);
+            let (counters, mut counts) = (std::mem::take(&mut paired.counters), locked(&counts));
+            counters.into_iter().for_each(|(function, counters)| counts.add(function, counters));
+            paired
+        };
+        let all: Vec<Paired> = profiles.par_iter().map(read).collect();
+        self.counts = unlocked(counts);
+        let mut outcomes = Vec::new();
+        for (input, paired) in profiles.iter().zip(all) {
+            self.has_program |= paired.has_program;
+            self.is_from_gpu |= paired.is_from_gpu;
+            self.of_unknown_version.extend(paired.has_unknown_version.then_some(input));
+            outcomes.extend(paired.outcomes);
+        }
+        outcomes
+    }
+}
+
+impl From<Outcome> for Paired {
+    fn from(outcome: Outcome) -> Self {
+        Self { outcomes: vec![outcome], ..Self::default() }
+    }
+}
+
+fn label_of(first: &Input, programs: usize) -> String {
+    match programs {
+        0 | 1 => first.label.clone(),
+        _ => format!("{} and {}", first.label, counted(programs - 1, "other program")),
+    }
+}
+
+/// Reads a program and a raw or indexed profile from memory.
+#[cfg(fuzzing)]
+pub fn read_in_memory(program: &[u8], profile: &[u8], sink: &dyn Sink) -> Vec<Outcome> {
+    use crate::formats::clang::{Collector, is_raw_profile};
+
+    let (input, collector, mut outcomes) = (Input::named("in memory".as_ref()), Collector::default(), Vec::new());
+    let found = inspect::inspect(&input, program, &collector).programs;
+    let catalog = collector.finish();
+    let programs = Programs::new(inspect::keep_readable(found, &catalog, &mut outcomes));
+    let build = ClangBuild { catalog, programs, of_unknown_version: Vec::new(), sources: Default::default() };
+    let pair = if is_raw_profile(profile) { raw_profiles::pair_bytes } else { merged_profiles::pair_bytes };
+    let mut run = Run::default();
+    outcomes.extend(run.add(&[&input], |input| pair(&build, input, profile)));
+    outcomes.extend(build.read_counts(&run, Extent::Whole, sink));
+    outcomes
+}
