@@ -81,9 +81,153 @@ fn stale_and_cut_profiles_are_not_counted() {
 }
 
 #[test]
-fn missing_tools_are_named() {
-    let run = finish(tested().command(&["summary", "build"]).env("PATH", ""), b"");
-    assert_eq!(run.says("llvm-profdata and llvm-cov of LLVM").says("--llvm-path").status, 1);
+fn a_profile_from_before_a_change_counts_for_nothing_with_or_without_a_build_id() {
+    for (build_id, code) in [("sha1", "unmatched-counters"), ("none", "stale-counters")] {
+        for merge in ["true", "llvm-profdata merge build/a.profraw -o build/a.profdata && rm build/a.profraw"] {
+            let scratch = Scratch::new();
+            let compile = format!("{CC} -Wl,--build-id={build_id} a.c -o build/a");
+            scratch.put("a.c", PROGRAM).sh(&format!(
+                "mkdir build && {compile} && LLVM_PROFILE_FILE=build/a.profraw build/a x && {merge}
+                 sleep 0.05 && touch build/a"
+            ));
+            assert_eq!(scratch.lines(&["build", "--strict"]), "3/7", "a later date alone proves nothing");
+            scratch.sh(&format!("sed -i 's/== 2/== 9/' a.c && {compile}"));
+            let summary = scratch.summary(&["build"]);
+            let codes = warning_codes(&summary);
+            assert_eq!(scratch.lines(&["build"]), "0/7");
+            // Before version 16, a merged profile has no build IDs.
+            assert!(codes == [code] || merge != "true" && codes == ["stale-counters"], "{build_id}: {codes:?}");
+        }
+    }
+}
+
+#[test]
+fn a_profile_that_fits_two_programs_only_counts_for_what_they_share() {
+    let scratch = Scratch::new();
+    let main = "int f(void);\nint main(void) { return f(); }\n";
+    scratch.put("f.c", "int f(void) { return 0; }\n").put("a.c", main).put("b.c", main).sh(&format!(
+        "mkdir build && for p in a b; do {CC} -Wl,--build-id=none $p.c f.c -o build/$p; done
+         LLVM_PROFILE_FILE=build/default.profraw build/a"
+    ));
+    assert!(scratch.ok(&["summary", "build"]).says("fit several programs").out.contains("1/3"));
+    scratch.sh("mv build/default.profraw build/a-17.profraw");
+    assert_eq!(ran_lines(&scratch.export(&["build", "--strict"]), 0), [2]);
+    assert_eq!(scratch.lines(&["build"]), "2/3");
+    scratch.sh("llvm-profdata merge build/*.profraw -o build/all.profdata && rm build/*.profraw");
+    assert!(scratch.ok(&["summary", "build"]).says("cannot tell apart").out.contains("1/3"));
+}
+
+#[test]
+fn a_line_ran_if_any_instantiation_ran_it_and_not_if_one_discarded_it() {
+    let scratch = Scratch::new();
+    scratch.put(
+        "a.cpp",
+        "int calls;
+         template <bool Dry> void send() {
+           if constexpr (Dry) {
+             return;
+           }
+           auto never = [] {
+             calls += 2;
+           };
+           calls += calls > 99 ? never(), 0 : 1;
+         }
+         template <bool First> void choose() {
+           if constexpr (First) {
+             calls += 3;
+           } else {
+             calls += 4;
+           }
+         }
+         template <bool Second> void other() {
+           if constexpr (!Second)
+             calls += 5;
+           else
+             calls += 6;
+           if constexpr (Second)
+             calls += 7;
+           else
+             calls += 8;
+         }
+         int main(int count, char **) {
+           send<true>(), send<false>(), choose<true>(), other<true>();
+           if (count > 9) choose<false>(), other<false>();
+         }\n",
+    );
+    for compiler in &compilers(&scratch) {
+        let cc = CC.replace("clang", compiler);
+        scratch.sh(&format!(
+            "mkdir {compiler} && {cc} -std=c++17 a.cpp -o {compiler}/a && LLVM_PROFILE_FILE={compiler}/a.profraw {compiler}/a
+             covsite run {compiler} -o {compiler}-reports -- {compiler}/a"
+        ));
+        for input in [compiler.clone(), format!("{compiler}-reports")] {
+            let export = scratch.export(&[&input]);
+            let ran =
+                |number: u64| list(&export["files"][0]["lines"]).iter().find(|line| line[0] == number).unwrap()[1] != 0;
+            assert_eq!(([4, 9, 13, 22, 24].map(ran), [7, 15, 20, 26].map(ran)), ([true; 5], [false; 4]), "{input}");
+        }
+    }
+}
+
+/// Decisions of many shapes, each with a share of its test vectors, as the llvm-cov of each clang judges them.
+#[test]
+fn mcdc_is_that_of_llvm_cov() {
+    let scratch = Scratch::new();
+    let decisions = [
+        "a && b && c",
+        "a || b || c",
+        "(a && b) || (c && d)",
+        "(a || b) && (c || d) && e",
+        "a && (b || (c && (d || e)))",
+        "((a && b) || c) && d || e",
+        "BOTH(a, b) || c",
+        "a && (BOTH(b, c) || d)",
+        "a && !b && e",
+        "!a || (b && !c) || d",
+    ];
+    let mut source = String::from("#define BOTH(x, y) ((x) && (y))\n");
+    let mut calls = String::new();
+    for (index, decision) in decisions.iter().enumerate() {
+        source += &format!(
+            "int f{index}(int a, int b, int c, int d, int e) {{\n  if (b || a) e = !e;\n  return {decision};\n}}\n"
+        );
+        calls += &format!("    if ((n * 7 + {index}) % 5 < 2) f{index}(n & 1, n & 2, n & 4, n & 8, n & 16);\n");
+    }
+    scratch.put("a.c", format!("{source}int main(void) {{\n  for (int n = 0; n < 19; n++) {{\n{calls}  }}\n}}\n"));
+    for compiler in compilers(&scratch) {
+        let (cc, tool) = (CC.replace("clang", &compiler), |name| compiler.replace("clang", name));
+        if scratch
+            .sh(&format!("{cc} -w -fcoverage-mcdc -fsyntax-only a.c 2> /dev/null && echo yes || true"))
+            .out
+            .is_empty()
+        {
+            continue;
+        }
+        scratch.sh(&format!(
+            "rm -rf build && mkdir build && {cc} -w -fcoverage-mcdc a.c -o build/a && LLVM_PROFILE_FILE=build/a.profraw build/a
+             {} merge build/a.profraw -o a.profdata && {} export build/a -instr-profile a.profdata > a.json",
+            tool("llvm-profdata"),
+            tool("llvm-cov")
+        ));
+        let [own, theirs] = ["build", "a.json"].map(|input| scratch.export(&[input])["files"][0].take());
+        assert_eq!(own["mcdc"], theirs["mcdc"], "{compiler}");
+        assert!(list(&own["mcdc"]).len() > 50 && list(&own["test_vectors"]).len() > 50, "{compiler}");
+        assert!(theirs["test_vectors"].is_null() || own["test_vectors"] == theirs["test_vectors"], "{compiler}");
+    }
+}
+
+#[test]
+fn llvms_tools_read_a_version_that_covsite_does_not_know() {
+    // These tools stand for those of a later LLVM: they put the version back, and then do as the present ones do.
+    let scratch = tested();
+    scratch.put("tools/llvm-cov", "#!/bin/sh\nexec llvm-cov \"$@\"\n");
+    scratch.put("tools/llvm-profdata", "#!/bin/sh\nexec llvm-profdata merge known.profraw -o \"$3\"\n");
+    scratch.put("twin.c", PROGRAM).sh(&format!(
+        "chmod +x tools/* && cp build/a.profraw known.profraw && {CC} -Wl,--build-id twin.c -o build/0-twin
+         printf c | dd of=build/a.profraw bs=1 seek=8 conv=notrunc"
+    ));
+    let run = scratch.ok(&["summary", "build", "--llvm-path", "tools"]);
+    assert!(run.says("llvm-cov reads the data of an LLVM whose format").out.contains("3/14"), "{}", run.out);
 }
 
 #[test]

@@ -66,9 +66,9 @@ fn each_variant_of_a_function_counts() {
     assert_eq!(counts(), "0 0 1");
     scratch.sh("LLVM_PROFILE_FILE=build/b.profraw build/b");
     assert_eq!(counts(), "1 1 1");
-    // A merged profile can serve only one variant, but the other's lines stay.
+    // A merged profile has one record for the two forms of `f`, which must not lend each other their counts.
     scratch.sh("llvm-profdata merge build/*.profraw -o build/all.profdata && rm build/*.profraw");
-    assert_eq!(counts(), "0 0 1");
+    assert_eq!(counts(), "0 1 1");
 }
 
 #[test]
@@ -84,9 +84,45 @@ fn a_static_function_that_the_linker_takes_for_its_namesake_still_counts() {
 }
 
 #[test]
-fn an_object_that_cannot_be_read_for_its_bitcode_is_named() {
+fn static_namesakes_with_the_same_statements_keep_their_own_counts() {
+    let scratch = Scratch::new();
+    scratch.put("x/util.c", "static int init(void) { return 0; }\nint x(void) { return init(); }\n");
+    scratch.put("y/util.c", "\nstatic int init(void) { return 0; }\nint main(void) { return init(); }\n");
+    scratch.sh(&format!(
+        "mkdir build && for d in x y; do {CC} -c $d/util.c -o build/$d.o; done
+         {CC} build/[xy].o -o build/a && LLVM_PROFILE_FILE=build/a.profraw build/a"
+    ));
+    let of = |folder: &str| scratch.lines(&["build", "--strict", "--include", &format!("{folder}/**")]);
+    assert_eq!([of("x"), of("y")], ["0/2", "2/2"]);
+    scratch.sh("rm build/*.o");
+    assert_eq!(of("x"), "0/2");
+}
+
+#[test]
+fn code_in_static_libraries_and_in_objects_for_other_systems_counts_at_zero() {
+    let scratch = Scratch::new();
+    for name in ["elf", "coff", "macho", "big"] {
+        scratch.put(&format!("{name}.c"), format!("int {name}(int x) {{ return x; }}\n"));
+    }
+    scratch.sh(&format!(
+        "mkdir build && {CC} -c elf.c && {CC} --target=x86_64-pc-windows-msvc -c coff.c -o coff.obj
+         {CC} --target=arm64-apple-macos12 -c macho.c && {CC} --target=powerpc-linux-gnu -c big.c -o build/big.o
+         llvm-ar rc build/libelf.a elf.o && llvm-ar rc build/coff.lib coff.obj && llvm-ar rc build/libmacho.a macho.o"
+    ));
+    assert_eq!(scratch.lines(&["build", "--strict"]), "0/4");
+    scratch.sh("truncate -s -100 build/libelf.a");
+    scratch.exits(1, &["summary", "build"]).says("libelf.a: this is empty, cut short or damaged");
+}
+
+#[test]
+fn bitcode_is_only_compiled_if_no_program_has_its_code() {
     let scratch = Scratch::new();
     scratch.put("a.c", "int main(void) { return 0; }\n").put("b.c", "int b(void) { return 0; }\n");
-    scratch.sh(&format!("mkdir build && {CC} a.c -o build/a && {CC} -flto -c b.c -o build/b.o"));
-    scratch.ok(&["summary", "build"]).says("b.o: this is LLVM bitcode");
+    scratch.put("c.c", "int main(void) { return 1; }\n");
+    scratch.sh(&format!("mkdir build none && {CC} a.c -o build/a && {CC} -flto -c a.c -o build/a.o"));
+    assert_eq!(scratch.lines(&["build", "--strict", "--llvm-path", "none"]), "0/1");
+    scratch.sh(&format!("{CC} -flto=thin -c b.c -o build/b.o && {CC} -flto -c c.c -o build/c.o"));
+    assert!(scratch.ok(&["summary", "build", "--strict"]).says("llc compiles").out.contains("0/3"));
+    let without_llc = scratch.summary(&["build", "--llvm-path", "none"]);
+    assert_eq!(warning_codes(&without_llc), ["unread-format"; 2]);
 }

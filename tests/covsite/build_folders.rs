@@ -150,16 +150,6 @@ fn an_unknown_version_needs_its_gcov_and_never_one_from_the_inputs() {
     scratch.put("build/covsite.toml", "gcov_tool = 'gcov'").exits(1, &["summary", "build"]).says("unknown key");
 }
 
-#[test]
-fn a_profile_without_its_program_says_so() {
-    let scratch = Scratch::new();
-    scratch
-        .put("in/a.profraw", b"\x81rforpl\xff\0")
-        .exits(1, &["summary", "in"])
-        .says("a.profraw: this profile fits no program");
-    scratch.put("in/a.profraw", "").exits(1, &["summary", "in"]).says("a.profraw: this profile is empty");
-}
-
 proptest! {
     #![proptest_config(seeded())]
 

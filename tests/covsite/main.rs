@@ -3,6 +3,7 @@
 mod build_folders;
 mod changes;
 mod clang;
+mod clang_builds;
 mod command_line;
 mod damage;
 mod exports;

@@ -26,6 +26,8 @@ pub struct Binary {
     pub build_id: Vec<u8>,
     /// The hash of its function names, which its raw profiles repeat.
     pub names_hash: u64,
+    /// The size of the records in those profiles, if it is known.
+    pub record_bytes: Option<u64>,
     pub correlation: Option<Correlation>,
     /// In the order in which they were linked.
     pub units: Vec<Unit>,
@@ -99,8 +101,9 @@ impl Collector {
         Ok(Binary {
             is_linked: sections.is_linked,
             is_for_gpu: sections.is_for_gpu,
-            build_id: sections.build_id.into(),
+            build_id: sections.build_id,
             names_hash: names::section_hash(sections.names.first().copied().unwrap_or_default()),
+            record_bytes: sections.record_bytes,
             correlation: sections.correlation,
             units,
             mapping_bytes: sections.functions.iter().map(|section| section.len()).sum(),

@@ -85,7 +85,8 @@ fn open_whole<'b>(
 
 /// Whether these first bytes are what is left of a binary file.
 fn is_stump(head: &[u8]) -> bool {
-    let starts: [&[u8]; 5] = [b"\x7fELF", b"\xcf\xfa\xed\xfe", b"!<arch>", b"\x64\x86", b"MZ\x78\0"];
+    let starts: [&[u8]; 6] =
+        [b"\xca\xfe\xba\xbe\0\0\0", b"\x7fELF", b"\xcf\xfa\xed\xfe", b"!<arch>", b"\x64\x86", b"MZ\x78\0"];
     head.iter().all(|&byte| byte == 0) || starts.iter().any(|start| head.starts_with(start) || start.starts_with(head))
 }
 

@@ -107,6 +107,11 @@ impl<'b> RawProfile<'b> {
         Some(Self { build_ids, names_hash, layout, records, counters, bitmaps, distances })
     }
 
+    /// Whether its records take as much room as a program's section of this size, which may lack the last padding.
+    pub fn has_records_of_size(&self, bytes: u64) -> bool {
+        bytes.checked_next_multiple_of(8) == Some(self.records.len() as u64)
+    }
+
     /// With `-profile-correlate`, a profile has only counters, and the program says whose they are.
     pub fn needs_correlation(&self) -> bool {
         self.records.is_empty() && !self.counters.is_empty()

@@ -11,8 +11,10 @@ enum Content {
     Names,
     Counters,
     Bitmaps,
-    /// With `-profile-correlate=binary`, the records that a raw profile would have.
-    ProfileRecords,
+    /// The records that a raw profile repeats.
+    Records,
+    /// With `-profile-correlate=binary`, the records that a raw profile leaves out.
+    CorrelatedRecords,
     DeviceCode,
 }
 
@@ -25,7 +27,9 @@ impl Content {
             b"__llvm_prf_names" | b".lprfn" | b"__llvm_covnames" | b".lcovn" => Self::Names,
             b"__llvm_prf_cnts" | b".lprfc" => Self::Counters,
             b"__llvm_prf_bits" | b".lprfb" => Self::Bitmaps,
-            b"__llvm_covdata" | b".lcovd" => Self::ProfileRecords,
+            // On Windows they are merged with other data.
+            b"__llvm_prf_data" => Self::Records,
+            b"__llvm_covdata" | b".lcovd" => Self::CorrelatedRecords,
             b".hip_fatbin" | b".hip_fat" => Self::DeviceCode,
             _ => return None,
         })
@@ -43,12 +47,12 @@ struct Section {
 }
 
 /// What a file's headers say.
-struct Headers<'b> {
+struct Headers {
     endian: Endianness,
     is_linked: bool,
     is_for_gpu: bool,
     is_debug_information: bool,
-    build_id: &'b [u8],
+    build_id: Vec<u8>,
     sections: Vec<Section>,
 }
 
@@ -57,10 +61,11 @@ pub struct Sections<'b> {
     pub(super) endian: Endianness,
     pub(super) is_linked: bool,
     pub(super) is_for_gpu: bool,
-    pub(super) build_id: &'b [u8],
+    pub(super) build_id: Vec<u8>,
     pub(super) file_lists: Vec<&'b [u8]>,
     pub(super) functions: Vec<&'b [u8]>,
     pub(super) names: Vec<&'b [u8]>,
+    pub(super) record_bytes: Option<u64>,
     pub(super) correlation: Option<Correlation>,
     /// HIP's bundles of code for GPUs.
     pub(super) device_code: Vec<&'b [u8]>,
@@ -91,7 +96,7 @@ impl<'b> Sections<'b> {
         let with = |content: Content| sections.iter().filter(move |section| section.content == content);
         let contents = |content| read_together(file, &with(content).filter_map(|one| one.range).collect::<Vec<_>>());
         let address = |content| with(content).next().map_or(0, |section| section.address);
-        let correlation = contents(Content::ProfileRecords)?.first().map(|records| {
+        let correlation = contents(Content::CorrelatedRecords)?.first().map(|records| {
             // On Windows, the linker starts each of these sections with a marker of one byte.
             let marker = if matches!(kind, FileKind::Pe32 | FileKind::Pe64) { 1 } else { 0 };
             let addresses = [Content::Counters, Content::Bitmaps].map(|content| address(content).wrapping_add(marker));
@@ -105,6 +110,7 @@ impl<'b> Sections<'b> {
             file_lists: contents(Content::FileLists)?,
             functions: contents(Content::Functions)?,
             names: contents(Content::Names)?,
+            record_bytes: with(Content::Records).next().and_then(|section| section.range).map(|(_, size)| size),
             correlation,
             device_code: contents(Content::DeviceCode)?,
         })
@@ -122,7 +128,7 @@ fn read_together<'b>(file: impl ReadRef<'b>, ranges: &[(u64, u64)]) -> Option<Ve
 }
 
 /// `object::File` would read the symbols too, and each section's name by itself.
-fn elf_headers<'b, Elf: FileHeader<Endian = Endianness>>(file: impl ReadRef<'b>) -> Option<Headers<'b>> {
+fn elf_headers<'b, Elf: FileHeader<Endian = Endianness>>(file: impl ReadRef<'b>) -> Option<Headers> {
     let header = Elf::parse(file).ok()?;
     let endian = header.endian().ok()?;
     let table = header.section_headers(endian, file).ok()?;
@@ -147,12 +153,12 @@ fn elf_headers<'b, Elf: FileHeader<Endian = Endianness>>(file: impl ReadRef<'b>)
         is_linked: header.e_type(endian) != elf::ET_REL,
         is_for_gpu: header.e_machine(endian) == elf::EM_AMDGPU,
         is_debug_information: false,
-        build_id: build_id.unwrap_or_default(),
+        build_id: build_id.unwrap_or_default().into(),
         sections,
     })
 }
 
-fn other_headers<'b>(file: impl ReadRef<'b>) -> Option<Headers<'b>> {
+fn other_headers<'b>(file: impl ReadRef<'b>) -> Option<Headers> {
     let parsed = object::File::parse(file).ok()?;
     let length = file.len().ok()?;
     let is_debug_information = match &parsed {
@@ -175,7 +181,8 @@ fn other_headers<'b>(file: impl ReadRef<'b>) -> Option<Headers<'b>> {
         is_linked: parsed.kind() != ObjectKind::Relocatable,
         is_for_gpu: false,
         is_debug_information,
-        build_id: &[],
+        // On Windows, a profile has the ID that also ties its program to the debug information.
+        build_id: parsed.pdb_info().ok().flatten().map(|info| info.guid().into()).unwrap_or_default(),
         sections,
     })
 }

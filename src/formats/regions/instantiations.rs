@@ -1,4 +1,4 @@
-//! Restores the lines that llvm-cov's view of a file loses where the instantiations of a function have unlike regions.
+//! Corrects the lines that llvm-cov's view of a file gets wrong where a function's instantiations have unlike regions.
 //!
 //! That view adds up the regions that have the same span, and the innermost one decides a line. So a region that only
 //! one instantiation has hides what the others did there: the dead code after a `return` in `if constexpr`, or an arm
@@ -16,8 +16,21 @@ use crate::model::{Count, Line, Point, Span, innermost};
 #[derive(Default)]
 pub struct UnlikeInstantiations {
     ends: HashSet<Point>,
-    /// The file's text in order, each piece with the innermost function that it belongs to, if that is certain.
-    owners: Vec<(Span, Option<Point>)>,
+    /// The file's text in order, each piece with the innermost thing that it belongs to.
+    owners: Vec<(Span, Owner)>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Owner {
+    Function {
+        end: Point,
+    },
+    /// An arm that only the instantiations with this region have compiled.
+    Arm {
+        end: Point,
+        region: Span,
+    },
+    Macro,
 }
 
 impl UnlikeInstantiations {
@@ -28,72 +41,101 @@ impl UnlikeInstantiations {
         for regions in functions {
             let Some(extent) = extent(regions) else { continue };
             by_end.entry(extent.end).or_default().push(regions);
-            owners.push((extent, Some(extent.end)));
+            owners.push((extent, Owner::Function { end: extent.end }));
         }
         by_end.retain(|_, all| all.iter().any(|other| !own_spans(other).eq(own_spans(all[0]))));
         if by_end.is_empty() {
             return Self::default();
         }
-        let uncertain = by_end.values().flat_map(|all| unmarked_arms(all));
-        owners.extend(uncertain.chain(macros).map(|span| (span, None)));
+        for (&end, all) in &by_end {
+            owners.extend(unmarked_arms(all).into_iter().map(|(text, region)| (text, Owner::Arm { end, region })));
+        }
+        owners.extend(macros.map(|span| (span, Owner::Macro)));
         Self { ends: by_end.into_keys().collect(), owners: innermost(owners) }
     }
 
-    /// Gives the sorted `lines` those that an instantiation has, and a count where one of them ran.
-    pub(super) fn restore_lines<'a>(&self, bodies: impl Iterator<Item = &'a Body<'a>>, lines: &mut Vec<Line>) {
-        let mut sums: BTreeMap<u32, Count> = BTreeMap::new();
+    /// Makes the sorted `lines` agree with the instantiations' own: a line is code if one has it, and ran if one ran it.
+    pub(super) fn correct_lines<'a>(&self, bodies: impl Iterator<Item = &'a Body<'a>>, lines: &mut Vec<Line>) {
+        // Each line's sum, and whether it is in an arm.
+        let mut sums: BTreeMap<u32, (Count, bool)> = BTreeMap::new();
         for body in bodies {
-            let Some(extent) = body.extent.filter(|extent| self.ends.contains(&extent.end)) else { continue };
-            let own = lines_of_body(body).into_iter().filter(|(line, _)| self.owner(*line) == Some(extent.end));
-            own.for_each(|(line, count)| *sums.entry(line).or_default() += count);
+            let Some(own_end) = body.extent.map(|extent| extent.end).filter(|end| self.ends.contains(end)) else {
+                continue;
+            };
+            let spans: HashSet<Span> = own_spans(body.regions).map(|(span, _)| span).collect();
+            for (line, count) in lines_of_body(body) {
+                let (count, is_in_arm) = match self.owner(line) {
+                    Some(Owner::Function { end }) if end == own_end => (count, false),
+                    Some(Owner::Arm { end, region }) if end == own_end => {
+                        (if spans.contains(&region) { count } else { Count(0) }, true)
+                    }
+                    // A function's regions also cover the lambdas inside it, but its counts say nothing about those.
+                    _ => continue,
+                };
+                sums.entry(line).or_insert((Count(0), is_in_arm)).0 += count;
+            }
         }
         if sums.is_empty() {
             return;
         }
         for line in lines.iter_mut() {
-            if let Some(sum) = sums.remove(&line.number).filter(|_| !line.count.ran()) {
+            // Where llvm-cov is right about whether a line ran, its count stays.
+            if let Some((sum, is_in_arm)) = sums.remove(&line.number)
+                && (!line.count.ran() || is_in_arm && !sum.ran())
+            {
                 line.count = sum;
             }
         }
-        lines.extend(sums.into_iter().map(|(number, sum)| Line::new(number, sum)));
+        lines.extend(sums.into_iter().map(|(number, (sum, _))| Line::new(number, sum)));
         lines.sort_by_key(|line| line.number);
     }
 
-    /// A function's regions also cover the lambdas inside it, but its counts say nothing about their lines.
-    fn owner(&self, line: u32) -> Option<Point> {
+    fn owner(&self, line: u32) -> Option<Owner> {
         let start = Point { line, column: 1 };
         let (piece, owner) = self.owners.get(self.owners.partition_point(|(piece, _)| piece.end <= start))?;
-        owner.filter(|_| piece.holds(start))
+        piece.holds(start).then_some(*owner)
     }
 }
 
-/// The spans in the function's own text, each with whether it is skipped.
-fn own_spans(regions: &[Region]) -> impl Iterator<Item = (Span, bool)> {
-    regions.iter().filter(|region| region.file == OWN_FILE).map(|region| (region.span, region.kind == Kind::Skipped))
+/// The regions in the function's own text. Which macro an expansion leads to makes no difference.
+fn own_spans(regions: &[Region]) -> impl Iterator<Item = (Span, Kind)> {
+    let own = regions.iter().filter(|region| region.file == OWN_FILE);
+    own.map(|region| (region.span, if region.is_code() { Kind::Code } else { region.kind }))
 }
 
 /// The arms of `if constexpr` that some instantiation discarded without saying so, as clang does before version 18.
+/// Each is its text, and a region that only the other instantiations have.
 ///
 /// Such an instantiation seems to run through the arm. It shows by a first arm that is cut down to its first token,
 /// where another instantiation has the whole of it.
-fn unmarked_arms(instantiations: &[&[Region]]) -> Vec<Span> {
-    let mut holders: HashMap<(Span, bool), HashSet<usize>> = HashMap::default();
+fn unmarked_arms(instantiations: &[&[Region]]) -> Vec<(Span, Span)> {
+    let mut holders: HashMap<(Span, Kind), HashSet<usize>> = HashMap::default();
     for (index, regions) in instantiations.iter().enumerate() {
-        own_spans(regions).for_each(|span| _ = holders.entry(span).or_default().insert(index));
+        own_spans(regions).for_each(|region| _ = holders.entry(region).or_default().insert(index));
     }
     holders.retain(|_, holders| holders.len() < instantiations.len());
-    if holders.keys().any(|(_, is_skipped)| *is_skipped) {
+    if holders.keys().any(|(_, kind)| *kind == Kind::Skipped) {
         return Vec::new();
     }
-    let mut unshared: Vec<(Span, HashSet<usize>)> = holders.into_iter().map(|((span, _), all)| (span, all)).collect();
-    unshared.sort_by_key(|(span, _)| *span);
+    let mut code: Vec<Span> = holders.keys().filter(|(_, kind)| *kind == Kind::Code).map(|(span, _)| *span).collect();
+    code.sort_unstable();
     let (mut arms, mut with_cut_arm) = (Vec::new(), HashSet::<usize>::default());
-    for same_start in unshared.chunk_by(|a, b| a.0.start == b.0.start).filter(|spans| spans.len() > 1) {
-        with_cut_arm.extend(&same_start[0].1);
-        arms.extend(same_start.iter().map(|(span, _)| *span));
+    // By the end of each arm that is cut down, the last line of the whole one.
+    let mut last_lines: HashMap<Point, u32> = HashMap::default();
+    for same_start in code.chunk_by(|a, b| a.start == b.start) {
+        if let [cut, .., whole] = *same_start {
+            with_cut_arm.extend(&holders[&(cut, Kind::Code)]);
+            last_lines.insert(cut.end, whole.end.line);
+            arms.push((whole, whole));
+        }
     }
     // Those that discarded a first arm have the `else` arms, which the others discarded.
-    let else_arms = unshared.iter().filter(|(_, holders)| !holders.is_disjoint(&with_cut_arm));
-    arms.extend(else_arms.map(|(span, _)| *span));
+    for (&(region, kind), _) in holders.iter().filter(|(_, holders)| !holders.is_disjoint(&with_cut_arm)) {
+        // The gap before an `else` arm reaches back over the first one.
+        let first_arms_end = last_lines.get(&region.start).filter(|_| kind == Kind::Gap);
+        let start = first_arms_end.map_or(region.start, |line| Point { line: line.saturating_add(1), column: 1 });
+        arms.extend((start < region.end).then_some((Span { start, end: region.end }, region)));
+    }
+    arms.sort_unstable();
     arms
 }

@@ -82,7 +82,7 @@ pub fn add_functions(
     data: &mut FileCoverage,
     reading: &mut Reading<'_>,
 ) {
-    unlike.restore_lines(functions.iter().map(|function| &function.body), &mut data.lines);
+    unlike.correct_lines(functions.iter().map(|function| &function.body), &mut data.lines);
     let mut all_decisions = Vec::new();
     for Function { name, calls, body, decisions } in functions {
         let (start, end) = (body.extent.map(|span| span.start.line), body.extent.map(|span| span.end.line));

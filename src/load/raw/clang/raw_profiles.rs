@@ -98,9 +98,13 @@ fn writers_by_content<'b>(
             && recorded.all(|function| identities.contains(&function.identity))
     };
     let mut writers: Vec<&Program> = build.programs.with_names(profile.names_hash).filter(fits).collect();
-    if writers.iter().any(|program| is_named_after(input, program)) {
-        writers.retain(|program| is_named_after(input, program));
-    }
+    // The names include those of unused inline functions, so programs that use different ones can have the same names.
+    prefer(&mut writers, |program| program.binary.record_bytes.is_none_or(|bytes| profile.has_records_of_size(bytes)));
+    prefer(&mut writers, |program| {
+        let mut mapped = identities.iter().filter(|identity| !build.catalog.with_identity(**identity).is_empty());
+        mapped.all(|identity| program.function(&build.catalog, *identity).is_some())
+    });
+    prefer(&mut writers, |program| is_named_after(input, program));
     // A changed constant changes no hash.
     if let Some(rebuilt) = writers.iter().find(|program| program.was_rebuilt_after(input, &build.catalog)) {
         let message = format!(
@@ -110,6 +114,13 @@ fn writers_by_content<'b>(
         return Err(Box::new(Outcome::warning(Code::StaleCounters, &input.label, message)));
     }
     Ok(writers)
+}
+
+/// Narrows several programs down to those that pass the test, unless none does.
+fn prefer(programs: &mut Vec<&Program>, test: impl Fn(&Program) -> bool) {
+    if programs.len() > 1 && programs.iter().any(|program| test(program)) {
+        programs.retain(|program| test(program));
+    }
 }
 
 /// As `parser.profraw` and `parser-4711.profraw` are named after `parser` and `parser.exe`.
