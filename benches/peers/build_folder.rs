@@ -31,10 +31,13 @@ const TESTS: [&str; 12] = [
 ];
 
 /// None if the compiler or googletest's sources are missing. A build that is in `folder` already is used again.
+///
+/// `CLANGXX` names another clang, such as `clang++-19`. LLVM's tools then have that ending too.
 pub fn contenders(compiler: &str, folder: &Path, runs: usize, has_peers: bool) -> Fallible<Vec<Contender>> {
+    let clang = std::env::var("CLANGXX").unwrap_or_else(|_| "clang++".into());
     let (driver, flags): (_, &[&str]) = match compiler {
         "gcc" => ("g++", &["--coverage"]),
-        _ => ("clang++", &["-fprofile-instr-generate", "-fcoverage-mapping"]),
+        _ => (clang.as_str(), &["-fprofile-instr-generate", "-fcoverage-mapping"]),
     };
     if !googletest_sources().is_dir() || Command::new(driver).arg("--version").output().is_err() {
         println!("{compiler}: left out; it needs {driver} and googletest's sources");
@@ -53,12 +56,16 @@ pub fn contenders(compiler: &str, folder: &Path, runs: usize, has_peers: bool) -
         all.push(contender("covsite, 10×", &[BINARY.as_str(), "build", "larger", "-o"], runs).reading("larger"));
         let grcov = contender("grcov", &["grcov", "build", "-s", "src", "-t", "html", "--branch", "-o"], runs.min(3));
         all.extend((has_peers && grcov.is_installed()).then_some(grcov));
-    } else if has_peers {
+    } else {
+        link_copies(&folder.join("build/1"), &folder.join("larger"))?;
+        all.push(contender("covsite, 10×", &[BINARY.as_str(), "build", "larger", "-o"], runs).reading("larger"));
+        let version = driver.strip_prefix("clang++").unwrap_or_default();
         let objects = TESTS.map(|test| format!("build/1/{}", name(test))).join(" -object ");
         let script = format!(
-            "mkdir \"$0\" && llvm-profdata merge -sparse build/1/*.profraw -o \"$0/all\" && llvm-cov export -instr-profile \"$0/all\" {objects} > \"$0/json\""
+            "mkdir \"$0\" && llvm-profdata{version} merge build/1/*.profraw -o \"$0/all\" && \
+             llvm-cov{version} show -format=html -output-dir \"$0\" -instr-profile \"$0/all\" {objects}"
         );
-        all.push(contender("merge, export", &["sh", "-c", &script], runs));
+        all.extend(has_peers.then(|| contender("llvm-cov", &["sh", "-c", &script], runs)));
     }
     Ok(all)
 }
@@ -104,6 +111,18 @@ fn repeat(objects: &Path, into: &Path, copies: std::ops::RangeInclusive<usize>) 
             if entry.path().extension().is_some_and(|extension| extension == "gcno" || extension == "gcda") {
                 fs::copy(entry.path(), copy.join(entry.file_name()))?;
             }
+        }
+    }
+    Ok(())
+}
+
+/// Ten copies of each program, object and profile. They are hard links, since only their number matters.
+fn link_copies(build: &Path, into: &Path) -> Fallible<()> {
+    for copy in (1..=10).map(|copy| into.join(copy.to_string())).filter(|copy| !copy.exists()) {
+        fs::create_dir_all(&copy)?;
+        for entry in build.read_dir()? {
+            let entry = entry?;
+            fs::hard_link(entry.path(), copy.join(entry.file_name()))?;
         }
     }
     Ok(())

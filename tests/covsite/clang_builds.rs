@@ -75,6 +75,14 @@ fn other_machines_read_as_linux_does() {
 }
 
 #[test]
+fn code_for_a_gpu_only_counts_with_a_profile_from_one() {
+    let scratch = folder_with("hip", &["kernel.o"]);
+    scratch.ok(&["summary", "build"]).says("the code for GPUs is not measured");
+    assert_eq!(lines_hit(&scratch), "0/1");
+    assert_eq!(lines_hit(&folder_with("hip", &["kernel.o", "gfx90a.profraw"])), "3/5");
+}
+
+#[test]
 fn every_version_with_mcdc_has_the_test_vectors_that_llvm_cov_22_lists() {
     let expected = records(&Scratch::new(), &fixture("clang/22.json"))["test_vectors"].take();
     assert_eq!(list(&expected).len(), 4);
