@@ -14,7 +14,6 @@ use crate::model::{Diagnostic, Ratio, Totals};
 use crate::settings::options::Options;
 use crate::site::{self, BuiltSite, Form};
 use crate::support::error::Error;
-use crate::support::parallel;
 use crate::terminal::{self, Grouping, Screen};
 use crate::trust::Doubt;
 
@@ -159,7 +158,7 @@ impl Coverage {
         let Analysis { settings, project, .. } = &self.analysis;
         self.threads.install(|| {
             let is_wanted = !settings.options.denoise && !settings.options.denoise_branches;
-            let (suggestion, site) = parallel::join(
+            let (suggestion, site) = rayon::join(
                 || is_wanted.then(|| denoise::suggestion(&project.files))?,
                 || site::build(&self.analysis, target, form),
             );

@@ -13,7 +13,6 @@ use crate::model::{Code, Diagnostic, FaultScope};
 use crate::settings::config::Settings;
 use crate::settings::options::Options;
 use crate::support::error::{Error, Result};
-use crate::support::parallel;
 use crate::support::stages::Stages;
 use crate::trust::{Doubts, Reliance};
 use crate::vcs::{self, Repository};
@@ -48,7 +47,7 @@ impl Analysis {
         let not_inputs = [&no_reports[..], &options.baseline].concat();
         let work_tree = settings.roots.work_tree.as_deref();
         let age = if options.affected_since.is_some() { Age::Earlier } else { Age::Current };
-        let (loaded, (name, commit)) = parallel::join(
+        let (loaded, (name, commit)) = rayon::join(
             || load::load(&options.inputs, &not_inputs, age, &settings, &stages),
             || (vcs::project_name(work_tree), vcs::commit(work_tree)),
         );

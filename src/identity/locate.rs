@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
 
 use super::disk::{self, file_in, real_file, real_folder};
 use super::spelling::Spelling;
 use crate::model::{SourcePath, trailing_runs};
 use crate::source::{Roots, slashed};
-use crate::support::parallel;
 use crate::support::sort::TinySort;
 
 #[derive(Clone, Debug)]
@@ -108,7 +108,7 @@ pub fn locate<'p>(spellings: &[&'p Spelling], roots: &'p Roots) -> Vec<Option<Pl
         let others = std::iter::once(()).flat_map(|()| candidates.others.get_or_init(|| by_trailing(path, roots)));
         itself.chain(others).find_map(|candidate| candidate.holding(path, roots))
     };
-    let found: Vec<Option<Place>> = parallel::map(spellings, |spelling| find(spelling));
+    let found: Vec<Option<Place>> = spellings.into_par_iter().map(|spelling| find(spelling)).collect();
     let proved = Proved::new(&found, spellings);
     let decide = |(place, spelling): (&Option<Place>, &&Spelling)| {
         let sibling = || proved.place_of_sibling(spelling);
@@ -118,7 +118,7 @@ pub fn locate<'p>(spellings: &[&'p Spelling], roots: &'p Roots) -> Vec<Option<Pl
             elsewhere => sibling().or(elsewhere),
         }
     };
-    parallel::map(found.iter().zip(spellings), decide)
+    found.par_iter().zip(spellings).map(decide).collect()
 }
 
 /// The prefixes that stand for a base beyond doubt.

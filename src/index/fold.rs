@@ -4,12 +4,12 @@ use std::num::NonZeroU32;
 
 use bumpalo::Bump;
 use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
 
 use super::function::{DemangledNames, Function, Home, Measures, Member, State, Texts};
 use super::parsed::{HomeKey, Parsed};
 use super::{lambdas, overloads, signature};
 use crate::model::{Count, Symbol, TestSet};
-use crate::support::parallel;
 use crate::support::sort::TinySort;
 use crate::symbol::{Evidence, NameParser, Part, Role};
 
@@ -38,9 +38,9 @@ struct Draft<'a> {
 const SYMBOLS_PER_TASK: usize = 4096;
 
 pub fn fold(symbols: &[Symbol]) -> Folded {
-    let tasks = symbols.chunks(SYMBOLS_PER_TASK);
+    let tasks = symbols.par_chunks(SYMBOLS_PER_TASK);
     let mut arenas: Vec<Bump> = std::iter::repeat_with(Bump::new).take(tasks.len()).collect();
-    let mut parsed: Vec<Vec<Parsed<'_>>> = parallel::map(tasks.zip(&mut arenas).enumerate(), parse);
+    let mut parsed: Vec<Vec<Parsed<'_>>> = tasks.zip(&mut arenas).enumerate().map(parse).collect();
     lambdas::align(parsed.iter_mut().flatten());
     let mut order = by_family(parsed.iter().flatten());
     let written = order.partition_point(|parsed| parsed.name.role != Role::Generated);

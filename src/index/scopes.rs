@@ -3,12 +3,12 @@
 use std::ops::RangeInclusive;
 
 use foldhash::{HashMap, HashMapExt, HashSet};
+use rayon::prelude::*;
 
 use super::file::File;
 use super::function::State;
 use super::{FunctionId, ROOT};
 use crate::model::{Purpose, Ratio, Totals};
-use crate::support::parallel;
 use crate::symbol::{ANONYMOUS, Evidence, Part};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -85,8 +85,8 @@ impl Scope {
 pub fn build(files: &mut [File]) -> Vec<Scope> {
     let types: Vec<_> = files.iter_mut().map(|file| std::mem::take(&mut file.types)).collect();
     let (mut scopes, types) =
-        parallel::join(|| tree(files), || types.iter().flat_map(|types| types.split('\n')).collect::<HashSet<&str>>());
-    let shares = parallel::map(&*files, |file| shares(file, &scopes));
+        rayon::join(|| tree(files), || types.iter().flat_map(|types| types.split('\n')).collect::<HashSet<&str>>());
+    let shares = files.par_iter().map(|file| shares(file, &scopes)).collect::<Vec<_>>();
     for (at, (file, shares)) in files.iter().zip(shares).enumerate() {
         for (function, index) in file.functions.iter().zip(0..) {
             scopes[file.home(function).scope].functions.push(FunctionId { file: at as u32, index });
@@ -105,7 +105,7 @@ pub fn build(files: &mut [File]) -> Vec<Scope> {
     infer_kinds(&mut scopes, &types);
     let mut children = vec![Vec::new(); scopes.len()];
     (1..scopes.len()).for_each(|scope| children[scopes[scope].parent].push(scope));
-    parallel::map(children.iter_mut().filter(|children| children.len() > 1), |children| {
+    children.par_iter_mut().filter(|children| children.len() > 1).for_each(|children| {
         children.sort_unstable_by_key(|&scope| (scopes[scope].purpose, scopes[scope].own_name(), scopes[scope].unit));
     });
     scopes.iter_mut().zip(children).for_each(|(scope, children)| scope.children = children);
@@ -172,9 +172,13 @@ fn private_name(parts: &[Part]) -> Option<(String, usize)> {
 
 /// Classes of one name in the anonymous namespaces of two source files are two classes.
 fn names_in_several_units(files: &[File]) -> HashSet<String> {
-    let names = parallel::map(files.iter().filter(|file| is_translation_unit(file)), |file| {
-        file.homes.iter().filter_map(|home| Some(private_name(&home.parts)?.0)).collect::<HashSet<String>>()
-    });
+    let names = files
+        .par_iter()
+        .filter(|file| is_translation_unit(file))
+        .map(|file| {
+            file.homes.iter().filter_map(|home| Some(private_name(&home.parts)?.0)).collect::<HashSet<String>>()
+        })
+        .collect::<Vec<_>>();
     let mut seen = HashSet::default();
     names.iter().flatten().filter(|name| !seen.insert(name.as_str())).cloned().collect()
 }

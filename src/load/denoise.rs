@@ -3,13 +3,13 @@
 use std::borrow::Cow;
 
 use foldhash::HashSet;
+use rayon::prelude::*;
 
 use crate::index::File;
 use crate::model::{Ratio, Totals};
 use crate::source::left_out::Pruner;
 use crate::source::noise::{self, Placed, Rules};
 use crate::source::statements::Statements;
-use crate::support::parallel;
 
 /// The estimate reads about this many measured lines, in about this many files or more, however large the project.
 const SAMPLE_LINES: u64 = 2_000;
@@ -78,7 +78,7 @@ pub fn suggestion(files: &[File]) -> Option<String> {
         data.totals()
     };
     let before: Totals = sample.iter().map(|file| &file.totals).sum();
-    let after: Totals = parallel::map(&sample, denoised).iter().sum();
+    let after: Totals = sample.par_iter().map(denoised).sum();
     let gain = |before: Ratio, after: Ratio| {
         Some(after.in_steps(100)?.abs_diff(before.in_steps(100)?)).filter(|points| *points >= MUCH)
     };

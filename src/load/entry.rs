@@ -1,13 +1,13 @@
 //! From spellings to source files: each gets its identity, its merged records and its text.
 
 use encoding_rs::Encoding;
+use rayon::prelude::*;
 
 use super::log::Log;
 use crate::identity::{self, Identified, Identity, Naming, Spelling};
 use crate::model::{Code, Diagnostic, FaultScope, FileCoverage, Purpose, SourcePath, Sum};
 use crate::source::{self, Located, Roots, Source};
 use crate::support::files::FileDate;
-use crate::support::parallel;
 use crate::support::sort::TinySort;
 use crate::support::text::{counted, some_of};
 use crate::trust::edits::Edits;
@@ -87,7 +87,7 @@ pub fn entries(
     let files: Vec<(Vec<Spelled>, Identity)> =
         files.into_iter().map(|id| (id.spellings.iter().filter_map(|&at| all[at].take()).collect(), id)).collect();
     let (entries, withheld): (Vec<Entry>, Vec<_>) =
-        parallel::map(files, |(parts, id)| entry(id, parts, encoding)).into_iter().unzip();
+        files.into_par_iter().map(|(parts, id)| entry(id, parts, encoding)).unzip();
     let withheld: Vec<String> = withheld.into_iter().flatten().collect();
     log.notes.extend(
         (!withheld.is_empty())

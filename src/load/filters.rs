@@ -1,5 +1,6 @@
 //! Leaves out what the user does not want counted, and records how much that was.
 
+use rayon::prelude::*;
 use regex::RegexSet;
 
 use super::entry::Entry;
@@ -10,7 +11,6 @@ use crate::settings::globs::{BareName, Choice};
 use crate::settings::options::Options;
 
 use crate::support::error::{Error, Result};
-use crate::support::parallel;
 use crate::support::text::counted;
 
 impl Removal {
@@ -32,7 +32,7 @@ impl Removal {
 }
 
 fn totals(entries: &[Entry]) -> Totals {
-    parallel::map(entries, |entry| entry.data.totals()).iter().sum()
+    entries.into_par_iter().map(|entry| entry.data.totals()).sum()
 }
 
 pub fn choose_files(entries: &mut Vec<Entry>, options: &Options, log: &mut Log) -> Result<()> {
@@ -67,7 +67,7 @@ pub fn keep_product(entries: &mut Vec<Entry>, log: &mut Log) {
 pub fn drop_metrics(entries: &mut [Entry], options: &Options, log: &mut Log) {
     let mut apply = |wanted: bool, filter: &str, thin: fn(&mut Entry)| {
         let Some(before) = wanted.then(|| totals(entries)) else { return };
-        parallel::map(&mut *entries, thin);
+        entries.par_iter_mut().for_each(thin);
         log.removals.push(Removal::new(filter, 0, before, totals(entries)));
     };
     apply(options.no_branches, "--no-branches", |entry| {
@@ -88,7 +88,9 @@ pub fn exclude_functions(files: &mut [File], options: &Options, log: &mut Log) -
     };
     let (readable, raw) = (compile(&all)?, compile(&options.exclude_symbols)?);
     let before = files.iter().map(|file| &file.totals).sum();
-    parallel::map(&mut *files, |file| file.remove_functions(|name| readable.is_match(name), |name| raw.is_match(name)));
+    files
+        .par_iter_mut()
+        .for_each(|file| file.remove_functions(|name| readable.is_match(name), |name| raw.is_match(name)));
     let filter = format!("--exclude-function {}", all.join(" "));
     log.removals.push(Removal::new(filter, 0, before, files.iter().map(|file| &file.totals).sum()));
     Ok(())

@@ -11,7 +11,6 @@ use super::outcome::Outcome;
 use super::raw::{Build, Extent, Freshness, RawFile, is_known_notes};
 use crate::formats::{Raw, Sink};
 use crate::settings::options::Options;
-use crate::support::parallel;
 use crate::support::sort::TinySort;
 use crate::support::stages::Stages;
 
@@ -78,7 +77,7 @@ pub fn read(
         outcomes.retain(|outcome| !(matches!(outcome, Outcome::Suspicion(_)) && builds.contains(&input.folder)));
         outcomes
     });
-    let mut outcomes: Vec<Outcome> = by_input.chain(parallel::map(&later, read)).flatten().collect();
+    let mut outcomes: Vec<Outcome> = by_input.chain(later.par_iter().map(read).collect::<Vec<_>>()).flatten().collect();
     outcomes.extend(unused.into_iter().map(|file| Outcome::Skipped(BESIDE_REPORTS, file.input.label)));
     outcomes.extend(outranked.into_iter().map(|input| Outcome::Skipped(BESIDE_NOTES, input.label)));
     if !raw.is_empty() {

@@ -31,7 +31,6 @@ use crate::index::File;
 use crate::model::{Code, Diagnostic, Tests};
 use crate::settings::config::Settings;
 use crate::support::error::{Error, Result};
-use crate::support::parallel;
 use crate::support::sort::TinySort;
 use crate::support::stages::Stages;
 use crate::support::text::counted;
@@ -120,7 +119,8 @@ pub fn load(inputs: &[PathBuf], ignore: &[PathBuf], age: Age, settings: &Setting
 /// The compiler's and the tests' files below `folder`.
 pub fn raw_files(folder: &Path, log: &mut Log) -> Result<Vec<RawFile>> {
     let found = discover::walk(&[folder.into()], &[], None, log)?;
-    let raw = parallel::map(found, |input| Some(RawFile { kind: input::raw_kind(&input)?, input }));
+    let raw =
+        found.into_par_iter().map(|input| Some(RawFile { kind: input::raw_kind(&input)?, input })).collect::<Vec<_>>();
     Ok(raw.into_iter().flatten().collect())
 }
 

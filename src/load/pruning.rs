@@ -1,5 +1,6 @@
 //! Leaves out lines and branches by the text of their source: markers, patterns and the compiler's noise.
 
+use rayon::prelude::*;
 use regex::RegexSet;
 
 use super::denoise;
@@ -11,7 +12,6 @@ use crate::source::left_out::{Pruner, Reason};
 use crate::source::markers;
 use crate::source::noise::Rules;
 use crate::support::error::{Error, Result};
-use crate::support::parallel;
 use crate::support::text::some_of;
 
 /// Markers come first, because one of them counts a line's branches as the report gives them.
@@ -73,7 +73,7 @@ fn step(
 ) -> Vec<String> {
     let totals = |files: &[File]| -> Totals { files.iter().map(|file| &file.totals).sum() };
     let before = totals(files);
-    let remarks = parallel::map(&mut *files, thin).concat();
+    let remarks = files.par_iter_mut().flat_map_iter(&thin).collect();
     log.removals.push(Removal::new(filter, 0, before, totals(files)));
     remarks
 }

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use rayon::prelude::*;
+
 use super::entry::Entry;
 use super::log::{Classing, Log};
 use crate::model::{Purpose, SourcePath};
@@ -9,7 +11,6 @@ use crate::settings::config::CodePatterns;
 use crate::settings::globs::{BareName, Choice};
 use crate::source::Source;
 use crate::support::error::Result;
-use crate::support::parallel;
 
 const TEST_FOLDERS: &[&str] = &[
     "test",
@@ -87,7 +88,7 @@ pub fn assign(entries: &mut [Entry], patterns: &CodePatterns, log: &mut Log) -> 
             (None, Source::Disk(_)) if has_home => Some((Purpose::ThirdParty, "outside the work tree".into())),
             (place, _) => by_name(place.as_deref().unwrap_or(&id.name), knows_libraries),
         };
-        parallel::map(entries.iter().zip(&set), |(entry, set)| set.clone().or_else(|| of(entry)))
+        entries.par_iter().zip(&set).map(|(entry, set)| set.clone().or_else(|| of(entry))).collect()
     };
     let has_product = |verdicts: &Vec<Verdict>| {
         verdicts.iter().any(|verdict| verdict.as_ref().is_none_or(|(purpose, _)| *purpose == Purpose::Product))

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
 
 use super::entry::{Spelled, ambiguous_path};
 use super::log::{Log, Removal};
@@ -15,7 +16,6 @@ use crate::identity::{Speller, Spelling, file_near};
 use crate::model::{Code, Diagnostic, FaultScope, FileCoverage, Outline, SourcePath, Sum, TestId, Tests};
 use crate::settings::options::Options;
 use crate::support::files::FileDate;
-use crate::support::parallel;
 use crate::support::sort::TinySort;
 use crate::support::threads::{locked, unlocked};
 
@@ -86,12 +86,13 @@ impl<'a> Store<'a> {
                 warnings,
             )
         };
-        let (mut files, warnings): (Vec<_>, Vec<_>) = parallel::map(slots, finish).into_iter().unzip();
+        let (mut files, warnings): (Vec<_>, Vec<_>) = slots.into_par_iter().map(finish).unzip();
         files.retain(|file| !file.data.is_empty());
         log.warnings.extend(warnings.into_iter().flatten());
         let system_headers = unlocked(self.system_headers).len();
         log.removals.extend((system_headers > 0).then(|| Removal::of_system_headers(system_headers)));
-        let tests = self.tests.map(unlocked).unwrap_or_default().finish(files.iter_mut().map(|file| &mut file.data));
+        let tests =
+            self.tests.map(unlocked).unwrap_or_default().finish(files.par_iter_mut().map(|file| &mut file.data));
         (files, unlocked(self.views), tests)
     }
 }

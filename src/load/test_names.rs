@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use foldhash::HashMap;
+use rayon::prelude::*;
 
 use crate::model::{FileCoverage, ReportTests, TestId, TestSet, Tests, common_folder};
-use crate::support::parallel;
 
 #[derive(Default)]
 pub struct TestNames {
@@ -25,7 +25,7 @@ impl TestNames {
     }
 
     /// Tests get their numbers in the order that threads meet them, which must not show in the output.
-    pub fn finish<'d>(self, files: impl Iterator<Item = &'d mut FileCoverage>) -> Tests {
+    pub fn finish<'d>(self, files: impl ParallelIterator<Item = &'d mut FileCoverage>) -> Tests {
         let folder = self.folder.unwrap_or_default();
         let mut by_name: BTreeMap<&str, (Vec<TestId>, bool)> = BTreeMap::new();
         for ((name, is_of_report), id) in &self.ids {
@@ -39,7 +39,7 @@ impl TestNames {
             .zip(0..)
             .for_each(|((ids, _), new)| ids.iter().for_each(|&old| renumbered[old as usize] = new));
         if !renumbered.iter().copied().eq(0..renumbered.len() as TestId) {
-            parallel::map(files, |data| {
+            files.for_each(|data| {
                 let (mut last_old, mut last_new) = (TestSet::default(), TestSet::default());
                 for set in data.test_sets_mut().filter(|set| !set.is_empty()) {
                     if *set != last_old {

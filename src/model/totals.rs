@@ -1,5 +1,6 @@
 //! The metrics, and a ratio for each.
 
+use std::borrow::Borrow;
 use std::iter::Sum;
 use std::ops::AddAssign;
 
@@ -121,10 +122,10 @@ impl AddAssign<&Totals> for Totals {
     }
 }
 
-impl<'a> Sum<&'a Totals> for Totals {
-    fn sum<I: Iterator<Item = &'a Totals>>(all: I) -> Self {
+impl<T: Borrow<Totals>> Sum<T> for Totals {
+    fn sum<I: Iterator<Item = T>>(all: I) -> Self {
         let mut sum = Self::default();
-        all.for_each(|totals| sum += totals);
+        all.for_each(|totals| sum += totals.borrow());
         sum
     }
 }

@@ -10,6 +10,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use rayon::prelude::*;
 use tempfile::TempDir;
 
 use crate::formats::{Raw, StoredDoubt};
@@ -20,7 +21,6 @@ use crate::model::{Diagnostic, SourcePath};
 use crate::settings::options::{Options, Toolchain};
 use crate::source::Roots;
 use crate::support::error::{Error, Result};
-use crate::support::parallel;
 use crate::support::sort::TinySort;
 use crate::support::stages::{Observer, Stages};
 use crate::support::text::{decode, some_of};
@@ -178,7 +178,7 @@ fn run_ctest(
                 .store(TestRun { name: test.name.clone(), passed, output, report: None }, &counters)
                 .inspect(|_| step())
         };
-        let mut measured = parallel::try_map(&together, measure)?;
+        let mut measured = together.par_iter().map(measure).collect::<Result<Vec<_>>>()?;
         alone.iter().try_for_each(|test| measure(test).map(|one| measured.push(one))).map(|()| measured)
     })?;
     measurer.folder.keep_only(measured.iter().filter_map(|(test, _)| test.report.as_deref()))?;

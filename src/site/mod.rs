@@ -17,6 +17,8 @@ mod view;
 
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
+
 use crate::analysis::Analysis;
 use crate::index::ROOT;
 use crate::index::rankings::Rankings;
@@ -29,14 +31,11 @@ use crate::support::threads::locked;
 use context::Site;
 use pages::overview::SourceFaults;
 
-use crate::support::parallel;
 use crate::support::sort::TinySort;
 use search::{Qualifiers, Subject, Symbols};
 
 /// GitHub Pages refuses a site over 1 GB.
 const LARGE_SITE_BYTES: u64 = 850_000_000;
-/// Only a file with very many classes is worth sharing out.
-const SCOPES_PER_TASK: usize = 64;
 
 /// What [`Coverage::build_site`](crate::Coverage::build_site) wrote.
 #[derive(Debug)]
@@ -104,30 +103,31 @@ struct Remarks {
 fn write(analysis: &Analysis, output: &dyn Output) -> Result<Remarks> {
     let (stages, project) = (&analysis.stages, &analysis.project);
     let (site, qualifiers) =
-        stages.time("prepare", || parallel::join(|| Site::new(analysis, output), || Qualifiers::new(project)));
+        stages.time("prepare", || rayon::join(|| Site::new(analysis, output), || Qualifiers::new(project)));
     let site = site?;
     let searched = Subject { project, urls: &site.urls, thresholds: site.thresholds, qualifiers: &qualifiers };
 
     // All that is made from one file is made together, while its data is in the cache.
-    let write_file = |at: usize| {
+    let write_file = |at: usize| -> Result<Symbols> {
         pages::file::write(&site, at)?;
         let symbols = Symbols::of(&project.files[at]);
-        let scopes = project.scopes_first_in(at);
-        let write_scopes = |task: usize| {
-            let mut scopes = scopes.clone().skip(task * SCOPES_PER_TASK).take(SCOPES_PER_TASK);
-            scopes.try_for_each(|scope| pages::scope::write(&site, scope))
-        };
-        parallel::try_each(scopes.len().div_ceil(SCOPES_PER_TASK), &write_scopes).map(|()| symbols)
+        project.scopes_first_in(at).into_par_iter().try_for_each(|scope| pages::scope::write(&site, scope))?;
+        Ok(symbols)
     };
     // The long lists start first, so that no thread is left with one at the end.
     let (ranked, symbols) = stages.run("pages", project.files.len(), |step| {
-        let files = || parallel::try_map(0..project.files.len(), |at| write_file(at).inspect(|_| step()));
-        parallel::join(|| write_lists(&site), files)
+        let files = || {
+            (0..project.files.len())
+                .into_par_iter()
+                .map(|at| write_file(at).inspect(|_| step()))
+                .collect::<Result<Vec<_>>>()
+        };
+        rayon::join(|| write_lists(&site), files)
     });
     let (ranked, symbols) = (ranked?, symbols?);
     stages.time("overviews", || {
         let search = || search::write(&searched, symbols, &|path, json| output.write_data(path, json));
-        let (search, overviews) = parallel::join(search, || write_overviews(&site));
+        let (search, overviews) = rayon::join(search, || write_overviews(&site));
         search.and(overviews)?;
 
         let mut warnings = std::mem::take(&mut *locked(&site.source_warnings));
@@ -163,16 +163,16 @@ fn write_lists(site: &Site<'_>) -> Result<Rankings> {
         pages::tests::write,
         |site| pages::scope::write(site, ROOT),
     ];
-    parallel::try_each(lists.len(), &|at| lists[at](site))?;
+    lists.par_iter().try_for_each(|write| write(site))?;
     pages::next::write(site)
 }
 
 fn write_overviews(site: &Site<'_>) -> Result<()> {
     assets::write(site)?;
-    parallel::try_each(site.project.folders.len(), &|at| pages::lists::folder(site, at))?;
+    (0..site.project.folders.len()).into_par_iter().try_for_each(|at| pages::lists::folder(site, at))?;
     // Here the other threads still have work; at the end, one would write all these alone.
     site.output.flush()?;
-    parallel::try_each(site.project.components.len(), &|at| pages::overview::component(site, at))
+    (0..site.project.components.len()).into_par_iter().try_for_each(|at| pages::overview::component(site, at))
 }
 
 fn missing_sources(analysis: &Analysis) -> Vec<usize> {

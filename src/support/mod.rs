@@ -5,7 +5,6 @@ pub mod error;
 pub mod files;
 pub mod limits;
 pub mod masks;
-pub mod parallel;
 pub mod sort;
 pub mod stages;
 pub mod text;

@@ -4,7 +4,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use super::parallel;
+use rayon::prelude::*;
+
 use super::threads::locked;
 
 /// How far a stage of the work has come.
@@ -48,21 +49,15 @@ impl Stages {
         result
     }
 
-    /// A stage that does `work` on each of the items, in parallel.
+    /// A stage that does `work` on each of the items, in parallel. Items differ much in cost, so each is its own task.
     pub fn map<T: Send, R: Send>(
         &self,
         stage: &'static str,
-        items: impl IntoIterator<Item = T, IntoIter: ExactSizeIterator>,
+        items: impl IntoParallelIterator<Item = T, Iter: IndexedParallelIterator>,
         work: impl Fn(T) -> R + Sync,
     ) -> Vec<R> {
-        let items = items.into_iter();
-        self.run(stage, items.len(), |step| {
-            parallel::map(items, |item| {
-                let result = work(item);
-                step();
-                result
-            })
-        })
+        let items = items.into_par_iter().with_max_len(1);
+        self.run(stage, items.len(), |step| items.map(&work).inspect(|_| step()).collect())
     }
 
     pub fn time<T>(&self, stage: &'static str, work: impl FnOnce() -> T) -> T {

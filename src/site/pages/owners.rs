@@ -1,5 +1,7 @@
 //! The lines that never ran, by author and by age.
 
+use rayon::prelude::*;
+
 use crate::change::blame::Share;
 use crate::site::context::Site;
 use crate::site::parts::frame::{card, frame, top_frame};
@@ -11,7 +13,6 @@ use crate::site::view::frame::Frame;
 use crate::site::view::pages;
 use crate::site::view::table::{Cell, Heading, Kind, Name, Table};
 use crate::support::error::Result;
-use crate::support::parallel;
 
 pub fn write(site: &Site<'_>) -> Result<()> {
     let (Some(blame), page) = (&site.analysis.blame, site.page(url::OWNERS)) else { return Ok(()) };
@@ -34,7 +35,7 @@ fn shares(
 ) -> Result<Option<Table>> {
     let page = site.page(url::OWNERS);
     let urls: Vec<Url> = shares.iter().map(|share| Url::new(first.key, &share.name, &share.name)).collect();
-    parallel::try_each(shares.len(), &|at| one(site, first.key, &shares[at], &urls[at]))?;
+    (0..shares.len()).into_par_iter().try_for_each(|at| one(site, first.key, &shares[at], &urls[at]))?;
     let columns = vec![
         Column::new("lines", "Lines", Kind::Rate, |&at: &usize| {
             site.figure(shares[at].lines, false).map_or(Cell::Dash, Cell::Rate)

@@ -1,5 +1,7 @@
 //! The list of tests, and a page for each with the lines that only it reaches.
 
+use rayon::prelude::*;
+
 use crate::index::reach::{self, Reach};
 use crate::model::{Metric, Ratio, Totals};
 use crate::site::context::{Page, Site};
@@ -13,7 +15,6 @@ use crate::site::view::frame::{Frame, Link};
 use crate::site::view::pages;
 use crate::site::view::table::{Cell, Group, Kind, Name};
 use crate::support::error::Result;
-use crate::support::parallel;
 use crate::support::text::counted;
 
 /// More than this are named on the test's own page.
@@ -37,7 +38,7 @@ pub fn write(site: &Site<'_>) -> Result<()> {
         site.project.files.iter().filter(|file| file.data.page.is_none()).map(|file| &file.totals).sum();
     let reach = reach::reach(site.project);
     list(site, &reach, &whole)?;
-    parallel::try_each(reach.len(), &|at| one(site, at, &reach[at], &whole))
+    (0..reach.len()).into_par_iter().try_for_each(|at| one(site, at, &reach[at], &whole))
 }
 
 fn list(site: &Site<'_>, reach: &[Reach], whole: &Totals) -> Result<()> {

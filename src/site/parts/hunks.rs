@@ -2,6 +2,8 @@
 
 use std::cmp::Reverse;
 
+use rayon::prelude::*;
+
 use super::listing::Records;
 use super::paging::page_links;
 use super::source::coloured;
@@ -18,7 +20,6 @@ use crate::site::view::pages::MoreHunks;
 use crate::site::view::review::{Hunk, HunkLine, Hunks};
 use crate::site::view::table::State;
 use crate::support::error::Result;
-use crate::support::parallel;
 use crate::support::sort::TinySort;
 
 /// A new file is one hunk, however long, so hunks are cut.
@@ -32,7 +33,7 @@ pub fn sources(page: Page<'_>, patch: &Patch) -> Vec<Coloured> {
         let text = (fits && !page.site.analysis.settings.options.no_source).then(|| file.source.text().ok()?).flatten();
         text.map(|text| coloured(file, text.into())).unwrap_or_default()
     };
-    parallel::map(&patch.files, source)
+    patch.files.par_iter().map(source).collect()
 }
 
 /// The first page of them. Writes the others.

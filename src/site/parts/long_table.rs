@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::order;
@@ -14,7 +15,6 @@ use crate::site::view::frame::Frame;
 use crate::site::view::pages::List;
 use crate::site::view::table::{Cell, Heading, Name, Paging, Rows, Table, Values};
 use crate::support::error::Result;
-use crate::support::parallel;
 
 /// Quick to lay out.
 const PAGE_ROWS: usize = 500;
@@ -69,7 +69,7 @@ pub fn paged<'a>(
         Ok(Some(Table { paging, ..plan.part(heading, current * page_rows..length.min((current + 1) * page_rows))? }))
     };
     let write = |current: usize| page.site.render(&urls[current], &List { frame, table: part(current)? }, PAGE_BYTES);
-    parallel::try_each(urls.len() - 1, &|at| write(at + 1))?;
+    (0..urls.len() - 1).into_par_iter().try_for_each(|at| write(at + 1))?;
     part(0)
 }
 
@@ -81,7 +81,7 @@ fn write_parts(page: Page<'_>, stem: &str, plan: &Plan<'_>) -> Result<(Vec<Strin
         let scripts = rows.chunks(rows.len().div_ceil(sizes.iter().sum::<usize>().div_ceil(PART_BYTES)));
         Ok((scripts.map(|rows| page.site.write_stamped(stem, &rows)).collect::<Result<_>>()?, sizes))
     };
-    let written = parallel::try_map((0..plan.len()).step_by(PART_ROWS), write)?;
+    let written = (0..plan.len()).into_par_iter().step_by(PART_ROWS).map(write).collect::<Result<Vec<_>>>()?;
     let (scripts, sizes): (Vec<_>, Vec<_>) = written.into_iter().unzip();
     Ok((scripts.concat(), sizes.concat()))
 }
@@ -107,7 +107,9 @@ fn write_tops(page: Page<'_>, stem: &str, plan: &Plan<'_>, rows: usize) -> Resul
     // A row that a sort takes out of its group needs that group's heading, which only the whole table has.
     let is_grouped = (0..plan.len()).any(|at| plan.group(at).is_some_and(|group| group.scope.is_some()));
     let mut tops = BTreeMap::new();
-    tops.extend(parallel::try_map(plan.headings.iter().enumerate().filter(|_| !is_grouped), write)?.concat());
+    tops.extend(
+        plan.headings.par_iter().enumerate().filter(|_| !is_grouped).map(write).collect::<Result<Vec<_>>>()?.concat(),
+    );
     Ok(tops)
 }
 

@@ -15,11 +15,11 @@ mod symbols;
 
 use std::ops::Range;
 
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::url::Url;
 use crate::support::error::{Error, Result};
-use crate::support::parallel;
 pub use entries::Subject;
 use entries::{Entries, Row};
 use numbers::Numbers;
@@ -76,8 +76,8 @@ pub fn write(subject: &Subject<'_>, symbols: Vec<Symbols>, output: Output<'_>) -
         let files: Numbers = (start..end).map(|place| subject.file(entry_at(place)).map_or(0, |at| at + 1)).collect();
         write_stamped(output, &format!("names-{number}"), &(&order.names[shard], counts, qualifiers, files))
     };
-    let name_shards = parallel::try_map(shards(order.names.len(), NAMES_PER_SHARD), write_names)?;
-    let entry_shards = parallel::try_map(shards(entries.len(), ENTRIES_PER_SHARD), write_entries)?;
+    let name_shards = shards(order.names.len(), NAMES_PER_SHARD).map(write_names).collect::<Result<Vec<_>>>()?;
+    let entry_shards = shards(entries.len(), ENTRIES_PER_SHARD).map(write_entries).collect::<Result<Vec<_>>>()?;
     // A run has its peak of memory here, and the symbols take as much room again.
     drop(order);
     let head = Head {
@@ -91,8 +91,8 @@ pub fn write(subject: &Subject<'_>, symbols: Vec<Symbols>, output: Output<'_>) -
     output(HEAD, &json(&head)?)
 }
 
-fn shards(length: usize, size: usize) -> impl Iterator<Item = (usize, Range<usize>)> {
-    (0..length).step_by(size).map(move |start| start..length.min(start + size)).enumerate()
+fn shards(length: usize, size: usize) -> impl ParallelIterator<Item = (usize, Range<usize>)> {
+    (0..length).into_par_iter().step_by(size).map(move |start| start..length.min(start + size)).enumerate()
 }
 
 fn paths<'a>(Subject { project, urls, .. }: &Subject<'a>, file_entries: &[usize], places: &[u32]) -> Paths<'a> {
@@ -123,7 +123,7 @@ fn write_symbols(
         let entries: Numbers = symbols.iter().map(|(_, entry)| *entry as usize).collect();
         write_stamped(output, &format!("symbols-{number}"), &(hashes, entries))
     };
-    parallel::try_map(shards.into_iter().enumerate(), write)
+    shards.into_par_iter().enumerate().map(write).collect()
 }
 
 /// Returns the stamp in the file's name.
