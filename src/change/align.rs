@@ -11,7 +11,6 @@ use foldhash::HashMap;
 use crate::index::File;
 use crate::model::{SourcePath, ends_with_components, trailing_runs};
 use crate::source::Source;
-use crate::support::sort::TinySort;
 
 /// A file's whole path, and the end of it that is known to be inside its project.
 #[derive(Clone, Copy)]
@@ -88,7 +87,7 @@ fn align(
         trailing_runs(file.path).for_each(|ending| by_ending.entry(ending).or_default().push((at, file)));
     }
     for alike in by_ending.values_mut().filter(|alike| alike.len() > CANDIDATES) {
-        alike.tiny_sort_by_key(|(_, file)| file.path.len());
+        alike.sort_by_key(|(_, file)| file.path.len());
         alike.truncate(CANDIDATES);
     }
     let mut pairs = Vec::new();
@@ -119,7 +118,7 @@ fn align(
         pair.folders == best
             || pair.is_convincing && !(pair.folders.0.starts_with(best.0) && pair.folders.1.starts_with(best.1))
     });
-    pairs.tiny_sort_by_key(|pair| standing(pair.folders));
+    pairs.sort_by_key(|pair| standing(pair.folders));
 
     let (mut paired, mut is_taken) = (vec![None; left.len()], vec![false; right.len()]);
     for pair in pairs {

@@ -10,7 +10,6 @@ use jiff::Timestamp;
 use crate::index::{File, Project};
 use crate::model::Ratio;
 use crate::support::error::{Error, Result};
-use crate::support::sort::TinySort;
 use crate::support::stages::Stages;
 use crate::vcs::{self, Blamed, Commit, Repository};
 
@@ -97,14 +96,14 @@ impl Blame {
                 });
                 all.extend(runs.into_iter().map(|run| (run, at)));
             }
-            all.tiny_sort_by_key(|(run, _)| *run.start());
+            all.sort_by_key(|(run, _)| *run.start());
             files.push(all);
         }
         let as_of = head.unwrap_or_default();
         let mut blame = Self { origins, files, owners: Vec::new(), ages: Vec::new(), as_of };
         blame.ages = blame.shares(project, |origin| origin.age(blame.as_of));
         blame.owners = blame.shares(project, |origin| (0, origin.owner()));
-        blame.owners.tiny_sort_by_key(|share| Reverse(share.lines.missed()));
+        blame.owners.sort_by_key(|share| Reverse(share.lines.missed()));
         Ok(blame)
     }
 

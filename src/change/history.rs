@@ -13,7 +13,6 @@ use crate::model::Totals;
 use crate::settings::options::Options;
 use crate::support::error::{Error, Result};
 use crate::support::files::{folder_of, link_target, replace_file};
-use crate::support::sort::TinySort;
 use crate::support::text::decode_owned;
 
 const SCHEMA: u32 = 1;
@@ -105,7 +104,7 @@ impl History {
             Some(earlier) => *earlier = run,
             None => self.runs.push(run),
         }
-        self.runs.tiny_sort_by(|a, b| a.date.cmp(&b.date));
+        self.runs.sort_by(|a, b| a.date.cmp(&b.date));
     }
 
     /// A run to a line, so that the file diffs well.

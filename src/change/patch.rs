@@ -10,7 +10,6 @@ use crate::model::{Ratio, SourcePath, TestId, TestSet};
 use crate::settings::config::Settings;
 use crate::source::{self, Source};
 use crate::support::error::Result;
-use crate::support::sort::TinySort;
 use crate::trust::Reliance;
 
 #[derive(Default)]
@@ -75,7 +74,7 @@ impl Patch {
             set.iter().for_each(|test| *tests.entry(test).or_default() += lines);
         }
         patch.tests = tests.into_iter().collect();
-        patch.tests.tiny_sort_by_key(|&(test, lines)| (std::cmp::Reverse(lines), test));
+        patch.tests.sort_by_key(|&(test, lines)| (std::cmp::Reverse(lines), test));
         Ok(patch)
     }
 

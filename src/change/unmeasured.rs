@@ -14,7 +14,6 @@ use crate::settings::config::Settings;
 use crate::settings::globs::{BareName, Choice};
 use crate::source::{self, lexer, slashed};
 use crate::support::error::Result;
-use crate::support::sort::TinySort;
 use crate::support::text::decode;
 
 /// The sources among `changes`, sorted: those in a measured language that hold code, and that no filter leaves out.
@@ -53,7 +52,7 @@ pub fn sources(
         (options.include.is_empty() || included.binary_search(at).is_ok()) && excluded.binary_search(at).is_err()
     };
     let mut names: Vec<String> = (0..sources.len()).filter(counts).map(|at| sources[at].0.clone()).collect();
-    names.tiny_sort();
+    names.sort();
     Ok(names)
 }
 

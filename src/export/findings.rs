@@ -10,7 +10,6 @@ use crate::change::{gaps, missed_in};
 use crate::gates::Verdict;
 use crate::index::{File, State};
 use crate::source::{Source, slashed};
-use crate::support::sort::TinySort;
 use crate::support::text::{counted, printable, shorten, some_of};
 
 /// GitHub shows this many errors of a step, and as many warnings and notices.
@@ -107,7 +106,7 @@ fn findings(analysis: &Analysis) -> Vec<Finding<'_>> {
 pub fn lines(analysis: &Analysis, out: &mut Out<'_>) -> io::Result<()> {
     let (current, top) = (dunce::canonicalize(".").unwrap_or_default(), &analysis.settings.roots.work_tree);
     let mut all = findings(analysis);
-    all.tiny_sort_by_key(|finding| (finding.path, *finding.lines.start()));
+    all.sort_by_key(|finding| (finding.path, *finding.lines.start()));
     all.iter().try_for_each(|Finding { path, on_disk, lines, message, .. }| {
         let file = on_disk.map(Into::into).or_else(|| Some(top.as_ref()?.join(path)).filter(|file| file.is_file()));
         let path = file.map_or_else(|| path.to_string(), |file| slashed(file.strip_prefix(&current).unwrap_or(&file)));

@@ -9,7 +9,6 @@ use crate::formats::StoredDoubt;
 use crate::formats::native::schema::{Document, FileEntry, FunctionEntry, FunctionSummary, ScopeEntry, SymbolEntry};
 use crate::index::{File, Function, Project, State};
 use crate::model::SourceHash;
-use crate::support::sort::TinySort;
 use crate::trust;
 
 /// A list that is made while it is written, so that only one file's entry is in memory.
@@ -32,7 +31,7 @@ pub fn write(project: &Project, commit: Option<&str>, doubts: Vec<StoredDoubt>, 
         estimated: scope.is_estimated,
         file: scope.unit.map(|file| project.files[file].path.as_str()),
     }));
-    document.scopes.tiny_sort_by_key(|scope| (scope.name, scope.file));
+    document.scopes.sort_by_key(|scope| (scope.name, scope.file));
     serde_json::to_writer(&mut *out, &document)?;
     writeln!(out)
 }

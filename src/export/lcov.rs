@@ -10,7 +10,6 @@ use crate::formats::StoredDoubt;
 use crate::formats::lcov::ANNOTATION;
 use crate::index::{File, Project};
 use crate::model::{Condition, Count, FileCoverage, Ratio, numbered};
-use crate::support::sort::TinySort;
 use crate::support::text::printable;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -57,7 +56,7 @@ fn totals(out: &mut Out<'_>, tag: &str, hits: impl Iterator<Item = bool>) -> io:
 
 fn functions(data: &FileCoverage, dialect: Dialect, out: &mut Out<'_>) -> io::Result<()> {
     let mut symbols = data.symbols_by_name();
-    symbols.tiny_sort_by(|a, b| (a.start(), a.name()).cmp(&(b.start(), b.name())));
+    symbols.sort_by(|a, b| (a.start(), a.name()).cmp(&(b.start(), b.name())));
     // lcov 2.3 stops at line 0, and to leave the function out would flatter.
     let no_line = if dialect == Dialect::Plain { data.lines.first().map_or(1, |line| line.number) } else { 0 };
     for symbol in &symbols {
@@ -73,7 +72,7 @@ fn functions(data: &FileCoverage, dialect: Dialect, out: &mut Out<'_>) -> io::Re
 fn branches(data: &FileCoverage, dialect: Dialect, out: &mut Out<'_>) -> io::Result<()> {
     let mut branches: Vec<_> = numbered(&data.branches).collect();
     for block in branches.chunk_by_mut(|a, b| (a.2.line, a.0) == (b.2.line, b.0)) {
-        block.tiny_sort_by_key(|(_, index, branch)| (branch.text().is_some(), *index));
+        block.sort_by_key(|(_, index, branch)| (branch.text().is_some(), *index));
         let has_labels = block.iter().any(|(.., branch)| branch.text().is_some());
         for (place, (block, index, branch)) in block.iter().enumerate() {
             write!(out, "BRDA:{},{block},", branch.line)?;

@@ -12,7 +12,6 @@ use super::sniff::{Trust, report_start};
 use super::{Reading, StoredDoubt, Unreadable};
 use crate::model::{Branch, Code, Count, FileCoverage, Line, SourcePath, Symbol};
 use crate::support::limits;
-use crate::support::sort::TinySort;
 use crate::support::text::{newlines, shorten};
 
 pub fn read(text: &str, reading: &mut Reading<'_>) -> Result<(), Unreadable> {
@@ -239,7 +238,7 @@ impl Walk<'_, '_> {
         if let ("method" | "class", Some(class)) = (element, &mut self.class)
             && let Some(mut method) = self.method.take().filter(|method| !method.name.is_empty())
         {
-            method.lines.tiny_sort();
+            method.lines.sort();
             let first_hit = method.lines.iter().map(|(_, count)| *count).find(|count| count.ran());
             let calls = method.hits.or(first_hit).unwrap_or_default();
             let (start, end) = (method.lines.first().map(|line| line.0), method.lines.last().map(|line| line.0));

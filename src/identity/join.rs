@@ -11,7 +11,6 @@ use super::spelling::Spelling;
 use crate::model::{FileCoverage, Outline, common_folder, trailing_runs};
 use crate::source::Roots;
 use crate::support::files::have_same_content;
-use crate::support::sort::TinySort;
 
 /// A spelling, its records, and the first report that has it.
 pub type Claim<'a> = (&'a Spelling, &'a FileCoverage, &'a str);
@@ -105,7 +104,7 @@ fn by_place(all: &All<'_>, places: &mut [Option<Place>], doubts: &mut Vec<Ambigu
     const PROOF: usize = 2;
     let mut signs: HashMap<(&str, &str), usize> = HashMap::default();
     for claims in claims.values_mut() {
-        claims.tiny_sort_by_key(|&(place, at)| (std::cmp::Reverse(place.evidence), at));
+        claims.sort_by_key(|&(place, at)| (std::cmp::Reverse(place.evidence), at));
         let (best_place, best) = claims[0];
         for &(place, at) in claims[1..].iter().filter(|(place, _)| place.evidence > Evidence::Name) {
             let signs = signs.entry((&*best_place.prefix, &*place.prefix)).or_default();

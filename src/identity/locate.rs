@@ -10,7 +10,6 @@ use super::disk::{self, file_in, real_file, real_folder};
 use super::spelling::Spelling;
 use crate::model::{SourcePath, trailing_runs};
 use crate::source::{Roots, slashed};
-use crate::support::sort::TinySort;
 
 #[derive(Clone, Debug)]
 pub struct Place {
@@ -138,7 +137,7 @@ impl<'a> Proved<'a> {
         let sure: HashSet<(&str, &Path)> = sure.map(|place| (&*place.prefix, &*place.base)).collect();
         let mut bases: HashMap<&str, Vec<&Path>> = HashMap::default();
         sure.iter().for_each(|&(prefix, base)| bases.entry(prefix).or_default().push(base));
-        bases.values_mut().for_each(|bases| bases.tiny_sort());
+        bases.values_mut().for_each(|bases| bases.sort());
         let with_absolute = sure.iter().filter(|(prefix, _)| !prefix.is_empty()).map(|(_, base)| *base).collect();
         Self { bases, anchors, with_absolute, with_any: sure.iter().map(|(_, base)| *base).collect() }
     }

@@ -9,7 +9,6 @@ use super::locate::Place;
 use crate::model::{SourcePath, common_folder};
 use crate::settings::config;
 use crate::source::{Roots, slashed};
-use crate::support::sort::TinySort;
 
 /// Where the project starts.
 pub struct Naming {
@@ -46,7 +45,7 @@ pub fn name(files: &mut [&mut Identity], naming: &Naming, prefixes: &[String]) -
         prefixes.iter().filter_map(|prefix| Some(format!("{}/", SourcePath::new(prefix)?))).collect();
 
     // A relative path has the first claim on a name.
-    files.tiny_sort_by_key(|file| file.spelling.path.is_absolute());
+    files.sort_by_key(|file| file.spelling.path.is_absolute());
     let mut taken: HashSet<String> = HashSet::default();
     for file in files {
         let path = file.spelling.path.as_str();

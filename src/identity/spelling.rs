@@ -11,7 +11,6 @@ use crate::model::SourcePath;
 use crate::settings::options::Options;
 use crate::source::{Roots, slashed};
 use crate::support::error::{Error, Result};
-use crate::support::sort::TinySort;
 use crate::support::threads::locked;
 
 /// Equal spellings mean the same file.
@@ -47,7 +46,7 @@ impl<'a> Speller<'a> {
         };
         let mut prefixes: Vec<String> =
             options.strip_prefixes.iter().filter_map(|prefix| Some(format!("{}/", SourcePath::new(prefix)?))).collect();
-        prefixes.tiny_sort_by_key(|prefix| std::cmp::Reverse(prefix.len()));
+        prefixes.sort_by_key(|prefix| std::cmp::Reverse(prefix.len()));
         let rewrites = options.rewrite_paths.iter().map(rewrite).collect::<Result<_>>()?;
         Ok(Self { roots, rewrites, prefixes, holders: Mutex::default() })
     }

@@ -10,7 +10,6 @@ use crate::settings::config::ComponentSettings;
 use crate::settings::globs::{BareName, Choice};
 use crate::settings::options::Gates;
 use crate::support::error::Result;
-use crate::support::sort::TinySort;
 
 /// Holds the files that no other component does, so that every file is in one.
 const REST: &str = "Other files";
@@ -42,7 +41,7 @@ pub fn build(settings: &[ComponentSettings], files: &[File], folders: &[Folder])
     if settings.is_empty() {
         let top_level = folders[ROOT].folders.iter().map(|&folder| &folders[folder]);
         components.extend(top_level.map(|folder| component(&folder.name, folder.all_files.clone().collect())));
-        components.tiny_sort_by_key(|component| component.purpose);
+        components.sort_by_key(|component| component.purpose);
     }
     let mut is_placed = vec![false; files.len()];
     components.iter().flat_map(|component| &component.files).for_each(|&file| is_placed[file] = true);

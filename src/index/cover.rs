@@ -7,7 +7,6 @@ use foldhash::HashMap;
 
 use super::project::Project;
 use crate::model::{TestId, TestSet};
-use crate::support::sort::TinySort;
 
 /// The lines, branches and functions, in groups that the same tests reach.
 pub struct Cover {
@@ -73,7 +72,7 @@ impl Cover {
             self.groups_of(test).for_each(|group| reached[group] -= u32::from(is_spare));
             !is_spare
         });
-        chosen.tiny_sort();
+        chosen.sort();
         chosen
     }
 
@@ -83,7 +82,7 @@ impl Cover {
         chosen.iter().for_each(|&test| self.groups_of(test).for_each(|group| holders[group].push(test)));
         let of_one = |test: TestId| {
             let mut open: Vec<&[TestId]> = self.groups_of(test).map(|group| &holders[group][..]).collect();
-            open.tiny_sort_by_key(|holders| holders.len());
+            open.sort_by_key(|holders| holders.len());
             let mut stand_ins = Vec::new();
             while let Some(&rarest @ [_, ..]) = open.first() {
                 let mut best = rarest.to_vec();
@@ -95,7 +94,7 @@ impl Cover {
                 open.retain(|holders| holders.binary_search(&best[0]).is_err());
                 stand_ins.push(best[0]);
             }
-            stand_ins.tiny_sort();
+            stand_ins.sort();
             stand_ins
         };
         let tests = 0..self.of_test.len() as TestId;

@@ -7,7 +7,6 @@ use super::{extent, fold, twins};
 use crate::model::{Count, FileCoverage, Purpose, Ratio, SourcePath, Symbol, Totals};
 use crate::source::Source;
 use crate::source::left_out::{LeftOut, Pruner};
-use crate::support::sort::TinySort;
 use crate::symbol;
 
 pub struct File {
@@ -111,7 +110,7 @@ impl File {
         let before = sizes(&self.data);
         let result = work(&mut Pruner { data: &mut self.data, left_out: &mut self.left_out });
         if sizes(&self.data) != before {
-            self.left_out.tiny_sort();
+            self.left_out.sort();
             self.data.unsettled = None;
             // The header's totals must not stand in for the records that are gone.
             self.data.page.iter_mut().for_each(|page| page.stated = Totals::default());

@@ -10,7 +10,6 @@ use super::function::{DemangledNames, Function, Home, Measures, Member, State, T
 use super::parsed::{HomeKey, Parsed};
 use super::{lambdas, overloads, signature};
 use crate::model::{Count, Symbol, TestSet};
-use crate::support::sort::TinySort;
 use crate::symbol::{Evidence, NameParser, Part, Role};
 
 #[derive(Default)]
@@ -96,7 +95,7 @@ fn by_family<'a>(all: impl Iterator<Item = &'a Parsed<'a>>) -> Vec<&'a Parsed<'a
     // Two families with one hash must not mix. The sort is stable, so each keeps its order.
     for alike in keyed.chunk_by_mut(|a, b| a.0 >> 40 == b.0 >> 40) {
         if alike[1..].iter().any(|other| other.1.family_order(alike[0].1).is_ne()) {
-            alike.tiny_sort_by(|a, b| a.1.family_order(b.1));
+            alike.sort_by(|a, b| a.1.family_order(b.1));
         }
     }
     keyed.into_iter().map(|(_, parsed)| parsed).collect()

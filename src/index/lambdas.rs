@@ -1,7 +1,6 @@
 //! g++ and clang number the lambdas of a file differently, so one lambda can come under two names.
 
 use super::parsed::Parsed;
-use crate::support::sort::TinySort;
 use crate::symbol::{NameView, is_lambda};
 
 /// Gives clang's `$_N` the name that g++ has for it. On one line, as many of each are the same ones, in order.
@@ -16,7 +15,7 @@ where
         return;
     }
     let order = |name: &NameView<'a>| (name.scope.len(), name.name.len(), name.name);
-    lambdas.tiny_sort_by_key(|parsed| (parsed.symbol.start(), order(&parsed.name)));
+    lambdas.sort_by_key(|parsed| (parsed.symbol.start(), order(&parsed.name)));
     for on_line in lambdas.chunk_by_mut(|a, b| a.symbol.start() == b.symbol.start()) {
         let [of_gcc, of_clang] = [false, true].map(|wanted| {
             let mut names: Vec<_> =

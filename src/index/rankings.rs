@@ -4,7 +4,6 @@ use std::cmp::Reverse;
 
 use super::function::{Function, FunctionId, ROOT, State};
 use super::project::Project;
-use crate::support::sort::TinySort;
 
 pub struct Rankings {
     /// By lines that never ran; then functions that never ran and have no lines.
@@ -62,7 +61,7 @@ pub fn rank(project: &Project, files: impl Iterator<Item = usize> + Clone, lengt
 fn outermost(project: &Project, file: usize) -> Vec<(FunctionId, &Function)> {
     let mut functions: Vec<_> = project.functions_of(file).map(|id| (id, project.function(id).1)).collect();
     for on_line in functions.chunk_by_mut(|a, b| a.1.line == b.1.line) {
-        on_line.tiny_sort_by_key(|(_, function)| (Reverse(function.end()), function.state));
+        on_line.sort_by_key(|(_, function)| (Reverse(function.end()), function.state));
     }
     let mut reached = None;
     // One whose lines all ran has no gap but itself, if it never did.

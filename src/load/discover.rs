@@ -15,7 +15,6 @@ use crate::settings::config;
 use crate::source::slashed;
 use crate::support::error::{Error, Result};
 use crate::support::files::DRAFT_PREFIX;
-use crate::support::sort::TinySort;
 use crate::support::text::counted;
 
 #[derive(Clone, Default)]
@@ -154,7 +153,7 @@ pub fn walk(inputs: &[PathBuf], ignore: &[PathBuf], project: Option<&Path>, log:
     }
 
     let given = found.len();
-    found.tiny_sort_by(|a, b| (&a.path, !a.is_named(), &a.label).cmp(&(&b.path, !b.is_named(), &b.label)));
+    found.sort_by(|a, b| (&a.path, !a.is_named(), &a.label).cmp(&(&b.path, !b.is_named(), &b.label)));
     found.dedup_by(|a, b| a.path == b.path);
     if given > found.len() {
         log.notes.push(format!(
@@ -162,7 +161,7 @@ pub fn walk(inputs: &[PathBuf], ignore: &[PathBuf], project: Option<&Path>, log:
             counted(given - found.len(), "time")
         ));
     }
-    found.tiny_sort_by(|a, b| a.label.cmp(&b.label));
+    found.sort_by(|a, b| a.label.cmp(&b.label));
     Ok(found)
 }
 

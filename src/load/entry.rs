@@ -8,7 +8,6 @@ use crate::identity::{self, Identified, Identity, Naming, Spelling};
 use crate::model::{Code, Diagnostic, FaultScope, FileCoverage, Purpose, SourcePath, Sum};
 use crate::source::{self, Located, Roots, Source};
 use crate::support::files::FileDate;
-use crate::support::sort::TinySort;
 use crate::support::text::{counted, some_of};
 use crate::trust::edits::Edits;
 use crate::trust::sources::Measured;
@@ -65,7 +64,7 @@ pub fn entries(
     encoding: Option<&'static Encoding>,
     log: &mut Log,
 ) -> (Vec<Entry>, Naming) {
-    all.tiny_sort_by(|a, b| a.spelling.cmp(&b.spelling));
+    all.sort_by(|a, b| a.spelling.cmp(&b.spelling));
     let claims: Vec<_> = all.iter().map(|one| (&one.spelling, &one.data, one.report.as_str())).collect();
     let Identified { files, naming, doubts } = identity::identify(&claims, roots);
     log.warnings

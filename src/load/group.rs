@@ -11,7 +11,6 @@ use super::outcome::Outcome;
 use super::raw::{Build, Extent, Freshness, RawFile, is_known_notes};
 use crate::formats::{Raw, Sink};
 use crate::settings::options::Options;
-use crate::support::sort::TinySort;
 use crate::support::stages::Stages;
 
 const ONLY_RAW: &str = "this is a report, and --raw reads only raw data";
@@ -119,7 +118,7 @@ fn missing_bases<'a>(
             bases.extend(report.bases.iter().filter_map(|name| input.beside(name)));
         }
     }
-    bases.tiny_sort_by(|a, b| a.path.cmp(&b.path));
+    bases.sort_by(|a, b| a.path.cmp(&b.path));
     bases.dedup_by(|a, b| a.path == b.path);
     bases.into_iter().filter(|base| !found.iter().any(|input| input.path == base.path))
 }

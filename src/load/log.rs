@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use super::outcome::{Outcome, Report};
 use crate::model::{Diagnostic, Purpose, SourcePath};
-use crate::support::sort::TinySort;
 use crate::support::text::{counted, some_of};
 
 #[derive(Default)]
@@ -44,7 +43,7 @@ impl Log {
     pub fn commits(&self) -> Vec<&str> {
         let named = self.reports.iter().flat_map(|report| report.commits.iter().flatten());
         let mut commits: Vec<&str> = named.map(String::as_str).collect();
-        commits.tiny_sort();
+        commits.sort();
         commits.dedup();
         commits
     }

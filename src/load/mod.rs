@@ -31,7 +31,6 @@ use crate::index::File;
 use crate::model::{Code, Diagnostic, Tests};
 use crate::settings::config::Settings;
 use crate::support::error::{Error, Result};
-use crate::support::sort::TinySort;
 use crate::support::stages::Stages;
 use crate::support::text::counted;
 use crate::trust::edits::Edits;
@@ -109,8 +108,8 @@ pub fn load(inputs: &[PathBuf], ignore: &[PathBuf], age: Age, settings: &Setting
     stages.time("prune", || pruning::prune(&mut files, options, &mut log))?;
     filters::exclude_functions(&mut files, options, &mut log)?;
     files.retain(|file| !file.data.is_empty());
-    files.tiny_sort_by(|a, b| a.name.cmp(&b.name));
-    log.warnings.tiny_sort_by(|a, b| (&a.report, a.line, a.code).cmp(&(&b.report, b.line, b.code)));
+    files.sort_by(|a, b| a.name.cmp(&b.name));
+    log.warnings.sort_by(|a, b| (&a.report, a.line, a.code).cmp(&(&b.report, b.line, b.code)));
     // Many objects may find the same fault with one source.
     log.warnings.dedup();
     Ok(Loaded { files, tests, log })

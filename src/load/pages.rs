@@ -10,7 +10,6 @@ use super::log::Log;
 use crate::formats::Page;
 use crate::identity::Spelling;
 use crate::model::{Code, Diagnostic, FileCoverage, Outline, Symbol, trailing_runs};
-use crate::support::sort::TinySort;
 use crate::support::text::{Grouped, counted, some_of};
 use crate::symbol::NameParser;
 
@@ -71,7 +70,7 @@ fn keep_better(kept: &mut Option<Page>, page: Page) -> bool {
     };
     let sorted = |page: &Page| {
         let mut counts = counts(&page.data);
-        counts.tiny_sort();
+        counts.sort();
         counts
     };
     let differ = sorted(&earlier) != sorted(&page);

@@ -16,7 +16,6 @@ use crate::identity::{Speller, Spelling, file_near};
 use crate::model::{Code, Diagnostic, FaultScope, FileCoverage, Outline, SourcePath, Sum, TestId, Tests};
 use crate::settings::options::Options;
 use crate::support::files::FileDate;
-use crate::support::sort::TinySort;
 use crate::support::threads::{locked, unlocked};
 
 /// How many reports of one file are remembered, to be compared.
@@ -71,7 +70,7 @@ impl<'a> Store<'a> {
     /// The measured files in the order of their spellings, the pages, and the tests.
     pub fn finish(self, log: &mut Log) -> (Vec<Spelled>, Views, Tests) {
         let mut slots: Vec<_> = unlocked(self.files).into_iter().collect();
-        slots.tiny_sort_by(|a, b| a.0.cmp(&b.0));
+        slots.sort_by(|a, b| a.0.cmp(&b.0));
         let finish = |(spelling, slot): (Spelling, Arc<Mutex<Slot>>)| {
             let slot = std::mem::take(&mut *locked(&slot));
             let warnings = slot.contradictions(&spelling.path);

@@ -7,7 +7,6 @@ use serde::Serialize;
 use strum::{EnumString, IntoStaticStr};
 
 use super::SourcePath;
-use crate::support::sort::TinySort;
 use crate::support::text::Grouped;
 
 /// The kinds of fault. Scripts match on their names in kebab case, so those never change.
@@ -173,7 +172,7 @@ impl Warnings {
 
     pub fn into_diagnostics(self, report: &str) -> Vec<Diagnostic> {
         let mut all: Vec<_> = self.0.into_values().map(|w| Diagnostic { report: report.into(), ..w }).collect();
-        all.tiny_sort_by_key(|warning| warning.line);
+        all.sort_by_key(|warning| warning.line);
         all
     }
 }

@@ -1,7 +1,6 @@
 //! Compares the instantiations of a function, line by line.
 
 use super::{Branch, Count, FileCoverage, Instance};
-use crate::support::sort::TinySort;
 
 /// The lines of the functions that have several instantiations. Made once for a file, and asked for each line.
 pub struct Instantiations<'a> {
@@ -31,7 +30,7 @@ impl FileCoverage {
                 }));
             }
         }
-        lines.tiny_sort_by_key(|one| one.line);
+        lines.sort_by_key(|one| one.line);
         Instantiations { lines }
     }
 

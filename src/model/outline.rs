@@ -1,7 +1,6 @@
 //! Tells whether two measurements can be of one file.
 
 use super::FileCoverage;
-use crate::support::sort::TinySort;
 
 /// The lines and the symbols of a measurement, without their counts.
 #[derive(Debug, Default)]
@@ -25,7 +24,7 @@ impl Outline {
             const ENOUGH: usize = 4096;
             if sorted.len() < ENOUGH {
                 sorted.extend(more);
-                sorted.tiny_sort();
+                sorted.sort();
                 sorted.dedup();
             }
         }

@@ -2,7 +2,6 @@
 
 use std::cmp::Reverse;
 
-use crate::support::sort::TinySort;
 use serde::{Deserialize, Serialize};
 
 /// A line and a column of bytes, both from 1.
@@ -94,7 +93,7 @@ impl From<Place> for Vec<u32> {
 /// Of equal spans, the last is the innermost.
 pub fn innermost<T: Copy>(mut spans: Vec<(Span, T)>) -> Vec<(Span, T)> {
     const END: Point = Point { line: u32::MAX, column: u32::MAX };
-    spans.tiny_sort_by_key(|(span, _)| (span.start, Reverse(span.end)));
+    spans.sort_by_key(|(span, _)| (span.start, Reverse(span.end)));
     let (mut pieces, mut open, mut done) = (Vec::new(), Vec::<(Span, T)>::new(), Point::default());
     for next in spans.into_iter().map(Some).chain([None]) {
         let until = next.map_or(END, |(span, _)| span.start);

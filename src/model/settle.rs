@@ -7,7 +7,6 @@ use std::mem::discriminant;
 
 use super::merge::Record;
 use super::{Branch, Condition, FileCoverage, Line, Ratio, Symbol, Unsettled, numbered};
-use crate::support::sort::TinySort;
 
 impl FileCoverage {
     pub fn settle(&mut self) {
@@ -44,7 +43,7 @@ impl FileCoverage {
         let is_code = |number: u32| self.line(number).is_some_and(|line| !line.is_presumed);
         let extents = self.symbols.iter().filter_map(|symbol| symbol.start().zip(symbol.end()));
         let mut compiled: Vec<_> = extents.filter(|&(start, end)| is_code(start) && is_code(end)).collect();
-        compiled.tiny_sort();
+        compiled.sort();
         let (mut compiled, mut reached) = (compiled.into_iter().peekable(), 0);
         self.lines.retain(|line| {
             while let Some((_, end)) = compiled.next_if(|(start, _)| *start <= line.number) {
@@ -151,7 +150,7 @@ fn paired(branches: Vec<Branch>) -> Vec<Branch> {
         return branches;
     }
     let (mut labelled, numbered): (Vec<_>, Vec<_>) = branches.into_iter().partition(|branch| branch.label.is_some());
-    labelled.tiny_sort_by_key(|branch| (branch.block, branch.index));
+    labelled.sort_by_key(|branch| (branch.block, branch.index));
     labelled
         .iter_mut()
         .zip(&numbered)

@@ -18,7 +18,6 @@ use serde::Serialize;
 
 use super::sink::Output;
 use crate::support::error::{Error, Result};
-use crate::support::sort::TinySort;
 use crate::support::threads::{locked, unlocked};
 
 /// gzip looks back no further than this, so a larger file gains little from company.
@@ -90,7 +89,7 @@ impl Pack {
     }
 
     fn add_unit(&self, mut files: Vec<(String, Vec<u8>)>) -> Result<()> {
-        files.tiny_sort_by(|a, b| a.0.cmp(&b.0));
+        files.sort_by(|a, b| a.0.cmp(&b.0));
         let Some((first_path, _)) = files.first() else { return Ok(()) };
         let compress = || {
             let listing: Vec<_> = files.iter().map(|(path, content)| (path, content.len())).collect();
@@ -114,7 +113,7 @@ impl Pack {
     /// Hands each chunk to `take`, in order.
     pub fn finish(self, mut take: impl FnMut(Chunk) -> Result<()>) -> Result<Plain> {
         let Spool { mut file, bytes, mut units } = unlocked(self.spool);
-        units.tiny_sort_by(|a, b| a.first_path.cmp(&b.first_path));
+        units.sort_by(|a, b| a.first_path.cmp(&b.first_path));
         let mut chunks: Vec<(Chunk, Vec<&Unit>)> = (0..=bytes / CHUNK_BYTES).map(|_| Default::default()).collect();
         let count = chunks.len();
         for unit in &units {

@@ -21,7 +21,6 @@ use crate::model::{Diagnostic, SourcePath};
 use crate::settings::options::{Options, Toolchain};
 use crate::source::Roots;
 use crate::support::error::{Error, Result};
-use crate::support::sort::TinySort;
 use crate::support::stages::{Observer, Stages};
 use crate::support::text::{decode, some_of};
 use crate::support::threads;
@@ -122,7 +121,7 @@ pub fn run(options: &RunOptions) -> Result<Run> {
     }
     run.warnings.sort_by(|a, b| (&a.report, &a.message).cmp(&(&b.report, &b.message)));
     run.warnings.dedup();
-    run.notes.tiny_sort();
+    run.notes.sort();
     run.notes.dedup();
     let silent: Vec<&str> =
         run.tests.iter().filter(|test| test.report.is_none()).map(|test| test.name.as_str()).collect();

@@ -17,7 +17,6 @@ use crate::formats::native::schema::{Document, FileEntry, SymbolEntry};
 use crate::model::{Sum, Totals};
 use crate::support::error::{Error, Result};
 use crate::support::files::replace_file;
-use crate::support::sort::TinySort;
 use crate::support::text::some_of;
 
 const ENDING: &str = ".json.gz";
@@ -88,7 +87,7 @@ impl Folder {
             .filter_map(|entry| entry.file_name().into_string().ok())
             .filter(|name| name.ends_with(ENDING))
             .collect();
-        names.tiny_sort();
+        names.sort();
         names
     }
 

@@ -9,7 +9,6 @@ use crate::model::Percent;
 use crate::settings::options::{Gates, Options};
 use crate::source::{self, Roots};
 use crate::support::error::{Error, Result};
-use crate::support::sort::TinySort;
 use crate::support::text::line_at;
 
 pub const FILE_NAME: &str = "covsite.toml";
@@ -102,7 +101,7 @@ impl Settings {
         let in_inputs = |name: &str| {
             let mut found: Vec<_> =
                 options.inputs.iter().map(|input| input.join(name)).filter(|path| path.is_file()).collect();
-            found.tiny_sort();
+            found.sort();
             found.dedup();
             found
         };

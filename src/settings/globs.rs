@@ -5,7 +5,6 @@ use globset::{GlobBuilder, GlobMatcher};
 
 use crate::model::{SourcePath, trailing_runs};
 use crate::support::error::{Error, Result};
-use crate::support::sort::TinySort;
 
 /// Where a pattern without a slash matches.
 #[derive(Clone, Copy, PartialEq)]
@@ -62,7 +61,7 @@ impl<'a> Choice<'a> {
                 selected.extend(candidates.iter().filter(further_in));
             }
         }
-        selected.tiny_sort();
+        selected.sort();
         selected.dedup();
         Ok(selected)
     }

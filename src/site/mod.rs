@@ -31,7 +31,6 @@ use crate::support::threads::locked;
 use context::Site;
 use pages::overview::SourceFaults;
 
-use crate::support::sort::TinySort;
 use search::{Qualifiers, Subject, Symbols};
 
 /// GitHub Pages refuses a site over 1 GB.
@@ -131,7 +130,7 @@ fn write(analysis: &Analysis, output: &dyn Output) -> Result<Remarks> {
         search.and(overviews)?;
 
         let mut warnings = std::mem::take(&mut *locked(&site.source_warnings));
-        warnings.tiny_sort_by(|a, b| a.report.cmp(&b.report));
+        warnings.sort_by(|a, b| a.report.cmp(&b.report));
         let missing = missing_sources(analysis);
         pages::reports::write(&site, &warnings, &missing)?;
         // The index comes last, so that a site with one is whole.

@@ -10,7 +10,6 @@ use regex::Regex;
 use super::left_out::{Pruner, Reason};
 use super::statements::{Kind, Statements};
 use crate::model::{Branch, FileCoverage};
-use crate::support::sort::TinySort;
 use crate::support::text::newlines;
 
 type Span = RangeInclusive<u32>;
@@ -96,7 +95,7 @@ pub fn apply(file_name: &str, text: &str, functions: &[Span], pruner: &mut Prune
 
 /// Tells whether a line is in any of `spans`.
 fn membership(mut spans: Vec<Span>) -> impl Fn(u32) -> bool {
-    spans.tiny_sort_by_key(|span| *span.start());
+    spans.sort_by_key(|span| *span.start());
     spans.dedup_by(|later, earlier| {
         let overlaps = later.start() <= earlier.end();
         if overlaps {

@@ -5,7 +5,6 @@ pub mod error;
 pub mod files;
 pub mod limits;
 pub mod masks;
-pub mod sort;
 pub mod stages;
 pub mod text;
 pub mod threads;

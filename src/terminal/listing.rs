@@ -11,7 +11,6 @@ use super::subject::{Subject, functions_in};
 use crate::analysis::Analysis;
 use crate::index::{File, Function, FunctionId, State};
 use crate::model::{Metric, Ratio, Totals};
-use crate::support::sort::TinySort;
 use crate::support::text::{Grouped, counted, printable};
 
 /// The lines that are shown on each side of a gap.
@@ -103,7 +102,7 @@ impl<W: Write> Listing<'_, W> {
 
     /// A function table, with those that never ran first.
     fn calls(&mut self, file: &File, mut functions: Vec<&Function>) -> io::Result<()> {
-        functions.tiny_sort_by_key(|function| function.state);
+        functions.sort_by_key(|function| function.state);
         let width = functions.iter().map(|function| Grouped(function.calls.0).to_string().len()).max().unwrap_or(0);
         functions.iter().try_for_each(|function| {
             let (mark, style) = [('!', BAD), ('~', FAIR), (' ', GOOD)][function.state as usize];

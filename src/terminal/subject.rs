@@ -4,7 +4,6 @@ use crate::index::{File, FunctionId, Project};
 use crate::model::ends_with_components;
 use crate::source::Source;
 use crate::support::error::{Error, Result};
-use crate::support::sort::TinySort;
 use crate::support::text::some_of;
 
 #[derive(Clone, Copy)]
@@ -89,6 +88,6 @@ pub fn functions_in(project: &Project, scope: usize) -> Vec<FunctionId> {
         functions.extend(&project.scopes[scope].functions);
         waiting.extend(&project.scopes[scope].children);
     }
-    functions.tiny_sort();
+    functions.sort();
     functions
 }

@@ -12,7 +12,6 @@ use crate::analysis::Analysis;
 use crate::change::{gaps, missed_in};
 use crate::index::{File, Function, Project, State};
 use crate::model::{Metric, Ratio, Totals};
-use crate::support::sort::TinySort;
 use crate::support::text::printable;
 
 const METRICS: [Metric; 3] = [Metric::Lines, Metric::Functions, Metric::Branches];
@@ -113,7 +112,7 @@ fn missed_by(file: &File, functions: &[&Function]) -> Vec<u32> {
         let own = function.span().map_or(&[][..], |span| file.data.lines_in(&span));
         lines.extend(own.iter().map(|line| (line.number, line.count.ran() && !function.is_shadowed())));
     }
-    lines.tiny_sort();
+    lines.sort();
     let last_of_each = lines.chunk_by(|a, b| a.0 == b.0).filter_map(<[_]>::last);
     last_of_each.filter(|(_, ran)| !ran).map(|(number, _)| *number).collect()
 }

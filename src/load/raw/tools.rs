@@ -8,7 +8,6 @@ use std::sync::Mutex;
 use foldhash::HashMap;
 
 use crate::settings::options::Toolchain;
-use crate::support::sort::TinySort;
 use crate::support::text::{decode, shorten};
 use crate::support::threads::locked;
 
@@ -96,7 +95,7 @@ fn versions_in(folder: &Path, name: &str) -> Vec<PathBuf> {
     };
     let entries = folder.read_dir().into_iter().flatten().flatten();
     let mut paths: Vec<PathBuf> = entries.filter(is_wanted).map(|entry| entry.path()).collect();
-    paths.tiny_sort();
+    paths.sort();
     paths
 }
 

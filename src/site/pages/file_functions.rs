@@ -12,7 +12,6 @@ use crate::site::url::Anchor;
 use crate::site::view::figure::Number;
 use crate::site::view::table::{Cell, Group, Kind, Name, SymbolLine, Table};
 use crate::support::error::Result;
-use crate::support::sort::TinySort;
 use crate::support::text::counted;
 use crate::symbol::{Role, is_lambda};
 
@@ -77,7 +76,7 @@ fn grouped(page: Page<'_>, at: usize) -> Vec<((usize, GroupKey<'_>), FunctionId)
     let of_homes: Vec<_> = of_homes.collect();
     let mut all: Vec<_> =
         file.functions.iter().map(|f| of_homes[f.home()]).zip(page.site.project.functions_of(at)).collect();
-    all.tiny_sort_by_key(|((place, _), _)| *place);
+    all.sort_by_key(|((place, _), _)| *place);
     all
 }
 

@@ -13,7 +13,6 @@ use crate::site::url::{self, Anchor};
 use crate::site::view::frame::Link;
 use crate::site::view::pages;
 use crate::support::error::Result;
-use crate::support::sort::TinySort;
 
 const LENGTH: usize = 50;
 
@@ -34,7 +33,7 @@ fn write_for(page: Page<'_>, is_product: bool) -> Result<Rankings> {
 
     let missed = |at: usize| project.files[at].totals.lines.missed();
     let mut with_gaps: Vec<usize> = files.filter(|&at| missed(at) > 0).collect();
-    with_gaps.tiny_sort_by_key(|&at| Reverse(missed(at)));
+    with_gaps.sort_by_key(|&at| Reverse(missed(at)));
     let items = with_gaps.into_iter().take(LENGTH).map(|at| Item::File(at, 0));
     let files = totals::plan(page, names("file", "File"), items).whole(("files", "Files with the largest gaps"))?;
 

@@ -14,7 +14,6 @@ use crate::site::view::frame::{Frame, Link};
 use crate::site::view::pages;
 use crate::site::view::table::{Group, Name, Table};
 use crate::support::error::Result;
-use crate::support::sort::TinySort;
 use crate::support::text::Grouped;
 use crate::symbol::ANONYMOUS;
 use crate::symbol::readable::is_inline_namespace;
@@ -103,9 +102,7 @@ fn own_functions<'a>(page: Page<'a>, scope: &'a Scope) -> Plan<'a> {
     let (project, by_file) = (page.site.project, scope.acts_as_namespace());
     let function = move |id: &FunctionId| project.function(*id).1;
     let mut ids = scope.functions.clone();
-    ids.tiny_sort_by_key(|id| {
-        (by_file.then(|| (project.files[id.file as usize].purpose, id.file)), function(id).state)
-    });
+    ids.sort_by_key(|id| (by_file.then(|| (project.files[id.file as usize].purpose, id.file)), function(id).state));
     let same_group = |a: &FunctionId, b: &FunctionId| {
         if by_file { a.file == b.file } else { function(a).state == function(b).state }
     };

@@ -10,7 +10,6 @@ use crate::site::view::charts::{Tree, TreeItem};
 use crate::site::view::frame::Frame;
 use crate::site::view::pages::TreePage;
 use crate::support::error::Result;
-use crate::support::sort::TinySort;
 
 /// A tree page stops at the depth that would pass this; the pages that it links to go on from there.
 const MOST_NODES: usize = 2000;
@@ -97,9 +96,7 @@ fn tree<'a>(page: Page<'a>, nodes: &[Node<'a>]) -> Tree<'a> {
     for (at, node) in nodes.iter().enumerate().skip(1).filter(|(_, node)| node.is_container) {
         children[node.parent].push(at);
     }
-    children
-        .iter_mut()
-        .for_each(|children| children.tiny_sort_by_key(|&child| (nodes[child].purpose, nodes[child].name)));
+    children.iter_mut().for_each(|children| children.sort_by_key(|&child| (nodes[child].purpose, nodes[child].name)));
     let (mut level, mut count, mut depth, mut open_depth) = (vec![ROOT], 1, 0, 1);
     while !level.is_empty() && depth < MOST_DEPTH {
         level = level.iter().flat_map(|&node| &children[node]).copied().collect();

@@ -20,7 +20,6 @@ use crate::site::view::pages::MoreHunks;
 use crate::site::view::review::{Hunk, HunkLine, Hunks};
 use crate::site::view::table::State;
 use crate::support::error::Result;
-use crate::support::sort::TinySort;
 
 /// A new file is one hunk, however long, so hunks are cut.
 const HUNK_ROWS: usize = 300;
@@ -49,7 +48,7 @@ pub fn hunks<'a>(
         let purpose = page.site.project.files[at].purpose;
         all.extend(of_file(page, at, patched, source, no_tests).map(|hunk| (purpose, hunk)));
     }
-    all.tiny_sort_by_key(|(purpose, hunk)| {
+    all.sort_by_key(|(purpose, hunk)| {
         (Reverse((hunk.lines.missed() > 0, hunk.branches.missed() > 0 && hunk.lines.missed() == 0)), *purpose)
     });
     let (mut pages, mut rows): (Vec<Vec<Hunk<'a>>>, _) = (vec![Vec::new()], 0);

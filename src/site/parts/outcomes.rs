@@ -10,7 +10,6 @@ use crate::site::escape::Text;
 use crate::site::view::figure::Number;
 use crate::site::view::listing::{Condition, Decision, Instance, Outcome, Outcomes};
 use crate::source::left_out::{LeftOut, What};
-use crate::support::sort::TinySort;
 use crate::support::text::{is_in_word, shorten};
 use crate::symbol::readable;
 
@@ -127,7 +126,7 @@ impl<'a> Explainer<'a> {
                 .collect(),
         };
         let mut instances: Vec<_> = on_line.iter().map(instance).collect();
-        instances.tiny_sort_by(|a, b| (a.count.0 > 0, &a.name.0).cmp(&(b.count.0 > 0, &b.name.0)));
+        instances.sort_by(|a, b| (a.count.0 > 0, &a.name.0).cmp(&(b.count.0 > 0, &b.name.0)));
         instances
     }
 }

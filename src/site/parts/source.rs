@@ -5,7 +5,6 @@ use std::ops::Range;
 use crate::index::File;
 use crate::model::{Branch, Span};
 use crate::site::colour::{Coloured, Mark};
-use crate::support::sort::TinySort;
 use crate::support::text::shorten;
 
 const QUOTE_BYTES: usize = 80;
@@ -38,7 +37,7 @@ fn marks(file: &File) -> Vec<(u32, Range<usize>, Mark)> {
         marks.extend(span(&sides[0]).and_then(|span| Some((span.start.line, span.columns_on(span.start.line)?, mark))));
     }
     // Marks do not nest, and the ones that show a gap matter more than one around them.
-    marks.tiny_sort_by_key(|(line, columns, _)| (*line, columns.start, std::cmp::Reverse(columns.end)));
+    marks.sort_by_key(|(line, columns, _)| (*line, columns.start, std::cmp::Reverse(columns.end)));
     let starts: Vec<_> = marks.iter().map(|(line, columns, _)| (*line, columns.start)).skip(1).collect();
     for ((line, columns, _), (next_line, next)) in
         marks.iter_mut().zip(starts).filter(|((.., mark), _)| *mark != Mark::Unrun)

@@ -7,7 +7,6 @@ use crate::index::File;
 use crate::model::TestSet;
 use crate::site::url::Anchor;
 use crate::site::view::listing;
-use crate::support::sort::TinySort;
 
 /// Sets are named, from the smallest, until their names take this many bytes. The rest have only their numbers.
 const NAMED_BYTES: usize = 40_000;
@@ -39,7 +38,7 @@ impl<'a> TestSets<'a> {
     pub fn views<'n>(&self, names: &'n [String]) -> Vec<listing::TestSet<'n>> {
         let names_of = |set: &'a TestSet| set.iter().map(|test| names[test as usize].as_str());
         let mut sizes: Vec<usize> = self.sets.iter().map(|set| set.len()).collect();
-        sizes.tiny_sort();
+        sizes.sort();
         let typical_bytes = self.sets.first().and_then(|set| names_of(set).next()).map_or(0, str::len) + 2;
         let mut spent = 0;
         let too_many = sizes.into_iter().find(|size| {

@@ -8,7 +8,6 @@ use crate::model::{Totals, common_folder};
 use crate::site::context::Page;
 use crate::site::url::{self, Anchor};
 use crate::site::view::charts::{Tile, Treemap};
-use crate::support::sort::TinySort;
 use crate::support::text::shorten;
 
 /// The sizes that the layouts assume: of a laptop's window, and of a phone's.
@@ -69,7 +68,7 @@ pub fn treemap(page: Page<'_>, files: impl Iterator<Item = usize> + Clone) -> Op
         contents.entry(project.folders[folder].parent).or_default().push(item);
         next = contents.range(..folder).next_back().map(|(folder, _)| *folder);
     }
-    contents.values_mut().for_each(|items| items.tiny_sort_by(|a, b| b.size.total_cmp(&a.size)));
+    contents.values_mut().for_each(|items| items.sort_by(|a, b| b.size.total_cmp(&a.size)));
     let mut top = ROOT;
     while let [Item { kind: Kind::Folder(only), .. }] = contents.get(&top)?[..] {
         top = only;
