@@ -34,7 +34,7 @@ pub fn select(project: &Project, log: &Log, doubts: &Doubts, settings: &Settings
     }
     if minimal {
         tests = Cover::new(project).minimal(&tests);
-        let credited: usize = project.files.iter().map(|file| file.data.branch_tests().count()).sum();
+        let credited: usize = project.files.iter().map(|file| file.data.taken_branches().count()).sum();
         if (credited as u64) < project.totals.branches.hit {
             notes.push("some reports do not say which test took a branch, so the set may not keep those".into());
         }

@@ -23,7 +23,7 @@ impl Cover {
         let mut sets = Vec::new();
         for file in &project.files {
             let of_lines = file.data.lines.iter().map(|line| &line.tests);
-            let of_branches = file.data.branch_tests().map(|(_, tests)| tests);
+            let of_branches = file.data.taken_branches().map(|(_, tests)| tests);
             let of_functions = file.functions.iter().map(|function| function.tests());
             sets.clear();
             of_lines

@@ -57,7 +57,7 @@ pub fn reach(project: &Project) -> Vec<Reach> {
                 only.iter().for_each(|line| add(&mut all[test as usize].only, at, line.number));
             }
         }
-        for (line, tests) in file.data.branch_tests() {
+        for (line, tests) in file.data.taken_branches() {
             tests.iter().for_each(|test| all[test as usize].branches += 1);
             if is_alone(tests) {
                 tests.iter().for_each(|test| add(&mut all[test as usize].only_branches, at, line));

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::merge::{Record, normalise};
 use super::{
-    Branch, Checksum, Condition, Instance, Line, LineRange, Metric, Ratio, Region, SourceHash, Symbol, Takers, TestSet,
-    TestVector, Totals, takers,
+    Branch, BranchTests, Checksum, Condition, Instance, Line, LineRange, Metric, Ratio, Region, SourceHash, Symbol,
+    TestSet, TestVector, Totals, branch_tests,
 };
 
 /// What the header of a genhtml page says of its file.
@@ -28,7 +28,7 @@ pub struct FileCoverage {
     pub lines: Vec<Line>,
     pub branches: Vec<Branch>,
     /// It may still hold branches that a filter took out.
-    pub takers: Vec<Takers>,
+    pub branch_tests: Vec<BranchTests>,
     pub conditions: Vec<Condition>,
     pub regions: Vec<Region>,
     pub vectors: Vec<TestVector>,
@@ -59,7 +59,7 @@ impl FileCoverage {
     pub fn normalise(&mut self) {
         normalise(&mut self.lines);
         normalise(&mut self.branches);
-        normalise(&mut self.takers);
+        normalise(&mut self.branch_tests);
         normalise(&mut self.conditions);
         normalise(&mut self.regions);
         normalise(&mut self.vectors);
@@ -106,7 +106,7 @@ impl FileCoverage {
     pub fn clear(&mut self) {
         self.remove_lines(|_| true);
         self.symbols.clear();
-        self.takers.clear();
+        self.branch_tests.clear();
         self.checksums.clear();
         self.source_hashes.clear();
         self.skipped.clear();
@@ -182,19 +182,19 @@ impl FileCoverage {
         });
     }
 
-    pub fn takers_of(&self, branch: &Branch) -> Option<&TestSet> {
-        takers::find(&self.takers, branch)
+    pub fn tests_of_branch(&self, branch: &Branch) -> Option<&TestSet> {
+        branch_tests::find(&self.branch_tests, branch)
     }
 
     /// The line and the tests of each taken branch, in order.
-    pub fn branch_tests(&self) -> impl Iterator<Item = (u32, &TestSet)> {
-        takers::in_order(&self.takers, &self.branches)
+    pub fn taken_branches(&self) -> impl Iterator<Item = (u32, &TestSet)> {
+        branch_tests::in_order(&self.branch_tests, &self.branches)
     }
 
     pub fn test_sets_mut(&mut self) -> impl Iterator<Item = &mut TestSet> {
         let of_lines = self.lines.iter_mut().map(|line| &mut line.tests);
         let unsettled = self.unsettled.iter_mut().flat_map(|unsettled| &mut unsettled.symbols);
-        let of_branches = self.takers.iter_mut().map(|takers| &mut takers.tests);
+        let of_branches = self.branch_tests.iter_mut().map(|one| &mut one.tests);
         of_lines.chain(of_branches).chain(self.symbols.iter_mut().chain(unsettled).map(|symbol| &mut symbol.tests))
     }
 }

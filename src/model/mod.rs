@@ -3,6 +3,7 @@
 //! Merging obeys three laws, which make a result independent of report order and thread count:
 //! it is commutative, it is associative, and counts saturate at 2^64-1.
 
+mod branch_tests;
 mod decision;
 mod diagnostic;
 mod file;
@@ -17,12 +18,12 @@ mod ratio;
 mod records;
 mod settle;
 mod sum;
-mod takers;
 mod test_list;
 mod test_set;
 mod totals;
 mod unrun;
 
+pub use branch_tests::BranchTests;
 pub use diagnostic::{Code, Diagnostic, FaultScope, Warnings};
 pub use file::{FileCoverage, PageFacts, Unsettled};
 pub use instance::Instance;
@@ -37,7 +38,6 @@ pub use records::{
     Symbol, TestVector, numbered,
 };
 pub use sum::Sum;
-pub use takers::Takers;
 pub use test_list::{ReportTests, Tests};
 pub use test_set::{TestId, TestSet};
 pub use totals::{Metric, Totals};

@@ -1,7 +1,7 @@
 //! Adds up many measurements of one file, at a cost that follows their size and not the sum's.
 
 use super::merge::{Record, absorb, add_known};
-use super::{FileCoverage, Takers, TestId, TestSet};
+use super::{BranchTests, FileCoverage, TestId, TestSet};
 
 #[derive(Default)]
 pub struct Sum {
@@ -32,9 +32,9 @@ impl Sum {
         let Self { sorted, waiting } = self;
         if test.is_some() {
             let taken = new.branches.iter().filter(|branch| branch.ran());
-            new.takers.extend(taken.map(|branch| Takers::new(branch, TestSet::default())));
+            new.branch_tests.extend(taken.map(|branch| BranchTests::new(branch, TestSet::default())));
         }
-        add(&mut sorted.takers, &mut waiting.takers, &mut new.takers, test);
+        add(&mut sorted.branch_tests, &mut waiting.branch_tests, &mut new.branch_tests, test);
         add(&mut sorted.lines, &mut waiting.lines, &mut new.lines, test);
         add(&mut sorted.branches, &mut waiting.branches, &mut new.branches, test);
         add(&mut sorted.conditions, &mut waiting.conditions, &mut new.conditions, test);
@@ -52,7 +52,7 @@ impl Sum {
         let Self { mut sorted, mut waiting } = self;
         absorb(&mut sorted.lines, &mut waiting.lines);
         absorb(&mut sorted.branches, &mut waiting.branches);
-        absorb(&mut sorted.takers, &mut waiting.takers);
+        absorb(&mut sorted.branch_tests, &mut waiting.branch_tests);
         absorb(&mut sorted.conditions, &mut waiting.conditions);
         absorb(&mut sorted.regions, &mut waiting.regions);
         absorb(&mut sorted.vectors, &mut waiting.vectors);

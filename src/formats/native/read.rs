@@ -2,11 +2,11 @@
 
 use serde::Deserialize;
 
-use super::schema::{BranchTests, Document, FileEntry, LineTests, SCHEMA, SymbolEntry};
+use super::schema::{BranchTestsEntry, Document, FileEntry, LineTests, SCHEMA, SymbolEntry};
 use crate::formats::json::for_each_document;
 use crate::formats::{Reading, Unreadable};
 use crate::model::{
-    FileCoverage, Line, LineRange, PageFacts, Region, SourceHash, Symbol, Takers, TestId, TestSet, Totals,
+    BranchTests, FileCoverage, Line, LineRange, PageFacts, Region, SourceHash, Symbol, TestId, TestSet, Totals,
 };
 
 #[derive(Deserialize)]
@@ -77,10 +77,10 @@ fn coverage(file: FileEntry<'_>, tests: &[Option<TestId>], reading: &mut Reading
     );
     data.symbols.extend(other_symbols.iter().map(|entry| symbol(entry, None)));
     data.branches = branches.into_iter().map(Into::into).collect();
-    for BranchTests { tests, branches } in &file.branch_tests {
+    for BranchTestsEntry { tests, branches } in &file.branch_tests {
         let tests = set_of(tests);
         let taken = branches.iter().filter_map(|&at| data.branches.get(at as usize)).filter(|_| !tests.is_empty());
-        data.takers.extend(taken.map(|branch| Takers::new(branch, tests.clone())));
+        data.branch_tests.extend(taken.map(|branch| BranchTests::new(branch, tests.clone())));
     }
     data.conditions = mcdc.into_iter().map(Into::into).collect();
     data.macro_lines = file.macro_lines;

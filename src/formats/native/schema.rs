@@ -78,7 +78,7 @@ pub struct FileEntry<'a> {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub branches: Vec<BranchEntry<'a>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub branch_tests: Vec<BranchTests>,
+    pub branch_tests: Vec<BranchTestsEntry>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub mcdc: Vec<ConditionEntry<'a>>,
     #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
@@ -149,7 +149,7 @@ pub struct LineTests {
 
 /// `branches` are places in the list that a merge starts from: the unsettled one, if there is one.
 #[derive(Serialize, Deserialize)]
-pub struct BranchTests {
+pub struct BranchTestsEntry {
     pub tests: Vec<TestId>,
     pub branches: Vec<u32>,
 }
@@ -158,10 +158,10 @@ fn line_tests(data: &FileCoverage) -> Vec<LineTests> {
     by_tests(data.lines.iter().map(|line| (line.number, &line.tests)), |tests, lines| LineTests { tests, lines })
 }
 
-fn branch_tests(data: &FileCoverage) -> Vec<BranchTests> {
+fn branch_tests(data: &FileCoverage) -> Vec<BranchTestsEntry> {
     let branches = data.unsettled.as_ref().map_or(&data.branches, |unsettled| &unsettled.branches);
-    let taken = branches.iter().zip(0..).filter_map(|(branch, at)| Some((at, data.takers_of(branch)?)));
-    by_tests(taken, |tests, branches| BranchTests { tests, branches })
+    let taken = branches.iter().zip(0..).filter_map(|(branch, at)| Some((at, data.tests_of_branch(branch)?)));
+    by_tests(taken, |tests, branches| BranchTestsEntry { tests, branches })
 }
 
 fn by_tests<'d, T>(items: impl Iterator<Item = (u32, &'d TestSet)>, entry: fn(Vec<TestId>, Vec<u32>) -> T) -> Vec<T> {

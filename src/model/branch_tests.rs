@@ -7,7 +7,7 @@ use super::{Branch, Label, TestId, TestSet};
 
 /// The tests that took one branch.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Takers {
+pub struct BranchTests {
     /// The branch's line and block.
     rank: u64,
     name: Name<Box<Label>>,
@@ -33,7 +33,7 @@ fn kind((rank, name): Key<'_>) -> (bool, Option<std::mem::Discriminant<Label>>) 
     (rank as u32 == Branch::UNPLACED, label)
 }
 
-impl Takers {
+impl BranchTests {
     pub fn new(branch: &Branch, tests: TestSet) -> Self {
         Self { rank: branch.rank(), name: branch.label.clone().map_or(Name::Index(branch.index), Name::Label), tests }
     }
@@ -50,7 +50,7 @@ impl Takers {
     }
 }
 
-impl Record for Takers {
+impl Record for BranchTests {
     fn rank(&self) -> u64 {
         self.rank
     }
@@ -74,20 +74,20 @@ impl Record for Takers {
     }
 }
 
-pub fn find<'t>(sorted: &'t [Takers], branch: &Branch) -> Option<&'t TestSet> {
-    Some(&sorted[sorted.binary_search_by(|takers| takers.key().cmp(&key(branch))).ok()?].tests)
+pub fn find<'t>(sorted: &'t [BranchTests], branch: &Branch) -> Option<&'t TestSet> {
+    Some(&sorted[sorted.binary_search_by(|one| one.key().cmp(&key(branch))).ok()?].tests)
 }
 
 /// The line and the tests of each taken branch. One that two tools name in different ways is there twice.
-pub fn in_order<'t>(sorted: &'t [Takers], mut branches: &'t [Branch]) -> impl Iterator<Item = (u32, &'t TestSet)> {
+pub fn in_order<'t>(sorted: &'t [BranchTests], mut branches: &'t [Branch]) -> impl Iterator<Item = (u32, &'t TestSet)> {
     sorted.chunk_by(|a, b| a.line() == b.line()).flat_map(move |all| {
         let line = all[0].line();
         branches = &branches[branches.iter().take_while(|branch| branch.line < line).count()..];
         let on_line = &branches[..branches.iter().take_while(|branch| branch.line == line).count()];
-        let is_joined = move |takers: &&Takers| {
-            !on_line.is_empty() && on_line.iter().all(|branch| kind(key(branch)) != kind(takers.key()))
+        let is_joined = move |one: &&BranchTests| {
+            !on_line.is_empty() && on_line.iter().all(|branch| kind(key(branch)) != kind(one.key()))
         };
-        let joined = all.iter().filter(is_joined).map(|takers| &takers.tests);
+        let joined = all.iter().filter(is_joined).map(|one| &one.tests);
         on_line.iter().filter_map(|branch| find(all, branch)).chain(joined).map(move |tests| (line, tests))
     })
 }
