@@ -29,7 +29,7 @@ fn alike(all: &All<'_>, a: usize, b: usize) -> bool {
 
 /// A job's folder may bring a copy of the sources. A copy of the project's own file is that file, if most files in
 /// that folder are copies. Other equal files may be copies or twins, so they stay apart, and are returned as doubts.
-pub fn settle_copies(all: &All<'_>, places: &mut [Option<Place>], roots: &Roots) -> Vec<Ambiguity> {
+pub fn join_copies(all: &All<'_>, places: &mut [Option<Place>], roots: &Roots) -> Vec<Ambiguity> {
     let is_there = |at: usize| places[at].as_ref().is_some_and(|place| place.exists);
     let original = |at: usize| {
         let file = real_file(&roots.project()?.join(all[at].0.path.as_str()), roots)?;

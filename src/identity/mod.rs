@@ -53,7 +53,7 @@ pub fn files_of(spellings: &[Spelling], roots: &Roots) -> Vec<Option<PathBuf>> {
 pub fn identify(all: &[Claim<'_>], roots: &Roots) -> Identified {
     let spellings: Vec<&Spelling> = all.iter().map(|(spelling, ..)| *spelling).collect();
     let mut places = locate::locate(&spellings, roots);
-    let mut doubts = join::settle_copies(all, &mut places, roots);
+    let mut doubts = join::join_copies(all, &mut places, roots);
     let (groups, relative_root) = join::group(all, &mut places, &mut doubts);
     let unplaced = spellings.iter().enumerate().filter(|(_, spelling)| spelling.anchor.is_none());
     let in_several = unplaced.filter(|(_, spelling)| disk::is_in_several_roots(&spelling.path, roots));

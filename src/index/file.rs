@@ -41,7 +41,7 @@ pub struct File {
 
 impl File {
     pub fn new(path: SourcePath, name: String, mut data: FileCoverage, source: Source) -> Self {
-        data.settle();
+        data.reconcile();
         let (functions, homes, members, generated, texts, types, totals, most_calls) = Default::default();
         let (folder, name_start) = (0, name.rfind('/').map_or(0, |slash| slash + 1));
         let mut file = Self {
@@ -111,7 +111,7 @@ impl File {
         let result = work(&mut Pruner { data: &mut self.data, left_out: &mut self.left_out });
         if sizes(&self.data) != before {
             self.left_out.sort();
-            self.data.unsettled = None;
+            self.data.unreconciled = None;
             // The header's totals must not stand in for the records that are gone.
             self.data.page.iter_mut().for_each(|page| page.stated = Totals::default());
             if self.data.symbols.len() == before[0] { self.measure() } else { self.fold() }
@@ -207,7 +207,7 @@ impl File {
         self.data.remove_lines(|line| gone_lines.contains(&line));
         let mut dropped = dropped.into_iter();
         self.data.symbols.retain(|_| dropped.next() == Some(false));
-        self.data.unsettled = None;
+        self.data.unreconciled = None;
         self.fold();
     }
 }

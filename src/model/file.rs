@@ -43,12 +43,12 @@ pub struct FileCoverage {
     pub source_hashes: Vec<SourceHash>,
     /// The lines that clang's preprocessor skipped in some translation unit.
     pub skipped: Vec<LineRange>,
-    pub unsettled: Option<Box<Unsettled>>,
+    pub unreconciled: Option<Box<Unreconciled>>,
 }
 
-/// The records before [`FileCoverage::settle`] changed them.
+/// The records before [`FileCoverage::reconcile`] changed them.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Unsettled {
+pub struct Unreconciled {
     pub symbols: Vec<Symbol>,
     pub branches: Vec<Branch>,
     pub conditions: Vec<Condition>,
@@ -193,9 +193,9 @@ impl FileCoverage {
 
     pub fn test_sets_mut(&mut self) -> impl Iterator<Item = &mut TestSet> {
         let of_lines = self.lines.iter_mut().map(|line| &mut line.tests);
-        let unsettled = self.unsettled.iter_mut().flat_map(|unsettled| &mut unsettled.symbols);
+        let unreconciled = self.unreconciled.iter_mut().flat_map(|unreconciled| &mut unreconciled.symbols);
         let of_branches = self.branch_tests.iter_mut().map(|one| &mut one.tests);
-        of_lines.chain(of_branches).chain(self.symbols.iter_mut().chain(unsettled).map(|symbol| &mut symbol.tests))
+        of_lines.chain(of_branches).chain(self.symbols.iter_mut().chain(unreconciled).map(|symbol| &mut symbol.tests))
     }
 }
 

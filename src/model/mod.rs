@@ -15,8 +15,8 @@ mod path;
 mod place;
 mod purpose;
 mod ratio;
+mod reconcile;
 mod records;
-mod settle;
 mod sum;
 mod test_list;
 mod test_set;
@@ -25,7 +25,7 @@ mod unrun;
 
 pub use branch_tests::BranchTests;
 pub use diagnostic::{Code, Diagnostic, FaultScope, Warnings};
-pub use file::{FileCoverage, PageFacts, Unsettled};
+pub use file::{FileCoverage, PageFacts, Unreconciled};
 pub use instance::Instance;
 pub use instantiations::{InstanceLine, Instantiations};
 pub use outline::Outline;

@@ -68,8 +68,10 @@ fn coverage(file: FileEntry<'_>, tests: &[Option<TestId>], reading: &mut Reading
         symbol.tests = set_of(&entry.tests);
         symbol
     };
-    let (functions, other_symbols, branches, mcdc) = match file.unsettled {
-        Some(unsettled) => (Vec::new(), unsettled.symbols, unsettled.branches, unsettled.mcdc.unwrap_or(file.mcdc)),
+    let (functions, other_symbols, branches, mcdc) = match file.unreconciled {
+        Some(unreconciled) => {
+            (Vec::new(), unreconciled.symbols, unreconciled.branches, unreconciled.mcdc.unwrap_or(file.mcdc))
+        }
         None => (file.functions, file.other_symbols, file.branches, file.mcdc),
     };
     data.symbols.extend(

@@ -90,12 +90,13 @@ pub struct FileEntry<'a> {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub macro_lines: Vec<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub unsettled: Option<UnsettledEntry<'a>>,
+    #[serde(rename = "unsettled")]
+    pub unreconciled: Option<UnreconciledEntry<'a>>,
 }
 
 /// The records as the reports gave them, where some were found to be one. A merge starts from these.
 #[derive(Serialize, Deserialize)]
-pub struct UnsettledEntry<'a> {
+pub struct UnreconciledEntry<'a> {
     pub symbols: Vec<SymbolEntry<'a>>,
     pub branches: Vec<BranchEntry<'a>>,
     /// Only where they are not the file's.
@@ -125,11 +126,11 @@ impl<'a> FileEntry<'a> {
             regions: data.regions.iter().map(|region| (region.place, region.count)).collect(),
             instantiations: data.instances.iter().map(Into::into).collect(),
             macro_lines: data.macro_lines.clone(),
-            unsettled: data.unsettled.as_ref().map(|unsettled| UnsettledEntry {
-                symbols: unsettled.symbols.iter().map(|symbol| SymbolEntry::new(symbol, None)).collect(),
-                branches: BranchEntry::list(&unsettled.branches),
-                mcdc: (unsettled.conditions != data.conditions)
-                    .then(|| unsettled.conditions.iter().map(Into::into).collect()),
+            unreconciled: data.unreconciled.as_ref().map(|unreconciled| UnreconciledEntry {
+                symbols: unreconciled.symbols.iter().map(|symbol| SymbolEntry::new(symbol, None)).collect(),
+                branches: BranchEntry::list(&unreconciled.branches),
+                mcdc: (unreconciled.conditions != data.conditions)
+                    .then(|| unreconciled.conditions.iter().map(Into::into).collect()),
             }),
         }
     }
@@ -147,7 +148,7 @@ pub struct LineTests {
     pub lines: Vec<u32>,
 }
 
-/// `branches` are places in the list that a merge starts from: the unsettled one, if there is one.
+/// `branches` are places in the list that a merge starts from: the unreconciled one, if there is one.
 #[derive(Serialize, Deserialize)]
 pub struct BranchTestsEntry {
     pub tests: Vec<TestId>,
@@ -159,7 +160,7 @@ fn line_tests(data: &FileCoverage) -> Vec<LineTests> {
 }
 
 fn branch_tests(data: &FileCoverage) -> Vec<BranchTestsEntry> {
-    let branches = data.unsettled.as_ref().map_or(&data.branches, |unsettled| &unsettled.branches);
+    let branches = data.unreconciled.as_ref().map_or(&data.branches, |unreconciled| &unreconciled.branches);
     let taken = branches.iter().zip(0..).filter_map(|(branch, at)| Some((at, data.tests_of_branch(branch)?)));
     by_tests(taken, |tests, branches| BranchTestsEntry { tests, branches })
 }

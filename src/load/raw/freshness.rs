@@ -133,8 +133,9 @@ impl<'a> Freshness<'a> {
         }
         // A unit with one stale header still vouches for its other sources.
         stale.iter().for_each(|(_, held, changes)| self.remember(held, oldest, |at| changes[at].is_none()));
-        outcomes
-            .extend(stale.into_iter().flat_map(|(at, held, changes)| self.settle(&units[at], held, &changes, sink)));
+        outcomes.extend(
+            stale.into_iter().flat_map(|(at, held, changes)| self.judge_stale(&units[at], held, &changes, sink)),
+        );
         outcomes
     }
 
@@ -201,7 +202,7 @@ impl<'a> Freshness<'a> {
     }
 
     /// Decides on a unit that has stale records, now that all the current ones are known.
-    fn settle(&self, unit: &Unit<'_>, held: Held, changes: &[Option<Change>], sink: &dyn Sink) -> Vec<Outcome> {
+    fn judge_stale(&self, unit: &Unit<'_>, held: Held, changes: &[Option<Change>], sink: &dyn Sink) -> Vec<Outcome> {
         let current = locked(&self.current);
         let newer = |path: &SourcePath| current.get(&self.on_disk(path)?.file);
         let main = unit.main_source(held.files.iter().map(|(path, _)| path));

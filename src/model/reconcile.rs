@@ -1,21 +1,21 @@
 //! After the last merge: finds the records that different reports gave for one thing under different keys.
 //!
 //! What is one thing depends on all the reports, so these steps do not obey the merge laws. The records as they
-//! were stay in [`FileCoverage::unsettled`], and an export that is merged again starts from those.
+//! were stay in [`FileCoverage::unreconciled`], and an export that is merged again starts from those.
 
 use std::mem::discriminant;
 
 use super::merge::Record;
-use super::{Branch, Condition, FileCoverage, Line, Ratio, Symbol, Unsettled, numbered};
+use super::{Branch, Condition, FileCoverage, Line, Ratio, Symbol, Unreconciled, numbered};
 
 impl FileCoverage {
-    pub fn settle(&mut self) {
+    pub fn reconcile(&mut self) {
         self.drop_refuted_lines();
         let (symbols, branches) =
-            (settled_symbols(&self.symbols, &self.lines), settled_branches(&self.branches, &self.macro_lines));
-        let conditions = settled_conditions(&self.conditions);
+            (reconciled_symbols(&self.symbols, &self.lines), reconciled_branches(&self.branches, &self.macro_lines));
+        let conditions = reconciled_conditions(&self.conditions);
         if symbols.is_some() || branches.is_some() || conditions.is_some() {
-            self.keep_unsettled();
+            self.keep_unreconciled();
         }
         symbols.into_iter().for_each(|symbols| self.symbols = symbols);
         branches.into_iter().for_each(|branches| self.branches = branches);
@@ -24,7 +24,7 @@ impl FileCoverage {
 
     /// Adds the first symbol of each pair to the second, and drops it.
     pub fn join_symbols(&mut self, pairs: &[(usize, usize)]) {
-        self.keep_unsettled();
+        self.keep_unreconciled();
         let mut keeps = vec![true; self.symbols.len()];
         for &(spare, kept) in pairs {
             let symbol = self.symbols[spare].clone();
@@ -53,16 +53,20 @@ impl FileCoverage {
         });
     }
 
-    fn keep_unsettled(&mut self) {
-        let Self { symbols, branches, conditions, unsettled, .. } = self;
-        unsettled.get_or_insert_with(|| {
-            Box::new(Unsettled { symbols: symbols.clone(), branches: branches.clone(), conditions: conditions.clone() })
+    fn keep_unreconciled(&mut self) {
+        let Self { symbols, branches, conditions, unreconciled, .. } = self;
+        unreconciled.get_or_insert_with(|| {
+            Box::new(Unreconciled {
+                symbols: symbols.clone(),
+                branches: branches.clone(),
+                conditions: conditions.clone(),
+            })
         });
     }
 }
 
 /// One name is one symbol, unless it has definitions whose lines do not overlap.
-fn settled_symbols(symbols: &[Symbol], lines: &[Line]) -> Option<Vec<Symbol>> {
+fn reconciled_symbols(symbols: &[Symbol], lines: &[Line]) -> Option<Vec<Symbol>> {
     symbols.windows(2).find(|pair| pair[0].has_name_of(&pair[1]))?;
     let is_apart = |earlier: &Symbol, later: &Symbol| {
         let (Some(start), Some(next)) = (earlier.start(), later.start()) else { return false };
@@ -71,39 +75,39 @@ fn settled_symbols(symbols: &[Symbol], lines: &[Line]) -> Option<Vec<Symbol>> {
             || lines.get(lines.partition_point(|line| line.number <= start)).is_some_and(|line| line.number < next);
         earlier.end().map_or_else(has_body, |end| end < next)
     };
-    let mut settled: Vec<Symbol> = Vec::with_capacity(symbols.len());
+    let mut reconciled: Vec<Symbol> = Vec::with_capacity(symbols.len());
     for symbol in symbols {
-        match settled.last_mut().filter(|last| last.has_name_of(symbol) && !is_apart(last, symbol)) {
+        match reconciled.last_mut().filter(|last| last.has_name_of(symbol) && !is_apart(last, symbol)) {
             Some(last) => last.add(symbol),
-            None => settled.push(symbol.clone()),
+            None => reconciled.push(symbol.clone()),
         }
     }
-    Some(settled)
+    Some(reconciled)
 }
 
 fn figure<R: Record>(records: &[R]) -> Ratio {
     Ratio::count(records.iter().map(Record::ran))
 }
 
-fn settled_branches(branches: &[Branch], macro_lines: &[u32]) -> Option<Vec<Branch>> {
+fn reconciled_branches(branches: &[Branch], macro_lines: &[u32]) -> Option<Vec<Branch>> {
     let kind = |branch: &Branch| (branch.block == Branch::UNPLACED, branch.label.as_deref().map(discriminant));
     if macro_lines.is_empty() {
         branches.windows(2).find(|pair| pair[0].line == pair[1].line && kind(&pair[0]) != kind(&pair[1]))?;
     }
-    let mut settled = Vec::with_capacity(branches.len());
+    let mut reconciled = Vec::with_capacity(branches.len());
     for on_line in branches.chunk_by(|a, b| a.line == b.line) {
         let (sides, others): (Vec<_>, Vec<_>) = on_line.iter().cloned().partition(|branch| branch.side().is_some());
         // llvm-cov 22's LCOV export repeats a macro's branches at its definition.
         if macro_lines.binary_search(&on_line[0].line).is_ok() {
-            settled.extend(sides);
+            reconciled.extend(sides);
             continue;
         }
         let (unplaced, placed): (Vec<_>, Vec<_>) = others.into_iter().partition(|branch| kind(branch).0);
         let placed = paired(placed);
         // Outcomes that only stand for a number are the same ones as the others. The side with more hits counts.
-        settled.extend(sides_or(sides, if figure(&unplaced) > figure(&placed) { unplaced } else { placed }));
+        reconciled.extend(sides_or(sides, if figure(&unplaced) > figure(&placed) { unplaced } else { placed }));
     }
-    (settled != branches).then_some(settled)
+    (reconciled != branches).then_some(reconciled)
 }
 
 /// A line's branches, where one report knows their places and another does not.
@@ -130,18 +134,18 @@ fn sides_or(mut sides: Vec<Branch>, others: Vec<Branch>) -> Vec<Branch> {
 }
 
 /// As many outcomes with no place as with one, in the same unit, are the same ones. The side with more hits counts.
-fn settled_conditions(conditions: &[Condition]) -> Option<Vec<Condition>> {
+fn reconciled_conditions(conditions: &[Condition]) -> Option<Vec<Condition>> {
     conditions
         .windows(2)
         .find(|pair| pair[0].line == pair[1].line && pair[0].site.is_none() && pair[1].site.is_some())?;
-    let mut settled = Vec::with_capacity(conditions.len());
+    let mut reconciled = Vec::with_capacity(conditions.len());
     for on_line in conditions.chunk_by(|a, b| a.line == b.line) {
         let (others, placed) = on_line.split_at(on_line.partition_point(|condition| condition.site.is_none()));
         let are_same = others.len() == placed.len() && others.iter().all(|condition| condition.sense);
         let better = if figure(others) > figure(placed) { others } else { placed };
-        settled.extend_from_slice(if are_same { better } else { on_line });
+        reconciled.extend_from_slice(if are_same { better } else { on_line });
     }
-    (settled != conditions).then_some(settled)
+    (reconciled != conditions).then_some(reconciled)
 }
 
 /// As many labelled branches as numbered ones are the same ones, in the same order.
