@@ -91,7 +91,8 @@ impl FileCoverage {
         fn thin<R: Record>(records: &mut Vec<R>, base: &[R], is_reached: impl Fn(&R) -> bool) {
             records.retain(|record| is_reached(record) || base.binary_search_by(|known| known.order(record)).is_err());
         }
-        let confirms = |line: &Line| !line.is_presumed && base.line(line.number).is_some_and(|known| known.is_presumed);
+        let confirms =
+            |line: &Line| !line.is_placeholder && base.line(line.number).is_some_and(|known| known.is_placeholder);
         thin(&mut self.lines, &base.lines, |line| line.ran() || confirms(line));
         thin(&mut self.branches, &base.branches, |branch| branch.evaluated || branch.ran());
         thin(&mut self.conditions, &base.conditions, Record::ran);

@@ -27,7 +27,7 @@ impl Record for Line {
     #[inline]
     fn add(&mut self, other: &Self) {
         self.count += other.count;
-        self.is_presumed &= other.is_presumed;
+        self.is_placeholder &= other.is_placeholder;
         self.tests.add_all(&other.tests);
     }
 

@@ -10,7 +10,7 @@ use super::{Branch, Condition, FileCoverage, Line, Ratio, Symbol, Unreconciled, 
 
 impl FileCoverage {
     pub fn reconcile(&mut self) {
-        self.drop_refuted_lines();
+        self.drop_placeholder_lines();
         let (symbols, branches) =
             (reconciled_symbols(&self.symbols, &self.lines), reconciled_branches(&self.branches, &self.macro_lines));
         let conditions = reconciled_conditions(&self.conditions);
@@ -35,12 +35,12 @@ impl FileCoverage {
         self.symbols.retain(|_| keeps.next() == Some(true));
     }
 
-    /// Where some report has a function's code, its presumed lines hold none. No later merge can need them.
-    fn drop_refuted_lines(&mut self) {
-        if !self.lines.iter().any(|line| line.is_presumed) {
+    /// Drops placeholder lines when another report has the compiled function. No later merge can need them.
+    fn drop_placeholder_lines(&mut self) {
+        if !self.lines.iter().any(|line| line.is_placeholder) {
             return;
         }
-        let is_code = |number: u32| self.line(number).is_some_and(|line| !line.is_presumed);
+        let is_code = |number: u32| self.line(number).is_some_and(|line| !line.is_placeholder);
         let extents = self.symbols.iter().filter_map(|symbol| symbol.start().zip(symbol.end()));
         let mut compiled: Vec<_> = extents.filter(|&(start, end)| is_code(start) && is_code(end)).collect();
         compiled.sort();
@@ -49,7 +49,7 @@ impl FileCoverage {
             while let Some((_, end)) = compiled.next_if(|(start, _)| *start <= line.number) {
                 reached = end.max(reached);
             }
-            !line.is_presumed || line.number > reached
+            !line.is_placeholder || line.number > reached
         });
     }
 

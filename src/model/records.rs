@@ -28,13 +28,13 @@ pub struct Line {
     pub number: u32,
     pub count: Count,
     pub tests: TestSet,
-    /// Whether it is only known as part of a function that was not compiled, and so may hold no code.
-    pub is_presumed: bool,
+    /// Whether it is only known from the placeholder that clang records for an unused function. It may hold no code.
+    pub is_placeholder: bool,
 }
 
 impl Line {
     pub fn new(number: u32, count: Count) -> Self {
-        Self { number, count, tests: TestSet::default(), is_presumed: false }
+        Self { number, count, tests: TestSet::default(), is_placeholder: false }
     }
 }
 

@@ -174,7 +174,7 @@ fn mark_placeholder_lines<'a>(functions: impl Iterator<Item = &'a Function>, dat
     let (placeholders, code): (Vec<(bool, Span)>, Vec<_>) = extents.partition(|(is_placeholder, _)| *is_placeholder);
     for (is_placeholder, extent) in placeholders.iter().chain(code.iter().take_while(|_| !placeholders.is_empty())) {
         for line in data.lines_in_mut(&(extent.start.line..=extent.end.line)) {
-            line.is_presumed = *is_placeholder && !line.count.ran();
+            line.is_placeholder = *is_placeholder && !line.count.ran();
         }
     }
 }

@@ -52,8 +52,8 @@ fn coverage(file: FileEntry<'_>, tests: &[Option<TestId>], reading: &mut Reading
     for (number, count) in file.lines {
         data.lines.extend(reading.line_number(number.into(), None).map(|number| Line::new(number, count)));
     }
-    for number in file.presumed_lines {
-        data.lines_in_mut(&(number..=number)).iter_mut().for_each(|line| line.is_presumed = true);
+    for number in file.placeholder_lines {
+        data.lines_in_mut(&(number..=number)).iter_mut().for_each(|line| line.is_placeholder = true);
     }
     for LineTests { tests, lines } in &file.line_tests {
         let tests = set_of(tests);

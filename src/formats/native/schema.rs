@@ -68,7 +68,8 @@ pub struct FileEntry<'a> {
     #[serde(default)]
     pub lines: Vec<(u32, Count)>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub presumed_lines: Vec<u32>,
+    #[serde(rename = "presumed_lines")]
+    pub placeholder_lines: Vec<u32>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub line_tests: Vec<LineTests>,
     #[serde(default)]
@@ -115,7 +116,7 @@ impl<'a> FileEntry<'a> {
             source_hashes: data.source_hashes.iter().map(|hash| hash.to_hex()).collect(),
             skipped_lines: data.skipped.iter().map(|range| (range.first, range.last)).collect(),
             lines: data.lines.iter().map(|line| (line.number, line.count)).collect(),
-            presumed_lines: data.lines.iter().filter(|line| line.is_presumed).map(|line| line.number).collect(),
+            placeholder_lines: data.lines.iter().filter(|line| line.is_placeholder).map(|line| line.number).collect(),
             line_tests: line_tests(data),
             branch_tests: branch_tests(data),
             functions: Vec::new(),

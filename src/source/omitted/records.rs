@@ -40,7 +40,7 @@ impl<'d> Records<'d> {
 
     /// The lines that are known to have been compiled, and those on which a symbol starts.
     pub fn compiled_lines(&self) -> impl Iterator<Item = u32> {
-        let lines = self.data.lines.iter().filter(|line| !line.is_presumed).map(|line| line.number);
+        let lines = self.data.lines.iter().filter(|line| !line.is_placeholder).map(|line| line.number);
         lines.chain(self.placed.iter().map(|(line, _)| *line))
     }
 
@@ -62,7 +62,7 @@ impl<'d> Records<'d> {
     }
 
     pub fn has_compiled_lines(&self, function: &Function) -> bool {
-        self.data.lines_in(&function.lines()).iter().any(|line| !line.is_presumed)
+        self.data.lines_in(&function.lines()).iter().any(|line| !line.is_placeholder)
     }
 
     /// Whether `function` would have a record if a compiler had read it. Only clang has regions, and it also records
