@@ -128,7 +128,7 @@ fn patch(diff: &Diff, project: &Project, settings: &Settings, log: &mut Log) -> 
     let mut patch = Patch::new(diff, project, &log.recorded, settings)?;
     if settings.options.product_only {
         let counted = project.files.iter().map(|file| file.place());
-        load::purposes::keep_product(&mut patch.unmeasured, counted, &settings.code)?;
+        load::categories::keep_product(&mut patch.unmeasured, counted, &settings.code)?;
     }
     let mut warn = |code, file: Option<&File>, line: Option<u32>, message: &str| {
         let warning =

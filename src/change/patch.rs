@@ -88,7 +88,7 @@ impl Patch {
             .files
             .keys()
             .copied()
-            .filter(|&at| project.files[at].purpose == crate::model::Purpose::Product)
+            .filter(|&at| project.files[at].category == crate::model::CodeCategory::Product)
             .collect::<Vec<_>>())
     }
 

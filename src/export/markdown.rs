@@ -10,7 +10,7 @@ use crate::analysis::Analysis;
 use crate::change::{Comparison, Patch, by_function, describe_run, runs};
 use crate::gates::Verdict;
 use crate::index::{Project, rankings};
-use crate::model::{Metric, Purpose, Ratio, Totals};
+use crate::model::{CodeCategory, Metric, Ratio, Totals};
 use crate::support::text::{Grouped, counted, printable, shorten};
 
 const MOST_ROWS: usize = 25;
@@ -61,7 +61,7 @@ pub fn write(analysis: &Analysis, out: &mut Out<'_>) -> io::Result<()> {
         table(&["Author", "Lines"], 1, FEW_ROWS, rows, out)?;
     }
     if patch.is_none() && comparison.is_none() {
-        let product = (0..project.files.len()).filter(|&at| project.files[at].purpose == Purpose::Product);
+        let product = (0..project.files.len()).filter(|&at| project.files[at].category == CodeCategory::Product);
         let gaps = rankings::rank(project, product, 5).functions.into_iter().map(|id| project.function(id));
         let missed = |lines: Ratio| {
             lines.measured().map_or_else(|| "never ran".into(), |lines| Grouped(lines.missed()).to_string())

@@ -5,7 +5,7 @@ use std::cell::LazyCell;
 use super::file::File;
 use super::folders::Folder;
 use super::function::ROOT;
-use crate::model::{Purpose, Totals};
+use crate::model::{CodeCategory, Totals};
 use crate::settings::config::ComponentSettings;
 use crate::settings::globs::{BareName, Choice};
 use crate::settings::options::Gates;
@@ -20,7 +20,7 @@ pub struct Component {
     pub files: Vec<usize>,
     pub totals: Totals,
     /// The foremost among its files.
-    pub purpose: Purpose,
+    pub category: CodeCategory,
     /// Markdown.
     pub notes: Option<String>,
     pub fail_under: Gates,
@@ -29,8 +29,8 @@ pub struct Component {
 pub fn build(settings: &[ComponentSettings], files: &[File], folders: &[Folder]) -> Result<Vec<Component>> {
     let component = |name: &str, members: Vec<usize>| {
         let totals = members.iter().map(|&file| &files[file].totals).sum();
-        let purpose = members.iter().map(|&file| files[file].purpose).min().unwrap_or_default();
-        Component { purpose, name: name.into(), files: members, totals, notes: None, fail_under: Gates::default() }
+        let category = members.iter().map(|&file| files[file].category).min().unwrap_or_default();
+        Component { category, name: name.into(), files: members, totals, notes: None, fail_under: Gates::default() }
     };
     let mut components = Vec::new();
     let choice = LazyCell::new(|| Choice::new(files.iter().map(|file| (file.name.as_str(), &file.path)).collect()));
@@ -41,7 +41,7 @@ pub fn build(settings: &[ComponentSettings], files: &[File], folders: &[Folder])
     if settings.is_empty() {
         let top_level = folders[ROOT].folders.iter().map(|&folder| &folders[folder]);
         components.extend(top_level.map(|folder| component(&folder.name, folder.all_files.clone().collect())));
-        components.sort_by_key(|component| component.purpose);
+        components.sort_by_key(|component| component.category);
     }
     let mut is_placed = vec![false; files.len()];
     components.iter().flat_map(|component| &component.files).for_each(|&file| is_placed[file] = true);

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::function::{DemangledNames, Function, Home, Member, State, Texts};
 use super::{extent, fold, twins};
-use crate::model::{Count, FileCoverage, Purpose, Ratio, SourcePath, Symbol, Totals};
+use crate::model::{CodeCategory, Count, FileCoverage, Ratio, SourcePath, Symbol, Totals};
 use crate::source::Source;
 use crate::source::left_out::{LeftOut, Pruner};
 use crate::symbol;
@@ -16,7 +16,7 @@ pub struct File {
     name_start: usize,
     /// Its path in the git work tree, if it has a place there.
     pub in_project: Option<String>,
-    pub purpose: Purpose,
+    pub category: CodeCategory,
     pub data: FileCoverage,
     /// What markers, patterns and the search for noise took from `data`, sorted by line.
     pub left_out: Vec<LeftOut>,
@@ -49,7 +49,7 @@ impl File {
             name,
             name_start,
             in_project: None,
-            purpose: Purpose::Product,
+            category: CodeCategory::Product,
             data,
             left_out: Vec::new(),
             source,

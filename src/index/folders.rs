@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::file::File;
 use super::function::ROOT;
-use crate::model::{Purpose, Totals, common_folder};
+use crate::model::{CodeCategory, Totals, common_folder};
 
 pub struct Folder {
     /// With its final slash; empty for a root that has no name.
@@ -19,7 +19,7 @@ pub struct Folder {
     pub all_files: Range<usize>,
     pub totals: Totals,
     /// The foremost among its files.
-    pub purpose: Purpose,
+    pub category: CodeCategory,
 }
 
 pub fn build(files: &mut [File]) -> Vec<Folder> {
@@ -54,6 +54,6 @@ fn folder(files: &[File], all_files: Range<usize>, parent_length: usize, parent:
     let path = if path == "/" { "" } else { path };
     let name = path[parent_length.min(path.len())..].trim_end_matches('/').into();
     let totals = inside.iter().map(|file| &file.totals).sum();
-    let purpose = inside.iter().map(|file| file.purpose).min().unwrap_or_default();
-    Folder { purpose, path: path.into(), name, parent, folders: Vec::new(), files: Vec::new(), all_files, totals }
+    let category = inside.iter().map(|file| file.category).min().unwrap_or_default();
+    Folder { category, path: path.into(), name, parent, folders: Vec::new(), files: Vec::new(), all_files, totals }
 }

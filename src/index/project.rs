@@ -7,7 +7,7 @@ use super::file::File;
 use super::folders::{self, Folder};
 use super::function::{Function, FunctionId, ROOT};
 use super::scopes::{self, Scope};
-use crate::model::{Purpose, Tests, Totals};
+use crate::model::{CodeCategory, Tests, Totals};
 use crate::settings::config::ComponentSettings;
 use crate::support::error::Result;
 
@@ -29,7 +29,7 @@ impl Project {
         let folders = folders::build(&mut files);
         let scopes = scopes::build(&mut files);
         let components = components::build(components, &files, &folders)?;
-        let product = files.iter().filter(|file| file.purpose == Purpose::Product).map(|file| &file.totals).sum();
+        let product = files.iter().filter(|file| file.category == CodeCategory::Product).map(|file| &file.totals).sum();
         Ok(Self { totals: folders[ROOT].totals, product, files, folders, scopes, components, tests })
     }
 

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::file::File;
 use super::function::State;
 use super::{FunctionId, ROOT};
-use crate::model::{Purpose, Ratio, Totals};
+use crate::model::{CodeCategory, Ratio, Totals};
 use crate::symbol::{ANONYMOUS, Evidence, Part};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -51,7 +51,7 @@ pub struct Scope {
     pub totals: Totals,
     pub is_estimated: bool,
     /// The foremost among its files.
-    pub purpose: Purpose,
+    pub category: CodeCategory,
     /// The source file that it is private to, if another one has a scope of the same name.
     pub unit: Option<usize>,
 }
@@ -92,8 +92,8 @@ pub fn build(files: &mut [File]) -> Vec<Scope> {
             scopes[file.home(function).scope].functions.push(FunctionId { file: at as u32, index });
         }
         for (scope, totals, is_estimated) in shares {
-            let known = (!scopes[scope].files.is_empty()).then_some(scopes[scope].purpose);
-            scopes[scope].purpose = known.map_or(file.purpose, |known| known.min(file.purpose));
+            let known = (!scopes[scope].files.is_empty()).then_some(scopes[scope].category);
+            scopes[scope].category = known.map_or(file.category, |known| known.min(file.category));
             // Most scopes are in one file.
             let files = &mut scopes[scope].files;
             files.reserve_exact(usize::from(files.is_empty()));
@@ -106,7 +106,7 @@ pub fn build(files: &mut [File]) -> Vec<Scope> {
     let mut children = vec![Vec::new(); scopes.len()];
     (1..scopes.len()).for_each(|scope| children[scopes[scope].parent].push(scope));
     children.par_iter_mut().filter(|children| children.len() > 1).for_each(|children| {
-        children.sort_unstable_by_key(|&scope| (scopes[scope].purpose, scopes[scope].own_name(), scopes[scope].unit));
+        children.sort_unstable_by_key(|&scope| (scopes[scope].category, scopes[scope].own_name(), scopes[scope].unit));
     });
     scopes.iter_mut().zip(children).for_each(|(scope, children)| scope.children = children);
     scopes

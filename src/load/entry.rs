@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::log::Log;
 use crate::identity::{self, Identified, Identity, Naming, Spelling};
-use crate::model::{Code, Diagnostic, FaultScope, FileCoverage, Purpose, SourcePath, Sum};
+use crate::model::{Code, CodeCategory, Diagnostic, FaultScope, FileCoverage, SourcePath, Sum};
 use crate::source::{self, Located, Roots, Source};
 use crate::support::files::FileDate;
 use crate::support::text::{counted, some_of};
@@ -28,7 +28,7 @@ pub struct Entry {
     pub id: Identity,
     pub data: FileCoverage,
     pub source: Source,
-    pub purpose: Purpose,
+    pub category: CodeCategory,
     /// The paths that the reports have for it, and the date of the oldest report.
     pub spelled: Vec<SourcePath>,
     pub date: Option<FileDate>,
@@ -112,5 +112,5 @@ fn entry(id: Identity, parts: Vec<Spelled>, encoding: Option<&'static Encoding>)
     // A page's own text is what was measured; the disk's may have moved on.
     let source = if data.page.is_some() { embedded.or(on_disk) } else { on_disk.or(embedded) };
     let source = source.unwrap_or(if withheld.is_some() { Source::NotCode } else { Source::Missing });
-    (Entry { id, data, source, purpose: Purpose::Product, spelled, date }, withheld)
+    (Entry { id, data, source, category: CodeCategory::Product, spelled, date }, withheld)
 }

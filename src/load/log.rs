@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::outcome::{Outcome, Report};
-use crate::model::{Diagnostic, Purpose, SourcePath};
+use crate::model::{CodeCategory, Diagnostic, SourcePath};
 use crate::support::text::{counted, some_of};
 
 #[derive(Default)]
@@ -12,7 +12,7 @@ pub struct Log {
     /// The name and path of every source file in the reports, before the filters.
     pub recorded: Vec<(String, SourcePath)>,
     pub removals: Vec<Removal>,
-    pub classings: Vec<Classing>,
+    pub classifications: Vec<Classification>,
     /// Whether some file kept its noise, for want of the source that was measured.
     pub kept_noise: bool,
     pub notes: Vec<String>,
@@ -20,9 +20,9 @@ pub struct Log {
     pub errors: Vec<Diagnostic>,
 }
 
-/// The files that one rule gave a purpose.
-pub struct Classing {
-    pub purpose: Purpose,
+/// The files that one rule gave a category.
+pub struct Classification {
+    pub category: CodeCategory,
     pub rule: String,
     pub files: Vec<String>,
 }

@@ -1,5 +1,6 @@
 //! From the inputs to the source files that count: walk, read, identify, merge, name and filter.
 
+pub mod categories;
 mod damage;
 pub mod denoise;
 mod discover;
@@ -12,7 +13,6 @@ mod log;
 mod outcome;
 mod pages;
 mod pruning;
-pub mod purposes;
 pub mod raw;
 mod store;
 mod test_names;
@@ -22,7 +22,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 pub use input::may_be_report;
-pub use log::{Classing, Log, Removal};
+pub use log::{Classification, Log, Removal};
 pub use outcome::{Outcome, Report};
 
 use crate::formats;
@@ -88,7 +88,7 @@ pub fn load(inputs: &[PathBuf], ignore: &[PathBuf], age: Age, settings: &Setting
         let stale: Vec<_> = entries.par_iter_mut().flat_map_iter(|entry| entry.check_source(&edits)).collect();
         log.warnings
             .extend(stale.into_iter().filter(|warning| age == Age::Current || warning.kind != Code::StaleSource));
-        purposes::assign(&mut entries, &settings.code, &mut log)?;
+        categories::assign(&mut entries, &settings.code, &mut log)?;
         if options.product_only {
             filters::keep_product(&mut entries, &mut log);
         }
@@ -97,9 +97,9 @@ pub fn load(inputs: &[PathBuf], ignore: &[PathBuf], age: Age, settings: &Setting
     })?;
 
     let symbols: usize = entries.iter().map(|entry| entry.data.symbols.len()).sum();
-    let mut files = stages.map("demangle", entries, |Entry { id, data, source, purpose, .. }| {
+    let mut files = stages.map("demangle", entries, |Entry { id, data, source, category, .. }| {
         let mut file = File::new(id.path, id.name, data, source);
-        (file.in_project, file.purpose) = (id.in_project, purpose);
+        (file.in_project, file.category) = (id.in_project, category);
         if symbols > MOST_DEMANGLED_NAMES {
             file.forget_demangled_names();
         }

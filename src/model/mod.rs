@@ -4,6 +4,7 @@
 //! it is commutative, it is associative, and counts saturate at 2^64-1.
 
 mod branch_tests;
+mod category;
 mod decision;
 mod diagnostic;
 mod file;
@@ -13,7 +14,6 @@ mod merge;
 mod outline;
 mod path;
 mod place;
-mod purpose;
 mod ratio;
 mod reconcile;
 mod records;
@@ -24,6 +24,7 @@ mod totals;
 mod unrun;
 
 pub use branch_tests::BranchTests;
+pub use category::CodeCategory;
 pub use diagnostic::{Code, Diagnostic, FaultScope, Warnings};
 pub use file::{FileCoverage, PageFacts, Unreconciled};
 pub use instance::Instance;
@@ -31,7 +32,6 @@ pub use instantiations::{InstanceLine, Instantiations};
 pub use outline::Outline;
 pub use path::{SourcePath, common_folder, ends_with_components, trailing_runs};
 pub use place::{Place, Point, Span, innermost};
-pub use purpose::Purpose;
 pub use ratio::{Percent, Ratio};
 pub use records::{
     Branch, Checksum, Condition, ConditionSite, Count, Label, Line, LineRange, RawName, Region, Side, SourceHash,

@@ -3,7 +3,7 @@
 use super::file_functions;
 use crate::change::blame::Origin;
 use crate::index::File;
-use crate::model::{Code, Diagnostic, Purpose};
+use crate::model::{Code, CodeCategory, Diagnostic};
 use crate::site::colour::Coloured;
 use crate::site::context::Site;
 use crate::site::parts::frame::{card, cards, folder_crumbs, frame_of};
@@ -99,7 +99,7 @@ fn origin_label(origin: &Origin) -> String {
 
 fn facts(file: &File) -> Vec<String> {
     let mut facts = Vec::new();
-    facts.extend((file.purpose != Purpose::Product).then(|| format!("Taken for {} code", file.purpose.key())));
+    facts.extend((file.category != CodeCategory::Product).then(|| format!("Taken for {} code", file.category.key())));
     if let Some(page) = &file.data.page {
         let origin = if file.data.lines.is_empty() {
             "From a function table, which has no source or line counts"

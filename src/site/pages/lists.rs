@@ -1,7 +1,7 @@
 //! The flat lists of all files and all classes, and the page of a folder.
 
 use crate::index::{Kind, Project, ROOT, Scope};
-use crate::model::{Purpose, Ratio, Totals};
+use crate::model::{CodeCategory, Ratio, Totals};
 use crate::site::context::{Page, Site};
 use crate::site::parts::frame::{cards, folder_crumbs, frame_of, tabs, top_frame};
 use crate::site::parts::long_table::paged;
@@ -45,9 +45,9 @@ pub fn classes(site: &Site<'_>) -> Result<()> {
 
 fn class_list(page: Page<'_>, of_product: bool) -> Result<()> {
     let (project, scopes) = (page.site.project, &page.site.project.scopes);
-    let belongs = |purpose: Purpose| (purpose == Purpose::Product) == of_product;
+    let belongs = |category: CodeCategory| (category == CodeCategory::Product) == of_product;
     let mut listed: Vec<usize> =
-        (1..scopes.len()).filter(|&at| scopes[at].acts_as_class() && belongs(scopes[at].purpose)).collect();
+        (1..scopes.len()).filter(|&at| scopes[at].acts_as_class() && belongs(scopes[at].category)).collect();
     listed.sort_by_key(|&at| &scopes[at].name);
     let mut facts = vec![counted(listed.len(), "class")];
     let unsure = listed.iter().filter(|&&at| scopes[at].kind == Kind::Unknown).count();
@@ -57,7 +57,7 @@ fn class_list(page: Page<'_>, of_product: bool) -> Result<()> {
     let frame = Frame { tabs: tabs(page, class_tabs(project)), facts, ..top_frame(page, url::CLASSES, "Classes") };
 
     let free = scopes.iter().filter(|scope| Scope::acts_as_namespace(scope)).flat_map(|scope| &scope.functions);
-    let free = free.map(|id| project.function(*id)).filter(|(file, _)| belongs(file.purpose));
+    let free = free.map(|id| project.function(*id)).filter(|(file, _)| belongs(file.category));
     let no_class =
         Totals { functions: Ratio::count(free.map(|(_, function)| function.calls.ran())), ..Totals::default() };
     let last = no_class.functions.measured().map(|_| Item::NoClass(&no_class));

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use crate::index::rankings::{self, Rankings};
-use crate::model::Purpose;
+use crate::model::CodeCategory;
 use crate::site::context::{Page, Site};
 use crate::site::parts::frame::top_frame;
 use crate::site::parts::rankings::tables;
@@ -26,7 +26,8 @@ pub fn write(site: &Site<'_>) -> Result<Rankings> {
 
 fn write_for(page: Page<'_>, is_product: bool) -> Result<Rankings> {
     let project = page.site.project;
-    let files = (0..project.files.len()).filter(|&at| (project.files[at].purpose == Purpose::Product) == is_product);
+    let files =
+        (0..project.files.len()).filter(|&at| (project.files[at].category == CodeCategory::Product) == is_product);
     let ranked = rankings::rank(project, files.clone(), LENGTH);
     let mut frame = top_frame(page, url::NEXT, "What to test next");
     let rankings = tables(page, &frame, &ranked)?;

@@ -117,7 +117,7 @@ pub fn component(site: &Site<'_>, at: usize) -> Result<()> {
 
     let shared = common_folder(files().map(|file| project.files[file].name.as_str())).len();
     let plan = totals::plan(page, names("file", "File"), files().map(|file| Item::File(file, shared)));
-    let foremost = files().filter(|&file| project.files[file].purpose == component.purpose);
+    let foremost = files().filter(|&file| project.files[file].category == component.category);
     page.write(&pages::Component {
         notes: component.notes.as_deref().map(markdown::render),
         trend: trend(site, |run| run.components.get(&component.name).copied()),

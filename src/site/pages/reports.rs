@@ -1,6 +1,6 @@
 //! Where the figures come from: the reports, their faults, and what was left out.
 
-use crate::load::{Classing, Removal, Report};
+use crate::load::{Classification, Removal, Report};
 use crate::model::Diagnostic;
 use crate::site::context::Site;
 use crate::site::parts::frame::top_frame;
@@ -30,7 +30,7 @@ pub fn write(site: &Site<'_>, source_warnings: &[Diagnostic], missing: &[usize])
         warnings: paged(page, &frame, ("warnings", "Warnings"), &faults(log.warnings.iter().chain(source_warnings)))?,
         missing: paged(page, &frame, ("missing", "Sources that were not found"), &missing)?,
         removals: paged(page, &frame, ("filters", "Left out"), &removals(&log.removals))?,
-        classed: paged(page, &frame, ("classed", "Test and third-party code"), &classings(&log.classings))?,
+        classed: paged(page, &frame, ("classed", "Test and third-party code"), &classifications(&log.classifications))?,
         notes: log.notes.iter().map(|note| note.as_str().into()).collect(),
         reports: paged(page, &frame, ("reports", "Read"), &reports(&log.reports))?,
         frame,
@@ -57,9 +57,9 @@ fn removals<'a>(removals: &'a [Removal]) -> Plan<'a> {
     Plan::new(names("by", "By"), |removal: &&'a Removal| Name::new(removal.filter.as_str(), None), vec![what], removals)
 }
 
-fn classings<'a>(classings: &'a [Classing]) -> Plan<'a> {
-    let entries = classings.iter().flat_map(|Classing { purpose, rule, files }| {
-        let text = format!("Taken for {} code: {rule}", purpose.key()).into();
+fn classifications<'a>(classifications: &'a [Classification]) -> Plan<'a> {
+    let entries = classifications.iter().flat_map(|Classification { category, rule, files }| {
+        let text = format!("Taken for {} code: {rule}", category.key()).into();
         let heading = Entry::group(Group { text, remark: counted(files.len(), "file"), ..Group::default() });
         std::iter::once(heading).chain(files.iter().map(Entry::Item))
     });

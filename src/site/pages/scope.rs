@@ -1,7 +1,7 @@
 //! The page of a class or a namespace, across all its files.
 
 use crate::index::{FunctionId, Kind, ROOT, Scope};
-use crate::model::Purpose;
+use crate::model::CodeCategory;
 use crate::site::context::{Page, Site};
 use crate::site::escape::Text;
 use crate::site::parts::frame::{cards, frame_of};
@@ -87,7 +87,9 @@ fn unrun_classes<'a>(page: Page<'a>, scope: &'a Scope) -> Vec<Link<'a>> {
     let (mut links, mut pending): (Vec<_>, Vec<usize>) = (Vec::new(), scope.children.iter().rev().copied().collect());
     while let Some(at) = pending.pop() {
         let inner = &scopes[at];
-        if inner.is_unrun_class() && (inner.purpose == Purpose::Product || scope.purpose != Purpose::Product) {
+        if inner.is_unrun_class()
+            && (inner.category == CodeCategory::Product || scope.category != CodeCategory::Product)
+        {
             let name = inner.name[scope.name.len()..].trim_start_matches("::").trim_start_matches(ANONYMOUS);
             links.push(Link::new(page.scope_href(at), name.trim_start_matches("::")));
         }
@@ -102,7 +104,7 @@ fn own_functions<'a>(page: Page<'a>, scope: &'a Scope) -> Plan<'a> {
     let (project, by_file) = (page.site.project, scope.acts_as_namespace());
     let function = move |id: &FunctionId| project.function(*id).1;
     let mut ids = scope.functions.clone();
-    ids.sort_by_key(|id| (by_file.then(|| (project.files[id.file as usize].purpose, id.file)), function(id).state));
+    ids.sort_by_key(|id| (by_file.then(|| (project.files[id.file as usize].category, id.file)), function(id).state));
     let same_group = |a: &FunctionId, b: &FunctionId| {
         if by_file { a.file == b.file } else { function(a).state == function(b).state }
     };

@@ -2,7 +2,7 @@
 
 use super::lists::{FILE_TABS, class_tabs};
 use crate::index::ROOT;
-use crate::model::{Purpose, Totals};
+use crate::model::{CodeCategory, Totals};
 use crate::site::context::{Page, Site};
 use crate::site::parts::frame::{tabs, top_frame};
 use crate::site::url;
@@ -23,7 +23,7 @@ struct Node<'a> {
     url: &'a str,
     totals: &'a Totals,
     is_estimated: bool,
-    purpose: Purpose,
+    category: CodeCategory,
     /// Files and classes are only in the sidebar; their lists have the other pages.
     is_container: bool,
 }
@@ -36,7 +36,7 @@ pub fn write(site: &Site<'_>) -> Result<()> {
         url: urls.folders[at].as_str(),
         totals: &folder.totals,
         is_estimated: false,
-        purpose: folder.purpose,
+        category: folder.category,
         is_container: true,
     });
     let files = project.files.iter().zip(&urls.files).map(|(file, url)| Node {
@@ -45,7 +45,7 @@ pub fn write(site: &Site<'_>) -> Result<()> {
         url: url.as_str(),
         totals: &file.totals,
         is_estimated: false,
-        purpose: file.purpose,
+        category: file.category,
         is_container: false,
     });
     let scopes = project.scopes.iter().enumerate().map(|(at, scope)| Node {
@@ -54,7 +54,7 @@ pub fn write(site: &Site<'_>) -> Result<()> {
         url: urls.scopes[at].as_str(),
         totals: &scope.totals,
         is_estimated: scope.is_estimated,
-        purpose: scope.purpose,
+        category: scope.category,
         is_container: scope.acts_as_namespace(),
     });
     let write = |stem: &str, nodes: Vec<Node<'_>>, url, (within, heading), tab_list: Vec<_>| {
@@ -80,7 +80,7 @@ fn write_sidebar(site: &Site<'_>, stem: &str, nodes: &[Node<'_>]) -> Result<Stri
         let figure = site.figure(ratio, false).map(|figure| (figure.rate.0, figure.bar.level.class()));
         let remarks = u8::from(metric != whole)
             | u8::from(node.is_estimated && metric.is_by_line()) << 1
-            | u8::from(node.purpose != Purpose::Product) << 2;
+            | u8::from(node.category != CodeCategory::Product) << 2;
         (figure.map(|figure| figure.0), figure.map_or("", |figure| figure.1), remarks)
     };
     let entries = nodes
@@ -96,7 +96,7 @@ fn tree<'a>(page: Page<'a>, nodes: &[Node<'a>]) -> Tree<'a> {
     for (at, node) in nodes.iter().enumerate().skip(1).filter(|(_, node)| node.is_container) {
         children[node.parent].push(at);
     }
-    children.iter_mut().for_each(|children| children.sort_by_key(|&child| (nodes[child].purpose, nodes[child].name)));
+    children.iter_mut().for_each(|children| children.sort_by_key(|&child| (nodes[child].category, nodes[child].name)));
     let (mut level, mut count, mut depth, mut open_depth) = (vec![ROOT], 1, 0, 1);
     while !level.is_empty() && depth < MOST_DEPTH {
         level = level.iter().flat_map(|&node| &children[node]).copied().collect();

@@ -45,11 +45,11 @@ pub fn hunks<'a>(
 ) -> Result<Hunks<'a>> {
     let mut all = Vec::new();
     for ((&at, patched), source) in patch.files.iter().zip(sources) {
-        let purpose = page.site.project.files[at].purpose;
-        all.extend(of_file(page, at, patched, source, no_tests).map(|hunk| (purpose, hunk)));
+        let category = page.site.project.files[at].category;
+        all.extend(of_file(page, at, patched, source, no_tests).map(|hunk| (category, hunk)));
     }
-    all.sort_by_key(|(purpose, hunk)| {
-        (Reverse((hunk.lines.missed() > 0, hunk.branches.missed() > 0 && hunk.lines.missed() == 0)), *purpose)
+    all.sort_by_key(|(category, hunk)| {
+        (Reverse((hunk.lines.missed() > 0, hunk.branches.missed() > 0 && hunk.lines.missed() == 0)), *category)
     });
     let (mut pages, mut rows): (Vec<Vec<Hunk<'a>>>, _) = (vec![Vec::new()], 0);
     for (_, hunk) in all {

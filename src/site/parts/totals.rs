@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::table::{Column, Plan};
 use crate::index::{Kind as ScopeKind, ROOT};
-use crate::model::{Metric, Purpose, Totals};
+use crate::model::{CodeCategory, Metric, Totals};
 use crate::site::context::Page;
 use crate::site::escape::Text;
 use crate::site::url::{self, Anchor};
@@ -89,8 +89,8 @@ impl<'a> Item<'a> {
 
     fn name(self, page: Page<'a>) -> Name<'a> {
         let (project, urls) = (page.site.project, &page.site.urls);
-        let linked = |text: Text<'a>, url: &'a url::Url, files: usize, purpose| Name {
-            note: noted(counted(files, "file").into(), purpose),
+        let linked = |text: Text<'a>, url: &'a url::Url, files: usize, category| Name {
+            note: noted(counted(files, "file").into(), category),
             ..Name::new(text, Some(page.href(url.as_str(), Anchor::Top)))
         };
         match self {
@@ -98,11 +98,11 @@ impl<'a> Item<'a> {
             Self::Share((at, _), _) => file_name(page, *at, 0),
             Self::Folder(at) => {
                 let folder = &project.folders[at];
-                linked(format!("{}/", folder.name).into(), &urls.folders[at], folder.all_files.len(), folder.purpose)
+                linked(format!("{}/", folder.name).into(), &urls.folders[at], folder.all_files.len(), folder.category)
             }
             Self::Component(at) => {
                 let component = &project.components[at];
-                linked(component.name.as_str().into(), &urls.components[at], component.files.len(), component.purpose)
+                linked(component.name.as_str().into(), &urls.components[at], component.files.len(), component.category)
             }
             Self::Scope(at, is_qualified) => scope_name(page, at, is_qualified),
             Self::NoClass(_) => Name {
@@ -114,11 +114,11 @@ impl<'a> Item<'a> {
 }
 
 /// `note`, and what the code is for if it is no product code.
-fn noted(note: Cow<'_, str>, purpose: Purpose) -> Text<'_> {
-    match purpose {
-        Purpose::Product => Text(note),
-        _ if note.is_empty() => purpose.key().into(),
-        _ => format!("{note}, {}", purpose.key()).into(),
+fn noted(note: Cow<'_, str>, category: CodeCategory) -> Text<'_> {
+    match category {
+        CodeCategory::Product => Text(note),
+        _ if note.is_empty() => category.key().into(),
+        _ => format!("{note}, {}", category.key()).into(),
     }
 }
 
@@ -127,7 +127,7 @@ pub fn file_name(page: Page<'_>, at: usize, skipped: usize) -> Name<'_> {
     let file = &page.site.project.files[at];
     Name {
         qualifier: file.folder_path().get(skipped..).unwrap_or_default().into(),
-        note: noted("".into(), file.purpose),
+        note: noted("".into(), file.category),
         ..Name::new(file.file_name(), Some(page.file_href(at, Anchor::Top)))
     }
 }
@@ -143,7 +143,7 @@ fn scope_name(page: Page<'_>, at: usize, is_qualified: bool) -> Name<'_> {
     Name {
         qualifier: if is_qualified { Text(plain_scope(scope.qualifier())) } else { Text::default() },
         tag: if scope.is_unrun_class() { "never ran" } else { "" },
-        note: noted(note.into(), scope.purpose),
+        note: noted(note.into(), scope.category),
         ..Name::new(scope.own_name(), Some(page.scope_href(at)))
     }
 }

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 
 use super::entry::Entry;
-use super::log::{Classing, Log};
-use crate::model::{Purpose, SourcePath};
+use super::log::{Classification, Log};
+use crate::model::{CodeCategory, SourcePath};
 use crate::settings::config::CodePatterns;
 use crate::settings::globs::{BareName, Choice};
 use crate::source::Source;
@@ -66,41 +66,46 @@ const THIRD_PARTY_FOLDERS: &[&str] = &[
 /// Other people's code, unless the project is one of these itself.
 const LIBRARY_FOLDERS: &[&str] = &["googletest", "googlemock", "gtest", "gmock", "catch2", "doctest"];
 
-type Verdict = Option<(Purpose, String)>;
+type Classified = Option<(CodeCategory, String)>;
 
 pub fn assign(entries: &mut [Entry], patterns: &CodePatterns, log: &mut Log) -> Result<()> {
-    let mut set: Vec<Verdict> = vec![None; entries.len()];
+    let mut set: Vec<Classified> = vec![None; entries.len()];
     let CodePatterns { product, test, third_party } = patterns;
-    for (purpose, patterns) in [(Purpose::ThirdParty, third_party), (Purpose::Test, test), (Purpose::Product, product)]
+    for (category, patterns) in
+        [(CodeCategory::ThirdParty, third_party), (CodeCategory::Test, test), (CodeCategory::Product, product)]
     {
         if !patterns.is_empty() {
             let choice = Choice::new(entries.iter().map(|entry| (entry.id.name.as_str(), &entry.id.path)).collect());
             choice
                 .select(patterns, BareName::AnyDepth)?
                 .into_iter()
-                .for_each(|at| set[at] = Some((purpose, "covsite.toml".into())));
+                .for_each(|at| set[at] = Some((category, "covsite.toml".into())));
         }
     }
     let has_home = entries.iter().any(|entry| entry.id.in_project.is_some());
-    let judge = |knows_libraries: bool| -> Vec<Verdict> {
+    let judge = |knows_libraries: bool| -> Vec<Classified> {
         let of = |Entry { id, source, .. }: &Entry| match (&id.in_project, source) {
-            _ if id.path.is_system_header() => Some((Purpose::ThirdParty, "a system header".into())),
-            (None, Source::Disk(_)) if has_home => Some((Purpose::ThirdParty, "outside the work tree".into())),
+            _ if id.path.is_system_header() => Some((CodeCategory::ThirdParty, "a system header".into())),
+            (None, Source::Disk(_)) if has_home => Some((CodeCategory::ThirdParty, "outside the work tree".into())),
             (place, _) => by_name(place.as_deref().unwrap_or(&id.name), knows_libraries),
         };
         entries.par_iter().zip(&set).map(|(entry, set)| set.clone().or_else(|| of(entry))).collect()
     };
-    let has_product = |verdicts: &Vec<Verdict>| {
-        verdicts.iter().any(|verdict| verdict.as_ref().is_none_or(|(purpose, _)| *purpose == Purpose::Product))
+    let has_product = |classified: &Vec<Classified>| {
+        classified.iter().any(|found| found.as_ref().is_none_or(|(category, _)| *category == CodeCategory::Product))
     };
-    let verdicts = [true, false].into_iter().map(judge).find(has_product).unwrap_or_default();
+    let classified = [true, false].into_iter().map(judge).find(has_product).unwrap_or_default();
 
-    let mut classed: BTreeMap<(Purpose, String), Vec<String>> = BTreeMap::new();
-    for (entry, verdict) in entries.iter_mut().zip(verdicts).filter_map(|(entry, verdict)| Some((entry, verdict?))) {
-        entry.purpose = verdict.0;
-        classed.entry(verdict).or_default().push(entry.id.name.clone());
+    let mut classed: BTreeMap<(CodeCategory, String), Vec<String>> = BTreeMap::new();
+    for (entry, found) in entries.iter_mut().zip(classified).filter_map(|(entry, found)| Some((entry, found?))) {
+        entry.category = found.0;
+        classed.entry(found).or_default().push(entry.id.name.clone());
     }
-    log.classings.extend(classed.into_iter().map(|((purpose, rule), files)| Classing { purpose, rule, files }));
+    log.classifications.extend(classed.into_iter().map(|((category, rule), files)| Classification {
+        category,
+        rule,
+        files,
+    }));
     Ok(())
 }
 
@@ -123,14 +128,14 @@ pub fn keep_product<'n>(
     Ok(())
 }
 
-fn by_name(path: &str, knows_libraries: bool) -> Verdict {
+fn by_name(path: &str, knows_libraries: bool) -> Classified {
     let is_in = |words: &[&str], word: &str| words.iter().any(|known| known.eq_ignore_ascii_case(word));
     let (folders, file) = path.rsplit_once('/').unwrap_or(("", path));
     let folders = || folders.split('/');
     // The start of a path from another machine is no part of the project.
     let is_placed = !path.starts_with('/') && !path.contains(":/");
     let own_folders = || folders().rev().take(if is_placed { usize::MAX } else { 2 });
-    let folder = |purpose, name: &str| (purpose, format!("a folder named {name}"));
+    let folder = |category, name: &str| (category, format!("a folder named {name}"));
     let foreign =
         folders().find(|name| is_in(THIRD_PARTY_FOLDERS, name) || knows_libraries && is_in(LIBRARY_FOLDERS, name));
 
@@ -141,17 +146,17 @@ fn by_name(path: &str, knows_libraries: bool) -> Verdict {
         || [".spec", "Test", "Tests", "_test_helper", "_test_util", "_test_utils"]
             .iter()
             .any(|end| stem.ends_with(end));
-    (foreign.map(|name| folder(Purpose::ThirdParty, name)))
-        .or_else(|| own_folders().find(|name| is_in(TEST_FOLDERS, name)).map(|name| folder(Purpose::Test, name)))
-        .or_else(|| is_named.then(|| (Purpose::Test, "a file named like a test".into())))
+    (foreign.map(|name| folder(CodeCategory::ThirdParty, name)))
+        .or_else(|| own_folders().find(|name| is_in(TEST_FOLDERS, name)).map(|name| folder(CodeCategory::Test, name)))
+        .or_else(|| is_named.then(|| (CodeCategory::Test, "a file named like a test".into())))
 }
 
 #[cfg(test)]
 mod tests {
-    use crate::model::Purpose::{Product, Test, ThirdParty};
+    use crate::model::CodeCategory::{Product, Test, ThirdParty};
 
     #[test]
-    fn names_show_a_purpose_only_as_whole_words() {
+    fn names_show_a_category_only_as_whole_words() {
         let cases = [
             (
                 Product,
@@ -166,10 +171,10 @@ mod tests {
                 "third_party/zlib/test/a.c build/_deps/fmt-src/a.cc /ci/app/vendor/z/src/a.c lib/googletest/src/gtest.cc",
             ),
         ];
-        for (purpose, path) in
-            cases.into_iter().flat_map(|(purpose, paths)| paths.split(' ').map(move |path| (purpose, path)))
+        for (category, path) in
+            cases.into_iter().flat_map(|(category, paths)| paths.split(' ').map(move |path| (category, path)))
         {
-            assert_eq!(super::by_name(path, true).unwrap_or_default().0, purpose, "{path}");
+            assert_eq!(super::by_name(path, true).unwrap_or_default().0, category, "{path}");
         }
     }
 }

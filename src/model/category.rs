@@ -2,14 +2,14 @@
 
 /// In the order that lists lead with.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Purpose {
+pub enum CodeCategory {
     #[default]
     Product,
     Test,
     ThirdParty,
 }
 
-impl Purpose {
+impl CodeCategory {
     pub fn key(self) -> &'static str {
         match self {
             Self::Product => "product",
