@@ -180,8 +180,8 @@ fn misses(file: &File, metric: Metric) -> Box<dyn Iterator<Item = String> + '_> 
     let data = &file.data;
     match metric {
         Metric::Functions => {
-            let unrun = (0..file.functions.len()).filter(|&at| file.functions[at].state == State::NeverRan);
-            Box::new(unrun.map(|at| function_place(file, at)))
+            let uncovered = (0..file.functions.len()).filter(|&at| file.functions[at].state == State::NeverRan);
+            Box::new(uncovered.map(|at| function_place(file, at)))
         }
         Metric::Branches => Box::new(places(file, data.branches.iter().filter(|b| !b.taken.ran()).map(|b| b.line))),
         Metric::Regions => {

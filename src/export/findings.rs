@@ -96,8 +96,8 @@ fn findings(analysis: &Analysis) -> Vec<Finding<'_>> {
     }
     for file in project.files.iter().filter(|_| patch.is_none() && comparison.is_none()) {
         all.extend(of_lines(file, &missed_in(file, &(0..=u32::MAX)), "", "never ran"));
-        let unrun = (0..file.functions.len()).filter(|&at| file.functions[at].state == State::NeverRan);
-        all.extend(of_functions(file, unrun, "never ran"));
+        let uncovered = (0..file.functions.len()).filter(|&at| file.functions[at].state == State::NeverRan);
+        all.extend(of_functions(file, uncovered, "never ran"));
     }
     all
 }

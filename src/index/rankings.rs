@@ -11,7 +11,7 @@ pub struct Rankings {
     /// By lines that never ran, and then by functions that never ran.
     pub classes: Vec<usize>,
     /// Every class that never ran, the largest first.
-    pub unrun_classes: Vec<usize>,
+    pub uncovered_classes: Vec<usize>,
     pub risky: Vec<FunctionId>,
     pub hottest: Vec<FunctionId>,
 }
@@ -42,8 +42,8 @@ pub fn rank(project: &Project, files: impl Iterator<Item = usize> + Clone, lengt
         let totals = &project.scopes[scope].totals;
         (scope, (totals.lines.missed(), totals.functions.missed()))
     };
-    let is_unrun = |scope: usize| project.scopes[scope].is_unrun_class();
-    let unrun = seen.iter().filter(|&&scope| is_unrun(scope) && !is_unrun(project.scopes[scope].parent));
+    let is_uncovered = |scope: usize| project.scopes[scope].is_uncovered_class();
+    let uncovered = seen.iter().filter(|&&scope| is_uncovered(scope) && !is_uncovered(project.scopes[scope].parent));
     let outer: Vec<_> = files.clone().flat_map(|file| outermost(project, file)).collect();
     Rankings {
         functions: top(
@@ -51,7 +51,7 @@ pub fn rank(project: &Project, files: impl Iterator<Item = usize> + Clone, lengt
             length,
         ),
         classes: top(classes.iter().map(gap), length),
-        unrun_classes: top(unrun.map(gap), usize::MAX),
+        uncovered_classes: top(uncovered.map(gap), usize::MAX),
         risky: top(outer.iter().map(|&(id, function)| (id, risk(function))), length),
         hottest: top(functions().map(|(id, function)| (id, function.calls)), length),
     }

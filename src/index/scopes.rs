@@ -76,7 +76,7 @@ impl Scope {
         !self.acts_as_namespace()
     }
 
-    pub fn is_unrun_class(&self) -> bool {
+    pub fn is_uncovered_class(&self) -> bool {
         self.kind == Kind::Class && self.totals.functions.hit == 0
     }
 }

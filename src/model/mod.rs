@@ -21,7 +21,7 @@ mod sum;
 mod test_list;
 mod test_set;
 mod totals;
-mod unrun;
+mod uncovered;
 
 pub use branch_tests::BranchTests;
 pub use category::CodeCategory;
@@ -41,4 +41,4 @@ pub use sum::Sum;
 pub use test_list::{ReportTests, Tests};
 pub use test_set::{TestId, TestSet};
 pub use totals::{Metric, Totals};
-pub use unrun::UnrunText;
+pub use uncovered::UncoveredText;

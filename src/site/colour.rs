@@ -10,7 +10,7 @@ use crate::support::masks;
 /// What is to be said of a part of a line.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mark {
-    Unrun,
+    Uncovered,
     /// A condition that was only ever true, or only false.
     OneWay,
     BothWays,
@@ -164,7 +164,7 @@ impl Coloured {
         for (span, mark) in own.iter().take_while(|(span, _)| span.start < line.end) {
             paint(std::mem::replace(&mut written, span.end)..span.start, out)?;
             out.write_str(match mark {
-                Mark::Unrun => "<mark>",
+                Mark::Uncovered => "<mark>",
                 Mark::OneWay => "<mark class=one-way>",
                 Mark::BothWays => "<mark class=both-ways>",
             })?;
@@ -203,7 +203,7 @@ mod tests {
             "a.c",
             text.into(),
             &[(1, 4..9), (1, 13..14), (1, 15..usize::MAX), (2, 0..9)]
-                .map(|(line, columns)| (line, columns, super::Mark::Unrun)),
+                .map(|(line, columns)| (line, columns, super::Mark::Uncovered)),
         );
         let lines = [1, 2].map(|number| coloured.line(number).map(|code| code.to_string()).unwrap_or_default());
         assert_eq!(

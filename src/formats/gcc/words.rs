@@ -115,10 +115,10 @@ impl<'b> Header<'b> {
         match header.producer {
             Producer::Gcc { major: 9.., .. } if header.is_known() => {
                 let rest = header.records.string().zip(header.records.word());
-                let (folder, marks_unrun_blocks) = rest.ok_or_else(|| damaged("its header is incomplete"))?;
+                let (folder, marks_unexecuted_blocks) = rest.ok_or_else(|| damaged("its header is incomplete"))?;
                 header.folder = folder;
                 // gcc always sets this flag.
-                if marks_unrun_blocks == 0 {
+                if marks_unexecuted_blocks == 0 {
                     header.producer = Producer::Clang;
                 }
             }

@@ -42,8 +42,8 @@ fn quote(span: Span) -> &'static str {
 #[test]
 fn the_characters_that_never_ran_are_known_on_each_line_of_a_region() {
     for data in REPORTS.map(read) {
-        let unrun = data.unrun_text();
-        let marked = (1..=31).flat_map(|line| unrun.on(line).map(move |columns| (line, cut(line, columns))));
+        let uncovered = data.uncovered_text();
+        let marked = (1..=31).flat_map(|line| uncovered.on(line).map(move |columns| (line, cut(line, columns))));
         assert_eq!(marked.collect::<Vec<_>>(), [(14, "{"), (15, "      open = 1;"), (16, "    }"), (22, "third = 0")]);
     }
 }

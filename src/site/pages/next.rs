@@ -38,11 +38,11 @@ fn write_for(page: Page<'_>, is_product: bool) -> Result<Rankings> {
     let items = with_gaps.into_iter().take(LENGTH).map(|at| Item::File(at, 0));
     let files = totals::plan(page, names("file", "File"), items).whole(("files", "Files with the largest gaps"))?;
 
-    let pages::Rankings { functions, classes, unrun, risky, hottest } = &rankings;
+    let pages::Rankings { functions, classes, uncovered, risky, hottest } = &rankings;
     let tabs = [
         (functions, "Functions"),
         (classes, "Classes"),
-        (unrun, "Never ran"),
+        (uncovered, "Never ran"),
         (risky, "Risk"),
         (hottest, "Hottest"),
         (&files, "Files"),

@@ -56,7 +56,7 @@ pub fn write(site: &Site<'_>, at: usize) -> Result<()> {
     };
     let view = pages::Scope {
         is_namespace: scope.acts_as_namespace(),
-        unrun: if scope.acts_as_namespace() { unrun_classes(page, scope) } else { Vec::new() },
+        uncovered: if scope.acts_as_namespace() { uncovered_classes(page, scope) } else { Vec::new() },
         inner: if scope.children.is_empty() { None } else { inner()? },
         functions: paged(
             page,
@@ -82,12 +82,12 @@ fn crumbs<'a>(page: Page<'a>, scope: &Scope) -> Vec<Link<'a>> {
 }
 
 /// Those of this namespace; a named namespace inside it lists its own. Product code does not list its tests.
-fn unrun_classes<'a>(page: Page<'a>, scope: &'a Scope) -> Vec<Link<'a>> {
+fn uncovered_classes<'a>(page: Page<'a>, scope: &'a Scope) -> Vec<Link<'a>> {
     let scopes = &page.site.project.scopes;
     let (mut links, mut pending): (Vec<_>, Vec<usize>) = (Vec::new(), scope.children.iter().rev().copied().collect());
     while let Some(at) = pending.pop() {
         let inner = &scopes[at];
-        if inner.is_unrun_class()
+        if inner.is_uncovered_class()
             && (inner.category == CodeCategory::Product || scope.category != CodeCategory::Product)
         {
             let name = inner.name[scope.name.len()..].trim_start_matches("::").trim_start_matches(ANONYMOUS);

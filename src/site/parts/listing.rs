@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use super::outcomes::Explainer;
 use super::test_sets::TestSets;
 use crate::index::File;
-use crate::model::{self, Branch, UnrunText};
+use crate::model::{self, Branch, UncoveredText};
 use crate::site::colour::Coloured;
 use crate::site::context::unrendered;
 use crate::site::view::figure::Number;
@@ -31,7 +31,7 @@ pub struct Records<'a> {
     shifts: Shifts<'a>,
     tests: &'a TestSets<'a>,
     explainer: Explainer<'a>,
-    unrun: UnrunText<'a>,
+    uncovered: UncoveredText<'a>,
     has_regions: bool,
 }
 
@@ -126,7 +126,7 @@ impl<'a> Records<'a> {
             shifts,
             tests,
             explainer: Explainer::new(file, source),
-            unrun: file.data.unrun_text(),
+            uncovered: file.data.uncovered_text(),
             has_regions: !file.data.regions.is_empty(),
         }
     }
@@ -161,7 +161,7 @@ impl<'a> Records<'a> {
         let is_partial = branches.iter().any(|branch| !branch.taken.ran())
             || conditions.iter().any(|condition| !condition.count.ran())
             || self.has_regions
-                && (self.unrun.on(number).next().is_some() || self.explainer.instantiations.has_gap(number));
+                && (self.uncovered.on(number).next().is_some() || self.explainer.instantiations.has_gap(number));
         let ran = line.filter(|line| line.count.ran());
         Facts {
             state: match line {

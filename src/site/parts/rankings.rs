@@ -15,12 +15,17 @@ use crate::support::text::Grouped;
 
 pub fn tables<'a>(page: Page<'a>, frame: &Frame<'a>, ranked: &Rankings) -> Result<pages::Rankings> {
     let risk = Column::count("risk", "Risk", move |id| Some(rankings::risk(page.site.project.function(*id).1)));
-    let unrun_title = format!("Classes that never ran ({})", Grouped(ranked.unrun_classes.len() as u64));
-    let unrun = ranked.unrun_classes.iter().map(|&at| Item::Scope(at, true));
+    let uncovered_title = format!("Classes that never ran ({})", Grouped(ranked.uncovered_classes.len() as u64));
+    let uncovered = ranked.uncovered_classes.iter().map(|&at| Item::Scope(at, true));
     Ok(pages::Rankings {
         functions: next_functions(page, &ranked.functions)?,
         classes: next_classes(page, &ranked.classes)?,
-        unrun: paged(page, frame, ("unrun", &unrun_title), &totals::plan(page, code_names("class", "Class"), unrun))?,
+        uncovered: paged(
+            page,
+            frame,
+            ("unrun", &uncovered_title),
+            &totals::plan(page, code_names("class", "Class"), uncovered),
+        )?,
         risky: functions::plan(page, Some(risk), ranked.risky.clone()).whole(("risk", "Riskiest functions"))?,
         hottest: functions::plan(page, None, ranked.hottest.clone()).whole(("hottest", "Hottest functions"))?,
     })

@@ -26,9 +26,11 @@ fn marks(file: &File) -> Vec<(u32, Range<usize>, Mark)> {
     let data = &file.data;
     let mut marks = Vec::new();
     if !data.regions.is_empty() {
-        let unrun = data.unrun_text();
+        let uncovered = data.uncovered_text();
         let ran = data.lines.iter().filter(|line| line.count.ran());
-        marks.extend(ran.flat_map(|line| unrun.on(line.number).map(|columns| (line.number, columns, Mark::Unrun))));
+        marks.extend(
+            ran.flat_map(|line| uncovered.on(line.number).map(|columns| (line.number, columns, Mark::Uncovered))),
+        );
     }
     let span = |branch: &Branch| Some(branch.side()?.place.span);
     let placed = if data.branches.iter().any(|branch| branch.side().is_some()) { &data.branches[..] } else { &[] };
@@ -40,7 +42,7 @@ fn marks(file: &File) -> Vec<(u32, Range<usize>, Mark)> {
     marks.sort_by_key(|(line, columns, _)| (*line, columns.start, std::cmp::Reverse(columns.end)));
     let starts: Vec<_> = marks.iter().map(|(line, columns, _)| (*line, columns.start)).skip(1).collect();
     for ((line, columns, _), (next_line, next)) in
-        marks.iter_mut().zip(starts).filter(|((.., mark), _)| *mark != Mark::Unrun)
+        marks.iter_mut().zip(starts).filter(|((.., mark), _)| *mark != Mark::Uncovered)
     {
         columns.end = if *line == next_line { columns.end.min(next) } else { columns.end };
     }

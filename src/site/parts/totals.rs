@@ -142,7 +142,7 @@ fn scope_name(page: Page<'_>, at: usize, is_qualified: bool) -> Name<'_> {
     };
     Name {
         qualifier: if is_qualified { Text(plain_scope(scope.qualifier())) } else { Text::default() },
-        tag: if scope.is_unrun_class() { "never ran" } else { "" },
+        tag: if scope.is_uncovered_class() { "never ran" } else { "" },
         note: noted(note.into(), scope.category),
         ..Name::new(scope.own_name(), Some(page.scope_href(at)))
     }

@@ -39,7 +39,7 @@ pub struct Component<'a> {
 pub struct Rankings {
     pub functions: Option<Table>,
     pub classes: Option<Table>,
-    pub unrun: Option<Table>,
+    pub uncovered: Option<Table>,
     pub risky: Option<Table>,
     pub hottest: Option<Table>,
 }
@@ -76,7 +76,7 @@ pub struct Scope<'a> {
     pub frame: Frame<'a>,
     pub is_namespace: bool,
     /// Classes that never ran.
-    pub unrun: Vec<Link<'a>>,
+    pub uncovered: Vec<Link<'a>>,
     pub inner: Option<Table>,
     pub functions: Option<Table>,
     pub files: Option<Table>,

@@ -6,7 +6,7 @@ use super::place::innermost;
 use super::{FileCoverage, Span};
 
 /// Made once for a file, and asked for each line.
-pub struct UnrunText<'a> {
+pub struct UncoveredText<'a> {
     data: &'a FileCoverage,
     /// In source order; no two touch.
     spans: Vec<Span>,
@@ -14,17 +14,17 @@ pub struct UnrunText<'a> {
 
 impl FileCoverage {
     /// The innermost region decides. A macro's name counts as run if anything in that use of it ran.
-    pub fn unrun_text(&self) -> UnrunText<'_> {
+    pub fn uncovered_text(&self) -> UncoveredText<'_> {
         let alike = self.regions.chunk_by(|a, b| a.place.span == b.place.span);
         let ran = alike.map(|alike| (alike[0].place.span, alike.iter().any(|region| region.count.ran())));
         let mut spans: Vec<Span> =
             innermost(ran.collect()).into_iter().filter(|(_, ran)| !ran).map(|(span, _)| span).collect();
         spans.dedup_by(|next, span| (span.end == next.start).then(|| span.end = next.end).is_some());
-        UnrunText { data: self, spans }
+        UncoveredText { data: self, spans }
     }
 }
 
-impl UnrunText<'_> {
+impl UncoveredText<'_> {
     /// The bytes of an instrumented line that never ran, in order, as [`Span::columns_on`] gives them.
     /// They come from a report, so they may lie past the line's end or inside a character.
     pub fn on(&self, line: u32) -> impl Iterator<Item = Range<usize>> + '_ {
