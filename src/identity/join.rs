@@ -28,7 +28,7 @@ fn alike(all: &All<'_>, a: usize, b: usize) -> bool {
 }
 
 /// A job's folder may bring a copy of the sources. A copy of the project's own file is that file, if most files in
-/// that folder are copies. Other equal files may be copies or twins, so they stay apart, and are returned as doubts.
+/// that folder are copies. Other equal files may be copies or separate files, so they stay apart, and are returned as doubts.
 pub fn join_copies(all: &All<'_>, places: &mut [Option<Place>], roots: &Roots) -> Vec<Ambiguity> {
     let is_there = |at: usize| places[at].as_ref().is_some_and(|place| place.exists);
     let original = |at: usize| {
@@ -49,13 +49,13 @@ pub fn join_copies(all: &All<'_>, places: &mut [Option<Place>], roots: &Roots) -
         let mut first: Option<Place> = None;
         for (at, spelling, original) in namesakes {
             let Some(place) = places[*at].as_mut() else { continue };
-            let is_twin = |other: &Place| other.file != place.file && have_same_content(&other.file, &place.file);
+            let is_copy = |other: &Place| other.file != place.file && have_same_content(&other.file, &place.file);
             match original.as_ref().zip(roots.project()) {
                 Some((file, base)) if lead_of_copies[&spelling.anchor] > 0 => {
                     (place.file, place.base) = (file.clone(), base.into());
                 }
                 _ if original.is_some() && is_measured.contains(&spelling.path)
-                    || first.as_ref().is_some_and(is_twin) =>
+                    || first.as_ref().is_some_and(is_copy) =>
                 {
                     doubts.push((*at, "equal files lie beside two reports, and count apart".into()));
                 }

@@ -77,13 +77,13 @@ impl Cover {
     }
 
     /// For each test, a few of the `chosen` that reach all that it does; just one, if one does.
-    pub fn stand_ins(&self, chosen: &[TestId]) -> Vec<Vec<TestId>> {
+    pub fn substitutes(&self, chosen: &[TestId]) -> Vec<Vec<TestId>> {
         let mut holders: Vec<Vec<TestId>> = vec![Vec::new(); self.groups.len()];
         chosen.iter().for_each(|&test| self.groups_of(test).for_each(|group| holders[group].push(test)));
         let of_one = |test: TestId| {
             let mut open: Vec<&[TestId]> = self.groups_of(test).map(|group| &holders[group][..]).collect();
             open.sort_by_key(|holders| holders.len());
-            let mut stand_ins = Vec::new();
+            let mut substitutes = Vec::new();
             while let Some(&rarest @ [_, ..]) = open.first() {
                 let mut best = rarest.to_vec();
                 for holders in &open {
@@ -92,10 +92,10 @@ impl Cover {
                     }
                 }
                 open.retain(|holders| holders.binary_search(&best[0]).is_err());
-                stand_ins.push(best[0]);
+                substitutes.push(best[0]);
             }
-            stand_ins.sort();
-            stand_ins
+            substitutes.sort();
+            substitutes
         };
         let tests = 0..self.of_test.len() as TestId;
         tests.map(|test| if chosen.binary_search(&test).is_ok() { Vec::new() } else { of_one(test) }).collect()

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::function::{DemangledNames, Function, Home, Member, State, Texts};
-use super::{extent, fold, twins};
+use super::{extent, fold, spellings};
 use crate::model::{CodeCategory, Count, FileCoverage, Ratio, SourcePath, Symbol, Totals};
 use crate::source::Source;
 use crate::source::left_out::{LeftOut, Pruner};
@@ -70,9 +70,9 @@ impl File {
 
     fn fold(&mut self) {
         let mut folded = fold::fold(&self.data.symbols);
-        let twins = twins::find(&folded, &self.data.symbols);
-        if !twins.is_empty() {
-            self.data.join_symbols(&twins);
+        let pairs = spellings::find(&folded, &self.data.symbols);
+        if !pairs.is_empty() {
+            self.data.join_symbols(&pairs);
             folded = fold::fold(&self.data.symbols);
         }
         let demangled;

@@ -24,10 +24,10 @@ where
             names
         });
         for parsed in on_line.iter_mut().filter(|parsed| of_gcc.len() == of_clang.len() && is_of_clang(parsed)) {
-            let twin = of_gcc[of_clang.partition_point(|name| order(name) < order(&parsed.name))];
-            if twin.scope.len() == parsed.name.scope.len() {
+            let in_gcc = of_gcc[of_clang.partition_point(|name| order(name) < order(&parsed.name))];
+            if in_gcc.scope.len() == parsed.name.scope.len() {
                 let mut name = parsed.name;
-                (name.name, name.scope, name.context) = (twin.name, twin.scope, twin.context);
+                (name.name, name.scope, name.context) = (in_gcc.name, in_gcc.scope, in_gcc.context);
                 **parsed = Parsed::new(parsed.index, parsed.symbol, name);
             }
         }

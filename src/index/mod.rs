@@ -15,7 +15,7 @@ pub mod rankings;
 pub mod reach;
 mod scopes;
 mod signature;
-mod twins;
+mod spellings;
 
 pub use file::File;
 pub use function::{Function, FunctionId, Member, ROOT, State};

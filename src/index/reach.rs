@@ -39,16 +39,18 @@ pub fn reach(project: &Project) -> Vec<Reach> {
     let chosen = cover.minimal(&tests);
     let mut alike: HashMap<&[u32], Vec<TestId>> = HashMap::default();
     tests.iter().for_each(|&test| alike.entry(&cover.of_test[test as usize]).or_default().push(test));
-    let twins: Vec<&[TestId]> = cover.of_test.iter().map(|groups| &alike[&groups[..]][..]).collect();
+    let identical: Vec<&[TestId]> = cover.of_test.iter().map(|groups| &alike[&groups[..]][..]).collect();
     let start = |(test, covered_by): (&TestId, _)| Reach {
-        identical: Some(twins[*test as usize]).filter(|twins| twins.len() > 1).map(|twins| twins[0]),
+        identical: Some(identical[*test as usize])
+            .filter(|identical| identical.len() > 1)
+            .map(|identical| identical[0]),
         is_chosen: chosen.binary_search(test).is_ok(),
         covered_by,
         ..Reach::default()
     };
-    let mut all: Vec<Reach> = tests.iter().zip(cover.stand_ins(&chosen)).map(start).collect();
+    let mut all: Vec<Reach> = tests.iter().zip(cover.substitutes(&chosen)).map(start).collect();
 
-    let is_alone = |set: &TestSet| set.iter().next().is_some_and(|test| twins[test as usize].len() == set.len());
+    let is_alone = |set: &TestSet| set.iter().next().is_some_and(|test| identical[test as usize].len() == set.len());
     for (at, file) in project.files.iter().enumerate() {
         for run in file.data.lines.chunk_by(|a, b| a.tests == b.tests) {
             let only = if is_alone(&run[0].tests) { run } else { &[] };
@@ -82,7 +84,7 @@ mod tests {
     use crate::analysis::Analysis;
 
     #[test]
-    fn twins_branches_and_stand_ins_are_told() {
+    fn identical_tests_branches_and_substitutes_are_told() {
         let folder = tempfile::tempdir().unwrap();
         // The counts of lines 2 and 3, and of the two branches on line 1.
         for (name, [x, y, yes, no]) in

@@ -115,7 +115,7 @@ fn reconciled_branches(branches: &[Branch], macro_lines: &[u32]) -> Option<Vec<B
 /// The other may list each instantiation, or constant sides, and it orders a macro's branches in its own way. So the
 /// two only add up where they are numbered alike. Otherwise one of them counts, since a wrong pair would flatter.
 fn sides_or(mut sides: Vec<Branch>, others: Vec<Branch>) -> Vec<Branch> {
-    let is_twin = |((block, index, own), other): ((u32, u32, &Branch), &Branch)| {
+    let is_same = |((block, index, own), other): ((u32, u32, &Branch), &Branch)| {
         let is_from_gcc = other.exception || other.falls_through;
         (block, index) == (other.block, other.index)
             && other.label.is_none()
@@ -125,7 +125,7 @@ fn sides_or(mut sides: Vec<Branch>, others: Vec<Branch>) -> Vec<Branch> {
     // It has conditions that start together in any order.
     let places: Vec<_> = sides.iter().filter_map(|branch| Some(branch.side()?.place)).collect();
     let is_ordered = places.windows(2).all(|two| two[0] == two[1] || two[0].span.start < two[1].span.start);
-    if is_ordered && sides.len() == others.len() && numbered(&sides).zip(&others).all(is_twin) {
+    if is_ordered && sides.len() == others.len() && numbered(&sides).zip(&others).all(is_same) {
         sides.iter_mut().zip(&others).for_each(|(side, other)| side.add(other));
         return sides;
     }

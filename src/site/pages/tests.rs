@@ -70,7 +70,7 @@ fn list(site: &Site<'_>, reach: &[Reach], whole: &Totals) -> Result<()> {
         }),
     ];
     let name = |&at: &usize| Name {
-        note: twin_note(site, at, &reach[at]).unwrap_or_default().into(),
+        note: identical_note(site, at, &reach[at]).unwrap_or_default().into(),
         ..Name::new(tests[at].as_str(), Some(link(page, at).href))
     };
     let group = |(is_chosen, title): (bool, &'static str)| {
@@ -92,7 +92,7 @@ fn only_branches(reach: &Reach) -> u64 {
     reach.only_branches.iter().map(|(_, lines)| lines.len() as u64).sum()
 }
 
-fn twin_note(site: &Site<'_>, at: usize, reach: &Reach) -> Option<String> {
+fn identical_note(site: &Site<'_>, at: usize, reach: &Reach) -> Option<String> {
     let first = reach.identical? as usize;
     Some(if first == at {
         "has identical tests".into()
@@ -109,7 +109,7 @@ fn one(site: &Site<'_>, at: usize, reach: &Reach, whole: &Totals) -> Result<()> 
             .is_chosen
             .then(|| "In the minimal set".into())
             .into_iter()
-            .chain(twin_note(site, at, reach))
+            .chain(identical_note(site, at, reach))
             .collect(),
         cards: cards(page, &shares(reach, whole), None, false),
         ..frame(page, url::TESTS, "test", site.project.tests.names[at].as_str())

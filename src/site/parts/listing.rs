@@ -78,8 +78,9 @@ pub fn listing<'a>(
     while let Some(number) = records.next_marked() {
         // With no text, the names of the functions say where the reader is.
         let function = records.functions.first().filter(|function| function.line() == Some(number));
-        let stand_in = Some(function.map(|f| file.qualified_name(f) + file.signature_of(f)).unwrap_or_default().into());
-        let facts = Facts { stand_in, ..records.facts(number) };
+        let function_name =
+            Some(function.map(|f| file.qualified_name(f) + file.signature_of(f)).unwrap_or_default().into());
+        let facts = Facts { function_name, ..records.facts(number) };
         if number > 0 && (function.is_some() || facts.state.is_some() || facts.outcomes.is_some()) {
             add(
                 &mut listing,
@@ -172,7 +173,7 @@ impl<'a> Records<'a> {
             count: ran.map(|line| count(line.count.0)),
             tests: ran.and_then(|line| self.tests.anchor(&line.tests)),
             shift: shifts.into_iter().flatten().next(),
-            stand_in: None,
+            function_name: None,
             left_out: left_out
                 .iter()
                 .find(|left_out| left_out.what == What::Line)

@@ -57,7 +57,7 @@ pub struct Facts<'a> {
     pub tests: Option<Anchor>,
     pub shift: Option<Shift>,
     /// For a line that the source does not have: the function that starts there, if any.
-    pub stand_in: Option<Text<'a>>,
+    pub function_name: Option<Text<'a>>,
     /// Why the line does not count.
     pub left_out: Option<&'static str>,
     pub outcomes: Option<Outcomes<'a>>,

@@ -23,10 +23,10 @@ fn compact(name: &str) -> String {
         .collect()
 }
 
-/// Each demangled symbol that has a mangled twin, with that twin.
+/// Pairs each demangled symbol with the mangled symbol of the same function, if there is one.
 pub fn find(folded: &Folded, symbols: &[Symbol]) -> Vec<(usize, usize)> {
     let is_mangled = |member: &&Member| member.is_mangled;
-    let mut twins = Vec::new();
+    let mut pairs = Vec::new();
     for members in
         folded.functions.iter().map(|function| function.members(&folded.members)).chain([&folded.generated[..]])
     {
@@ -41,14 +41,14 @@ pub fn find(folded: &Folded, symbols: &[Symbol]) -> Vec<(usize, usize)> {
         let is_single =
             by_text.len() == 1 && plain.clone().count() == 1 && !std::ptr::eq(members, &folded.generated[..]);
         for member in plain {
-            let twin = by_text
+            let same = by_text
                 .get(&compact(symbols[member.symbol as usize].name()))
                 .copied()
                 .or(mangled.clone().next().filter(|_| is_single));
-            twins.extend(twin.map(|twin| (member.symbol as usize, twin.symbol as usize)));
+            pairs.extend(same.map(|same| (member.symbol as usize, same.symbol as usize)));
         }
     }
-    twins
+    pairs
 }
 
 #[cfg(test)]
