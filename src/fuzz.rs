@@ -63,6 +63,6 @@ pub fn parse(parser: &str, bytes: &[u8]) {
             noise::remove(&mut pruner, code.as_ref(), noise::Rules { branches: true, braces: true }, &|_| true);
             site::fuzz(&File::new(path.clone(), path.to_string(), data, Source::Missing), &text);
         }
-        _ => drop(formats::read_document(formats::sniff(bytes, formats::Trust::User), &text, &mut reading)),
+        _ => drop(formats::read_document(formats::sniff(bytes, formats::Vouched::User), &text, &mut reading)),
     }
 }

@@ -20,7 +20,7 @@ pub struct Common {
     #[arg(short, long, value_name = "N")]
     jobs: Option<usize>,
     #[command(flatten)]
-    pub manner: Manner,
+    pub reporting: ReportingArgs,
 
     /// Read the folders' raw data, and skip their reports
     #[arg(long, help_heading = "Build folders")]
@@ -168,7 +168,7 @@ impl From<ToolchainArgs> for Toolchain {
 
 /// How a run talks and ends.
 #[derive(Args, Clone, Copy, Default)]
-pub struct Manner {
+pub struct ReportingArgs {
     /// Exit with 1 if there is any warning
     #[arg(long)]
     pub strict: bool,

@@ -18,7 +18,7 @@ use covsite::{
     BuiltSite, Coverage, Diagnostic, ExportFormat, Exported, Gate, Gates, Grouping, Options, SummaryFormat, Verdict,
 };
 
-use args::{DEFAULT_SITE, Manner};
+use args::{DEFAULT_SITE, ReportingArgs};
 use commands::{Cli, Command, Summary};
 use terminal::{ERROR, Terminal, WARNING};
 
@@ -69,9 +69,9 @@ fn dispatch(command: Command) -> Fallible<u8> {
         Command::Summary { .. } => conflict("--by prints text; `covsite export` has the same as JSON or CSV"),
         Command::Show { at, all, common } => (Task::Show { at, all }, common),
         Command::Tests { affected_since, minimal, common } => {
-            let (manner, mut options) = (common.manner, common.into_options());
+            let (reporting, mut options) = (common.reporting, common.into_options());
             options.affected_since = affected_since;
-            return run(&Task::Tests { minimal }, options, manner);
+            return run(&Task::Tests { minimal }, options, reporting);
         }
         Command::Export { format, output, common } => {
             (Task::Export(format.into(), output.filter(|path| path != Path::new("-"))), common)
@@ -79,10 +79,10 @@ fn dispatch(command: Command) -> Fallible<u8> {
         Command::Run(args) => return Ok(if run::run(args)? { 0 } else { FAILED }),
         Command::Genhtml(args) => {
             let task = Task::Build { target: args.output_directory.clone(), write: Coverage::build_site, open: false };
-            let manner = Manner { quiet: args.quiet > 0, ..Manner::default() };
+            let reporting = ReportingArgs { quiet: args.quiet > 0, ..ReportingArgs::default() };
             let (options, warnings) = args.into_options()?;
             warnings.iter().for_each(|warning| Terminal::new(true).say(WARNING, "warning:", warning));
-            return run(&task, options, manner);
+            return run(&task, options, reporting);
         }
         Command::Completions { shell } => {
             let mut script = Vec::new();
@@ -100,16 +100,16 @@ fn dispatch(command: Command) -> Fallible<u8> {
                 .map_err(|error| format!("cannot write to {}: {error}", folder.display()))?);
         }
     };
-    let manner = common.manner;
-    run(&task, common.into_options(), manner)
+    let reporting = common.reporting;
+    run(&task, common.into_options(), reporting)
 }
 
 fn conflict(message: &str) -> ! {
     Cli::command().error(clap::error::ErrorKind::ArgumentConflict, message).exit()
 }
 
-fn run(task: &Task, mut options: Options, manner: Manner) -> Fallible<u8> {
-    let (terminal, started) = (Terminal::new(manner.quiet), Instant::now());
+fn run(task: &Task, mut options: Options, reporting: ReportingArgs) -> Fallible<u8> {
+    let (terminal, started) = (Terminal::new(reporting.quiet), Instant::now());
     let from_stdin = |paths: &[PathBuf]| paths.iter().any(|path| path == Path::new("-"));
     if [&options.inputs[..], &options.baseline, options.diff.as_slice()]
         .into_iter()
@@ -127,15 +127,15 @@ fn run(task: &Task, mut options: Options, manner: Manner) -> Fallible<u8> {
     let coverage = covsite::load(&options).inspect_err(|_| terminal.end_progress())?;
     let outcome =
         perform(task, &coverage, &terminal).and_then(|outcome| Ok(coverage.save_history().map(|()| outcome)?));
-    let nothing = Outcome::default();
-    let Outcome { notes, warnings, index } = outcome.as_ref().unwrap_or(&nothing);
+    let nothing = TaskResult::default();
+    let TaskResult { notes, warnings, index } = outcome.as_ref().unwrap_or(&nothing);
 
     coverage.notes().iter().chain(notes).for_each(|note| terminal.note(note));
     let warnings = [coverage.warnings(), warnings].concat();
     terminal.faults(WARNING, "warning:", &warnings);
     terminal.faults(ERROR, "error:", coverage.errors());
     if let Some(index) = index {
-        if !manner.quiet {
+        if !reporting.quiet {
             print(|out| {
                 coverage
                     .write_summary(SummaryFormat::Text, &mut *out)
@@ -148,7 +148,7 @@ fn run(task: &Task, mut options: Options, manner: Manner) -> Fallible<u8> {
             terminal.note("cannot start a browser; open the page yourself");
         }
     }
-    if manner.timings {
+    if reporting.timings {
         for (stage, time) in coverage.timings().into_iter().chain([("total", started.elapsed())]) {
             terminal.say(
                 anstyle::Style::new(),
@@ -160,7 +160,7 @@ fn run(task: &Task, mut options: Options, manner: Manner) -> Fallible<u8> {
     // These two are for looking, and the gates in a project's settings must not fail a script that asks for names.
     let is_looking = matches!(task, Task::Show { .. } | Task::Tests { .. }) && !asks_for_gate(&options);
     let gates = if is_looking { &[] } else { coverage.gates() };
-    let status = judge(&coverage, gates, manner.strict.then_some(warnings.len()), &terminal);
+    let status = judge(&coverage, gates, reporting.strict.then_some(warnings.len()), &terminal);
     // The process is ending; freeing millions of small records first would only take time.
     std::mem::forget(coverage);
     outcome.map(|_| status)
@@ -172,16 +172,16 @@ fn asks_for_gate(options: &Options) -> bool {
 
 /// What a task adds to the messages of loading.
 #[derive(Default)]
-struct Outcome {
+struct TaskResult {
     notes: Vec<String>,
     warnings: Vec<Diagnostic>,
     index: Option<PathBuf>,
 }
 
-fn perform(task: &Task, coverage: &Coverage, terminal: &Terminal) -> Fallible<Outcome> {
+fn perform(task: &Task, coverage: &Coverage, terminal: &Terminal) -> Fallible<TaskResult> {
     if let Task::Build { target, write, .. } = task {
         let site = write(coverage, target.clone()).inspect(|_| terminal.end_progress())?;
-        return Ok(Outcome { notes: site.notes, warnings: site.warnings, index: Some(site.index) });
+        return Ok(TaskResult { notes: site.notes, warnings: site.warnings, index: Some(site.index) });
     }
     terminal.end_progress();
     let exported = match task {
@@ -201,11 +201,11 @@ fn perform(task: &Task, coverage: &Coverage, terminal: &Terminal) -> Fallible<Ou
             let tests = coverage.tests(*minimal)?;
             let one_line = |name: &String| name.replace(char::is_control, "\u{fffd}");
             print(|out| tests.names.iter().try_for_each(|name| writeln!(out, "{}", one_line(name))))?;
-            return Ok(Outcome { notes: tests.notes, ..Outcome::default() });
+            return Ok(TaskResult { notes: tests.notes, ..TaskResult::default() });
         }
         Task::Build { .. } => Exported::default(),
     };
-    Ok(Outcome { notes: exported.notes, warnings: exported.warnings, index: None })
+    Ok(TaskResult { notes: exported.notes, warnings: exported.warnings, index: None })
 }
 
 /// Reports the gates and returns the exit status. An error outranks a failed gate.

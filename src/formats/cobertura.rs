@@ -8,7 +8,7 @@ use std::ops::Range;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
-use super::sniff::{Trust, report_start};
+use super::sniff::{Vouched, report_start};
 use super::{Reading, StoredDoubt, Unreadable};
 use crate::model::{Branch, Code, Count, FileCoverage, Line, SourcePath, Symbol};
 use crate::support::limits;
@@ -25,7 +25,7 @@ pub fn read(text: &str, reading: &mut Reading<'_>) -> Result<(), Unreadable> {
         method: None,
         unstated: None,
     };
-    let (stray, document) = text.split_at(report_start(text, Trust::User));
+    let (stray, document) = text.split_at(report_start(text, Vouched::User));
     if !stray.trim().is_empty() {
         walk.reading.stray_text(stray, || 1);
     }

@@ -23,7 +23,7 @@ mod stored_doubt;
 
 pub use format::{Format, KNOWN};
 pub use reading::{Findings, Origin, Page, Reading, Sink, Unreadable};
-pub use sniff::{HEAD_BYTES, Kind, Raw, Trust, first_element, head_text, sniff};
+pub use sniff::{HEAD_BYTES, Kind, Raw, Vouched, first_element, head_text, sniff};
 pub use stored_doubt::StoredDoubt;
 
 use crate::support::limits;

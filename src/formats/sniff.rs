@@ -30,7 +30,7 @@ pub enum Kind {
 
 /// What, besides its content, says that a file is a report.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Trust {
+pub enum Vouched {
     Content,
     Name,
     /// The user named this very file.
@@ -87,9 +87,9 @@ pub fn head_text(head: &[u8]) -> Cow<'_, str> {
 }
 
 /// Where the report starts, after any lines that a tool printed before it.
-pub fn report_start(text: &str, trust: Trust) -> usize {
+pub fn report_start(text: &str, trust: Vouched) -> usize {
     // Without a report's name, a long text that holds a report is more likely to quote one.
-    let most_lines = if trust == Trust::Content { 20 } else { usize::MAX };
+    let most_lines = if trust == Vouched::Content { 20 } else { usize::MAX };
     let is_quoting =
         |line: &str| line.starts_with("```") || line.ends_with(['"', '\'', '`', '\\', '(']) || line.contains("<<");
     let (mut start, mut skipped, mut is_quoted) = (0, 0, false);
@@ -97,13 +97,13 @@ pub fn report_start(text: &str, trust: Trust) -> usize {
         let opens_report = match line.trim() {
             _ if opens_tracefile(line) => skipped == 0 || !is_quoted && has_records(&text[start..]),
             _ if skipped == 0 && starts_as_json(line) => true,
-            _ => trust != Trust::Content && opens_document(line),
+            _ => trust != Vouched::Content && opens_document(line),
         };
         if opens_report {
             return start;
         }
         let is_remark = line.trim().is_empty() || line.trim_start().starts_with('#');
-        is_quoted |= !is_remark && trust != Trust::User && is_quoting(line.trim());
+        is_quoted |= !is_remark && trust != Vouched::User && is_quoting(line.trim());
         (start, skipped) = (start + line.len(), skipped + usize::from(!is_remark));
         if skipped >= most_lines {
             break;
@@ -132,11 +132,11 @@ fn starts_as_json(line: &str) -> bool {
     line.trim_start().starts_with('{') || line.trim_start().starts_with('[') && is_json()
 }
 
-pub fn sniff(head: &[u8], trust: Trust) -> Kind {
+pub fn sniff(head: &[u8], trust: Vouched) -> Kind {
     if let Some(raw) = Raw::by_content(head) {
         return Kind::Raw(raw);
     }
-    let (head, named) = (head_text(head), trust == Trust::User);
+    let (head, named) = (head_text(head), trust == Vouched::User);
     let start = head[report_start(&head, trust)..].trim_start();
     if opens_tracefile(start) {
         return Kind::Lcov;

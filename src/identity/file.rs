@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::locate::Place;
+use super::locate::Location;
 use super::spelling::Spelling;
 use crate::model::SourcePath;
 
@@ -17,7 +17,7 @@ pub struct Identity {
     /// The spellings that mean it, by their places in the list that was given.
     pub spellings: Vec<usize>,
     pub(super) spelling: Spelling,
-    pub(super) place: Option<Place>,
+    pub(super) place: Option<Location>,
 }
 
 impl Identity {

@@ -6,7 +6,7 @@ use std::path::Path;
 use foldhash::{HashMap, HashSet};
 
 use super::disk::{is_another_file, real_file};
-use super::locate::{Evidence, Place};
+use super::locate::{Evidence, Location};
 use super::spelling::Spelling;
 use crate::model::{FileCoverage, Outline, common_folder, trailing_runs};
 use crate::source::Roots;
@@ -29,7 +29,7 @@ fn alike(all: &All<'_>, a: usize, b: usize) -> bool {
 
 /// A job's folder may bring a copy of the sources. A copy of the project's own file is that file, if most files in
 /// that folder are copies. Other equal files may be copies or separate files, so they stay apart, and are returned as doubts.
-pub fn join_copies(all: &All<'_>, places: &mut [Option<Place>], roots: &Roots) -> Vec<Ambiguity> {
+pub fn join_copies(all: &All<'_>, places: &mut [Option<Location>], roots: &Roots) -> Vec<Ambiguity> {
     let is_there = |at: usize| places[at].as_ref().is_some_and(|place| place.exists);
     let original = |at: usize| {
         let file = real_file(&roots.project()?.join(all[at].0.path.as_str()), roots)?;
@@ -46,10 +46,10 @@ pub fn join_copies(all: &All<'_>, places: &mut [Option<Place>], roots: &Roots) -
 
     let mut doubts = Vec::new();
     for namesakes in anchored.chunk_by(|a, b| a.1.path == b.1.path) {
-        let mut first: Option<Place> = None;
+        let mut first: Option<Location> = None;
         for (at, spelling, original) in namesakes {
             let Some(place) = places[*at].as_mut() else { continue };
-            let is_copy = |other: &Place| other.file != place.file && have_same_content(&other.file, &place.file);
+            let is_copy = |other: &Location| other.file != place.file && have_same_content(&other.file, &place.file);
             match original.as_ref().zip(roots.project()) {
                 Some((file, base)) if lead_of_copies[&spelling.anchor] > 0 => {
                     (place.file, place.base) = (file.clone(), base.into());
@@ -70,7 +70,7 @@ pub fn join_copies(all: &All<'_>, places: &mut [Option<Place>], roots: &Roots) -
 /// A spelling that only seemed to lead to a file loses its place.
 pub fn group(
     all: &All<'_>,
-    places: &mut [Option<Place>],
+    places: &mut [Option<Location>],
     doubts: &mut Vec<Ambiguity>,
 ) -> (Vec<Vec<usize>>, Option<String>) {
     let mut pairs = by_place(all, places, doubts);
@@ -94,8 +94,8 @@ pub fn group(
     (groups, relative_root)
 }
 
-fn by_place(all: &All<'_>, places: &mut [Option<Place>], doubts: &mut Vec<Ambiguity>) -> Vec<(usize, usize)> {
-    let mut claims: BTreeMap<&Path, Vec<(&Place, usize)>> = BTreeMap::new();
+fn by_place(all: &All<'_>, places: &mut [Option<Location>], doubts: &mut Vec<Ambiguity>) -> Vec<(usize, usize)> {
+    let mut claims: BTreeMap<&Path, Vec<(&Location, usize)>> = BTreeMap::new();
     for (at, place) in measured(all).filter_map(|(at, _)| Some((at, places[at].as_ref()?))) {
         claims.entry(&place.file).or_default().push((place, at));
     }
@@ -155,7 +155,7 @@ fn by_place(all: &All<'_>, places: &mut [Option<Place>], doubts: &mut Vec<Ambigu
 }
 
 /// Equal paths, unless their reports put them in different places. A path from Windows ignores case.
-fn by_text(all: &All<'_>, places: &[Option<Place>]) -> Vec<(usize, usize)> {
+fn by_text(all: &All<'_>, places: &[Option<Location>]) -> Vec<(usize, usize)> {
     let mut first: HashMap<String, usize> = HashMap::default();
     let open = measured(all).filter(|&(at, spelling)| spelling.path.ignores_case() || places[at].is_none());
     let text = |Spelling { path, .. }: &Spelling| {
@@ -166,7 +166,7 @@ fn by_text(all: &All<'_>, places: &[Option<Place>]) -> Vec<(usize, usize)> {
 
 /// Pairs a relative path with the one absolute path that ends with it, if their records agree, or if those of
 /// another pair with the same prefix do.
-fn by_ending(all: &All<'_>, places: &[Option<Place>]) -> (Vec<(usize, usize)>, Option<String>) {
+fn by_ending(all: &All<'_>, places: &[Option<Location>]) -> (Vec<(usize, usize)>, Option<String>) {
     let mut relative: HashMap<&str, Vec<usize>> = HashMap::default();
     for (at, spelling) in measured(all).filter(|(_, spelling)| !spelling.path.is_absolute()) {
         relative.entry(spelling.path.without_parents()).or_default().push(at);

@@ -12,7 +12,7 @@ use crate::model::{SourcePath, trailing_runs};
 use crate::source::{Roots, slashed};
 
 #[derive(Clone, Debug)]
-pub struct Place {
+pub struct Location {
     /// Inside a root. Its links are resolved, if it exists.
     pub file: PathBuf,
     /// If not, the files beside it showed where it would be.
@@ -34,7 +34,7 @@ pub enum Evidence {
     Whole,
 }
 
-impl Place {
+impl Location {
     pub fn is_as_recorded(&self) -> bool {
         self.evidence == Evidence::Whole && !self.prefix.is_empty()
     }
@@ -62,14 +62,14 @@ impl<'p> Candidate<'p> {
         Self { real, base, prefix, evidence, names_ignoring_case: OnceLock::new() }
     }
 
-    fn holding(&self, path: &SourcePath, roots: &Roots) -> Option<Place> {
+    fn holding(&self, path: &SourcePath, roots: &Roots) -> Option<Location> {
         let ignoring_case = || {
             let names = self.names_ignoring_case.get_or_init(|| disk::names_ignoring_case(&self.real));
             file_in(&self.real, names.get(&path.file_name().to_lowercase())?.as_ref()?, roots)
         };
         let file =
             file_in(&self.real, path.file_name(), roots).or_else(|| path.ignores_case().then(ignoring_case)?)?;
-        Some(Place {
+        Some(Location {
             file,
             exists: true,
             base: self.base.into(),
@@ -87,14 +87,14 @@ struct Candidates<'p> {
 }
 
 /// A wrong source is worse than none, so a match by trailing components must agree with the others.
-pub fn locate<'p>(spellings: &[&'p Spelling], roots: &'p Roots) -> Vec<Option<Place>> {
+pub fn locate<'p>(spellings: &[&'p Spelling], roots: &'p Roots) -> Vec<Option<Location>> {
     let folders: HashMap<&str, Candidates<'p>> =
         spellings.iter().map(|spelling| (spelling.path.folder(), Candidates::default())).collect();
     let find = |Spelling { path, anchor }: &'p Spelling| {
         let from_anchor =
             anchor.as_deref().and_then(|anchor| Some((anchor, real_file(&anchor.join(path.as_str()), roots)?)));
         if let Some((anchor, file)) = from_anchor {
-            return Some(Place {
+            return Some(Location {
                 file,
                 exists: true,
                 base: anchor.into(),
@@ -107,9 +107,9 @@ pub fn locate<'p>(spellings: &[&'p Spelling], roots: &'p Roots) -> Vec<Option<Pl
         let others = std::iter::once(()).flat_map(|()| candidates.others.get_or_init(|| by_trailing(path, roots)));
         itself.chain(others).find_map(|candidate| candidate.holding(path, roots))
     };
-    let found: Vec<Option<Place>> = spellings.into_par_iter().map(|spelling| find(spelling)).collect();
+    let found: Vec<Option<Location>> = spellings.into_par_iter().map(|spelling| find(spelling)).collect();
     let proved = Proved::new(&found, spellings);
-    let decide = |(place, spelling): (&Option<Place>, &&Spelling)| {
+    let decide = |(place, spelling): (&Option<Location>, &&Spelling)| {
         let sibling = || proved.place_of_sibling(spelling);
         match place.as_ref().and_then(|place| proved.judge(place, &spelling.path)) {
             // The report's own folder outranks a namesake elsewhere.
@@ -131,7 +131,7 @@ struct Proved<'a> {
 }
 
 impl<'a> Proved<'a> {
-    fn new(found: &'a [Option<Place>], spellings: &[&'a Spelling]) -> Self {
+    fn new(found: &'a [Option<Location>], spellings: &[&'a Spelling]) -> Self {
         let anchors = spellings.iter().filter_map(|spelling| spelling.anchor.as_deref()).collect();
         let sure = found.iter().flatten().filter(|place| place.evidence > Evidence::Name);
         let sure: HashSet<(&str, &Path)> = sure.map(|place| (&*place.prefix, &*place.base)).collect();
@@ -146,7 +146,7 @@ impl<'a> Proved<'a> {
         self.bases.get(prefix).is_some_and(|bases| bases.binary_search(&base).is_ok())
     }
 
-    fn judge(&self, place: &Place, path: &SourcePath) -> Option<Place> {
+    fn judge(&self, place: &Location, path: &SourcePath) -> Option<Location> {
         // If `/ci/` stands for the base, then `/ci/vendor/src/a.c` is not the base's `src/a.c`.
         let is_enclosed =
             || starts(&place.prefix, path).any(|start| start != place.prefix && self.has(start, &place.base));
@@ -158,11 +158,11 @@ impl<'a> Proved<'a> {
             _ if has_rival() => return None,
             _ => Evidence::Name,
         };
-        Some(Place { evidence, ..place.clone() })
+        Some(Location { evidence, ..place.clone() })
     }
 
     /// Where a file that was not found would be, by a prefix that other files proved.
-    fn place_of_sibling(&self, Spelling { path, anchor }: &Spelling) -> Option<Place> {
+    fn place_of_sibling(&self, Spelling { path, anchor }: &Spelling) -> Option<Location> {
         let whole = folded(path.as_str(), path);
         let (prefix, base) = match anchor.as_deref() {
             Some(anchor) => self.has("", anchor).then_some(("", anchor))?,
@@ -174,7 +174,7 @@ impl<'a> Proved<'a> {
         let rest = path.as_str().splitn(prefix.matches('/').count() + 1, '/').last()?;
         let file = PathBuf::from(SourcePath::below(&slashed(base), rest)?.as_str());
         // The file may be there after all, under a name that the roots forbid.
-        Some(Place { file, exists: false, base: base.into(), prefix: prefix.into(), evidence: Evidence::Ending })
+        Some(Location { file, exists: false, base: base.into(), prefix: prefix.into(), evidence: Evidence::Ending })
     }
 }
 

@@ -23,7 +23,7 @@ use foldhash::HashMap;
 use crate::model::SourcePath;
 use crate::source::Roots;
 use join::{Ambiguity, Claim};
-use locate::{Evidence, Place};
+use locate::{Evidence, Location};
 
 /// What [`identify`] found.
 pub struct Identified {
@@ -43,7 +43,7 @@ pub fn files_of(spellings: &[Spelling], roots: &Roots) -> Vec<Option<PathBuf>> {
     // A name alone is enough if most files match in the same way, as in a project without folders.
     let mut by_prefix: HashMap<(&str, &Path), usize> = HashMap::default();
     places.iter().flatten().for_each(|place| *by_prefix.entry((&place.prefix, &place.base)).or_default() += 1);
-    let is_sure = |place: &&Place| {
+    let is_sure = |place: &&Location| {
         place.evidence > Evidence::Name || by_prefix[&(&*place.prefix, &*place.base)] * 2 > spellings.len()
     };
     places.iter().map(|place| Some(place.as_ref().filter(is_sure)?.file.clone())).collect()
@@ -65,7 +65,7 @@ pub fn identify(all: &[Claim<'_>], roots: &Roots) -> Identified {
     let identity = |group: Vec<usize>| {
         // The same choice comes out if the spellings meet in stages, as they do in shards.
         let rank = |&&at: &&usize| {
-            let (is_real, path) = (places[at].as_ref().is_some_and(Place::is_as_recorded), &spellings[at].path);
+            let (is_real, path) = (places[at].as_ref().is_some_and(Location::is_as_recorded), &spellings[at].path);
             (!is_real, !path.is_absolute(), path)
         };
         let leader = *group.iter().min_by_key(rank).unwrap_or(&group[0]);

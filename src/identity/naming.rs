@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use foldhash::HashSet;
 
 use super::Identity;
-use super::locate::Place;
+use super::locate::Location;
 use crate::model::{SourcePath, common_folder};
 use crate::settings::config;
 use crate::source::{Roots, slashed};
@@ -19,7 +19,7 @@ pub struct Naming {
 }
 
 impl Naming {
-    pub(super) fn new(places: &[Option<Place>], relative_root: Option<String>, roots: &Roots) -> Self {
+    pub(super) fn new(places: &[Option<Location>], relative_root: Option<String>, roots: &Roots) -> Self {
         let moved = places.iter().flatten().filter(|place| !place.is_as_recorded());
         let starts: HashSet<(&Path, &str)> = moved.map(|place| (&*place.base, &*place.prefix)).collect();
         let bases: Vec<String> = starts.iter().map(|(base, _)| slashed(base) + "/").collect();

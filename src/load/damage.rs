@@ -2,7 +2,7 @@
 
 use serde::de::IgnoredAny;
 
-use super::outcome::Outcome;
+use super::outcome::ReadResult;
 use crate::formats::first_element;
 use crate::model::{Code, Diagnostic};
 
@@ -46,7 +46,7 @@ impl Name {
 }
 
 /// `text` is the file's start or, if it `is_whole`, all of it.
-pub fn judge(label: &str, text: &str, is_whole: bool) -> Option<Outcome> {
+pub fn judge(label: &str, text: &str, is_whole: bool) -> Option<ReadResult> {
     let name = Some(Name::of(label)).filter(|name| *name != Name::Other)?;
     let start = text.trim_start();
     let is_cut_json = || {
@@ -75,5 +75,5 @@ pub fn judge(label: &str, text: &str, is_whole: bool) -> Option<Outcome> {
         return None;
     };
     let warning = Diagnostic::new(code, label, None, message.into());
-    Some(if name == Name::Usual { Outcome::Warning(warning) } else { Outcome::Suspicion(warning) })
+    Some(if name == Name::Usual { ReadResult::Warning(warning) } else { ReadResult::Suspicion(warning) })
 }

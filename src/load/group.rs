@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::discover::Input;
 use super::input;
-use super::outcome::Outcome;
+use super::outcome::ReadResult;
 use super::raw::{Build, Extent, Freshness, RawFile, is_known_notes};
 use crate::formats::{Raw, Sink};
 use crate::settings::options::Options;
@@ -24,7 +24,7 @@ pub fn read(
     freshness: &Freshness<'_>,
     sink: &dyn Sink,
     stages: &Stages,
-) -> Vec<Outcome> {
+) -> Vec<ReadResult> {
     let read = |input: &Input| input::read(input, options.raw.then_some(ONLY_RAW), sink);
     let last_runs = last_runs(found);
     let is_old = |input: &Input| {
@@ -35,7 +35,7 @@ pub fn read(
         false => read(input),
     });
     // An old report only gives way if no report is newer than the counters, and if these can be read.
-    let folders_with = |is_it: fn(&Outcome) -> bool| -> HashSet<Option<usize>> {
+    let folders_with = |is_it: fn(&ReadResult) -> bool| -> HashSet<Option<usize>> {
         found
             .iter()
             .zip(&by_input)
@@ -43,22 +43,22 @@ pub fn read(
             .map(|(input, _)| input.folder)
             .collect()
     };
-    let with_new_report = folders_with(|outcome| matches!(outcome, Outcome::Read(_)));
-    let with_build = folders_with(|outcome| matches!(outcome, Outcome::Raw(Raw::Notes | Raw::Program)));
+    let with_new_report = folders_with(|outcome| matches!(outcome, ReadResult::Read(_)));
+    let with_build = folders_with(|outcome| matches!(outcome, ReadResult::Raw(Raw::Notes | Raw::Program)));
     found.par_iter().zip(&mut by_input).for_each(|(input, outcomes)| {
         let is_wanted = with_new_report.contains(&input.folder) || !with_build.contains(&input.folder);
-        if is_wanted && matches!(outcomes[..], [Outcome::Skipped(OLDER_THAN_RAW, _)]) {
+        if is_wanted && matches!(outcomes[..], [ReadResult::Skipped(OLDER_THAN_RAW, _)]) {
             *outcomes = read(input);
         }
     });
     let each =
         || found.iter().zip(&by_input).flat_map(|(input, outcomes)| outcomes.iter().map(move |one| (input, one)));
     let with_reports: HashSet<usize> = each()
-        .filter(|(_, outcome)| matches!(outcome, Outcome::Read(_)))
+        .filter(|(_, outcome)| matches!(outcome, ReadResult::Read(_)))
         .filter_map(|(input, _)| input.folder)
         .collect();
     let raw = each().filter_map(|(input, outcome)| match outcome {
-        Outcome::Raw(kind) => Some(RawFile { kind: *kind, input: input.clone() }),
+        ReadResult::Raw(kind) => Some(RawFile { kind: *kind, input: input.clone() }),
         _ => None,
     });
     let (mut raw, unused): (Vec<_>, Vec<_>) =
@@ -73,12 +73,13 @@ pub fn read(
     let builds: HashSet<_> =
         raw.iter().filter(|file| file.kind != Raw::Program).map(|file| file.input.folder).collect();
     let by_input = by_input.into_iter().zip(found).map(|(mut outcomes, input)| {
-        outcomes.retain(|outcome| !(matches!(outcome, Outcome::Suspicion(_)) && builds.contains(&input.folder)));
+        outcomes.retain(|outcome| !(matches!(outcome, ReadResult::Suspicion(_)) && builds.contains(&input.folder)));
         outcomes
     });
-    let mut outcomes: Vec<Outcome> = by_input.chain(later.par_iter().map(read).collect::<Vec<_>>()).flatten().collect();
-    outcomes.extend(unused.into_iter().map(|file| Outcome::Skipped(BESIDE_REPORTS, file.input.label)));
-    outcomes.extend(outranked.into_iter().map(|input| Outcome::Skipped(BESIDE_NOTES, input.label)));
+    let mut outcomes: Vec<ReadResult> =
+        by_input.chain(later.par_iter().map(read).collect::<Vec<_>>()).flatten().collect();
+    outcomes.extend(unused.into_iter().map(|file| ReadResult::Skipped(BESIDE_REPORTS, file.input.label)));
+    outcomes.extend(outranked.into_iter().map(|input| ReadResult::Skipped(BESIDE_NOTES, input.label)));
     if !raw.is_empty() {
         let (build, data) = Build::new(raw, &options.toolchain, &options.inputs, &mut outcomes);
         outcomes.extend(build.read(&data, Extent::Whole, freshness, sink, stages));
@@ -109,12 +110,12 @@ fn take_gcov_texts(raw: &mut Vec<RawFile>) -> (Vec<Input>, Vec<Input>) {
 
 /// A test's report from `covsite run` is only whole with its base, even if it was named alone.
 fn missing_bases<'a>(
-    outcomes: impl Iterator<Item = (&'a Input, &'a Outcome)>,
+    outcomes: impl Iterator<Item = (&'a Input, &'a ReadResult)>,
     found: &[Input],
 ) -> impl Iterator<Item = Input> {
     let mut bases: Vec<Input> = Vec::new();
     for (input, outcome) in outcomes {
-        if let Outcome::Read(report) = outcome {
+        if let ReadResult::Read(report) = outcome {
             bases.extend(report.bases.iter().filter_map(|name| input.beside(name)));
         }
     }

@@ -8,9 +8,9 @@ use flate2::bufread::MultiGzDecoder;
 
 use super::damage::{self, Name};
 use super::discover::Input;
-use super::outcome::Outcome;
+use super::outcome::ReadResult;
 use super::raw::emptied_program;
-use crate::formats::{self, HEAD_BYTES, Kind, Origin, Raw, Reading, Sink, Trust, Unreadable};
+use crate::formats::{self, HEAD_BYTES, Kind, Origin, Raw, Reading, Sink, Unreadable, Vouched};
 use crate::model::Code;
 use crate::support::files::FileDate;
 use crate::support::{limits, text};
@@ -23,7 +23,7 @@ type Stream = Box<dyn Read + Send>;
 pub fn may_be_report(path: &Path) -> bool {
     let input = Input::named(path);
     Opened::new(&input).is_ok_and(|opened| {
-        formats::sniff(&opened.head, Trust::Content) != Kind::Other || opened.damage(&input.label).is_some()
+        formats::sniff(&opened.head, Vouched::Content) != Kind::Other || opened.damage(&input.label).is_some()
     })
 }
 
@@ -31,7 +31,7 @@ pub fn may_be_report(path: &Path) -> bool {
 pub fn raw_kind(input: &Input) -> Option<Raw> {
     by_name(input).or_else(|| {
         let head = Opened::new(input).ok()?.head;
-        match formats::sniff(&head, Trust::Content) {
+        match formats::sniff(&head, Vouched::Content) {
             Kind::Raw(raw) => Some(raw),
             _ => emptied_program(input, &head),
         }
@@ -43,24 +43,24 @@ pub fn by_name(input: &Input) -> Option<Raw> {
 }
 
 /// With a reason for `passing_over` reports, one that lies in a folder is not read.
-pub fn read(input: &Input, passing_over: Option<&'static str>, sink: &dyn Sink) -> Vec<Outcome> {
+pub fn read(input: &Input, passing_over: Option<&'static str>, sink: &dyn Sink) -> Vec<ReadResult> {
     let (label, is_named) = (&input.label, input.is_named());
-    let skipped = |reason| vec![Outcome::Skipped(reason, label.clone())];
+    let skipped = |reason| vec![ReadResult::Skipped(reason, label.clone())];
     if let Some(raw) = by_name(input) {
-        return vec![Outcome::Raw(raw)];
+        return vec![ReadResult::Raw(raw)];
     }
     let opened = match Opened::new(input) {
         Ok(opened) => opened,
-        Err(error) => return vec![Outcome::error(Code::Unreadable, label, error.to_string())],
+        Err(error) => return vec![ReadResult::error(Code::Unreadable, label, error.to_string())],
     };
     if let Some(raw) = emptied_program(input, &opened.head) {
-        return vec![Outcome::Raw(raw)];
+        return vec![ReadResult::Raw(raw)];
     }
     let mut reading = Reading::new(sink, Origin { date: FileDate::of(input.file()), ..input.origin() });
     let trust = match Name::of(label) {
-        _ if is_named => Trust::User,
-        Name::Other => Trust::Content,
-        Name::Possible | Name::Usual => Trust::Name,
+        _ if is_named => Vouched::User,
+        Name::Other => Vouched::Content,
+        Name::Possible | Name::Usual => Vouched::Name,
     };
     let kind = formats::sniff(&opened.head, trust);
     let is_blank = opened.is_whole() && opened.head.trim_ascii().is_empty();
@@ -72,9 +72,9 @@ pub fn read(input: &Input, passing_over: Option<&'static str>, sink: &dyn Sink) 
     };
     let result = match (kind, &opened.cut_short) {
         (Kind::Raw(Raw::GcovText), _) if is_named => read(opened),
-        (Kind::Raw(raw), _) if opened.size.is_some() || raw == Raw::GcovText => return vec![Outcome::Raw(raw)],
+        (Kind::Raw(raw), _) if opened.size.is_some() || raw == Raw::GcovText => return vec![ReadResult::Raw(raw)],
         (Kind::Raw(_), _) if is_named => {
-            return vec![Outcome::error(
+            return vec![ReadResult::error(
                 Code::NeedsConversion,
                 label,
                 "this is a compiler's raw data; give its build folder, unpacked",
@@ -82,13 +82,13 @@ pub fn read(input: &Input, passing_over: Option<&'static str>, sink: &dyn Sink) 
         }
         (Kind::Raw(_), _) => return Vec::new(),
         (Kind::Unread(advice) | Kind::Foreign { advice, .. }, _) if is_named => {
-            return vec![Outcome::error(Code::NeedsConversion, label, advice)];
+            return vec![ReadResult::error(Code::NeedsConversion, label, advice)];
         }
         (Kind::Unread(advice), _) => return skipped(advice),
         (Kind::Foreign { comes_with_lcov: true, .. }, _) if input.beside("lcov.info").is_some() => {
             return skipped(BESIDE_LCOV);
         }
-        (Kind::Foreign { advice, .. }, _) => return vec![Outcome::warning(Code::UnreadFormat, label, advice)],
+        (Kind::Foreign { advice, .. }, _) => return vec![ReadResult::warning(Code::UnreadFormat, label, advice)],
         (Kind::Other, Some(error)) => Err(Unreadable::new(None, error.to_string())),
         (Kind::Other, None) => Ok(()),
         _ => match passing_over.filter(|_| !is_named) {
@@ -97,13 +97,13 @@ pub fn read(input: &Input, passing_over: Option<&'static str>, sink: &dyn Sink) 
         },
     };
     if result.is_err() || reading.format.is_some() {
-        return Outcome::of(label, reading, result);
+        return ReadResult::of(label, reading, result);
     }
     match damage {
         _ if !is_named => damage.into_iter().collect(),
-        _ if is_blank => vec![Outcome::error(Code::EmptyReport, label, damage::EMPTY)],
-        Some(Outcome::Suspicion(fault)) => vec![Outcome::error(Code::Unreadable, label, fault.message)],
-        _ => vec![Outcome::error(
+        _ if is_blank => vec![ReadResult::error(Code::EmptyReport, label, damage::EMPTY)],
+        Some(ReadResult::Suspicion(fault)) => vec![ReadResult::error(Code::Unreadable, label, fault.message)],
+        _ => vec![ReadResult::error(
             Code::Unreadable,
             label,
             format!("this is no coverage report; covsite reads {}", formats::KNOWN),
@@ -148,7 +148,7 @@ impl Opened {
         self.cut_short.is_none() && self.head.len() < HEAD_BYTES
     }
 
-    fn damage(&self, label: &str) -> Option<Outcome> {
+    fn damage(&self, label: &str) -> Option<ReadResult> {
         damage::judge(label, &formats::head_text(&self.head), self.is_whole())
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::outcome::{Outcome, Report};
+use super::outcome::{ReadResult, Report};
 use crate::model::{CodeCategory, Diagnostic, SourcePath};
 use crate::support::text::{counted, some_of};
 
@@ -71,21 +71,21 @@ impl Log {
         (!parts.is_empty()).then(|| format!("left out {}", parts.join("; ")))
     }
 
-    pub fn record(&mut self, outcomes: Vec<Outcome>) {
+    pub fn record(&mut self, outcomes: Vec<ReadResult>) {
         let mut skipped: BTreeMap<&str, Vec<String>> = BTreeMap::new();
         let mut uncounted: BTreeMap<&str, u64> = BTreeMap::new();
         for outcome in outcomes {
             match outcome {
-                Outcome::Read(report) => {
+                ReadResult::Read(report) => {
                     self.warnings.extend(report.warnings.iter().cloned());
                     report.uncounted.iter().for_each(|(what, count)| *uncounted.entry(what).or_default() += count);
                     self.reports.push(*report);
                 }
-                Outcome::Error(error) => self.errors.push(error),
-                Outcome::Warning(warning) | Outcome::Suspicion(warning) => self.warnings.push(warning),
-                Outcome::Note(note) if !self.notes.contains(&note) => self.notes.push(note),
-                Outcome::Skipped(reason, label) => skipped.entry(reason).or_default().push(label),
-                Outcome::Note(_) | Outcome::Raw(_) => {}
+                ReadResult::Error(error) => self.errors.push(error),
+                ReadResult::Warning(warning) | ReadResult::Suspicion(warning) => self.warnings.push(warning),
+                ReadResult::Note(note) if !self.notes.contains(&note) => self.notes.push(note),
+                ReadResult::Skipped(reason, label) => skipped.entry(reason).or_default().push(label),
+                ReadResult::Note(_) | ReadResult::Raw(_) => {}
             }
         }
         skipped.values_mut().for_each(Vec::dedup);

@@ -23,7 +23,7 @@ use rayon::prelude::*;
 
 pub use input::may_be_report;
 pub use log::{Classification, Log, Removal};
-pub use outcome::{Outcome, Report};
+pub use outcome::{ReadResult, Report};
 
 use crate::formats;
 use crate::identity::{self, Speller};

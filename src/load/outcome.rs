@@ -21,7 +21,7 @@ pub struct Report {
     pub commits: Vec<Option<String>>,
 }
 
-pub enum Outcome {
+pub enum ReadResult {
     Read(Box<Report>),
     Error(Diagnostic),
     Warning(Diagnostic),
@@ -34,7 +34,7 @@ pub enum Outcome {
     Skipped(&'static str, String),
 }
 
-impl Outcome {
+impl ReadResult {
     pub fn unreadable(label: &str, fault: Unreadable) -> Self {
         Self::Error(Diagnostic::new(Code::Unreadable, label, fault.line, fault.message))
     }

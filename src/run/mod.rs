@@ -16,7 +16,7 @@ use tempfile::TempDir;
 use crate::formats::{Raw, StoredDoubt};
 use crate::identity::Speller;
 use crate::load::raw::{Build, COMPILER_FLAGS, Extent, Freshness};
-use crate::load::{self, Log, Outcome};
+use crate::load::{self, Log, ReadResult};
 use crate::model::{Diagnostic, SourcePath};
 use crate::settings::options::{Options, Toolchain};
 use crate::source::Roots;
@@ -210,7 +210,7 @@ impl<'a> Measurer<'a> {
         let base = Records::new(options.keep_system_headers);
         outcomes.extend(build.read(&[], Extent::Whole, freshness, &base, stages));
         // The notes are about a build that has not run, which is the point here.
-        outcomes.retain(|outcome| !matches!(outcome, Outcome::Note(_)));
+        outcomes.retain(|outcome| !matches!(outcome, ReadResult::Note(_)));
         log.record(outcomes);
         base.files().iter_mut().for_each(|(path, data)| data.source_hashes.extend(freshness.hash_of(path)));
         if base.is_empty() {

@@ -19,7 +19,7 @@ pub struct FileId(pub(super) u32);
 
 /// What a profile knows a function by. Different functions can share it, such as the `main` of two programs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Identity {
+pub struct ProfileKey {
     /// The hashes of its name, and of its kinds of statements.
     pub name: u64,
     pub structure: u64,
@@ -27,7 +27,7 @@ pub struct Identity {
 
 /// One form of a function. A macro or a flag can give a function several, and each of them counts.
 pub struct Function {
-    pub identity: Identity,
+    pub identity: ProfileKey,
     /// Its own file, and then the file that defines each macro that it uses.
     pub(super) files: Box<[FileId]>,
     pub(super) mapping: Mapping,
@@ -71,7 +71,7 @@ pub struct Catalog {
     paths: Vec<SourcePath>,
     /// `None` for one whose mapping is damaged, or whose name is missing.
     functions: Vec<Option<Function>>,
-    by_identity: HashMap<Identity, Vec<FunctionId>>,
+    by_identity: HashMap<ProfileKey, Vec<FunctionId>>,
     /// By their hashes. A function that has counters and no mapping, as in a system header, has an empty name.
     names: HashMap<u64, Box<str>>,
 }
@@ -94,7 +94,7 @@ impl Catalog {
             is_whole.then(|| Function { identity, files, lines_spanned: lines_spanned(&mapping), mapping })
         };
         let functions: Vec<Option<Function>> = encoded.into_par_iter().map(decode).collect();
-        let mut by_identity: HashMap<Identity, Vec<FunctionId>> = HashMap::default();
+        let mut by_identity: HashMap<ProfileKey, Vec<FunctionId>> = HashMap::default();
         for (function, id) in functions.iter().zip((0..).map(FunctionId)) {
             if let Some(function) = function.as_ref().filter(|function| !function.is_placeholder()) {
                 by_identity.entry(function.identity).or_default().push(id);
@@ -113,7 +113,7 @@ impl Catalog {
     }
 
     /// The functions that a profile's record with this identity may be about.
-    pub fn with_identity(&self, identity: Identity) -> &[FunctionId] {
+    pub fn with_identity(&self, identity: ProfileKey) -> &[FunctionId] {
         self.by_identity.get(&identity).map_or(&[], Vec::as_slice)
     }
 

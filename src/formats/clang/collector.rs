@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use super::bytes::{Cursor, PackedText};
 use super::names::{self, name_hash};
 use super::sections::{Correlation, Sections};
-use super::{Catalog, Fault, FileId, FunctionId, Identity};
+use super::{Catalog, Fault, FileId, FunctionId, ProfileKey};
 use crate::model::SourcePath;
 use crate::support::threads::{locked, unlocked};
 
@@ -47,7 +47,7 @@ pub struct Unit {
 
 /// A function whose regions are not decoded yet.
 pub(super) struct Encoded {
-    pub identity: Identity,
+    pub identity: ProfileKey,
     pub files: Box<[FileId]>,
     pub bytes: Box<[u8]>,
 }
@@ -71,12 +71,12 @@ struct Files {
 struct Functions {
     encoded: Vec<Encoded>,
     /// By identity, and by a hash of the files and the regions.
-    ids: HashMap<(Identity, u64), FunctionId>,
+    ids: HashMap<(ProfileKey, u64), FunctionId>,
 }
 
 /// One binary's record of a function.
 struct FunctionRecord<'b> {
-    identity: Identity,
+    identity: ProfileKey,
     unit: usize,
     /// Where its files are in the list that the records of one binary share.
     files: std::ops::Range<usize>,
@@ -175,7 +175,7 @@ impl Collector {
                     all_files.push(file);
                 }
                 records.push(FunctionRecord {
-                    identity: Identity { name, structure },
+                    identity: ProfileKey { name, structure },
                     unit,
                     files: first_file..all_files.len(),
                     regions: mapping.rest,

@@ -3,7 +3,7 @@
 use super::bytes::Cursor;
 use super::counts::{BitmapLayout, Counters};
 use super::raw_profile::build_ids;
-use super::{Fault, Identity};
+use super::{Fault, ProfileKey};
 
 const MAGIC: &[u8] = b"\xfflprofi\x81";
 
@@ -21,7 +21,7 @@ pub struct IndexedProfile<'b> {
     /// Of the programs and libraries whose raw profiles were merged, as far as those named them.
     pub build_ids: Vec<&'b [u8]>,
     /// The functions that ran.
-    pub functions: Vec<(Identity, Counters)>,
+    pub functions: Vec<(ProfileKey, Counters)>,
 }
 
 impl<'b> IndexedProfile<'b> {
@@ -57,7 +57,7 @@ impl<'b> IndexedProfile<'b> {
                 let mut records = Cursor::little_endian(bucket.take(record_bytes)?);
                 while !records.rest.is_empty() {
                     let (identity, counters) =
-                        (Identity { name, structure: records.u64()? }, counters(&mut records, version)?);
+                        (ProfileKey { name, structure: records.u64()? }, counters(&mut records, version)?);
                     profile
                         .functions
                         .extend(counters.values.iter().any(|&value| value > 0).then_some((identity, counters)));

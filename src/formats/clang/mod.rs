@@ -30,7 +30,7 @@ mod raw_profile;
 mod sections;
 mod sources;
 
-pub use catalog::{Catalog, FileId, Function, FunctionId, Identity};
+pub use catalog::{Catalog, FileId, Function, FunctionId, ProfileKey};
 pub use collector::{Binary, Collector};
 pub use containers::{Image, for_each_image};
 pub use counts::{Counters, Counts};

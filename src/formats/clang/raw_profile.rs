@@ -5,7 +5,7 @@ use object::Endianness;
 use super::bytes::Cursor;
 use super::counts::{BitmapLayout, Counters};
 use super::sections::Correlation;
-use super::{Fault, Identity, names};
+use super::{Fault, ProfileKey, names};
 
 /// Of 64-bit and of 32-bit programs.
 const MAGIC_64: u64 = u64::from_be_bytes(*b"\xfflprofr\x81");
@@ -43,7 +43,7 @@ struct Layout {
 
 /// One function's part of a raw profile.
 pub struct Record<'b> {
-    pub identity: Identity,
+    pub identity: ProfileKey,
     counters: &'b [u8],
     bitmap: &'b [u8],
     layout: Layout,
@@ -138,7 +138,7 @@ impl<'b> RawProfile<'b> {
     fn record(&self, bytes: &[u8], bases: [u64; 2]) -> Option<Record<'b>> {
         let Layout { endian, version, pointer_bytes, counter_bytes } = self.layout;
         let mut cursor = Cursor::new(bytes, endian);
-        let identity = Identity { name: cursor.u64()?, structure: cursor.u64()? };
+        let identity = ProfileKey { name: cursor.u64()?, structure: cursor.u64()? };
         // On Windows, only the lower half of a pointer is valid.
         let mut pointer = |since: u32| match (version >= since, pointer_bytes) {
             (false, _) => Some(0),

@@ -14,7 +14,7 @@ use crate::model::{Branch, Condition, Count, FileCoverage, Line};
 use crate::support::limits;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Place {
+struct LineKey {
     source: u32,
     /// 0 for a shared line, or else the number of the function that keeps it.
     keeper: u32,
@@ -22,8 +22,8 @@ struct Place {
 }
 
 /// What one function has on one line.
-struct Share {
-    place: Place,
+struct FunctionLine {
+    place: LineKey,
     /// The sum of all the blocks that have the line, which only counts if none belongs to it.
     borrowed: i64,
     own: Option<i64>,
@@ -31,7 +31,7 @@ struct Share {
     decisions: Range<usize>,
 }
 
-struct Outcome {
+struct BranchOutcome {
     taken: i64,
     is_exception: bool,
     falls_through: bool,
@@ -46,13 +46,13 @@ struct Decision {
 pub struct LineTable {
     /// One for each source.
     pub files: Vec<FileCoverage>,
-    shares: Vec<Share>,
-    outcomes: Vec<Outcome>,
+    shares: Vec<FunctionLine>,
+    outcomes: Vec<BranchOutcome>,
     decisions: Vec<Decision>,
     functions: u32,
     counter: LineCounter,
     /// The present function's lines: the place, a block that has it, and whether the block belongs to it.
-    mentions: Vec<(Place, usize, bool)>,
+    mentions: Vec<(LineKey, usize, bool)>,
     blocks: Vec<usize>,
     /// How many records the notes may stand for.
     room: usize,
@@ -91,7 +91,7 @@ impl LineTable {
                 let records = arcs.len() + decision.map_or(0, |(_, size)| 2 * size as usize);
                 self.room = self.room.checked_sub(records).ok_or_else(too_tangled)?;
                 let arcs = graph.arcs[arcs.clone()].iter().zip(&flow.arcs[arcs]).filter(|(arc, _)| arc.is_branch);
-                self.outcomes.extend(arcs.map(|(arc, &taken)| Outcome {
+                self.outcomes.extend(arcs.map(|(arc, &taken)| BranchOutcome {
                     taken,
                     is_exception: arc.is_exception,
                     falls_through: arc.falls_through,
@@ -106,7 +106,7 @@ impl LineTable {
                 _ => Some(self.counter.count(&self.blocks, graph, flow).ok_or_else(too_tangled)?),
             };
             let (outcomes, decisions) = (outcomes..self.outcomes.len(), decisions..self.decisions.len());
-            self.shares.push(Share { place: on_line[0].0, borrowed, own, outcomes, decisions });
+            self.shares.push(FunctionLine { place: on_line[0].0, borrowed, own, outcomes, decisions });
         }
         Ok(())
     }
@@ -122,7 +122,7 @@ impl LineTable {
                 for &line in &graph.lines[stretch.lines.clone()] {
                     let is_kept = shares_line && stretch.source == function.source && function.lines.contains(&line);
                     let keeper = if is_kept { self.functions } else { 0 };
-                    let place = Place { source: stretch.source as u32, keeper, line };
+                    let place = LineKey { source: stretch.source as u32, keeper, line };
                     self.mentions.push((place, block, false));
                     last = Some(place);
                 }
@@ -136,7 +136,7 @@ impl LineTable {
         self.shares.retain(|share| sources.path(share.place.source as usize).is_some());
         self.shares.sort_by_key(|share| share.place);
         for shares in self.shares.chunk_by(|a, b| a.place == b.place) {
-            let Place { source, line, .. } = shares[0].place;
+            let LineKey { source, line, .. } = shares[0].place;
             let data = &mut self.files[source as usize];
             let own = shares.iter().filter_map(|share| share.own).reduce(i64::wrapping_add);
             let borrowed = || shares.iter().map(|share| share.borrowed).fold(0, i64::wrapping_add);

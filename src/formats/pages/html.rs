@@ -52,7 +52,7 @@ struct Tag {
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
-enum Place {
+enum Inside {
     #[default]
     Elsewhere,
     Cell,
@@ -66,7 +66,7 @@ struct Collector<'h> {
     line: u64,
     lines_counted_to: usize,
     tag: Tag,
-    place: Place,
+    place: Inside,
     in_link: bool,
     rows: Vec<(u64, Vec<Cell>)>,
     listing: Option<Listing>,
@@ -88,7 +88,7 @@ impl Collector<'_> {
             CallbackEvent::CloseStartTag { .. } => self.open(offset),
             CallbackEvent::EndTag { name } => match name {
                 b"a" => self.in_link = false,
-                b"td" | b"th" | b"pre" => self.place = Place::Elsewhere,
+                b"td" | b"th" | b"pre" => self.place = Inside::Elsewhere,
                 b"html" => self.has_footer = true,
                 _ => {}
             },
@@ -106,14 +106,14 @@ impl Collector<'_> {
             ("tr", _) => self.rows.push((self.line, Vec::new())),
             ("td" | "th", class) => {
                 self.has_footer |= class == "versionInfo";
-                self.place = Place::Cell;
+                self.place = Inside::Cell;
                 if let Some((_, cells)) = self.rows.last_mut() {
                     cells.push(Cell::default());
                 }
             }
-            ("pre", "sourceHeading") => self.place = Place::ListingHeading,
-            ("pre", "source") => self.place = Place::Listing,
-            ("span" | "a", class) if self.place == Place::Listing => {
+            ("pre", "sourceHeading") => self.place = Inside::ListingHeading,
+            ("pre", "source") => self.place = Inside::Listing,
+            ("span" | "a", class) if self.place == Inside::Listing => {
                 self.listing.get_or_insert_default().element(class, &self.tag.title, self.line);
             }
             ("a", _) => {
@@ -123,21 +123,21 @@ impl Collector<'_> {
                     cell.link = href;
                 }
             }
-            ("br", _) if self.place == Place::Cell => self.text(" "),
+            ("br", _) if self.place == Inside::Cell => self.text(" "),
             _ => {}
         }
     }
 
     fn cell(&mut self) -> Option<&mut Cell> {
-        self.rows.last_mut().filter(|_| self.place == Place::Cell)?.1.last_mut()
+        self.rows.last_mut().filter(|_| self.place == Inside::Cell)?.1.last_mut()
     }
 
     fn text(&mut self, text: &str) {
         let in_link = self.in_link;
         match self.place {
-            Place::ListingHeading => self.listing.get_or_insert_default().heading(text),
-            Place::Listing => self.listing.get_or_insert_default().text(text),
-            Place::Cell | Place::Elsewhere => {
+            Inside::ListingHeading => self.listing.get_or_insert_default().heading(text),
+            Inside::Listing => self.listing.get_or_insert_default().text(text),
+            Inside::Cell | Inside::Elsewhere => {
                 if let Some(cell) = self.cell() {
                     cell.text.push_str(text);
                     match text.strip_prefix(" - ").filter(|_| !in_link) {

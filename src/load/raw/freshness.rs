@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use super::unit::{Collector, Unit};
 use crate::formats::Sink;
 use crate::identity::{self, Speller};
-use crate::load::outcome::Outcome;
+use crate::load::outcome::ReadResult;
 use crate::model::{Code, Diagnostic, FaultScope, FileCoverage, RawName, SourceHash, SourcePath};
 use crate::source::{self, Roots, lexer};
 use crate::support::cache::Cache;
@@ -61,7 +61,7 @@ enum Change {
 /// A unit that has been read.
 struct Held {
     files: Vec<(SourcePath, FileCoverage)>,
-    outcomes: Vec<Outcome>,
+    outcomes: Vec<ReadResult>,
 }
 
 impl<'a> Freshness<'a> {
@@ -74,10 +74,10 @@ impl<'a> Freshness<'a> {
     pub fn read(
         &self,
         units: &[Unit<'_>],
-        read: &(dyn Fn(usize, &dyn Sink) -> Vec<Outcome> + Sync),
+        read: &(dyn Fn(usize, &dyn Sink) -> Vec<ReadResult> + Sync),
         sink: &dyn Sink,
         stages: &Stages,
-    ) -> Vec<Outcome> {
+    ) -> Vec<ReadResult> {
         let dates: Vec<Option<FileDate>> = units.par_iter().map(|unit| FileDate::of(unit.file)).collect();
         let oldest = dates.iter().flatten().map(|date| date.time).min();
         let hold = |at: usize| {
@@ -202,7 +202,7 @@ impl<'a> Freshness<'a> {
     }
 
     /// Decides on a unit that has stale records, now that all the current ones are known.
-    fn judge_stale(&self, unit: &Unit<'_>, held: Held, changes: &[Option<Change>], sink: &dyn Sink) -> Vec<Outcome> {
+    fn judge_stale(&self, unit: &Unit<'_>, held: Held, changes: &[Option<Change>], sink: &dyn Sink) -> Vec<ReadResult> {
         let current = locked(&self.current);
         let newer = |path: &SourcePath| current.get(&self.on_disk(path)?.file);
         let main = unit.main_source(held.files.iter().map(|(path, _)| path));
@@ -211,7 +211,7 @@ impl<'a> Freshness<'a> {
             // The build has not run since. If the source was only renamed, its code is missing from the figures.
             Some((Change::Deleted, path)) if is_built => {
                 let message = "this source is gone, but the build still has it; build again, and run the tests";
-                return vec![Outcome::warning(Code::StaleSource, &self.name_of(path), message)];
+                return vec![ReadResult::warning(Code::StaleSource, &self.name_of(path), message)];
             }
             Some((Change::Deleted, _)) => return leftover(unit),
             Some((Change::Edited, path)) if newer(path).is_some() && !is_built => return leftover(unit),
@@ -222,7 +222,7 @@ impl<'a> Freshness<'a> {
         for ((path, data), change) in files.into_iter().zip(changes) {
             let (name, object) = (self.name_of(&path), unit.origin.label);
             let warning = |message: String| {
-                Outcome::Warning(
+                ReadResult::Warning(
                     Diagnostic::new(Code::StaleSource, &name, None, message).within(FaultScope::file(&path)),
                 )
             };
@@ -242,7 +242,7 @@ impl<'a> Freshness<'a> {
                         "{object} was compiled before this source changed, and its records of it are not counted; build all targets, and run the tests again"
                     )));
                 }
-                _ => outcomes.push(Outcome::Skipped(STALE_RECORDS, object.into())),
+                _ => outcomes.push(ReadResult::Skipped(STALE_RECORDS, object.into())),
             }
         }
         release(unit, Held { files: kept, outcomes }, sink)
@@ -260,14 +260,14 @@ fn is_grammar(file: &Path) -> bool {
         .is_some_and(|extension| ["y", "yy", "ypp", "l", "ll", "lpp"].iter().any(|known| extension == *known))
 }
 
-fn leftover(unit: &Unit<'_>) -> Vec<Outcome> {
-    vec![Outcome::Skipped(LEFTOVER, unit.origin.label.into())]
+fn leftover(unit: &Unit<'_>) -> Vec<ReadResult> {
+    vec![ReadResult::Skipped(LEFTOVER, unit.origin.label.into())]
 }
 
 /// Hands a unit's records to the sink. Counters of another compile only leave this unit's sources in doubt.
-fn release(unit: &Unit<'_>, Held { files, mut outcomes }: Held, sink: &dyn Sink) -> Vec<Outcome> {
+fn release(unit: &Unit<'_>, Held { files, mut outcomes }: Held, sink: &dyn Sink) -> Vec<ReadResult> {
     for outcome in &mut outcomes {
-        if let Outcome::Warning(warning @ Diagnostic { kind: Code::StaleCounters, .. }) = outcome {
+        if let ReadResult::Warning(warning @ Diagnostic { kind: Code::StaleCounters, .. }) = outcome {
             warning.scope = FaultScope::Files(files.iter().map(|(path, _)| path.clone()).collect());
         }
     }

@@ -8,7 +8,7 @@ use super::tools::{self, Tool, Tools};
 use crate::formats::gcc::Producer;
 use crate::formats::{self, Format, Kind, Raw, Reading, Unreadable};
 use crate::load::discover::Input;
-use crate::load::outcome::Outcome;
+use crate::load::outcome::ReadResult;
 use crate::support::text::{decode, decode_owned, shorten};
 
 /// gcov carries on after these, and some versions then exit with 0.
@@ -20,10 +20,10 @@ pub fn read(
     counters: &[(&Input, Vec<u8>)],
     tools: &Tools,
     reading: &mut Reading<'_>,
-    outcomes: &mut Vec<Outcome>,
+    outcomes: &mut Vec<ReadResult>,
 ) -> Result<(), Unreadable> {
     let tool = choose(producer, tools)?;
-    outcomes.push(Outcome::Note(match producer {
+    outcomes.push(ReadResult::Note(match producer {
         Producer::Gcc { major, .. } => {
             format!("{} reads the notes of gcc {major}, whose layout covsite does not know", tool.name())
         }
@@ -36,7 +36,7 @@ pub fn read(
                 converted.iter().try_for_each(|(kind, text)| formats::read_document(*kind, text, reading))?;
                 has_counts = true;
             }
-            Err(fault) => outcomes.push(Outcome::unreadable(
+            Err(fault) => outcomes.push(ReadResult::unreadable(
                 &input.label,
                 Unreadable::new(None, format!("{fault}; they are not counted, so delete them and run the tests again")),
             )),

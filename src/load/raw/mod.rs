@@ -18,7 +18,7 @@ pub use freshness::Freshness;
 pub use objects::is_known_notes;
 
 use super::discover::Input;
-use super::outcome::Outcome;
+use super::outcome::ReadResult;
 use crate::formats::{Raw, Sink};
 use crate::settings::options::Toolchain;
 use crate::support::stages::Stages;
@@ -45,10 +45,10 @@ impl Build {
         mut files: Vec<RawFile>,
         toolchain: &Toolchain,
         inputs: &[PathBuf],
-        outcomes: &mut Vec<Outcome>,
+        outcomes: &mut Vec<ReadResult>,
     ) -> (Self, Vec<RawFile>) {
         let probes = files.extract_if(.., |file| file.is_probe()).filter(|file| file.kind == Raw::Notes);
-        outcomes.extend(probes.map(|file| Outcome::Skipped(PROBE, file.input.label)));
+        outcomes.extend(probes.map(|file| ReadResult::Skipped(PROBE, file.input.label)));
         files.retain(|file| !file.is_left_by_linker());
         objects::add_partners(&mut files);
         let mut take = |kind: Raw| files.extract_if(.., |file| file.kind == kind).map(|file| file.input).collect();
@@ -71,13 +71,14 @@ impl Build {
         freshness: &Freshness<'_>,
         sink: &dyn Sink,
         stages: &Stages,
-    ) -> Vec<Outcome> {
+    ) -> Vec<ReadResult> {
         let of = |kind: Raw| data.iter().filter(|file| file.kind == kind).map(|file| &file.input).collect::<Vec<_>>();
         let mut outcomes = self.objects.read(&of(Raw::Counters), extent, &self.tools, freshness, sink, stages);
         let profiles = (&of(Raw::Profile)[..], &of(Raw::MergedProfile)[..]);
         outcomes.extend(self.programs.read(profiles, extent, &self.tools, sink, stages));
         if data.is_empty() && !self.is_empty() {
-            outcomes.push(Outcome::Note("the build has no counters, so all of it counts at 0%; run its tests".into()));
+            outcomes
+                .push(ReadResult::Note("the build has no counters, so all of it counts at 0%; run its tests".into()));
         }
         outcomes
     }

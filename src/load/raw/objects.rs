@@ -11,7 +11,7 @@ use super::{Extent, Freshness, RawFile, gcov};
 use crate::formats::gcc::{self, Counters, Fault, Header};
 use crate::formats::{Raw, Reading, Sink, Unreadable};
 use crate::load::discover::Input;
-use crate::load::outcome::Outcome;
+use crate::load::outcome::ReadResult;
 use crate::model::{Code, trailing_runs};
 use crate::support::limits;
 use crate::support::stages::Stages;
@@ -105,13 +105,13 @@ impl Objects {
         freshness: &Freshness<'_>,
         sink: &dyn Sink,
         stages: &Stages,
-    ) -> Vec<Outcome> {
+    ) -> Vec<ReadResult> {
         let mut outcomes = Vec::new();
         let mut objects: Vec<(&Input, Vec<&Input>)> = self.notes.iter().map(|notes| (notes, Vec::new())).collect();
         for &counters in counters {
             match self.notes_of(counters) {
                 Some(at) => objects[at].1.push(counters),
-                None => outcomes.push(Outcome::warning(
+                None => outcomes.push(ReadResult::warning(
                     Code::UnmatchedCounters,
                     &counters.label,
                     "these counters have no notes (.gcno), so their object is not counted; give the folder where it was compiled too",
@@ -133,39 +133,39 @@ impl Objects {
 }
 
 /// An object that was not compiled again keeps its counters, and so the hits of tests that may since have changed.
-fn accumulation_note(objects: &[(&Input, Vec<&Input>)]) -> Option<Outcome> {
+fn accumulation_note(objects: &[(&Input, Vec<&Input>)]) -> Option<ReadResult> {
     let last_compile = objects.iter().filter_map(|(notes, _)| notes.modified()).max()?;
     let counters = objects.iter().flat_map(|(_, counters)| counters).filter_map(|input| input.file().metadata().ok());
     let spans_it = |counters: std::fs::Metadata| {
         Some(counters.created().ok()? < last_compile && last_compile < counters.modified().ok()?)
     };
     let note = "the counters also hold runs from before the last compile; `covsite run` measures from zero";
-    counters.filter_map(spans_it).any(|spans_it| spans_it).then(|| Outcome::Note(note.into()))
+    counters.filter_map(spans_it).any(|spans_it| spans_it).then(|| ReadResult::Note(note.into()))
 }
 
-fn read_object(notes: &Input, counters: &[&Input], tools: &Tools, sink: &dyn Sink) -> Vec<Outcome> {
+fn read_object(notes: &Input, counters: &[&Input], tools: &Tools, sink: &dyn Sink) -> Vec<ReadResult> {
     let advised = |fault: Unreadable, advice: &str| Unreadable::new(None, format!("{}; {advice}", fault.message));
     let bad_notes = |fault| advised(fault, "compile its source again");
     let bad_counters = |input: &Input, fault| {
-        Outcome::unreadable(
+        ReadResult::unreadable(
             &input.label,
             advised(fault, "they are not counted, so delete them and run the tests again"),
         )
     };
     let bytes = match contents(notes) {
         Ok(bytes) => bytes,
-        Err(fault) => return vec![Outcome::unreadable(&notes.label, fault)],
+        Err(fault) => return vec![ReadResult::unreadable(&notes.label, fault)],
     };
     let header = match Header::of_notes(&bytes) {
         Ok(header) => header,
-        Err(fault) => return vec![Outcome::unreadable(&notes.label, bad_notes(fault))],
+        Err(fault) => return vec![ReadResult::unreadable(&notes.label, bad_notes(fault))],
     };
     let mut outcomes = Vec::new();
     let mut fresh: Vec<(&Input, Vec<u8>)> = Vec::new();
     for &input in counters {
         match contents(input).and_then(|bytes| Ok((Header::of_counters(&bytes)?.stamp, bytes))) {
             Ok((stamp, bytes)) if stamp == header.stamp => fresh.push((input, bytes)),
-            Ok(_) => outcomes.push(Outcome::warning(
+            Ok(_) => outcomes.push(ReadResult::warning(
                 Code::StaleCounters,
                 &input.label,
                 format!(
@@ -180,7 +180,7 @@ fn read_object(notes: &Input, counters: &[&Input], tools: &Tools, sink: &dyn Sin
     let mut reading = Reading::new(sink, notes.origin());
     if !header.is_known() {
         let result = gcov::read(header.producer, &bytes, &fresh, tools, &mut reading, &mut outcomes);
-        outcomes.extend(Outcome::of(&notes.label, reading, result));
+        outcomes.extend(ReadResult::of(&notes.label, reading, result));
         return outcomes;
     }
     let (mut owners, mut parsed) = (Vec::new(), Vec::new());
@@ -197,7 +197,7 @@ fn read_object(notes: &Input, counters: &[&Input], tools: &Tools, sink: &dyn Sin
             Fault::Counters(at, fault) => outcomes.push(bad_counters(owners[at], fault)),
         }
     }
-    outcomes.extend(Outcome::of(&notes.label, reading, result));
+    outcomes.extend(ReadResult::of(&notes.label, reading, result));
     outcomes
 }
 

@@ -120,19 +120,19 @@ pub fn version_in(text: &str) -> Option<(u32, u32)> {
     })
 }
 
-pub struct Said {
+pub struct ToolOutput {
     pub out: Vec<u8>,
     pub err: String,
 }
 
 /// The error is what the tool said, on one line.
-pub fn run(command: &mut Command) -> Result<Said, String> {
+pub fn run(command: &mut Command) -> Result<ToolOutput, String> {
     let name = Path::new(command.get_program()).file_name().unwrap_or_default().to_string_lossy().into_owned();
     let output = command.env("LC_ALL", "C").stdin(Stdio::null()).output();
     let output = output.map_err(|error| format!("{name} cannot be started: {error}"))?;
     let err = decode(&output.stderr).into_owned();
     if output.status.success() {
-        return Ok(Said { out: output.stdout, err });
+        return Ok(ToolOutput { out: output.stdout, err });
     }
     Err(format!("{name} failed: {}", shorten(&err.split_whitespace().collect::<Vec<_>>().join(" "), 300)))
 }

@@ -12,7 +12,7 @@ use super::inspect::{inspect, label};
 use super::program::Program;
 use crate::formats::clang::{Collector, Image, for_each_image, name_hash};
 use crate::load::discover::Input;
-use crate::load::outcome::Outcome;
+use crate::load::outcome::ReadResult;
 use crate::load::raw::tools::{self, Tools};
 use crate::model::{Code, SourcePath};
 
@@ -28,7 +28,7 @@ pub fn compile_unlinked(
     inputs: &[&Input],
     collector: &Collector,
     tools: &Tools,
-    outcomes: &mut Vec<Outcome>,
+    outcomes: &mut Vec<ReadResult>,
 ) -> Vec<Program> {
     if inputs.is_empty() {
         return Vec::new();
@@ -54,7 +54,7 @@ pub fn compile_unlinked(
         match compiled {
             Ok(compiled) => {
                 programs.extend(compiled);
-                outcomes.push(Outcome::Note(
+                outcomes.push(ReadResult::Note(
                     "llc compiles the LLVM bitcode that no program links, so that it counts".into(),
                 ));
             }
@@ -63,7 +63,7 @@ pub fn compile_unlinked(
                     "this is LLVM bitcode, as from -flto, with code that no program links. That code is not counted, since {fault}; \
                      install the llc of its compiler, name that one's folder with --llvm-path, or compile without -flto"
                 );
-                outcomes.push(Outcome::warning(Code::UnreadFormat, &label, message));
+                outcomes.push(ReadResult::warning(Code::UnreadFormat, &label, message));
             }
         }
     }

@@ -11,7 +11,7 @@ use super::program::Program;
 use crate::formats::Raw;
 use crate::formats::clang::{Catalog, Collector, Fault, Image, for_each_image};
 use crate::load::discover::Input;
-use crate::load::outcome::Outcome;
+use crate::load::outcome::ReadResult;
 use crate::load::raw::objects::contents;
 use crate::load::raw::tools::Tools;
 use crate::model::Code;
@@ -47,7 +47,7 @@ pub fn inspect_all(
     mut inputs: Vec<Input>,
     has_profiles: bool,
     tools: &Tools,
-    outcomes: &mut Vec<Outcome>,
+    outcomes: &mut Vec<ReadResult>,
 ) -> Inspected {
     inputs.sort_by(|a, b| a.path.cmp(&b.path));
     inputs.dedup_by(|a, b| a.path == b.path);
@@ -65,7 +65,7 @@ pub fn inspect_all(
                 of_unknown_version.extend(found.has_unknown_version.then(|| input.clone()));
                 with_bitcode.extend(found.has_bitcode.then_some(input));
             }
-            Err(error) => outcomes.push(Outcome::error(Code::Unreadable, &input.label, error.to_string())),
+            Err(error) => outcomes.push(ReadResult::error(Code::Unreadable, &input.label, error.to_string())),
         }
     }
     programs.extend(bitcode::compile_unlinked(&with_bitcode, &collector, tools, outcomes));
@@ -95,30 +95,31 @@ pub fn label(input: &Input, member: Option<&str>) -> String {
 
 impl Found {
     /// A damaged file may have had code that now counts nowhere. In a build of gcc's, the notes have that code.
-    fn faults(&self, input: &Input, is_of_clang: bool) -> Vec<Outcome> {
-        let mut faults: Vec<Outcome> = self.with_damaged_mappings.iter().map(|label| damaged_mappings(label)).collect();
+    fn faults(&self, input: &Input, is_of_clang: bool) -> Vec<ReadResult> {
+        let mut faults: Vec<ReadResult> =
+            self.with_damaged_mappings.iter().map(|label| damaged_mappings(label)).collect();
         if let Some(label) = self.damaged.first() {
             let message =
                 "this is empty, cut short or damaged, so its code may be missing; build it again, or delete it";
             if input.is_named() || mentions_coverage(input) {
-                faults.push(Outcome::error(Code::Unreadable, label, message));
+                faults.push(ReadResult::error(Code::Unreadable, label, message));
             } else if is_of_clang {
-                faults.push(Outcome::warning(Code::DamagedReport, label, message));
+                faults.push(ReadResult::warning(Code::DamagedReport, label, message));
             }
         }
         let has_any = !self.programs.is_empty() || self.has_unknown_version || self.has_bitcode;
         if input.is_named() && !has_any && faults.is_empty() {
-            faults.push(Outcome::error(Code::Unreadable, &input.label, NO_MAPPING));
+            faults.push(ReadResult::error(Code::Unreadable, &input.label, NO_MAPPING));
         }
-        faults.extend(self.has_packed_gpu_code.then(|| Outcome::Skipped(PACKED_GPU_CODE, input.label.clone())));
+        faults.extend(self.has_packed_gpu_code.then(|| ReadResult::Skipped(PACKED_GPU_CODE, input.label.clone())));
         faults
     }
 }
 
-fn damaged_mappings(label: &str) -> Outcome {
+fn damaged_mappings(label: &str) -> ReadResult {
     let message = "its coverage mappings are damaged or lack their names, so some of its code is not counted; \
                    build it again, without -profile-correlate=debug-info";
-    Outcome::error(Code::Unreadable, label, message)
+    ReadResult::error(Code::Unreadable, label, message)
 }
 
 /// A cut file has lost its table of sections, but may still have the names that the profiling code uses.
@@ -130,14 +131,14 @@ fn mentions_coverage(input: &Input) -> bool {
 }
 
 /// Reports the programs with functions that cannot be decoded, and drops those whose few bytes would fill the memory.
-pub fn keep_readable(programs: Vec<Program>, catalog: &Catalog, outcomes: &mut Vec<Outcome>) -> Vec<Program> {
+pub fn keep_readable(programs: Vec<Program>, catalog: &Catalog, outcomes: &mut Vec<ReadResult>) -> Vec<Program> {
     let is_readable = |program: &Program| {
         let functions = program.functions.iter().map(|&id| catalog.function(id));
         let lines: usize = functions.clone().flatten().map(|function| function.lines_spanned).sum();
         if lines > limits::IMPLIED_RECORDS + LINES_PER_MAPPING_BYTE * program.binary.mapping_bytes {
             let limit = Grouped(limits::IMPLIED_RECORDS as u64);
             let message = format!("its ranges pass the limit of {limit} implied records; build it again");
-            outcomes.push(Outcome::error(Code::Unreadable, &program.label, message));
+            outcomes.push(ReadResult::error(Code::Unreadable, &program.label, message));
             return false;
         }
         outcomes.extend(functions.clone().any(|function| function.is_none()).then(|| damaged_mappings(&program.label)));

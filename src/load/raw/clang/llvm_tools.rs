@@ -9,7 +9,7 @@ use memchr::memmem;
 use super::{ClangBuild, label_of};
 use crate::formats::{self, Format, Origin, Reading, Sink, Unreadable};
 use crate::load::discover::Input;
-use crate::load::outcome::Outcome;
+use crate::load::outcome::ReadResult;
 use crate::load::raw::Extent;
 use crate::load::raw::objects::contents;
 use crate::load::raw::tools::{self, Tools};
@@ -22,7 +22,13 @@ const NEEDS_TOOLS: &str = "it is damaged, or from an LLVM whose format covsite d
 /// In LLVM's text format. llvm-cov needs a profile even for programs that never ran.
 const EMPTY_PROFILE: &str = "no function\n0\n1\n0\n";
 
-pub fn export(build: &ClangBuild, profiles: &[&Input], extent: Extent, tools: &Tools, sink: &dyn Sink) -> Vec<Outcome> {
+pub fn export(
+    build: &ClangBuild,
+    profiles: &[&Input],
+    extent: Extent,
+    tools: &Tools,
+    sink: &dyn Sink,
+) -> Vec<ReadResult> {
     let mut programs: Vec<&Input> = build.of_unknown_version.iter().collect();
     programs.extend(possible_writers(build, profiles));
     programs.dedup_by(|a, b| a.path == b.path);
@@ -30,14 +36,14 @@ pub fn export(build: &ClangBuild, profiles: &[&Input], extent: Extent, tools: &T
         let message = format!("this profile fits no program, and is not counted: {}", super::FITS_NO_PROGRAM);
         return profiles
             .iter()
-            .map(|input| Outcome::warning(Code::UnmatchedCounters, &input.label, &message))
+            .map(|input| ReadResult::warning(Code::UnmatchedCounters, &input.label, &message))
             .collect();
     };
     // llvm-cov drops a function whose statements are not those in the profile. The export without profiles has it.
     let mut outcomes = Vec::new();
     if extent == Extent::Whole && !profiles.is_empty() && !build.of_unknown_version.is_empty() {
         outcomes = export(build, &[], extent, tools, sink);
-        outcomes.retain(|outcome| matches!(outcome, Outcome::Error(_)));
+        outcomes.retain(|outcome| matches!(outcome, ReadResult::Error(_)));
     }
     let mut covs = tools.all("llvm-cov");
     covs.sort_by_key(|cov| std::cmp::Reverse(cov.version));
@@ -56,12 +62,12 @@ pub fn export(build: &ClangBuild, profiles: &[&Input], extent: Extent, tools: &T
         let result = formats::llvm::read(&json, &mut reading);
         reading.format = Some(Format::LlvmProfile);
         let note = format!("{} reads the data of an LLVM whose format covsite does not know", cov.name());
-        outcomes.extend(Outcome::of(&label, reading, result).into_iter().chain([Outcome::Note(note)]));
+        outcomes.extend(ReadResult::of(&label, reading, result).into_iter().chain([ReadResult::Note(note)]));
         return outcomes;
     }
     let unread = profiles.iter().copied().chain(&build.of_unknown_version);
     unread
-        .map(|input| Outcome::unreadable(&input.label, Unreadable::new(None, format!("{NEEDS_TOOLS}{last_fault}"))))
+        .map(|input| ReadResult::unreadable(&input.label, Unreadable::new(None, format!("{NEEDS_TOOLS}{last_fault}"))))
         .collect()
 }
 

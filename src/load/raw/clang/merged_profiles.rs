@@ -4,9 +4,9 @@ use foldhash::{HashMap, HashSet};
 
 use super::program::Program;
 use super::{ClangBuild, FITS_NO_PROGRAM, Paired};
-use crate::formats::clang::{Counters, Fault, FunctionId, Identity, IndexedProfile, name_hash};
+use crate::formats::clang::{Counters, Fault, FunctionId, IndexedProfile, ProfileKey, name_hash};
 use crate::load::discover::Input;
-use crate::load::outcome::Outcome;
+use crate::load::outcome::ReadResult;
 use crate::load::raw::objects::contents;
 use crate::model::Code;
 use crate::support::text::counted;
@@ -27,15 +27,17 @@ enum Evidence {
 }
 
 pub fn pair(build: &ClangBuild, input: &Input) -> Paired {
-    contents(input)
-        .map_or_else(|fault| Outcome::unreadable(&input.label, fault).into(), |bytes| pair_bytes(build, input, &bytes))
+    contents(input).map_or_else(
+        |fault| ReadResult::unreadable(&input.label, fault).into(),
+        |bytes| pair_bytes(build, input, &bytes),
+    )
 }
 
 pub fn pair_bytes(build: &ClangBuild, input: &Input, bytes: &[u8]) -> Paired {
     let profile = match IndexedProfile::parse(bytes) {
         Ok(profile) => profile,
         Err(Fault::UnknownVersion) => return Paired { has_unknown_version: true, ..Paired::default() },
-        Err(Fault::Damaged) => return Outcome::error(Code::Unreadable, &input.label, DAMAGED).into(),
+        Err(Fault::Damaged) => return ReadResult::error(Code::Unreadable, &input.label, DAMAGED).into(),
     };
     let mut paired = Paired::default();
     let evidence = evidence_by_function(build, input, &profile);
@@ -68,20 +70,20 @@ pub fn pair_bytes(build: &ClangBuild, input: &Input, bytes: &[u8]) -> Paired {
     if outdated > 0 {
         let message =
             format!("{} have been compiled again since, and are not counted; run the tests again", of_all(outdated));
-        paired.outcomes.push(Outcome::warning(Code::StaleCounters, &input.label, message));
+        paired.outcomes.push(ReadResult::warning(Code::StaleCounters, &input.label, message));
     } else if unmatched > 0 {
         let message = format!("{} fit no program, and are not counted: {FITS_NO_PROGRAM}", of_all(unmatched));
-        paired.outcomes.push(Outcome::warning(Code::UnmatchedCounters, &input.label, message));
+        paired.outcomes.push(ReadResult::warning(Code::UnmatchedCounters, &input.label, message));
     } else if has_other_program && build.programs.linked().all(|program| !program.binary.build_id.is_empty()) {
         let message = format!("some of this profile's counts are from a program that is not here: {FITS_NO_PROGRAM}");
-        paired.outcomes.push(Outcome::warning(Code::UnmatchedCounters, &input.label, message));
+        paired.outcomes.push(ReadResult::warning(Code::UnmatchedCounters, &input.label, message));
     }
-    paired.outcomes.extend((shared > 0).then(|| Outcome::Note(SHARED_COUNTS.into())));
+    paired.outcomes.extend((shared > 0).then(|| ReadResult::Note(SHARED_COUNTS.into())));
     paired
 }
 
 /// A `main` with no branch has run in full in each program that ran.
-fn is_plain_main(identity: Identity, counters: &Counters) -> bool {
+fn is_plain_main(identity: ProfileKey, counters: &Counters) -> bool {
     identity.name == name_hash(b"main") && counters.values.len() == 1
 }
 
@@ -93,7 +95,7 @@ fn evidence_by_function(
 ) -> HashMap<FunctionId, Evidence> {
     let ClangBuild { catalog, programs, .. } = build;
     let main = name_hash(b"main");
-    let ran: HashSet<Identity> = profile.functions.iter().map(|(identity, _)| *identity).collect();
+    let ran: HashSet<ProfileKey> = profile.functions.iter().map(|(identity, _)| *identity).collect();
     let build_ids: HashSet<&[u8]> = profile.build_ids.iter().copied().collect();
     let mut by_function = HashMap::default();
     for program in programs.linked() {

@@ -19,7 +19,7 @@ use super::tools::Tools;
 use crate::formats::clang::{Catalog, Counters, Counts, FunctionId, Sources};
 use crate::formats::{Format, Origin, Reading, Sink};
 use crate::load::discover::Input;
-use crate::load::outcome::Outcome;
+use crate::load::outcome::ReadResult;
 use crate::support::stages::Stages;
 use crate::support::text::counted;
 use crate::support::threads::{locked, unlocked};
@@ -49,7 +49,7 @@ struct Paired {
     has_program: bool,
     is_from_gpu: bool,
     has_unknown_version: bool,
-    outcomes: Vec<Outcome>,
+    outcomes: Vec<ReadResult>,
 }
 
 /// What came of all the profiles so far.
@@ -63,7 +63,7 @@ struct Run<'a> {
 
 impl ClangBuild {
     /// `has_profiles` says that this is a build of clang's, even if none of its programs can be read.
-    pub fn new(inputs: Vec<Input>, has_profiles: bool, tools: &Tools, outcomes: &mut Vec<Outcome>) -> Self {
+    pub fn new(inputs: Vec<Input>, has_profiles: bool, tools: &Tools, outcomes: &mut Vec<ReadResult>) -> Self {
         let inspect::Inspected { catalog, programs, of_unknown_version } =
             inspect::inspect_all(inputs, has_profiles, tools, outcomes);
         Self { catalog, programs: Programs::new(programs), of_unknown_version, sources: Default::default() }
@@ -80,7 +80,7 @@ impl ClangBuild {
         tools: &Tools,
         sink: &dyn Sink,
         stages: &Stages,
-    ) -> Vec<Outcome> {
+    ) -> Vec<ReadResult> {
         if self.is_empty() && raw.is_empty() && merged.is_empty() {
             return Vec::new();
         }
@@ -88,7 +88,7 @@ impl ClangBuild {
             let (mut run, mut outcomes) = (Run::default(), Vec::new());
             outcomes.extend(run.add(raw, |input| raw_profiles::pair(self, input)));
             if run.has_program || !run.of_unknown_version.is_empty() {
-                outcomes.extend(merged.iter().map(|input| Outcome::Skipped(BESIDE_RAW, input.label.clone())));
+                outcomes.extend(merged.iter().map(|input| ReadResult::Skipped(BESIDE_RAW, input.label.clone())));
             } else {
                 outcomes.extend(run.add(merged, |input| merged_profiles::pair(self, input)));
             }
@@ -100,7 +100,7 @@ impl ClangBuild {
         })
     }
 
-    fn read_counts(&self, run: &Run<'_>, extent: Extent, sink: &dyn Sink) -> Vec<Outcome> {
+    fn read_counts(&self, run: &Run<'_>, extent: Extent, sink: &dyn Sink) -> Vec<ReadResult> {
         let programs = &self.programs.all;
         let Some(first) = programs.iter().find(|program| program.binary.is_linked).or(programs.first()) else {
             return Vec::new();
@@ -111,9 +111,9 @@ impl ClangBuild {
         let sources = self.sources[usize::from(run.is_from_gpu)].get_or_init(|| self.sources(run.is_from_gpu));
         // The code for GPUs is missing from the build at zero, so a test that has any must bring all of it.
         sources.read(&self.catalog, &run.counts, extent == Extent::Ran && !run.is_from_gpu, &mut reading);
-        let mut outcomes = Outcome::of(&label, reading, Ok(()));
+        let mut outcomes = ReadResult::of(&label, reading, Ok(()));
         if !run.is_from_gpu && extent == Extent::Whole && programs.iter().any(|program| program.binary.is_for_gpu) {
-            outcomes.push(Outcome::Note(NO_GPU_PROFILES.into()));
+            outcomes.push(ReadResult::Note(NO_GPU_PROFILES.into()));
         }
         outcomes
     }
@@ -132,7 +132,7 @@ impl ClangBuild {
 
 impl<'a> Run<'a> {
     /// Each profile is added up as soon as it is read, so that memory does not grow with their number.
-    fn add(&mut self, profiles: &[&'a Input], pair: impl Fn(&Input) -> Paired + Sync) -> Vec<Outcome> {
+    fn add(&mut self, profiles: &[&'a Input], pair: impl Fn(&Input) -> Paired + Sync) -> Vec<ReadResult> {
         let counts = Mutex::new(std::mem::take(&mut self.counts));
         let read = |input: &&Input| {
             let mut paired = pair(input);
@@ -153,8 +153,8 @@ impl<'a> Run<'a> {
     }
 }
 
-impl From<Outcome> for Paired {
-    fn from(outcome: Outcome) -> Self {
+impl From<ReadResult> for Paired {
+    fn from(outcome: ReadResult) -> Self {
         Self { outcomes: vec![outcome], ..Self::default() }
     }
 }
@@ -168,7 +168,7 @@ fn label_of(first: &Input, programs: usize) -> String {
 
 /// Reads a program and a raw or indexed profile from memory.
 #[cfg(fuzzing)]
-pub fn read_in_memory(program: &[u8], profile: &[u8], sink: &dyn Sink) -> Vec<Outcome> {
+pub fn read_in_memory(program: &[u8], profile: &[u8], sink: &dyn Sink) -> Vec<ReadResult> {
     use crate::formats::clang::{Collector, is_raw_profile};
 
     let (input, collector, mut outcomes) = (Input::named("in memory".as_ref()), Collector::default(), Vec::new());

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use foldhash::{HashMap, HashSet};
 
-use crate::formats::clang::{Binary, Catalog, FileId, FunctionId, Identity};
+use crate::formats::clang::{Binary, Catalog, FileId, FunctionId, ProfileKey};
 use crate::load::discover::Input;
 
 /// A program, a library or an object. An archive has one for each member, and a universal file for each processor.
@@ -17,7 +17,7 @@ pub struct Program {
     /// Those of all its units, sorted.
     pub functions: Vec<FunctionId>,
     /// See [`Programs::dropped_by_linker`].
-    dropped: OnceLock<HashMap<Identity, Vec<FunctionId>>>,
+    dropped: OnceLock<HashMap<ProfileKey, Vec<FunctionId>>>,
 }
 
 impl Program {
@@ -29,7 +29,7 @@ impl Program {
     }
 
     /// Its own function with this identity.
-    pub fn function(&self, catalog: &Catalog, identity: Identity) -> Option<FunctionId> {
+    pub fn function(&self, catalog: &Catalog, identity: ProfileKey) -> Option<FunctionId> {
         catalog.with_identity(identity).iter().copied().find(|id| self.functions.binary_search(id).is_ok())
     }
 
@@ -100,7 +100,7 @@ impl Programs {
         &self,
         program: &'p Program,
         catalog: &Catalog,
-    ) -> &'p HashMap<Identity, Vec<FunctionId>> {
+    ) -> &'p HashMap<ProfileKey, Vec<FunctionId>> {
         let find = || {
             let (mut dropped, mut seen) = (HashMap::<_, Vec<_>>::default(), HashSet::default());
             let objects = program.binary.units.iter().filter_map(|unit| self.object_units.get(&unit.hash)).flatten();

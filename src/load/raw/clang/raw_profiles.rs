@@ -6,9 +6,9 @@ use foldhash::{HashMap, HashSet};
 
 use super::program::Program;
 use super::{ClangBuild, FITS_NO_PROGRAM, Paired};
-use crate::formats::clang::{Fault, FunctionId, Identity, RawProfile, Record};
+use crate::formats::clang::{Fault, FunctionId, ProfileKey, RawProfile, Record};
 use crate::load::discover::Input;
-use crate::load::outcome::Outcome;
+use crate::load::outcome::ReadResult;
 use crate::load::raw::objects::contents;
 use crate::model::Code;
 
@@ -19,19 +19,21 @@ const SEVERAL_WRITERS: &str = "some profiles fit several programs that have no b
                                that those share; link with -Wl,--build-id, or name each profile after its program";
 
 pub fn pair(build: &ClangBuild, input: &Input) -> Paired {
-    contents(input)
-        .map_or_else(|fault| Outcome::unreadable(&input.label, fault).into(), |bytes| pair_bytes(build, input, &bytes))
+    contents(input).map_or_else(
+        |fault| ReadResult::unreadable(&input.label, fault).into(),
+        |bytes| pair_bytes(build, input, &bytes),
+    )
 }
 
 pub fn pair_bytes(build: &ClangBuild, input: &Input, bytes: &[u8]) -> Paired {
     let profiles = match RawProfile::parse_all(bytes) {
         Ok(profiles) => profiles,
         Err(Fault::UnknownVersion) => return Paired { has_unknown_version: true, ..Paired::default() },
-        Err(Fault::Damaged) => return Outcome::error(Code::Unreadable, &input.label, DAMAGED).into(),
+        Err(Fault::Damaged) => return ReadResult::error(Code::Unreadable, &input.label, DAMAGED).into(),
     };
     // A program and its libraries may share a file.
     let mut paired = Paired::default();
-    let faults: Vec<Outcome> =
+    let faults: Vec<ReadResult> =
         profiles.iter().filter_map(|one| pair_one(build, input, one, &mut paired).err()).map(|fault| *fault).collect();
     paired.outcomes.extend(faults.into_iter().take(1));
     paired
@@ -42,8 +44,8 @@ fn pair_one(
     input: &Input,
     profile: &RawProfile<'_>,
     paired: &mut Paired,
-) -> Result<(), Box<Outcome>> {
-    let unreadable = |message| Box::new(Outcome::error(Code::Unreadable, &input.label, message));
+) -> Result<(), Box<ReadResult>> {
+    let unreadable = |message| Box::new(ReadResult::error(Code::Unreadable, &input.label, message));
     let mut writers: Vec<&Program> = profile.build_ids.iter().flat_map(|id| build.programs.with_build_id(id)).collect();
     let correlation = writers.iter().find_map(|program| program.binary.correlation.as_ref());
     if profile.needs_correlation() && correlation.is_none() && !writers.is_empty() {
@@ -55,14 +57,14 @@ fn pair_one(
     }
     let Some((first, others)) = writers.split_first() else {
         let message = format!("this profile fits no program, and is not counted: {FITS_NO_PROGRAM}");
-        return Err(Box::new(Outcome::warning(Code::UnmatchedCounters, &input.label, message)));
+        return Err(Box::new(ReadResult::warning(Code::UnmatchedCounters, &input.label, message)));
     };
     let mut functions = functions_of(build, first, &records);
     // Copies of one program have the same functions. Of different ones, any may never have run.
     for other in others.iter().filter(|other| other.functions != first.functions) {
         for (function, in_other) in functions.iter_mut().zip(functions_of(build, other, &records)) {
             if function.take_if(|function| Some(*function) != in_other).is_some() && paired.outcomes.is_empty() {
-                paired.outcomes.push(Outcome::Note(SEVERAL_WRITERS.into()));
+                paired.outcomes.push(ReadResult::Note(SEVERAL_WRITERS.into()));
             }
         }
     }
@@ -85,8 +87,8 @@ fn writers_by_content<'b>(
     input: &Input,
     profile: &RawProfile<'_>,
     records: &[Record<'_>],
-) -> Result<Vec<&'b Program>, Box<Outcome>> {
-    let identities: HashSet<Identity> = records.iter().map(|record| record.identity).collect();
+) -> Result<Vec<&'b Program>, Box<ReadResult>> {
+    let identities: HashSet<ProfileKey> = records.iter().map(|record| record.identity).collect();
     let names: HashSet<u64> = identities.iter().map(|identity| identity.name).collect();
     let fits = |program: &&Program| {
         let functions = program.functions.iter().filter_map(|&id| build.catalog.function(id));
@@ -111,7 +113,7 @@ fn writers_by_content<'b>(
             "this profile is older than a change to {}, and is not counted; run the tests again",
             rebuilt.label
         );
-        return Err(Box::new(Outcome::warning(Code::StaleCounters, &input.label, message)));
+        return Err(Box::new(ReadResult::warning(Code::StaleCounters, &input.label, message)));
     }
     Ok(writers)
 }
@@ -139,7 +141,7 @@ fn is_named_after(profile: &Input, program: &Program) -> bool {
 fn functions_of(build: &ClangBuild, program: &Program, records: &[Record<'_>]) -> Vec<Option<FunctionId>> {
     let ClangBuild { catalog, programs, .. } = build;
     let units_by_file = LazyCell::new(|| program.units_by_file());
-    let mut seen: HashMap<Identity, usize> = HashMap::with_capacity_and_hasher(records.len(), Default::default());
+    let mut seen: HashMap<ProfileKey, usize> = HashMap::with_capacity_and_hasher(records.len(), Default::default());
     let function_of = |record: &Record<'_>| {
         catalog.with_identity(record.identity).first()?;
         let earlier = *seen.entry(record.identity).and_modify(|earlier| *earlier += 1).or_default();
