@@ -107,8 +107,6 @@ impl fmt::Display for Gate {
     }
 }
 
-/// A gate in `covsite.toml` that needs a diff or a baseline only applies to runs with one, so that one file serves
-/// every branch.
 pub fn judge(
     project: &Project,
     patch: Option<&Patch>,
@@ -135,9 +133,7 @@ pub fn judge(
             let paths = component.map(|_| files.iter().map(|&at| &project.files[at].path).collect());
             gates.push(Gate::new(subject, measurement, &Reliance { files: paths, ..Reliance::default() }, doubts));
         }
-        if let Some(least) =
-            least.patch.filter(|_| patch.is_some() || component.is_none() && settings.patch_gate_is_explicit)
-        {
+        if let Some(least) = least.patch {
             let subject = format!("patch coverage{of}");
             let measurement = of_patch(&subject, least, patch, project, files);
             let reliance = patch.map(|patch| patch.reliance(project, files)).unwrap_or_default();

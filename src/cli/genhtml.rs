@@ -268,7 +268,7 @@ impl GenhtmlArgs {
                 other => warnings.push(format!("--filter {other} is not supported and has no effect")),
             }
         }
-        options.denoise = self.denoise;
+        (options.as_recorded, options.denoise) = (true, self.denoise);
         options.title = self.title.or(self.header_title);
         options.name_prefixes = self.prefix;
         options.no_branches = self.no_branch_coverage || options.no_branches && !self.branch_coverage;

@@ -69,7 +69,7 @@ fn dispatch(command: Command) -> Fallible<u8> {
         Command::Summary { .. } => conflict("--by prints text; `covsite export` has the same as JSON or CSV"),
         Command::Show { at, all, common } => (Task::Show { at, all }, common),
         Command::Tests { affected_since, minimal, common } => {
-            let (reporting, mut options) = (common.reporting, common.into_options());
+            let (reporting, mut options) = (common.reporting, common.options);
             options.affected_since = affected_since;
             return run(&Task::Tests { minimal }, options, reporting);
         }
@@ -101,7 +101,7 @@ fn dispatch(command: Command) -> Fallible<u8> {
         }
     };
     let reporting = common.reporting;
-    run(&task, common.into_options(), reporting)
+    run(&task, common.options, reporting)
 }
 
 fn conflict(message: &str) -> ! {
@@ -167,7 +167,10 @@ fn run(task: &Task, mut options: Options, reporting: ReportingArgs) -> Fallible<
 }
 
 fn asks_for_gate(options: &Options) -> bool {
-    options.fail_under != Gates::default() || options.fail_on_lost || options.fail_on_unmeasured
+    options.fail_under != Gates::default()
+        || options.fail_on_lost
+        || options.fail_on_unmeasured
+        || options.fail_on_drop.is_some()
 }
 
 /// What a task adds to the messages of loading.

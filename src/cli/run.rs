@@ -4,9 +4,8 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
-use covsite::{Error, RunOptions};
+use covsite::{Error, RunOptions, Toolchain};
 
-use super::args::ToolchainArgs;
 use super::terminal::{ERROR, Terminal, WARNING};
 
 #[derive(Args)]
@@ -36,7 +35,7 @@ pub struct RunArgs {
     #[arg(short, long)]
     quiet: bool,
     #[command(flatten)]
-    toolchain: ToolchainArgs,
+    toolchain: Toolchain,
     /// The command to measure
     #[arg(last = true, required_unless_present = "ctest", value_hint = ValueHint::CommandWithArguments)]
     command: Vec<OsString>,
@@ -51,7 +50,7 @@ pub fn run(args: RunArgs) -> Result<bool, Error> {
     options.name = args.name;
     options.threads = args.jobs;
     options.keep_system_headers = args.keep_system_headers;
-    options.toolchain = args.toolchain.into();
+    options.toolchain = args.toolchain;
     options.on_progress = terminal.observer();
     let run = covsite::run(&options).inspect_err(|_| terminal.end_progress())?;
 

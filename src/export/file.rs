@@ -50,7 +50,7 @@ pub fn write<T>(path: &Path, analysis: &Analysis, write: impl FnOnce(&mut File) 
     let read = |report: &Path| {
         let mut plain = Options::new([report]);
         (plain.keep_system_headers, plain.source_roots) = (true, options.source_roots.clone());
-        plain.ignores_project_settings = true;
+        (plain.ignores_project_settings, plain.as_recorded) = (true, true);
         Analysis::new(&plain)
     };
     let held = match read(&target) {

@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use super::Identity;
 use super::locate::Location;
 use crate::model::{SourcePath, common_folder};
-use crate::settings::config;
+use crate::settings::keys;
 use crate::source::{Roots, slashed};
 
 /// Where the project starts.
@@ -49,8 +49,7 @@ pub fn name(files: &mut [&mut Identity], naming: &Naming, prefixes: &[String]) -
     let mut taken: HashSet<String> = HashSet::default();
     for file in files {
         let path = file.spelling.path.as_str();
-        let is_own_project =
-            file.spelling.anchor.as_ref().is_some_and(|anchor| anchor.join(config::FILE_NAME).is_file());
+        let is_own_project = file.spelling.anchor.as_ref().is_some_and(|anchor| anchor.join(keys::FILE_NAME).is_file());
         let choices = [
             prefixes.iter().find_map(|prefix| path.strip_prefix(prefix)).map(Into::into),
             (is_own_project && !path.starts_with("../")).then(|| path.into()),

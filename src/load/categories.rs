@@ -7,8 +7,8 @@ use rayon::prelude::*;
 use super::entry::Entry;
 use super::log::{Classification, Log};
 use crate::model::{CodeCategory, SourcePath};
-use crate::settings::config::CodePatterns;
 use crate::settings::globs::{BareName, Choice};
+use crate::settings::keys::CodePatterns;
 use crate::source::Source;
 use crate::support::error::Result;
 
@@ -70,7 +70,7 @@ type Classified = Option<(CodeCategory, String)>;
 
 pub fn assign(entries: &mut [Entry], patterns: &CodePatterns, log: &mut Log) -> Result<()> {
     let mut set: Vec<Classified> = vec![None; entries.len()];
-    let CodePatterns { product, test, third_party } = patterns;
+    let CodePatterns { product, test, third_party, .. } = patterns;
     for (category, patterns) in
         [(CodeCategory::ThirdParty, third_party), (CodeCategory::Test, test), (CodeCategory::Product, product)]
     {

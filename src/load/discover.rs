@@ -11,7 +11,7 @@ use super::log::Log;
 use crate::formats::Origin;
 use crate::model::{Code, Diagnostic, common_folder};
 use crate::output;
-use crate::settings::config;
+use crate::settings::{config, keys};
 use crate::source::slashed;
 use crate::support::error::{Error, Result};
 use crate::support::files::DRAFT_PREFIX;
@@ -110,7 +110,7 @@ pub fn walk(inputs: &[PathBuf], ignore: &[PathBuf], project: Option<&Path>, log:
         }
         let mut enters = |entry: &walkdir::DirEntry| {
             let is_folder = entry.file_type().is_dir();
-            let is_own = [".git", ".hg", ".svn", config::FILE_NAME, config::NOTES_NAME]
+            let is_own = [".git", ".hg", ".svn", keys::FILE_NAME, config::NOTES_NAME]
                 .iter()
                 .any(|name| entry.file_name() == *name);
             entry.depth() == 0

@@ -110,6 +110,16 @@ fn a_file_that_is_near_but_not_read_gets_a_note() {
     scratch.ok(&["summary", "out/b.info"]).says("covsite.toml is not in an input folder");
     assert!(!scratch.exits(3, &["summary", "out"]).err.contains("--config"));
     assert!(!scratch.ok(&["summary", "a.info"]).err.contains("--config"));
-    scratch.put("covsite.toml", "").put("other/c.info", scratch.read("a.info"));
-    scratch.ok(&["summary", "other"]).says("name it with --config");
+}
+
+#[test]
+fn both_names_of_the_file_are_found_at_the_root_and_a_flag_undoes_a_key() {
+    for name in ["covsite.toml", ".covsite.toml"] {
+        let scratch = Scratch::tracing(TREE);
+        scratch.put(name, "no_branches = true\nno_source = true\n[fail_under]\nlines = 99");
+        scratch.exits(3, &["summary", "a.info"]).says("--no-branches");
+        assert!(!scratch.exits(3, &["summary", "a.info", "--with-branches"]).err.contains("--no-branches"));
+        scratch.put("covsite.toml", "").put(".covsite.toml", "");
+        scratch.exits(1, &["summary", "a.info"]).says("has both covsite.toml and .covsite.toml; keep one");
+    }
 }
