@@ -42,7 +42,7 @@ pub fn parse(parser: &str, bytes: &[u8]) {
         // Notes, and then their counters.
         ("gcc", _) => {
             let (notes, counters) = bytes.split_at(memchr::memmem::rfind(bytes, b"adcg").unwrap_or(bytes.len()));
-            gcc::read(notes, Counters::parse(counters).ok().as_slice(), &mut reading);
+            gcc::read(notes, Counters::parse(counters).ok().as_slice(), &|_| None, &mut reading);
         }
         // A program, `PROFILE:`, and then its raw or indexed profile.
         ("clang", _) => {

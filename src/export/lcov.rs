@@ -96,7 +96,7 @@ fn branches(data: &FileCoverage, dialect: Dialect, out: &mut Out<'_>) -> io::Res
 
 fn conditions(data: &FileCoverage, out: &mut Out<'_>) -> io::Result<()> {
     for alike in data.conditions.chunk_by(|a, b| (a.line, a.site.is_some()) == (b.line, b.site.is_some())) {
-        for (place, Condition { line, group, index, sense, count: Count(count), text, site }) in
+        for (place, Condition { line, group, index, sense, count: Count(count), text, site, .. }) in
             alike.iter().enumerate()
         {
             let sense = if *sense { 't' } else { 'f' };

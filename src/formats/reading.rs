@@ -18,6 +18,10 @@ pub trait Sink: Sync {
     }
     /// Whether the file may count. A reader can save itself the work on one that does not.
     fn wants(&self, path: &SourcePath) -> bool;
+    /// Whether gcc's branches are wanted as the source has them, too.
+    fn wants_names(&self) -> bool {
+        true
+    }
     /// Data that adds up with other data for the same file. It may be unsorted, and have repeats.
     fn measurement(&self, origin: &Origin<'_>, path: SourcePath, data: &mut FileCoverage, test: Option<TestId>);
     /// The version of the source that a report measured.
@@ -120,6 +124,10 @@ impl<'a> Reading<'a> {
 
     pub fn wants(&self, path: &SourcePath) -> bool {
         self.sink.wants(path)
+    }
+
+    pub fn wants_names(&self) -> bool {
+        self.sink.wants_names()
     }
 
     /// Whether the file `base` is beside this report, which has only what ran and would flatter without it.

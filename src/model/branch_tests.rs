@@ -38,7 +38,11 @@ impl BranchTests {
         Self { rank: branch.rank(), name: branch.label.clone().map_or(Name::Index(branch.index), Name::Label), tests }
     }
 
-    fn line(&self) -> u32 {
+    pub(super) fn is_named(&self) -> bool {
+        matches!(&self.name, Name::Label(label) if matches!(**label, Label::Side(_)))
+    }
+
+    pub(super) fn line(&self) -> u32 {
         (self.rank >> 32) as u32
     }
 

@@ -2,6 +2,14 @@
 
 use super::{Condition, FileCoverage, TestVector};
 
+/// What a decision does once one of its conditions has a value.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Next {
+    /// It evaluates the condition with this index, which is a later one.
+    Condition(usize),
+    Result(bool),
+}
+
 pub struct Decision<'a> {
     /// In the order of their numbers, without the constant ones.
     pub conditions: &'a [Condition],

@@ -68,6 +68,7 @@ impl Record for Branch {
         self.evaluated |= other.evaluated;
         self.exception |= other.exception;
         self.falls_through |= other.falls_through;
+        self.naming |= other.naming;
     }
 
     fn ran(&self) -> bool {
@@ -89,6 +90,7 @@ impl Record for Condition {
     #[inline]
     fn add(&mut self, other: &Self) {
         self.count += other.count;
+        self.naming |= other.naming;
         if other.text > self.text {
             self.text.clone_from(&other.text);
         }

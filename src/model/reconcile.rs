@@ -102,10 +102,15 @@ fn reconciled_branches(branches: &[Branch], macro_lines: &[u32]) -> Option<Vec<B
             reconciled.extend(sides);
             continue;
         }
+        let (beside, others): (Vec<_>, Vec<_>) = others.into_iter().partition(|one| one.block == Branch::BESIDE_NAMED);
         let (unplaced, placed): (Vec<_>, Vec<_>) = others.into_iter().partition(|branch| kind(branch).0);
         let placed = paired(placed);
         // Outcomes that only stand for a number are the same ones as the others. The side with more hits counts.
+        let first = reconciled.len();
         reconciled.extend(sides_or(sides, if figure(&unplaced) > figure(&placed) { unplaced } else { placed }));
+        if reconciled.get(first).is_none_or(|branch: &Branch| branch.side().is_some()) {
+            reconciled.extend(beside);
+        }
     }
     (reconciled != branches).then_some(reconciled)
 }

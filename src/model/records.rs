@@ -5,7 +5,7 @@ use std::ops::AddAssign;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Place, Span, TestSet};
+use super::{MissingTest, Naming, Place, Span, TestSet};
 
 /// How often something ran. Sums saturate.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -53,11 +53,14 @@ pub struct Branch {
     pub exception: bool,
     /// Whether the code after the jump runs next, as far as the report says.
     pub falls_through: bool,
+    pub naming: Naming,
 }
 
 impl Branch {
     /// The block of outcomes that only stand for a number, because their report did not say which were taken.
     pub const UNPLACED: u32 = 1_000_000;
+    /// The block of numbered outcomes on a line that also has named ones, and that are other outcomes than those.
+    pub const BESIDE_NAMED: u32 = 999_999;
 
     /// One side of a condition. It has no block or index of its own; see [`numbered`].
     pub fn at(side: Side, taken: Count, evaluated: bool) -> Self {
@@ -127,11 +130,16 @@ pub struct Condition {
     pub count: Count,
     pub text: Box<str>,
     pub site: Option<Box<ConditionSite>>,
+    pub naming: Naming,
 }
 
 impl Condition {
     pub fn new(line: u32, group: u32, index: u32, sense: bool, count: Count) -> Self {
-        Self { line, group, index, sense, count, text: Box::default(), site: None }
+        Self { line, group, index, sense, count, text: Box::default(), site: None, naming: Naming::PLAIN }
+    }
+
+    pub fn missing_test(&self) -> Option<&MissingTest> {
+        self.site.as_ref()?.missing.as_ref()
     }
 
     pub fn decision(&self) -> Option<Span> {
@@ -140,11 +148,19 @@ impl Condition {
 }
 
 /// Where a [`Condition`] is.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct ConditionSite {
     pub decision: Span,
     /// `None` if the report does not show which text has the condition's number.
     pub place: Option<Place>,
+    /// For one that was never shown. It is worked out after the merge.
+    pub missing: Option<MissingTest>,
+}
+
+impl ConditionSite {
+    pub fn new(decision: Span, place: Option<Place>) -> Self {
+        Self { decision, place, missing: None }
+    }
 }
 
 /// One way in which a decision was evaluated.

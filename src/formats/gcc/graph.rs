@@ -33,6 +33,7 @@ pub struct Block {
     pub decision: Option<(usize, u32)>,
 }
 
+#[derive(Default)]
 pub struct Arc {
     pub from: usize,
     pub to: usize,
@@ -41,7 +42,9 @@ pub struct Arc {
     pub is_branch: bool,
     pub is_exception: bool,
     pub falls_through: bool,
-    is_fake: bool,
+    /// Whether the notes list it before the other ways out. Of a test that gcc made, that is the one for true.
+    pub is_first: bool,
+    pub is_fake: bool,
 }
 
 /// The lines that a block has in one file.
@@ -99,7 +102,8 @@ impl Graph {
             let (to, flags) = (self.block(record.word()?)?, record.word()?);
             let counter = if flags & DERIVED == 0 { counters.next() } else { None };
             let (is_fake, falls_through) = (flags & FAKE != 0, flags & FALLS_THROUGH != 0);
-            self.arcs.push(Arc { from, to, counter, is_branch: false, is_exception: false, falls_through, is_fake });
+            let is_first = self.arcs.len() == first;
+            self.arcs.push(Arc { from, to, counter, falls_through, is_first, is_fake, ..Arc::default() });
         }
         self.blocks[from].arcs = first..self.arcs.len();
         let arcs = &mut self.arcs[first..];
@@ -143,8 +147,8 @@ impl Graph {
         graph.blocks.resize(arcs.iter().map(|arc| arc.0.max(arc.1)).max().unwrap() + 1, Block::default());
         let mut counters = 0..;
         for (at, &(from, to, is_counted)) in arcs.iter().enumerate() {
-            let (counter, no) = (is_counted.then(|| counters.next().unwrap()), false);
-            graph.arcs.push(Arc { from, to, counter, is_branch: no, is_exception: no, falls_through: no, is_fake: no });
+            let counter = is_counted.then(|| counters.next().unwrap());
+            graph.arcs.push(Arc { from, to, counter, ..Arc::default() });
             let own = &mut graph.blocks[from].arcs;
             *own = if own.end == 0 { at } else { own.start }..at + 1;
         }

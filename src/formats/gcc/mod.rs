@@ -1,16 +1,19 @@
 //! gcc's notes (`.gcno`) and counters (`.gcda`).
 //!
 //! The notes hold each function's flow graph, and the counters how often some of its arcs were taken.
-//! Everything comes out as in `gcov --json-format`, whose habits are kept even where they are odd.
+//! Everything comes out as in `gcov --json-format`, whose habits are kept even where they are odd. Beside that,
+//! `naming` gives the branches once more, as the source has them.
 
 mod counters;
 mod flow;
 mod graph;
 mod lines;
+mod naming;
 mod notes;
 mod words;
 
 pub use counters::Counters;
+pub use naming::DecisionsOf;
 pub use words::{Header, Producer};
 
 use super::{Format, Reading, Unreadable};
@@ -19,6 +22,7 @@ use counters::Tally;
 use flow::Flow;
 use graph::Graph;
 use lines::LineTable;
+use naming::Namer;
 use notes::Notes;
 
 /// What went wrong, and whether it is the notes or the counters that are to blame.
@@ -29,7 +33,7 @@ pub enum Fault {
 }
 
 /// Reads one object's notes with any number of counter files, which must have their stamp.
-pub fn read(notes: &[u8], counters: &[Counters<'_>], reading: &mut Reading<'_>) -> Vec<Fault> {
+pub fn read(notes: &[u8], counters: &[Counters<'_>], decisions_of: DecisionsOf<'_>, reading: &mut Reading<'_>) -> Vec<Fault> {
     reading.format = Some(Format::GccNotes);
     let notes = match Notes::scan(notes, reading) {
         Ok(notes) => notes,
@@ -43,18 +47,22 @@ pub fn read(notes: &[u8], counters: &[Counters<'_>], reading: &mut Reading<'_>) 
             Err(fault) => faults.push(Fault::Counters(at, fault)),
         }
     }
-    faults.extend(count(&notes, &fitting, reading).err().map(Fault::Notes));
+    faults.extend(count(&notes, &fitting, decisions_of, reading).err().map(Fault::Notes));
     faults
 }
 
-fn count(notes: &Notes<'_>, counters: &[&Counters<'_>], reading: &mut Reading<'_>) -> Result<(), Unreadable> {
+fn count(notes: &Notes<'_>, counters: &[&Counters<'_>], decisions_of: DecisionsOf<'_>, reading: &mut Reading<'_>) -> Result<(), Unreadable> {
     let (mut graph, mut tally, mut flow) = (Graph::default(), Tally::default(), Flow::default());
     let mut table = LineTable::new(notes.sources.len(), notes.bytes);
+    let mut namer = reading.wants_names().then(|| Namer::new(&notes.sources, decisions_of));
     for (function, shares_line) in notes.counted_functions() {
         graph.read(function, &notes.sources)?;
         tally.gather(function, counters);
         flow.solve(&graph, &tally.arcs).ok_or_else(|| words::damaged("a function's flow graph is incomplete"))?;
         table.add(function, shares_line, &graph, &flow, &tally)?;
+        if let Some(namer) = &mut namer {
+            namer.add(function, &graph, &flow, &tally);
+        }
         if notes.sources.path(function.source).is_some() {
             let name = crate::support::text::decode(function.name);
             let calls = reading.signed_count(flow.blocks[graph::ENTRY]);
@@ -62,7 +70,11 @@ fn count(notes: &Notes<'_>, counters: &[&Counters<'_>], reading: &mut Reading<'_
             table.files[function.source].symbols.push(symbol);
         }
     }
-    for (source, mut data) in table.finish(&notes.sources, reading).into_iter().enumerate() {
+    let mut files = table.finish(&notes.sources, reading);
+    if let Some(namer) = namer {
+        namer.finish(&mut files);
+    }
+    for (source, mut data) in files.into_iter().enumerate() {
         if let Some(path) = notes.sources.path(source) {
             reading.measurement(path.clone(), &mut data, None);
         }

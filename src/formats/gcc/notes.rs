@@ -29,6 +29,8 @@ pub struct Function<'b> {
     pub name: &'b [u8],
     pub source: usize,
     pub lines: RangeInclusive<u32>,
+    /// That of its closing brace.
+    pub end_column: u32,
     /// How many counters its arcs have, and how many decisions it has.
     pub counted_arcs: usize,
     pub decisions: usize,
@@ -143,6 +145,7 @@ impl<'b> Notes<'b> {
         let (ident, checksums) = (record.word()?, [record.word()?, record.word()?]);
         let (name, is_artificial, spelling) = (record.string()?, record.word()? != 0, record.string()?);
         let (start, _column, end) = (record.word()?, record.word()?, record.word()?);
+        let end_column = record.word().unwrap_or(0);
         let source = if is_artificial { 0 } else { self.sources.add(spelling, folder, reading) };
         let is_wanted = !is_artificial && self.sources.path(source).is_some();
         let (lines, counted_arcs, decisions) = (start..=end, 0, 0);
@@ -152,6 +155,7 @@ impl<'b> Notes<'b> {
             name,
             source,
             lines,
+            end_column,
             counted_arcs,
             decisions,
             body,

@@ -38,6 +38,9 @@ pub fn read(text: &str, reading: &mut Reading<'_>) -> Result<(), Unreadable> {
         for file in document.files {
             if let Some(path) = reading.path("", &file.path, None) {
                 let mut data = coverage(file, &tests, reading);
+                if !reading.wants_names() {
+                    data.forget_names();
+                }
                 reading.measurement(path, &mut data, None);
             }
         }

@@ -6,7 +6,7 @@ use std::ops::Not;
 use serde::{Deserialize, Serialize};
 
 use crate::model::{
-    Branch, Condition, ConditionSite, Count, Instance, Label, Place, Point, RawName, Side, Span, numbered,
+    Branch, Condition, ConditionSite, Count, Instance, Label, Naming, Place, Point, RawName, Side, Span, numbered,
 };
 
 #[derive(Serialize, Deserialize)]
@@ -25,6 +25,8 @@ pub struct BranchEntry<'a> {
     exception: bool,
     #[serde(default, skip_serializing_if = "Not::not")]
     fallthrough: bool,
+    #[serde(default, skip_serializing_if = "Naming::is_plain")]
+    naming: Naming,
 }
 
 impl<'a> BranchEntry<'a> {
@@ -39,6 +41,7 @@ impl<'a> BranchEntry<'a> {
             taken: (branch.evaluated || branch.taken.ran()).then_some(branch.taken),
             exception: branch.exception,
             fallthrough: branch.falls_through,
+            naming: branch.naming,
         };
         numbered(branches).map(entry).collect()
     }
@@ -46,13 +49,13 @@ impl<'a> BranchEntry<'a> {
 
 impl From<BranchEntry<'_>> for Branch {
     fn from(entry: BranchEntry<'_>) -> Self {
-        let BranchEntry { line, block, index, label, place, sense, taken, exception, fallthrough } = entry;
+        let BranchEntry { line, block, index, label, place, sense, taken, exception, fallthrough, naming } = entry;
         let (taken, evaluated) = (taken.unwrap_or_default(), taken.is_some());
         if let Some((place, sense)) = place.zip(sense) {
-            return Self::at(Side { place: *place, is_false: !sense }, taken, evaluated);
+            return Self { naming, ..Self::at(Side { place: *place, is_false: !sense }, taken, evaluated) };
         }
         let label = label.map(|label| Box::new(Label::Text(label.into())));
-        Self { line, block, index, label, taken, evaluated, exception, falls_through: fallthrough }
+        Self { line, block, index, label, taken, evaluated, exception, falls_through: fallthrough, naming }
     }
 }
 
@@ -69,20 +72,26 @@ pub struct ConditionEntry<'a> {
     decision: Option<Span>,
     #[serde(skip_serializing_if = "Option::is_none")]
     place: Option<Place>,
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    needs: Option<&'a [Option<bool>]>,
+    #[serde(default, skip_serializing_if = "Naming::is_plain")]
+    naming: Naming,
 }
 
 impl<'a> From<&'a Condition> for ConditionEntry<'a> {
     fn from(condition: &'a Condition) -> Self {
-        let &Condition { line, group, index, sense, count, ref text, ref site } = condition;
+        let &Condition { line, group, index, sense, count, ref text, ref site, naming } = condition;
         let (decision, place) = (condition.decision(), site.as_ref().and_then(|site| site.place));
-        Self { line, group, index, sense, count, text: Cow::from(&**text), decision, place }
+        let needs = condition.missing_test().map(|test| &*test.values);
+        Self { line, group, index, sense, count, text: Cow::from(&**text), decision, place, needs, naming }
     }
 }
 
 impl From<ConditionEntry<'_>> for Condition {
-    fn from(ConditionEntry { line, group, index, sense, count, text, decision, place }: ConditionEntry<'_>) -> Self {
-        let site = decision.map(|decision| Box::new(ConditionSite { decision, place }));
-        Self { line, group, index, sense, count, text: text.into(), site }
+    fn from(entry: ConditionEntry<'_>) -> Self {
+        let ConditionEntry { line, group, index, sense, count, text, decision, place, naming, .. } = entry;
+        let site = decision.map(|decision| Box::new(ConditionSite::new(decision, place)));
+        Self { line, group, index, sense, count, text: text.into(), site, naming }
     }
 }
 

@@ -40,7 +40,7 @@ pub fn add_decisions(decisions: Vec<Decision>, data: &mut FileCoverage, reading:
         reading.leave_uncounted("of constant or macro conditions, as in llvm-cov's own MC/DC total", uncounted);
         let record = |(DecisionCondition { shown, place, .. }, index)| Condition {
             text: format!("in the decision at column {}", decision.start.column).into(),
-            site: Some(Box::new(ConditionSite { decision, place })),
+            site: Some(Box::new(ConditionSite::new(decision, place))),
             ..Condition::new(decision.start.line, size as u32, index, true, Count(u64::from(shown)))
         };
         data.conditions.extend(conditions.into_iter().zip(0..).filter(|(condition, _)| condition.varies).map(record));

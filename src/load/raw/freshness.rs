@@ -5,7 +5,7 @@
 //! to be stale wait in memory, until all newer objects are known.
 
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 
 use foldhash::{HashMap, HashSet};
@@ -16,6 +16,8 @@ use crate::formats::Sink;
 use crate::identity::{self, Speller};
 use crate::load::outcome::ReadResult;
 use crate::model::{Code, Diagnostic, FaultScope, FileCoverage, RawName, SourceHash, SourcePath};
+use crate::source::structure::Structure;
+use crate::source::structure::decisions::Decisions;
 use crate::source::{self, Roots, lexer};
 use crate::support::cache::Cache;
 use crate::support::files::{FileDate, is_in_build_folder};
@@ -42,6 +44,7 @@ pub struct Freshness<'a> {
     relocated: Mutex<HashMap<SourcePath, Option<OnDisk>>>,
     /// The functions that up-to-date units have in each source that was saved after the oldest unit.
     current: Mutex<HashMap<PathBuf, HashSet<RawName>>>,
+    decisions: Cache<PathBuf, Option<Arc<Decisions>>>,
 }
 
 #[derive(Clone)]
@@ -66,8 +69,8 @@ struct Held {
 
 impl<'a> Freshness<'a> {
     pub fn new(speller: &'a Speller<'a>, roots: &'a Roots, edits: &'a Edits, checks_sources: bool) -> Self {
-        let (plans, as_recorded, relocated, current) = Default::default();
-        Self { speller, roots, edits, checks_sources, plans, as_recorded, relocated, current }
+        let (plans, as_recorded, relocated, current, decisions) = Default::default();
+        Self { speller, roots, edits, checks_sources, plans, as_recorded, relocated, current, decisions }
     }
 
     /// Reads the `units` into `sink`, less what is stale. `read` reads the unit at a place in the list, maybe twice.
@@ -145,7 +148,20 @@ impl<'a> Freshness<'a> {
         Some(fit::hash(&source::read_bytes(&source.file).ok()?))
     }
 
-    fn as_recorded(&self, path: &SourcePath) -> std::sync::Arc<Option<OnDisk>> {
+    /// Of a source that `unit` named. Whether it has changed is judged later, and then the unit loses its names there.
+    pub fn decisions_of(&self, path: &SourcePath, unit: &Unit<'_>) -> Option<Arc<Decisions>> {
+        let OnDisk { file, saved, .. } = self.on_disk(path).filter(|source| !is_grammar(&source.file))?;
+        if !self.checks_sources && saved? > FileDate::of(unit.file)?.time {
+            return None;
+        }
+        let find = || {
+            let text = source::read_text(&file).ok()?;
+            Some(Arc::new(Structure::of(path.file_name(), &unix_line_ends(&text))?.decisions()))
+        };
+        (*self.decisions.get(file.clone(), find)).clone()
+    }
+
+    fn as_recorded(&self, path: &SourcePath) -> Arc<Option<OnDisk>> {
         self.as_recorded.get(path.clone(), || {
             let file = identity::file_as_recorded(&self.speller.spelling_of(path).path, self.roots)?;
             Some(OnDisk { saved: FileDate::of(&file).map(|date| date.time), file, is_relocated: false })
@@ -219,7 +235,7 @@ impl<'a> Freshness<'a> {
         }
         let Held { files, mut outcomes } = held;
         let mut kept = Vec::new();
-        for ((path, data), change) in files.into_iter().zip(changes) {
+        for ((path, mut data), change) in files.into_iter().zip(changes) {
             let (name, object) = (self.name_of(&path), unit.origin.label);
             let warning = |message: String| {
                 ReadResult::Warning(
@@ -232,6 +248,7 @@ impl<'a> Freshness<'a> {
                     outcomes.push(warning(
                         "this source was edited after the build; build it, and run the tests again".into(),
                     ));
+                    data.forget_names();
                     kept.push((path, data));
                 }
                 // A clean build would have more functions here, or more hits.

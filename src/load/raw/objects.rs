@@ -8,11 +8,11 @@ use foldhash::HashMap;
 use super::tools::Tools;
 use super::unit::Unit;
 use super::{Extent, Freshness, RawFile, gcov};
-use crate::formats::gcc::{self, Counters, Fault, Header};
+use crate::formats::gcc::{self, Counters, DecisionsOf, Fault, Header};
 use crate::formats::{Raw, Reading, Sink, Unreadable};
 use crate::load::discover::Input;
 use crate::load::outcome::ReadResult;
-use crate::model::{Code, trailing_runs};
+use crate::model::{Code, SourcePath, trailing_runs};
 use crate::support::limits;
 use crate::support::stages::Stages;
 
@@ -124,7 +124,10 @@ impl Objects {
                 .iter()
                 .map(|(notes, _)| Unit { origin: notes.origin(), file: notes.file(), main: None })
                 .collect();
-            let read = |at: usize, sink: &dyn Sink| read_object(objects[at].0, &objects[at].1, tools, sink);
+            let read = |at: usize, sink: &dyn Sink| {
+                let decisions_of = |path: &SourcePath| freshness.decisions_of(path, &units[at]);
+                read_object(objects[at].0, &objects[at].1, tools, &decisions_of, sink)
+            };
             outcomes.extend(freshness.read(&units, &read, sink, stages));
             outcomes.extend(accumulation_note(&objects));
         }
@@ -143,7 +146,7 @@ fn accumulation_note(objects: &[(&Input, Vec<&Input>)]) -> Option<ReadResult> {
     counters.filter_map(spans_it).any(|spans_it| spans_it).then(|| ReadResult::Note(note.into()))
 }
 
-fn read_object(notes: &Input, counters: &[&Input], tools: &Tools, sink: &dyn Sink) -> Vec<ReadResult> {
+fn read_object(notes: &Input, counters: &[&Input], tools: &Tools, decisions_of: DecisionsOf<'_>, sink: &dyn Sink) -> Vec<ReadResult> {
     let advised = |fault: Unreadable, advice: &str| Unreadable::new(None, format!("{}; {advice}", fault.message));
     let bad_notes = |fault| advised(fault, "compile its source again");
     let bad_counters = |input: &Input, fault| {
@@ -191,7 +194,7 @@ fn read_object(notes: &Input, counters: &[&Input], tools: &Tools, sink: &dyn Sin
         }
     }
     let mut result = Ok(());
-    for fault in gcc::read(&bytes, &parsed, &mut reading) {
+    for fault in gcc::read(&bytes, &parsed, decisions_of, &mut reading) {
         match fault {
             Fault::Notes(fault) => result = Err(bad_notes(fault)),
             Fault::Counters(at, fault) => outcomes.push(bad_counters(owners[at], fault)),

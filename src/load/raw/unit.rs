@@ -59,6 +59,10 @@ impl Sink for Collector<'_> {
         self.sink.wants(path)
     }
 
+    fn wants_names(&self) -> bool {
+        self.sink.wants_names()
+    }
+
     fn measurement(&self, _: &Origin<'_>, path: SourcePath, data: &mut FileCoverage, _: Option<TestId>) {
         if self.wants(&path) {
             locked(&self.files).push((path, std::mem::take(data)));

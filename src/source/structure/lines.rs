@@ -30,7 +30,12 @@ impl Structure<'_> {
     /// Whether a compiler that read `statement` has surely recorded a line of it. A macro may expand to nothing, and a
     /// constant needs no code.
     pub fn surely_makes_code(&self, statement: &Statement) -> bool {
-        let tokens = self.tokens().slice(statement.tokens.clone());
+        surely_makes_code(self.tokens(), statement)
+    }
+}
+
+pub(super) fn surely_makes_code(all: Tokens<'_>, statement: &Statement) -> bool {
+        let tokens = all.slice(statement.tokens.clone());
         let is_call = |at: usize| {
             let name = tokens.text(at);
             tokens.is_word(at) && tokens.is_sign(at + 1, b'(') && !is_keyword(name) && !name.starts_with("__")
@@ -47,7 +52,7 @@ impl Structure<'_> {
             }),
         }
     }
-}
+
 
 fn makes_no_code(statement: Tokens<'_>) -> bool {
     match [0, 1, 2].map(|at| statement.text(at)) {

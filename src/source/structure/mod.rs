@@ -1,9 +1,11 @@
-//! The structure of a C or C++ source: its `#if` arms, includes, scopes, functions and statements.
+//! The structure of a C or C++ source: its `#if` arms, includes, scopes, functions, statements and decisions.
 //!
 //! It is found from the tokens alone, in linear time and without recursion. No macro is expanded and no header is
 //! read, so all arms of an `#if` are seen. Where that leaves a doubt, [`Function::is_sure`] is false.
 
 mod balance;
+mod bodies;
+pub mod decisions;
 mod declarations;
 mod directives;
 mod function;
@@ -15,7 +17,7 @@ mod statements;
 pub mod tests;
 mod tokens;
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 pub use directives::{Arm, Include, Macro, Test};
 pub use function::{Function, Scope};
@@ -36,6 +38,7 @@ pub struct Structure<'t> {
     directives: Directives<'t>,
     source: &'t str,
     lexed: Lexed,
+    is_c: bool,
 }
 
 impl<'t> Structure<'t> {
@@ -62,7 +65,7 @@ impl<'t> Structure<'t> {
             function.is_sure &= !found.is_unbalanced && directives.unsure_from.is_none_or(|line| end < line);
             function.specifiers.is_device |= is_opencl;
         }
-        Some(Self { scopes: found.scopes, functions: found.functions, directives, source, lexed })
+        Some(Self { scopes: found.scopes, functions: found.functions, directives, source, lexed, is_c })
     }
 
     /// All that is neither a comment nor part of a directive.
@@ -97,6 +100,13 @@ impl<'t> Structure<'t> {
     /// The first line from which records cannot be matched with the text, as after a `#line`.
     pub fn unsure_from(&self) -> Option<u32> {
         self.directives.unsure_from
+    }
+
+    /// Whether the preprocessor reads any of the `lines`.
+    pub fn has_directive_in(&self, lines: RangeInclusive<u32>) -> bool {
+        let all = &self.lexed.directives;
+        let next = all.get(all.partition_point(|directive| directive.lines.end() < lines.start()));
+        next.is_some_and(|directive| directive.lines.start() <= lines.end())
     }
 
     /// Those of all arms in its body. Their governors are places in this list.

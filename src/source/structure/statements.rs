@@ -66,13 +66,25 @@ fn opens_class(opening: Tokens<'_>) -> bool {
         && opening.texts().any(|word| matches!(word, "class" | "struct" | "union"))
 }
 
-/// For each token, whether it is a brace within an expression: one of a pair with no `;` between them, or of a lambda
-/// that is called at once.
+/// For each token, whether it is a brace within an expression: one of a pair with no `;` between them where no block
+/// must start, or of a lambda that is called at once.
 fn expression_braces(tokens: Tokens<'_>) -> Vec<bool> {
     let (mut marks, mut open, mut last_semicolon) = (vec![false; tokens.len()], Vec::new(), 0);
+    // For each open parenthesis, whether it follows a keyword; and the end of the last such head.
+    let (mut heads, mut head_end) = (Vec::new(), None);
     for (at, token) in tokens.all.iter().enumerate() {
         match token.kind {
-            TokenKind::Sign(b'{') => open.push(at),
+            TokenKind::Sign(b'(') => heads.push(matches!(
+                tokens.text_before(at),
+                "if" | "constexpr" | "for" | "while" | "switch" | "catch"
+            )),
+            TokenKind::Sign(b')') => head_end = heads.pop().filter(|is_head| *is_head).map(|_| at + 1),
+            TokenKind::Sign(b'{') => {
+                open.push(at);
+                if head_end == Some(at) || matches!(tokens.text_before(at), "else" | "do" | "try") {
+                    last_semicolon = at + 1;
+                }
+            }
             TokenKind::Sign(b';') => last_semicolon = at,
             TokenKind::Sign(b'}') => {
                 let is_called = tokens.is_sign(at + 1, b'(') && tokens.touches_previous(at + 1);
@@ -92,6 +104,12 @@ fn boundaries(tokens: Tokens<'_>) -> Vec<(Kind, Range<usize>, bool)> {
     let (mut found, mut start, mut depth, mut holds_block) = (Vec::new(), 0, 0usize, false);
     let mut lead = tokens.text(0);
     for (at, token) in tokens.all.iter().enumerate() {
+        // What comes before such a keyword is a label, an attribute, a `do` or a macro.
+        let is_head = || matches!(tokens.text(at), "if" | "for" | "while" | "switch" | "case");
+        if depth == 0 && at > start && token.kind == TokenKind::Word && is_head() {
+            found.push((Kind::Simple, start..at, std::mem::take(&mut holds_block)));
+            (start, lead) = (at, tokens.text(at));
+        }
         let sign = match token.kind {
             TokenKind::Sign(b'{') if in_expression[at] => b'[',
             TokenKind::Sign(b'}') if in_expression[at] => b']',

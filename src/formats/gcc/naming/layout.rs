@@ -1,0 +1,119 @@
+//! What a flow graph shows of the code behind it: its tests, its calls, and the lines of its blocks.
+
+use std::collections::VecDeque;
+
+use crate::formats::gcc::graph::{ENTRY, EXIT, Graph};
+use crate::source::structure::decisions::LastReturn;
+
+/// gcc puts no more blocks without lines in a row.
+const MOST_EMPTY_BLOCKS: usize = 4;
+
+pub struct Layout<'g> {
+    pub graph: &'g Graph,
+    /// For each block, its lowest line in the function's own source.
+    first_lines: Vec<Option<u32>>,
+    /// The blocks that end with a test, each after the line that gcov gives it. They are sorted.
+    tests: Vec<(u32, usize)>,
+    /// For each block, the fewest exceptions that lead there.
+    exceptions: Vec<u32>,
+}
+
+impl<'g> Layout<'g> {
+    pub fn new(graph: &'g Graph, source: usize) -> Self {
+        let (mut first_lines, mut last_lines) = (vec![None; graph.blocks.len()], vec![None; graph.blocks.len()]);
+        for stretch in graph.stretches.iter().filter(|stretch| stretch.source == source) {
+            let lines = &graph.lines[stretch.lines.clone()];
+            first_lines[stretch.block] = first_lines[stretch.block].or(lines.first().copied());
+            last_lines[stretch.block] = lines.last().copied().or(last_lines[stretch.block]);
+        }
+        let mut layout = Self { graph, first_lines, tests: Vec::new(), exceptions: exceptions(graph) };
+        let tests = (0..graph.blocks.len()).filter(|&block| layout.is_test(block));
+        layout.tests = tests.filter_map(|block| Some((last_lines[block]?, block))).collect();
+        layout.tests.sort_unstable();
+        layout
+    }
+
+    /// The arcs that leave the block when nothing is thrown, in the order of their targets.
+    pub fn ways_out(&self, block: usize) -> impl Iterator<Item = usize> {
+        let arcs = &self.graph.arcs;
+        self.graph.blocks[block].arcs.clone().filter(move |&at| !arcs[at].is_fake && !arcs[at].is_exception)
+    }
+
+    pub fn target(&self, arc: usize) -> usize {
+        self.graph.arcs[arc].to
+    }
+
+    pub fn is_test(&self, block: usize) -> bool {
+        block != ENTRY && self.ways_out(block).nth(1).is_some()
+    }
+
+    pub fn is_call(&self, block: usize) -> bool {
+        is_call(self.graph, block)
+    }
+
+    /// The two arcs of a plain test, in the order of the notes.
+    pub fn fork(&self, block: usize) -> Option<[usize; 2]> {
+        let mut ways = self.ways_out(block);
+        let (a, b) = (ways.next()?, ways.next()?);
+        ways.next().is_none().then_some(if self.graph.arcs[b].is_first { [b, a] } else { [a, b] })
+    }
+
+    /// Where a block without a test goes on.
+    pub fn next(&self, block: usize) -> Option<usize> {
+        self.ways_out(block).next().filter(|_| !self.is_test(block)).map(|arc| self.target(arc))
+    }
+
+    /// The first line that an arc leads to.
+    pub fn line_after(&self, arc: usize) -> Option<u32> {
+        let blocks = std::iter::successors(Some(self.target(arc)), |&block| self.next(block));
+        blocks.take(MOST_EMPTY_BLOCKS).find_map(|block| self.first_lines[block])
+    }
+
+    /// In the order of their blocks.
+    pub fn tests_on(&self, lines: &[u32]) -> Vec<usize> {
+        let on_line = |&line: &u32| {
+            let from_here = &self.tests[self.tests.partition_point(|(own, _)| *own < line)..];
+            from_here.iter().take_while(move |(own, _)| *own == line).map(|(_, block)| *block)
+        };
+        let mut blocks: Vec<usize> = lines.iter().flat_map(on_line).collect();
+        blocks.sort_unstable();
+        blocks
+    }
+
+    /// Those of a statement's tests that are not part of cleaning up after an exception in it.
+    pub fn without_handlers(&self, tests: &[usize]) -> Vec<usize> {
+        let fewest = tests.iter().map(|&block| self.exceptions[block]).min();
+        tests.iter().copied().filter(|&block| Some(self.exceptions[block]) == fewest).collect()
+    }
+}
+
+fn is_call(graph: &Graph, block: usize) -> bool {
+    graph.arcs[graph.blocks[block].arcs.clone()].iter().any(|arc| arc.is_fake)
+}
+
+fn exceptions(graph: &Graph) -> Vec<u32> {
+    let mut fewest = vec![u32::MAX; graph.blocks.len()];
+    let mut waiting = VecDeque::from([(ENTRY, 0)]);
+    while let Some((block, count)) = waiting.pop_front() {
+        if fewest[block] == u32::MAX {
+            fewest[block] = count;
+            for arc in graph.arcs[graph.blocks[block].arcs.clone()].iter().filter(|arc| !arc.is_fake) {
+                if arc.is_exception { waiting.push_back((arc.to, count + 1)) } else { waiting.push_front((arc.to, count)) }
+            }
+        }
+    }
+    fewest
+}
+
+/// Without optimisation, `return x;` stores the value and jumps to a block that returns it. An optimiser joins the two,
+/// or leaves no trace of the line. `None` if the function shows neither.
+pub fn is_optimised(graph: &Graph, source: usize, last: LastReturn) -> Option<bool> {
+    let own = graph.stretches.iter().filter(|stretch| stretch.source == source);
+    let blocks = own.filter(|stretch| graph.lines[stretch.lines.clone()].contains(&last.line)).map(|one| one.block);
+    let returns = |block: usize| graph.arcs[graph.blocks[block].arcs.clone()].iter().all(|arc| arc.to == EXIT);
+    let is_straight = |block: usize| !is_call(graph, block) && graph.blocks[block].arcs.len() == 1;
+    match blocks.clone().next() {
+        None => last.is_reachable.then_some(true),
+        Some(_) => blocks.clone().all(is_straight).then(|| blocks.clone().all(returns)),
+    }
+}
