@@ -155,9 +155,10 @@ impl Coverage {
     }
 
     fn build(&self, target: &Path, form: Form) -> Result<BuiltSite, Error> {
-        let Analysis { settings, project, .. } = &self.analysis;
+        let Analysis { settings, project, log, .. } = &self.analysis;
         self.threads.install(|| {
-            let is_wanted = !settings.options.denoise && !settings.options.denoise_branches;
+            let options = &settings.options;
+            let is_wanted = !(denoise::is_on(options, log) || options.no_denoise || options.denoise_branches);
             let (suggestion, site) = rayon::join(
                 || is_wanted.then(|| denoise::suggestion(&project.files))?,
                 || site::build(&self.analysis, target, form),

@@ -74,11 +74,14 @@ fn compare_branches(old: &File, new: &File, edit: Option<&FileDiff>, change: &mu
     let same_line = |a: &Branch, b: &Branch| a.line == b.line;
     let present: HashMap<u32, &[Branch]> = new.data.branches.chunk_by(same_line).map(|is| (is[0].line, is)).collect();
     let turned_off = |from: &[Branch], to: &[Branch]| {
-        if from.len() == to.len() {
+        // Named branches have another order than numbered ones, and none of the compiler's own.
+        let is_alike = from[0].side().is_some() == to[0].side().is_some();
+        if is_alike && from.len() == to.len() {
             return from.iter().zip(to).filter(|(from, to)| from.taken.ran() && !to.taken.ran()).count();
         }
         let [from, to] = [from, to].map(|side| Ratio::count(side.iter().map(|branch| branch.taken.ran())));
-        from.hit.saturating_sub(to.hit).min(to.missed()) as usize
+        let newly_missed = if is_alike { to.missed() } else { to.missed().saturating_sub(from.missed()) };
+        from.hit.saturating_sub(to.hit).min(newly_missed) as usize
     };
     for was in old.data.branches.chunk_by(same_line) {
         if let Some(is) = follow(edit, was[0].line).and_then(|line| present.get(&line)) {

@@ -6,7 +6,7 @@ use super::function::{DemangledNames, Function, Home, Member, State, Texts};
 use super::{extent, fold, spellings};
 use crate::model::{CodeCategory, Count, FileCoverage, Ratio, SourcePath, Symbol, Totals};
 use crate::source::Source;
-use crate::source::left_out::{LeftOut, Pruner};
+use crate::source::left_out::{LeftOut, Pruner, Reason, What};
 use crate::symbol;
 
 pub struct File {
@@ -41,6 +41,8 @@ pub struct File {
 
 impl File {
     pub fn new(path: SourcePath, name: String, mut data: FileCoverage, source: Source) -> Self {
+        let unnamed = |(line, count)| LeftOut { line, what: What::Branches(count), reason: Reason::Unwritten };
+        let left_out = data.choose_names().into_iter().map(unnamed).collect();
         data.reconcile();
         let (functions, homes, members, generated, texts, types, totals, most_calls) = Default::default();
         let (folder, name_start) = (0, name.rfind('/').map_or(0, |slash| slash + 1));
@@ -51,7 +53,7 @@ impl File {
             in_project: None,
             category: CodeCategory::Product,
             data,
-            left_out: Vec::new(),
+            left_out,
             source,
             functions,
             homes,

@@ -5,11 +5,17 @@ use std::borrow::Cow;
 use foldhash::HashSet;
 use rayon::prelude::*;
 
+use super::log::{Log, Removal};
+use super::outcome::Report;
+use crate::formats::Format;
 use crate::index::File;
 use crate::model::{Ratio, Totals};
-use crate::source::left_out::Pruner;
-use crate::source::noise::{self, Placed, Rules};
-use crate::source::statements::Statements;
+use crate::settings::options::Options;
+use crate::source::left_out::{Pruner, Reason, What};
+use crate::source::noise::{self, Rules};
+use crate::source::structure::Statements;
+use crate::support::text::some_of;
+use crate::trust::moved::{Placed, moved_line};
 
 /// The estimate reads about this many measured lines, in about this many files or more, however large the project.
 const SAMPLE_LINES: u64 = 2_000;
@@ -18,23 +24,60 @@ const SAMPLE_FILES: usize = 12;
 const MUCH: u64 = 5;
 
 /// The names that the reports know as functions, which are therefore no macros.
-pub struct FunctionNames(HashSet<Box<[u8]>>);
+struct FunctionNames(HashSet<Box<str>>);
 
 impl FunctionNames {
-    fn has(&self, name: &[u8]) -> bool {
+    fn has(&self, name: &str) -> bool {
         self.0.contains(name)
     }
 }
 
-pub fn function_names<'f>(files: impl Iterator<Item = &'f File>) -> FunctionNames {
+fn function_names<'f>(files: impl Iterator<Item = &'f File>) -> FunctionNames {
     let names: HashSet<&str> =
         files.flat_map(|file| file.functions.iter().map(|function| file.name_of(function))).collect();
-    FunctionNames(names.into_iter().map(|name| name.as_bytes().into()).collect())
+    FunctionNames(names.into_iter().map(Into::into).collect())
+}
+
+/// Whether the noise goes: as the options say, or else if covsite read a build folder, or the reports of `covsite run`.
+pub fn is_on(options: &Options, log: &Log) -> bool {
+    let is_own =
+        |report: &Report| matches!(report.format, Format::GccNotes | Format::LlvmProfile) || !report.bases.is_empty();
+    options.denoise || !options.no_denoise && log.reports.iter().any(is_own)
+}
+
+pub fn apply(files: &mut [File], options: &Options, log: &mut Log) {
+    let all = is_on(options, log);
+    let rules =
+        Rules { branches: all || options.denoise_branches, braces: all || options.denoise_braces, dead_code: all };
+    if rules == Rules::default() {
+        return;
+    }
+    let totals = |files: &[File]| -> Totals { files.iter().map(|file| &file.totals).sum() };
+    let mut before = totals(files);
+    // Those beside named conditions went as the files were made.
+    let unwritten = files.iter().flat_map(|file| &file.left_out).filter(|one| one.reason == Reason::Unwritten);
+    before.branches.total +=
+        unwritten.map(|one| if let What::Branches(count) = one.what { count as u64 } else { 0 }).sum::<u64>();
+
+    let names = function_names(files.iter());
+    let remarks: Vec<String> = files.par_iter_mut().filter_map(|file| remove(file, rules, &names)).collect();
+    let (filter, subject) = match (all, options.denoise) {
+        (true, false) => ("the compiler's noise; --no-denoise counts it", "leaving out the compiler's noise"),
+        (true, true) => ("--denoise", "--denoise"),
+        (false, _) => ("--filter", "--filter"),
+    };
+    let after = totals(files);
+    log.removals.extend((before != after || filter == subject).then(|| Removal::new(filter, 0, before, after)));
+    log.kept_noise = !remarks.is_empty();
+    if log.kept_noise {
+        let files = some_of(&remarks);
+        log.notes.push(format!("{subject} needs the source as it was measured, and keeps what is in doubt in {files}"));
+    }
 }
 
 /// Returns a remark if the source was of no use.
-pub fn apply(file: &mut File, rules: Rules, names: &FunctionNames) -> Option<String> {
-    if file.data.lines.is_empty() {
+fn remove(file: &mut File, rules: Rules, names: &FunctionNames) -> Option<String> {
+    if file.data.lines.is_empty() || file.totals.branches.total + file.totals.lines.missed() == 0 {
         return None;
     }
     let text = file.source.text().ok().flatten().map(Cow::into_owned);
@@ -55,7 +98,7 @@ fn measured_code<'t>(file: &File, text: Option<&'t str>) -> Result<Option<Statem
         let end = function.end().filter(|_| !function.end_is_estimated());
         Some(Placed { name: file.name_of(function), start: function.line()?, end })
     });
-    match noise::moved_line(&file.data, &code, functions) {
+    match moved_line(&file.data, &code, functions) {
         Some(line) => Err(format!("{}:{line} (not what the report has there)", file.name)),
         None => Ok(Some(code)),
     }
@@ -74,7 +117,7 @@ pub fn suggestion(files: &[File]) -> Option<String> {
         let (mut data, text) = (file.data.clone(), file.source.text().ok().flatten());
         let code = measured_code(file, text.as_deref()).ok().flatten();
         let mut pruner = Pruner { data: &mut data, left_out: &mut Vec::new() };
-        noise::remove(&mut pruner, code.as_ref(), Rules { branches: true, braces: true }, &|name| names.has(name));
+        noise::remove(&mut pruner, code.as_ref(), Rules::ALL, &|name| names.has(name));
         data.totals()
     };
     let before: Totals = sample.iter().map(|file| &file.totals).sum();

@@ -17,7 +17,8 @@ pub fn add(file: &mut File) {
 
     let FileCoverage { conditions, vectors, .. } = &mut file.data;
     for recorded in conditions.chunk_by_mut(|a, b| (a.decision(), a.group) == (b.decision(), b.group)) {
-        let Some((span, decision)) = recorded[0].decision().and_then(|span| Some((span, find(span, recorded, &written)?)))
+        let Some((span, decision)) =
+            recorded[0].decision().and_then(|span| Some((span, find(span, recorded, &written)?)))
         else {
             continue;
         };

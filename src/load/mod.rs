@@ -10,6 +10,7 @@ mod filters;
 mod group;
 mod input;
 mod log;
+mod missing_tests;
 mod outcome;
 mod pages;
 mod pruning;
@@ -106,6 +107,7 @@ pub fn load(inputs: &[PathBuf], ignore: &[PathBuf], age: Age, settings: &Setting
         file
     });
     stages.time("prune", || pruning::prune(&mut files, options, &mut log))?;
+    files.par_iter_mut().for_each(missing_tests::add);
     filters::exclude_functions(&mut files, options, &mut log)?;
     files.retain(|file| !file.data.is_empty());
     files.sort_by(|a, b| a.name.cmp(&b.name));

@@ -10,7 +10,6 @@ use crate::model::Totals;
 use crate::settings::options::Options;
 use crate::source::left_out::{Pruner, Reason};
 use crate::source::markers;
-use crate::source::noise::Rules;
 use crate::support::error::{Error, Result};
 use crate::support::text::some_of;
 
@@ -37,24 +36,11 @@ pub fn prune(files: &mut [File], options: &Options, log: &mut Log) -> Result<()>
         });
         log.notes.extend(note(&format!("{flag} leaves out nothing in"), &remarks));
     }
-    let rules = Rules {
-        branches: options.denoise || options.denoise_branches,
-        braces: options.denoise || options.denoise_braces,
-    };
     let is_marked = |file: &File| file.data.branches.iter().any(|branch| branch.exception);
     if options.no_exception_branches && !files.iter().any(is_marked) {
         log.notes.push("no report marks its exception branches; lcov 2, gcov JSON and gcovr do".into());
     }
-    if rules.branches || rules.braces {
-        let names = denoise::function_names(files.iter());
-        let filter = if options.denoise { "--denoise" } else { "--filter" };
-        let remarks = step(files, filter, log, |file| denoise::apply(file, rules, &names).into_iter().collect());
-        log.kept_noise = !remarks.is_empty();
-        log.notes.extend(note(
-            &format!("{filter} needs the source as it was measured, and keeps what is in doubt in"),
-            &remarks,
-        ));
-    }
+    denoise::apply(files, options, log);
     if options.no_exception_branches {
         step(files, "--no-exception-branches", log, |file| {
             file.prune(|pruner| pruner.branches(Reason::Exception, |on_line, at| on_line[at].exception));

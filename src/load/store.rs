@@ -24,6 +24,7 @@ const WITNESSES: usize = 4;
 pub struct Store<'a> {
     speller: &'a Speller<'a>,
     keeps_system_headers: bool,
+    wants_names: bool,
     /// A lock for each file, so that threads only wait for each other to look one up.
     files: Mutex<HashMap<Spelling, Arc<Mutex<Slot>>>>,
     system_headers: Mutex<HashSet<SourcePath>>,
@@ -47,7 +48,8 @@ impl<'a> Store<'a> {
     pub fn new(options: &Options, speller: &'a Speller<'a>) -> Self {
         let (files, system_headers, views) = Default::default();
         let tests = (!options.no_tests).then(Mutex::default);
-        Self { speller, keeps_system_headers: options.keep_system_headers, files, system_headers, views, tests }
+        let (keeps_system_headers, wants_names) = (options.keep_system_headers, !options.no_denoise);
+        Self { speller, keeps_system_headers, wants_names, files, system_headers, views, tests }
     }
 
     /// `None` if the file is left out.
@@ -130,6 +132,10 @@ impl Sink for Store<'_> {
 
     fn wants(&self, path: &SourcePath) -> bool {
         self.admit(path.clone()).is_some()
+    }
+
+    fn wants_names(&self) -> bool {
+        self.wants_names
     }
 
     fn measurement(&self, origin: &Origin<'_>, path: SourcePath, data: &mut FileCoverage, test: Option<TestId>) {

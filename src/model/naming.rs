@@ -69,7 +69,8 @@ impl FileCoverage {
         let is_disputed = |one: &&Branch| one.naming.has(Naming::DISPUTED) && !one.naming.has(Naming::PLAIN);
         let disputed: HashSet<Place> =
             self.branches.iter().filter(is_disputed).filter_map(|one| Some(one.side()?.place)).collect();
-        let (mut kept, mut tests, mut surplus, mut numbered_lines) = (Vec::new(), Vec::new(), Vec::new(), HashSet::default());
+        let (mut kept, mut tests, mut surplus, mut numbered_lines) =
+            (Vec::new(), Vec::new(), Vec::new(), HashSet::default());
         for on_line in self.branches.chunk_by(|a, b| a.line == b.line) {
             let (mut named, mut numbered): (Vec<_>, Vec<_>) = on_line.iter().partition(|one| one.side().is_some());
             named.retain(|one| !is_disputed(one));

@@ -23,8 +23,11 @@ pub enum Reason {
     Pattern,
     Exception,
     NoDecision,
+    Unwritten,
     Assertion,
     ClosingBrace,
+    Unreachable,
+    CompileTime,
 }
 
 impl Reason {
@@ -35,6 +38,9 @@ impl Reason {
             Self::Pattern => "the text matches an exclusion pattern",
             Self::Exception => "the compiler's check for an exception",
             Self::NoDecision => "the source has no decision here",
+            Self::Unwritten => "the compiler's own, beside the conditions of the source",
+            Self::Unreachable => "the source marks it as unreachable",
+            Self::CompileTime => "a consteval function only runs in the compiler",
             Self::Assertion => "an assertion",
             Self::ClosingBrace => "only an exception reaches this brace",
         }

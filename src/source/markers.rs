@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashSet};
 use regex::Regex;
 
 use super::left_out::{Pruner, Reason};
-use super::statements::{Kind, Statements};
+use super::structure::{Kind, Statements};
 use crate::model::{Branch, FileCoverage};
 use crate::support::text::newlines;
 

@@ -3,7 +3,6 @@
 //! Sites get published and a report can name any path, so text is only read from inside a root, after
 //! links are resolved.
 
-mod bare;
 mod code;
 pub mod left_out;
 pub mod lexer;
@@ -12,7 +11,6 @@ pub mod noise;
 #[allow(dead_code)] // Until it is wired into the totals.
 pub mod omitted;
 mod roots;
-pub mod statements;
 #[allow(dead_code, unused_imports)] // Until it is wired into the totals.
 pub mod structure;
 

@@ -8,6 +8,7 @@ pub mod build_plan;
 mod doubt;
 pub mod edits;
 pub mod fit;
+pub mod moved;
 pub mod sources;
 
 pub use doubt::{Doubt, Doubts, Reliance, cannot_be_judged, is_unread_data};

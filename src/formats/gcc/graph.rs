@@ -61,7 +61,16 @@ impl Graph {
         self.arcs.clear();
         self.stretches.clear();
         self.lines.clear();
-        self.read_records(function.body, sources).ok_or_else(|| damaged("a function's records do not fit together"))
+        self.read_records(function.body, sources).ok_or_else(|| damaged("a function's records do not fit together"))?;
+        // The code that suspends and resumes a coroutine is on its first and last line, and in most of its blocks.
+        for stretch in
+            self.stretches.iter_mut().filter(|one| function.is_coroutine_body && one.source == function.source)
+        {
+            let (lines, start) = (&self.lines[stretch.lines.clone()], stretch.lines.start);
+            let first = lines.partition_point(|line| line <= function.lines.start());
+            stretch.lines = start + first..start + lines.partition_point(|line| line < function.lines.end()).max(first);
+        }
+        Ok(())
     }
 
     fn read_records(&mut self, mut records: Words<'_>, sources: &Sources<'_>) -> Option<()> {

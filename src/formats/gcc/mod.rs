@@ -33,7 +33,12 @@ pub enum Fault {
 }
 
 /// Reads one object's notes with any number of counter files, which must have their stamp.
-pub fn read(notes: &[u8], counters: &[Counters<'_>], decisions_of: DecisionsOf<'_>, reading: &mut Reading<'_>) -> Vec<Fault> {
+pub fn read(
+    notes: &[u8],
+    counters: &[Counters<'_>],
+    decisions_of: DecisionsOf<'_>,
+    reading: &mut Reading<'_>,
+) -> Vec<Fault> {
     reading.format = Some(Format::GccNotes);
     let notes = match Notes::scan(notes, reading) {
         Ok(notes) => notes,
@@ -51,7 +56,12 @@ pub fn read(notes: &[u8], counters: &[Counters<'_>], decisions_of: DecisionsOf<'
     faults
 }
 
-fn count(notes: &Notes<'_>, counters: &[&Counters<'_>], decisions_of: DecisionsOf<'_>, reading: &mut Reading<'_>) -> Result<(), Unreadable> {
+fn count(
+    notes: &Notes<'_>,
+    counters: &[&Counters<'_>],
+    decisions_of: DecisionsOf<'_>,
+    reading: &mut Reading<'_>,
+) -> Result<(), Unreadable> {
     let (mut graph, mut tally, mut flow) = (Graph::default(), Tally::default(), Flow::default());
     let mut table = LineTable::new(notes.sources.len(), notes.bytes);
     let mut namer = reading.wants_names().then(|| Namer::new(&notes.sources, decisions_of));
@@ -63,7 +73,7 @@ fn count(notes: &Notes<'_>, counters: &[&Counters<'_>], decisions_of: DecisionsO
         if let Some(namer) = &mut namer {
             namer.add(function, &graph, &flow, &tally);
         }
-        if notes.sources.path(function.source).is_some() {
+        if notes.sources.path(function.source).is_some() && !function.is_coroutine_body {
             let name = crate::support::text::decode(function.name);
             let calls = reading.signed_count(flow.blocks[graph::ENTRY]);
             let symbol = Symbol::new(&name, Some(*function.lines.start()), Some(*function.lines.end()), calls);

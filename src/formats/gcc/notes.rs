@@ -36,6 +36,8 @@ pub struct Function<'b> {
     pub decisions: usize,
     /// Its records, after the first.
     pub body: Words<'b>,
+    /// gcc moves a coroutine's statements into a function of their own. Its first and last line are the written one's.
+    pub is_coroutine_body: bool,
     /// Made by the compiler, like an implicit destructor. gcov leaves these out.
     is_artificial: bool,
     is_wanted: bool,
@@ -89,7 +91,25 @@ impl<'b> Notes<'b> {
         notes
             .scan_records(header.records, &decode(header.folder), reading)
             .ok_or_else(|| damaged("a record is incomplete"))?;
+        notes.place_coroutine_bodies();
         Ok(notes)
+    }
+
+    fn place_coroutine_bodies(&mut self) {
+        if !self.functions.iter().any(|function| function.is_coroutine_body) {
+            return;
+        }
+        let written = self.functions.iter().filter(|function| !function.is_artificial && !function.is_coroutine_body);
+        let mut ends: HashMap<_, (u32, u32)> = HashMap::default();
+        for function in written {
+            let end = ends.entry((function.source, *function.lines.start())).or_default();
+            *end = (*function.lines.end(), function.end_column).max(*end);
+        }
+        for body in self.functions.iter_mut().filter(|function| function.is_coroutine_body) {
+            if let Some(&(line, column)) = ends.get(&(body.source, *body.lines.start())) {
+                (body.lines, body.end_column) = (*body.lines.start()..=line, column);
+            }
+        }
     }
 
     fn scan_records(&mut self, mut records: Words<'b>, folder: &str, reading: &mut Reading<'_>) -> Option<()> {
@@ -144,6 +164,9 @@ impl<'b> Notes<'b> {
     ) -> Option<Function<'b>> {
         let (ident, checksums) = (record.word()?, [record.word()?, record.word()?]);
         let (name, is_artificial, spelling) = (record.string()?, record.word()? != 0, record.string()?);
+        // gcc calls it artificial, so it is left out where gcov's figures are wanted.
+        let is_coroutine_body = is_artificial && name.ends_with(b".actor") && reading.wants_names();
+        let is_artificial = is_artificial && !is_coroutine_body;
         let (start, _column, end) = (record.word()?, record.word()?, record.word()?);
         let end_column = record.word().unwrap_or(0);
         let source = if is_artificial { 0 } else { self.sources.add(spelling, folder, reading) };
@@ -159,6 +182,7 @@ impl<'b> Notes<'b> {
             counted_arcs,
             decisions,
             body,
+            is_coroutine_body,
             is_artificial,
             is_wanted,
         })
@@ -167,8 +191,8 @@ impl<'b> Notes<'b> {
     /// Each with whether another function starts on its line, as the instantiations of a template do.
     pub fn counted_functions(&self) -> impl Iterator<Item = (&Function<'b>, bool)> {
         let counted = self.functions.iter().filter(|function| function.is_wanted);
-        let place = |function: &Function<'_>| (function.source, *function.lines.start());
-        let mut shared: HashMap<(usize, u32), bool> = HashMap::default();
+        let place = |function: &Function<'_>| (function.source, *function.lines.start(), function.is_coroutine_body);
+        let mut shared: HashMap<(usize, u32, bool), bool> = HashMap::default();
         for function in counted.clone() {
             shared.entry(place(function)).and_modify(|is_shared| *is_shared = true).or_default();
         }

@@ -327,6 +327,7 @@ impl Parser<'_, '_> {
             small(name).map_or_else(|| (place, Some(Box::new(Label::Text(name.into())))), |index| (index, None));
         if self.is_reachable(marks) {
             self.data.branches.push(Branch {
+                naming: Default::default(),
                 line,
                 block,
                 index,
@@ -359,7 +360,7 @@ impl Parser<'_, '_> {
         let (count, index) = (self.count(fields.nth(1)?)?, small(fields.next()?)?);
         if self.is_reachable(size) {
             let text = fields.next().unwrap_or_default().into();
-            self.data.conditions.push(Condition { line, group, index, sense, count, text, site: None });
+            self.data.conditions.push(Condition { text, ..Condition::new(line, group, index, sense, count) });
         }
         Some(())
     }

@@ -146,7 +146,13 @@ fn accumulation_note(objects: &[(&Input, Vec<&Input>)]) -> Option<ReadResult> {
     counters.filter_map(spans_it).any(|spans_it| spans_it).then(|| ReadResult::Note(note.into()))
 }
 
-fn read_object(notes: &Input, counters: &[&Input], tools: &Tools, decisions_of: DecisionsOf<'_>, sink: &dyn Sink) -> Vec<ReadResult> {
+fn read_object(
+    notes: &Input,
+    counters: &[&Input],
+    tools: &Tools,
+    decisions_of: DecisionsOf<'_>,
+    sink: &dyn Sink,
+) -> Vec<ReadResult> {
     let advised = |fault: Unreadable, advice: &str| Unreadable::new(None, format!("{}; {advice}", fault.message));
     let bad_notes = |fault| advised(fault, "compile its source again");
     let bad_counters = |input: &Input, fault| {

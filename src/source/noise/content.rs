@@ -1,11 +1,10 @@
 //! What a statement's text says of where its branches can come from.
 
-use crate::source::statements::{Kind, Statements};
+use foldhash::HashSet;
 
-/// Each may be a decision, or the target of one. `&&` may also be a reference.
-const DECISIONS: &str = "if for while do switch case default catch goto ? && || and or co_await co_yield co_return";
-/// For these the compiler makes branches even where nothing throws.
-const GUARDED: &str = "new delete static thread_local dynamic_cast typeid";
+use crate::source::lexer::code::is_keyword;
+use crate::source::structure::{Kind, Statements, Tokens};
+
 /// These stop the program. An `ASSERT` of unknown origin may just as well return an error.
 const ASSERTIONS: &str = "assert BOOST_ASSERT BOOST_ASSERT_MSG Q_ASSERT Q_ASSERT_X g_assert";
 /// Before a name, these do not make it a declaration.
@@ -25,63 +24,80 @@ pub enum Content {
     Decision,
 }
 
-/// Of the statement `at`. Only the names that `is_function` knows are surely no macros.
-pub fn content(code: &Statements<'_>, at: usize, is_function: &dyn Fn(&[u8]) -> bool) -> Content {
-    let pieces: Vec<(usize, &[u8])> = code.pieces(at).collect();
-    let piece = |at: usize| pieces.get(at).map_or(&[][..], |(_, piece)| piece);
-    if is_among(ASSERTIONS, piece(0)) && is_one_call(pieces.iter().map(|(_, piece)| *piece)) {
+/// Of the statement `at`. `macros` are those that the file defines. Only the names that `is_function` knows are surely
+/// no macros.
+pub fn content(
+    code: &Statements<'_>,
+    at: usize,
+    macros: &HashSet<&str>,
+    is_function: &dyn Fn(&str) -> bool,
+) -> Content {
+    let (statement, tokens) = (&code.all[at], code.tokens(at));
+    let is_one_call = || tokens.is_sign(1, b'(') && tokens.after_group(1) + 1 == tokens.len() && !statement.holds_block;
+    if is_among(ASSERTIONS, tokens.text(0)) && is_one_call() {
         return Content::Assertion;
     }
     // clang puts the decision of a `do` loop on its closing brace.
-    if piece(0) == b"}" {
-        return if code.lead(at + 1) == b"while" { Content::Decision } else { Content::Brace };
+    if tokens.text(0) == "}" {
+        return if code.lead(at + 1) == "while" { Content::Decision } else { Content::Brace };
     }
     // gcov gives a jump to the last line of its block, which for a constructor's may be a member's initialiser.
-    if code.all[at].is_member {
+    if statement.is_member {
         return Content::Decision;
     }
+    let outermost: Vec<usize> = if statement.kind == Kind::Opening { tokens.outermost().collect() } else { Vec::new() };
+    let initialises = |at: usize| matches!(tokens.text_before(at), ":" | ",") && outermost.binary_search(&at).is_ok();
     let mut is_guarded = false;
-    for (at, &(offset, this)) in pieces.iter().enumerate() {
-        let (before, after) = (piece(at.wrapping_sub(1)), piece(at + 1));
-        let is_name = is_word(this) && !code.bare.is_keyword_at(offset);
+    for (at, this) in tokens.texts().enumerate() {
         let may_be_macro = || {
-            let is_declared = is_word(before) && !is_among(BEFORE_EXPRESSIONS, before);
-            let is_known = || is_function(this) && !is_among("min max", this);
-            let is_called = after == b"(" && !is_declared && !is_among(". -> ::", before);
-            code.bare.macros.contains(this) || is_capitals(this) || is_called && !is_known() || pieces.len() == 2
+            let before = tokens.text_before(at);
+            let is_declared = tokens.is_word(at.wrapping_sub(1)) && !is_among(BEFORE_EXPRESSIONS, before);
+            let is_known = || is_function(this) && !matches!(this, "min" | "max");
+            let is_called = tokens.is_sign(at + 1, b'(')
+                && !is_declared
+                && !initialises(at)
+                && !matches!(before, "." | "->" | "::");
+            macros.contains(this) || is_capitals(this) || is_called && !is_known() || tokens.len() == 2
         };
-        if is_among(DECISIONS, this) || is_name && may_be_macro() {
+        if is_decision(this) || tokens.is_word(at) && !is_keyword(this) && may_be_macro() {
             return Content::Decision;
         }
-        is_guarded |= is_among(GUARDED, this);
+        is_guarded |= is_guard(tokens, at, statement.kind);
     }
-    if is_guarded && code.all[at].kind == Kind::Simple { Content::Guarded } else { Content::Straight }
+    if is_guarded { Content::Guarded } else { Content::Straight }
 }
 
-pub fn is_among(words: &str, piece: &[u8]) -> bool {
-    words.as_bytes().split(|&byte| byte == b' ').any(|word| word == piece)
+/// It may also be the target of one, and `&&` may be a reference.
+fn is_decision(text: &str) -> bool {
+    matches!(text, "if" | "for" | "while" | "do" | "switch" | "case" | "default" | "catch" | "goto")
+        || matches!(text, "?" | "&&" | "||" | "and" | "or")
 }
 
-fn is_word(piece: &[u8]) -> bool {
-    piece.first().is_some_and(|&byte| byte.is_ascii_alphabetic() || byte == b'_')
-}
-
-fn is_capitals(name: &[u8]) -> bool {
-    name.len() > 1 && name != b"NULL" && !name.iter().any(u8::is_ascii_lowercase)
-}
-
-/// `name(…);`, with no lambda's statements inside.
-fn is_one_call<'p>(pieces: impl Iterator<Item = &'p [u8]>) -> bool {
-    let (mut depth, mut outside) = (0, 0);
-    for piece in pieces {
-        match piece {
-            b"(" => depth += 1,
-            b")" => depth -= 1,
-            b"{" => return false,
-            _ => outside += usize::from(depth == 0),
+/// Whether the compiler makes branches for this token even where nothing throws. It makes and destroys the elements of
+/// an array, and of a list in braces, in a loop.
+fn is_guard(tokens: Tokens<'_>, at: usize, kind: Kind) -> bool {
+    match tokens.text(at) {
+        "new" | "delete" | "dynamic_cast" | "typeid" | "co_await" | "co_yield" | "co_return" => true,
+        // A pointer to a member may lead to a virtual function.
+        "*" => matches!(tokens.text_before(at), "->" | "."),
+        // In front of a block, the rest belong to a function's head.
+        _ if kind != Kind::Simple => false,
+        "static" | "thread_local" => true,
+        "{" => !tokens.is_sign(at + 1, b'}'),
+        "[" => {
+            let is_type = |at: usize| tokens.is_word(at) && !is_among(BEFORE_EXPRESSIONS, tokens.text(at));
+            at >= 2 && tokens.is_word(at - 1) && is_type(at - 2)
         }
+        _ => false,
     }
-    outside == 2
+}
+
+pub fn is_among(words: &str, text: &str) -> bool {
+    words.split(' ').any(|word| word == text)
+}
+
+fn is_capitals(name: &str) -> bool {
+    name.len() > 1 && name != "NULL" && name.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_lowercase())
 }
 
 #[cfg(test)]
@@ -92,7 +108,8 @@ mod tests {
     fn check(expected: Content, texts: &[&str]) {
         for text in texts {
             let code = Statements::of("a.cpp", text).unwrap();
-            assert_eq!(content(&code, 0, &|name| is_among("known max", name)), expected, "{text}");
+            let macros = code.structure.macros().iter().map(|one| one.name).collect();
+            assert_eq!(content(&code, 0, &macros, &|name| is_among("known max", name)), expected, "{text}");
         }
     }
 
@@ -102,7 +119,17 @@ mod tests {
             Straight,
             &["s += \"if (a) ?\" /* while */ + '?';", "s = R\"(a\n|| b)\";", "p = NULL + 0xFFUL;", "return (a);"],
         );
-        check(Guarded, &["static T* t = known();", "delete p; // if any"]);
+        check(
+            Guarded,
+            &[
+                "static T* t = known();",
+                "delete p; // if any",
+                "Names all = {\"a\", \"b\"};",
+                "Name all[2];",
+                "(p->*m)();",
+            ],
+        );
+        check(Guarded, &["A::A() : p(new T), q(1) { a; }", "co_await a.b();"]);
         check(Brace, &["} /* while */ a;"]);
     }
 

@@ -1,21 +1,26 @@
 //! Finds the lines and branches that the programmer did not write. What is in doubt stays.
 
 mod content;
-mod moved;
+mod dead_code;
 
 use foldhash::{HashMap, HashSet};
 
 use super::left_out::{Pruner, Reason, by_line};
-use super::statements::{Kind, Statements};
+use super::structure::{Kind, Statements};
 use crate::model::{Branch, FileCoverage};
 use content::{Content, content, is_among};
-pub use moved::{Placed, moved_line};
 
 /// Which kinds of noise to leave out.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Rules {
     pub branches: bool,
     pub braces: bool,
+    /// What the language says never runs.
+    pub dead_code: bool,
+}
+
+impl Rules {
+    pub const ALL: Self = Self { branches: true, braces: true, dead_code: true };
 }
 
 /// `code` must be the text that was measured. Without it, only what the report itself marks can go.
@@ -23,7 +28,7 @@ pub fn remove(
     pruner: &mut Pruner<'_>,
     code: Option<&Statements<'_>>,
     rules: Rules,
-    is_function: &dyn Fn(&[u8]) -> bool,
+    is_function: &dyn Fn(&str) -> bool,
 ) {
     if let Some(code) = code.filter(|_| rules.braces) {
         let braces = unreachable_braces(pruner.data, code);
@@ -32,9 +37,12 @@ pub fn remove(
     if rules.branches {
         remove_branches(pruner, code, is_function);
     }
+    if let Some(code) = code.filter(|_| rules.dead_code) {
+        dead_code::remove(pruner, code);
+    }
 }
 
-fn remove_branches(pruner: &mut Pruner<'_>, code: Option<&Statements<'_>>, is_function: &dyn Fn(&[u8]) -> bool) {
+fn remove_branches(pruner: &mut Pruner<'_>, code: Option<&Statements<'_>>, is_function: &dyn Fn(&str) -> bool) {
     let has_marks = pruner.data.branches.iter().any(|branch| branch.exception || branch.falls_through);
     let contents = code.map(|code| contents(pruner.data, code, is_function)).unwrap_or_default();
     pruner.decisions(Reason::Assertion, |line| contents.get(&line) == Some(&Content::Assertion));
@@ -62,7 +70,7 @@ fn remove_branches(pruner: &mut Pruner<'_>, code: Option<&Statements<'_>>, is_fu
 /// gcc gives a call that may throw two outcomes: it returns, and then it throws.
 fn is_exception_check(on_line: &[Branch], at: usize) -> bool {
     match &on_line[at..] {
-        [this, ..] if this.exception => true,
+        [this, ..] if this.exception || this.side().is_some() => this.exception,
         // An optimiser may swap the two, and then this one belongs to the jump before.
         [this, _, after, ..] if after.falls_through && !this.falls_through => false,
         [this, next, ..] => next.exception && next.block == this.block,
@@ -71,10 +79,11 @@ fn is_exception_check(on_line: &[Branch], at: usize) -> bool {
 }
 
 /// Of each line that has branches.
-fn contents(data: &FileCoverage, code: &Statements<'_>, is_function: &dyn Fn(&[u8]) -> bool) -> HashMap<u32, Content> {
+fn contents(data: &FileCoverage, code: &Statements<'_>, is_function: &dyn Fn(&str) -> bool) -> HashMap<u32, Content> {
+    let macros = code.structure.macros().iter().map(|one| one.name).collect();
     let mut known = vec![None; code.all.len()];
     let lines = by_line(&data.branches).map(|on_line| on_line[0].line).filter(|&line| !code.is_directive(line));
-    let mut of = |at: usize| *known[at].get_or_insert_with(|| content(code, at, is_function));
+    let mut of = |at: usize| *known[at].get_or_insert_with(|| content(code, at, &macros, is_function));
     lines.filter_map(|line| Some((line, code.on_line(line).map(&mut of).max()?))).collect()
 }
 
@@ -86,12 +95,13 @@ fn telling_exceptions(data: &FileCoverage, code: &Statements<'_>) -> HashSet<u32
     for (at, statement) in code.all.iter().enumerate() {
         let (first, last) = (*statement.lines.start(), *statement.lines.end());
         // A handler on the line of its `try` runs or not without a line to show it.
-        if code.lead(at) == b"catch" {
+        if code.lead(at) == "catch" {
             kept.insert(first);
         }
         // Instantiations pair their branches by position, so one's decision can lie under another's check.
         let is_decided = decided.get(decided.partition_point(|&line| line < first)).is_some_and(|&line| line <= last);
-        if !is_decided && code.pieces(at).any(|(_, piece)| is_among("if while for switch ? ||", piece)) {
+        let decides = |text| matches!(text, "if" | "while" | "for" | "switch" | "?" | "||");
+        if !is_decided && code.tokens(at).texts().any(decides) {
             kept.extend(first..=last);
         }
     }
@@ -103,9 +113,9 @@ fn unreachable_braces(data: &FileCoverage, code: &Statements<'_>) -> HashSet<u32
     let is_unreachable = |&line: &u32| {
         let on_line = code.on_line(line);
         let (brace, Some(jump)) = (on_line.start, on_line.start.checked_sub(1)) else { return false };
-        code.lead(brace) == b"}"
+        code.lead(brace) == "}"
             && !on_line.is_empty()
-            && on_line.skip(1).all(|at| code.lead(at) == b";")
+            && on_line.skip(1).all(|at| code.lead(at) == ";")
             && is_among("return co_return throw break continue goto", code.lead(jump))
             && jump.checked_sub(1).is_some_and(|before| code.all[before].kind != Kind::Control)
             && !(*code.all[jump].lines.end()..line).any(|between| code.is_directive(between))

@@ -35,24 +35,23 @@ impl Structure<'_> {
 }
 
 pub(super) fn surely_makes_code(all: Tokens<'_>, statement: &Statement) -> bool {
-        let tokens = all.slice(statement.tokens.clone());
-        let is_call = |at: usize| {
-            let name = tokens.text(at);
-            tokens.is_word(at) && tokens.is_sign(at + 1, b'(') && !is_keyword(name) && !name.starts_with("__")
-        };
-        match tokens.text(0) {
-            _ if statement.is_member || makes_no_code(tokens) => false,
-            "return" | "co_return" | "throw" | "for" => true,
-            "static" | "const" | "assert" | "(" => false,
-            lead if looks_like_macro(lead) && (tokens.is_sign(1, b'(') || tokens.is_sign(1, b';')) => false,
-            "if" if tokens.text(1) == "constexpr" => false,
-            _ => (0..tokens.len()).any(|at| {
-                is_call(at) && !looks_like_macro(tokens.text(at))
-                    || statement.kind == Kind::Simple && tokens.is_sign(at, b'=')
-            }),
-        }
+    let tokens = all.slice(statement.tokens.clone());
+    let is_call = |at: usize| {
+        let name = tokens.text(at);
+        tokens.is_word(at) && tokens.is_sign(at + 1, b'(') && !is_keyword(name) && !name.starts_with("__")
+    };
+    match tokens.text(0) {
+        _ if statement.is_member || makes_no_code(tokens) => false,
+        "return" | "co_return" | "throw" | "for" => true,
+        "static" | "const" | "assert" | "(" => false,
+        lead if looks_like_macro(lead) && (tokens.is_sign(1, b'(') || tokens.is_sign(1, b';')) => false,
+        "if" if tokens.text(1) == "constexpr" => false,
+        _ => (0..tokens.len()).any(|at| {
+            is_call(at) && !looks_like_macro(tokens.text(at))
+                || statement.kind == Kind::Simple && tokens.is_sign(at, b'=')
+        }),
     }
-
+}
 
 fn makes_no_code(statement: Tokens<'_>) -> bool {
     match [0, 1, 2].map(|at| statement.text(at)) {

@@ -22,7 +22,7 @@ use std::ops::{Range, RangeInclusive};
 pub use directives::{Arm, Include, Macro, Test};
 pub use function::{Function, Scope};
 pub use names::ScopeName;
-pub use statements::Statement;
+pub use statements::{Kind, Statement, Statements};
 pub use tokens::Tokens;
 
 use super::lexer;

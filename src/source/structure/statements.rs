@@ -4,6 +4,7 @@
 
 use std::ops::{Range, RangeInclusive};
 
+use super::Structure;
 use super::tokens::Tokens;
 use crate::source::lexer::code::Kind as TokenKind;
 use crate::support::text::newlines;
@@ -34,6 +35,40 @@ pub struct Statement {
     pub is_member: bool,
     /// Whether a lambda with statements of its own lies within its brackets.
     pub holds_block: bool,
+}
+
+/// Those of a whole source, with its declarations.
+pub struct Statements<'t> {
+    pub structure: Structure<'t>,
+    pub all: Vec<Statement>,
+}
+
+impl<'t> Statements<'t> {
+    /// `None` for another language.
+    pub fn of(file_name: &str, text: &'t str) -> Option<Self> {
+        let structure = Structure::of(file_name, text)?;
+        Some(Self { all: cut(structure.tokens(), 0..structure.tokens().len()), structure })
+    }
+
+    /// The places of the statements that reach over `line`.
+    pub fn on_line(&self, line: u32) -> Range<usize> {
+        let first = self.all.partition_point(|statement| *statement.lines.end() < line);
+        first..first + self.all[first..].partition_point(|statement| *statement.lines.start() <= line)
+    }
+
+    /// There are none past the last statement.
+    pub fn tokens(&self, at: usize) -> Tokens<'_> {
+        self.structure.tokens().slice(self.all.get(at).map_or(0..0, |statement| statement.tokens.clone()))
+    }
+
+    /// Its first word or sign.
+    pub fn lead(&self, at: usize) -> &str {
+        self.tokens(at).text(0)
+    }
+
+    pub fn is_directive(&self, line: u32) -> bool {
+        self.structure.has_directive_in(line..=line)
+    }
 }
 
 /// The statements of the tokens in `range`.
@@ -74,10 +109,9 @@ fn expression_braces(tokens: Tokens<'_>) -> Vec<bool> {
     let (mut heads, mut head_end) = (Vec::new(), None);
     for (at, token) in tokens.all.iter().enumerate() {
         match token.kind {
-            TokenKind::Sign(b'(') => heads.push(matches!(
-                tokens.text_before(at),
-                "if" | "constexpr" | "for" | "while" | "switch" | "catch"
-            )),
+            TokenKind::Sign(b'(') => {
+                heads.push(matches!(tokens.text_before(at), "if" | "constexpr" | "for" | "while" | "switch" | "catch"))
+            }
             TokenKind::Sign(b')') => head_end = heads.pop().filter(|is_head| *is_head).map(|_| at + 1),
             TokenKind::Sign(b'{') => {
                 open.push(at);
@@ -136,4 +170,38 @@ fn boundaries(tokens: Tokens<'_>) -> Vec<(Kind, Range<usize>, bool)> {
     }
     found.extend((start < tokens.len()).then(|| (Kind::Simple, start..tokens.len(), holds_block)));
     found
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Statements;
+
+    fn cut(text: &str) -> String {
+        let code = Statements::of("a.cpp", text).unwrap();
+        let of = |at: usize| {
+            let tokens = code.tokens(at).all;
+            &text[tokens[0].span().start..tokens[tokens.len() - 1].span().end]
+        };
+        (0..code.all.len()).map(of).collect::<Vec<_>>().join("|")
+    }
+
+    #[test]
+    fn heads_labels_and_blocks_are_statements_of_their_own() {
+        assert_eq!(cut("void f() { if (a) b; else for (;;) c; }"), "void f() {|if (a)|b;|else|for (;;)|c;|}");
+        assert_eq!(cut("switch (a) { case A::b: c; default: d; }"), "switch (a)|{|case A::b:|c;|default:|d;|}");
+        assert_eq!(cut("if (a) {} else { M() } out: while (b);"), "if (a)|{|}|else|{|M() }|out:|while (b)|;");
+    }
+
+    #[test]
+    fn braces_in_an_expression_do_not_end_it() {
+        for text in [
+            "V v = {a, {b}};",
+            "f([] { a; b; });",
+            "x = [] { a; }();",
+            "f(\";\", '}' /* ; */);",
+            "a\n#define B ;\\\n;\n;",
+        ] {
+            assert_eq!(cut(text), text);
+        }
+    }
 }

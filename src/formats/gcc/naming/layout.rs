@@ -10,8 +10,8 @@ const MOST_EMPTY_BLOCKS: usize = 4;
 
 pub struct Layout<'g> {
     pub graph: &'g Graph,
-    /// For each block, its lowest line in the function's own source.
-    first_lines: Vec<Option<u32>>,
+    /// For each block, its first run of lines in the function's own source. They are sorted.
+    lines: Vec<&'g [u32]>,
     /// The blocks that end with a test, each after the line that gcov gives it. They are sorted.
     tests: Vec<(u32, usize)>,
     /// For each block, the fewest exceptions that lead there.
@@ -20,13 +20,15 @@ pub struct Layout<'g> {
 
 impl<'g> Layout<'g> {
     pub fn new(graph: &'g Graph, source: usize) -> Self {
-        let (mut first_lines, mut last_lines) = (vec![None; graph.blocks.len()], vec![None; graph.blocks.len()]);
+        let (mut first_runs, mut last_lines) = (vec![&[][..]; graph.blocks.len()], vec![None; graph.blocks.len()]);
         for stretch in graph.stretches.iter().filter(|stretch| stretch.source == source) {
             let lines = &graph.lines[stretch.lines.clone()];
-            first_lines[stretch.block] = first_lines[stretch.block].or(lines.first().copied());
+            if first_runs[stretch.block].is_empty() {
+                first_runs[stretch.block] = lines;
+            }
             last_lines[stretch.block] = lines.last().copied().or(last_lines[stretch.block]);
         }
-        let mut layout = Self { graph, first_lines, tests: Vec::new(), exceptions: exceptions(graph) };
+        let mut layout = Self { graph, lines: first_runs, tests: Vec::new(), exceptions: exceptions(graph) };
         let tests = (0..graph.blocks.len()).filter(|&block| layout.is_test(block));
         layout.tests = tests.filter_map(|block| Some((last_lines[block]?, block))).collect();
         layout.tests.sort_unstable();
@@ -63,10 +65,24 @@ impl<'g> Layout<'g> {
         self.ways_out(block).next().filter(|_| !self.is_test(block)).map(|arc| self.target(arc))
     }
 
-    /// The first line that an arc leads to.
-    pub fn line_after(&self, arc: usize) -> Option<u32> {
-        let blocks = std::iter::successors(Some(self.target(arc)), |&block| self.next(block));
-        blocks.take(MOST_EMPTY_BLOCKS).find_map(|block| self.first_lines[block])
+    fn is_empty(&self, block: usize) -> bool {
+        self.lines[block].is_empty() && !self.is_call(block)
+    }
+
+    /// Where an arc leads, past the blocks that only jump on.
+    pub fn destination(&self, arc: usize) -> usize {
+        let onward = |&block: &usize| self.next(block).filter(|_| self.is_empty(block));
+        let blocks = std::iter::successors(Some(self.target(arc)), onward);
+        blocks.take(MOST_EMPTY_BLOCKS).last().unwrap_or(EXIT)
+    }
+
+    pub fn lines_after(&self, arc: usize) -> &[u32] {
+        self.lines[self.destination(arc)]
+    }
+
+    /// Where several jumps leave a scope, they share its destructors. gcc then tests which of them it was.
+    pub fn is_dispatch(&self, test: usize) -> bool {
+        self.ways_out(test).all(|arc| self.is_empty(self.target(arc)))
     }
 
     /// In the order of their blocks.
@@ -98,7 +114,11 @@ fn exceptions(graph: &Graph) -> Vec<u32> {
         if fewest[block] == u32::MAX {
             fewest[block] = count;
             for arc in graph.arcs[graph.blocks[block].arcs.clone()].iter().filter(|arc| !arc.is_fake) {
-                if arc.is_exception { waiting.push_back((arc.to, count + 1)) } else { waiting.push_front((arc.to, count)) }
+                if arc.is_exception {
+                    waiting.push_back((arc.to, count + 1))
+                } else {
+                    waiting.push_front((arc.to, count))
+                }
             }
         }
     }

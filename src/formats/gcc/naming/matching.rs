@@ -43,7 +43,11 @@ pub fn of<'d>(group: &'d Group, tests: &[usize], layout: &Layout<'_>) -> Option<
         return Some(Vec::new());
     }
     let conditions: usize = group.expressions.iter().map(|expression| expression.order.len()).sum();
-    let mut tests = Tests { left: tests, spare: tests.len().checked_sub(conditions)? };
+    let mut tests = tests.to_vec();
+    if tests.len() > conditions && group.may_clean_up {
+        tests.retain(|&test| !layout.is_dispatch(test));
+    }
+    let mut tests = Tests { left: &tests, spare: tests.len().checked_sub(conditions)? };
     let mut matches = Vec::new();
     for expression in &group.expressions {
         matches.extend(of_expression(expression, group, &mut tests, layout)?);
@@ -85,6 +89,11 @@ fn of_expression<'d>(
         tests.pass_clean_ups(usize::from(tests_again), layout);
     }
     let deciding = if tests_again { (tests.take()?, tests.spare -= 1).0 } else { last };
+    if let Role::If { allocates: true, .. } = outermost.role {
+        let after = layout.target(layout.fork(deciding)?[1]);
+        let governed = tests.left.iter().take(tests.spare).take_while(|&&test| test < after).count();
+        (tests.left, tests.spare) = (&tests.left[governed..], tests.spare - governed);
+    }
     // Older versions of gcc test before a loop's body, and then the order of the group is another.
     let is_in_order = !matches!(outermost.role, Role::Loop { .. })
         || group.expressions.len() == 1
@@ -104,24 +113,24 @@ fn by_shape(decision: &Decision, blocks: &[usize], layout: &Layout<'_>) -> Optio
     let mut results: [Option<usize>; 2] = [None; 2];
     let mut all = Vec::new();
     for (condition, &block) in decision.conditions.iter().zip(blocks) {
-        let fits = |next: Next, target: usize| match next {
+        let fits = |next: Next, arc: usize| match (next, layout.destination(arc)) {
             // A condition's code starts right after the test before it.
-            Next::Condition(at) => target == blocks[at - 1] + 1,
-            Next::Result(result) => {
-                !inside.contains(&target)
+            (Next::Condition(at), _) => layout.target(arc) == blocks[at - 1] + 1,
+            (Next::Result(result), target) => {
+                !inside.contains(&layout.target(arc))
                     && results[usize::from(result)].is_none_or(|known| known == target)
                     && results[usize::from(!result)] != Some(target)
             }
         };
         let [a, b] = layout.fork(block)?;
-        let is_right = |arcs: &[usize; 2]| (0..2).all(|side| fits(condition.next[side], layout.target(arcs[side])));
+        let is_right = |arcs: &[usize; 2]| (0..2).all(|side| fits(condition.next[side], arcs[side]));
         let arcs = match [[a, b], [b, a]].map(|arcs| is_right(&arcs).then_some(arcs)) {
             [Some(arcs), None] | [None, Some(arcs)] => arcs,
             _ => return None,
         };
         for (next, arc) in condition.next.into_iter().zip(arcs) {
             if let Next::Result(result) = next {
-                results[usize::from(result)] = Some(layout.target(arc));
+                results[usize::from(result)] = Some(layout.destination(arc));
             }
         }
         all.push(arcs);

@@ -17,7 +17,9 @@ use super::counters::Tally;
 use super::flow::Flow;
 use super::graph::Graph;
 use super::notes::{Function, Sources};
-use crate::model::{Branch, Condition, ConditionSite, Count, FileCoverage, Naming, Place, Point, Side, SourcePath, Span};
+use crate::model::{
+    Branch, Condition, ConditionSite, Count, FileCoverage, Naming, Place, Point, Side, SourcePath, Span,
+};
 use crate::source::structure::decisions::{Body, Decision, Decisions, Group, Role};
 use layout::Layout;
 use matching::Match;

@@ -10,10 +10,11 @@ use crate::source::structure::decisions::{Case, Operand, Role};
 /// The arc for false and that for true, if they are certain.
 pub fn of_single(role: &Role, block: usize, layout: &Layout<'_>) -> Option<[usize; 2]> {
     let [first, second] = layout.fork(block)?;
-    let leads_into = |arc, lines: &RangeInclusive<u32>| layout.line_after(arc).is_some_and(|line| lines.contains(&line));
+    let leads_into =
+        |arc, lines: &RangeInclusive<u32>| layout.lines_after(arc).first().is_some_and(|line| lines.contains(line));
     let first_is_true = match role {
         // gcc keeps the arms of an `if` in their order.
-        Role::If { lines, inner_lines, makes_code } => {
+        Role::If { lines, inner_lines, makes_code, .. } => {
             (!leads_into(second, inner_lines) && (!makes_code || leads_into(first, lines))).then_some(true)?
         }
         // Wherever the test is, the body comes before what follows the loop.
@@ -50,7 +51,9 @@ fn of_choice(operands: [Operand; 2], is_negated: bool, arcs: [usize; 2], layout:
 pub fn of_switch(value: Span, cases: &[Case], block: usize, layout: &Layout<'_>) -> Option<Vec<(Side, usize)>> {
     let (mut named, mut past_all, mut left, mut has_default) = (Vec::new(), Vec::new(), cases, false);
     for arc in layout.ways_out(block) {
-        let line = layout.line_after(arc).filter(|_| layout.target(arc) > block);
+        // A case's block may also have the line of its `switch`.
+        let lines = if layout.target(arc) > block { layout.lines_after(arc) } else { &[] };
+        let line = lines.iter().find(|&&line| line >= left.first().map_or(0, |case| *case.lines.start())).copied();
         let at = left.partition_point(|case| line.is_some_and(|line| *case.lines.end() < line));
         match left.get(at).filter(|case| line.is_some_and(|line| case.lines.contains(&line))) {
             Some(case) if left[..at].iter().all(|skipped| skipped.is_optional) => {

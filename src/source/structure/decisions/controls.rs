@@ -99,7 +99,8 @@ impl<'t> Outline<'t> {
         let is_counting = self.lead(at) == "for" && parts.len() == 3;
         let condition = parts.remove(if is_counting { 1 } else { parts.len() - 1 });
         parts.into_iter().for_each(|part| parser.value(part));
-        let is_constant = condition.len() == 1 && matches!(text.tokens.text(condition.start), "0" | "1" | "true" | "false");
+        let is_constant =
+            condition.len() == 1 && matches!(text.tokens.text(condition.start), "0" | "1" | "true" | "false");
         if condition.is_empty() || is_constant {
             return;
         }
@@ -138,7 +139,13 @@ impl<'t> Outline<'t> {
                 && first.kind == Kind::Simple
                 && surely_makes_code(self.text.tokens, first)
         });
-        Role::If { lines: *head.start()..=last, inner_lines: head.end() + 1..=last.saturating_sub(1), makes_code }
+        let allocates = self.all.get(at + 1).filter(|governed| governed.kind == Kind::Simple).is_some_and(|governed| {
+            let (text, mut own) = (self.text, governed.tokens.clone());
+            text.tokens.slice(own.clone()).texts().any(|word| matches!(word, "new" | "delete"))
+                && !own.any(|at| text.is_macro_call(at) || text.is_logical(at) || text.tokens.is_sign(at, b'?'))
+        });
+        let inner_lines = head.end() + 1..=last.saturating_sub(1);
+        Role::If { lines: *head.start()..=last, inner_lines, makes_code, allocates }
     }
 
     fn cases(&self, switch: usize) -> Vec<Case> {

@@ -66,7 +66,8 @@ impl<'t> Parser<'t> {
         match self.text.items(range.clone()).find(|&at| tokens.is_sign(at, b'?') || self.text.is_assignment(at)) {
             Some(at) if tokens.is_sign(at, b'?') => self.choice(range, at),
             Some(at) => self.deeper(|this| {
-                let sides = [(range.start..at, Self::brackets as fn(&mut Self, _)), (at + 1..range.end, Self::assignment)];
+                let sides =
+                    [(range.start..at, Self::brackets as fn(&mut Self, _)), (at + 1..range.end, Self::assignment)];
                 this.unordered(sides, |this, (side, read)| read(this, side));
             }),
             None if self.text.items(range.clone()).any(|at| self.text.is_logical(at)) => {
@@ -86,7 +87,9 @@ impl<'t> Parser<'t> {
         let (condition, results) = (range.start..mark, [colon + 1..range.end, mark + 1..colon]);
         let first = condition.clone().find(|&at| !text.tokens.is_sign(at, b'(')).unwrap_or(mark);
         let is_negated = matches!(text.tokens.text(first), "!" | "not")
-            || condition.clone().any(|at| text.is_macro_call(at) || matches!(text.tokens.text(at), "true" | "false" | "^"));
+            || condition
+                .clone()
+                .any(|at| text.is_macro_call(at) || matches!(text.tokens.text(at), "true" | "false" | "^"));
         let role = Role::Choice { operands: results.clone().map(|result| text.operand_kind(result)), is_negated };
         self.within_decision(condition, range, role, |this, decision| {
             let is_bit = |result: &Range<usize>| {
@@ -113,7 +116,8 @@ impl<'t> Parser<'t> {
         let is_evaluated = |&at: &usize| {
             !matches!(text.tokens.text_before(at), "sizeof" | "decltype" | "noexcept" | "alignof" | "static_assert")
         };
-        let openings: Vec<usize> = self.text.items(range).filter(|&at| text.closes[at] > at).filter(is_evaluated).collect();
+        let openings: Vec<usize> =
+            self.text.items(range).filter(|&at| text.closes[at] > at).filter(is_evaluated).collect();
         self.unordered(openings, |this, at| {
             let is_macro = usize::from(text.is_macro_call(at.wrapping_sub(1)));
             this.in_macros += is_macro;
@@ -189,7 +193,11 @@ impl<'t> Parser<'t> {
                 return exits;
             }
         }
-        if is_whole { self.value(inner) } else { self.brackets(inner) }
+        if is_whole {
+            self.value(inner)
+        } else {
+            self.brackets(inner)
+        }
         self.present().may_fold |= self.text.may_be_constant(range.clone());
         self.add_condition(decision, range)
     }
@@ -223,7 +231,11 @@ impl<'t> Parser<'t> {
 
     fn deeper(&mut self, read: impl FnOnce(&mut Self)) {
         self.depth += 1;
-        if self.depth > DEEPEST { self.doubt() } else { read(self) }
+        if self.depth > DEEPEST {
+            self.doubt()
+        } else {
+            read(self)
+        }
         self.depth -= 1;
     }
 

@@ -24,8 +24,8 @@ pub fn of(text: &Text<'_>, mut placed: Vec<Placed>) -> Vec<Group> {
 fn group(text: &Text<'_>, mut run: Vec<Placed>) -> Group {
     let (tokens, first) = (text.tokens, text.line(run[0].tokens.start));
     let last = run.iter().map(|one| text.line(one.tokens.end - 1)).max().unwrap_or(first);
-    let on_lines = tokens.all.partition_point(|token| token.line < first)
-        ..tokens.all.partition_point(|token| token.line <= last);
+    let on_lines =
+        tokens.all.partition_point(|token| token.line < first)..tokens.all.partition_point(|token| token.line <= last);
     let mut lines: Vec<u32> = on_lines.clone().map(|at| text.line(at)).collect();
     lines.dedup();
 

@@ -83,6 +83,8 @@ pub enum Role {
         /// Those of them that hold nothing but that statement.
         inner_lines: RangeInclusive<u32>,
         makes_code: bool,
+        /// Whether that statement has `new` or `delete`, and nothing else that could make a branch.
+        allocates: bool,
     },
     Loop {
         lines: RangeInclusive<u32>,
@@ -131,9 +133,8 @@ impl Structure<'_> {
         let mut line_starts = vec![0];
         line_starts.extend(memchr::memchr_iter(b'\n', self.source.as_bytes()).map(|end| end as u32 + 1));
         let (mut found, mut groups) = (Vec::new(), Vec::new());
-        let is_placed = |function: &&super::Function| {
-            self.unsure_from().is_none_or(|line| *function.body_lines.end() < line)
-        };
+        let is_placed =
+            |function: &&super::Function| self.unsure_from().is_none_or(|line| *function.body_lines.end() < line);
         for function in self.functions.iter().filter(is_placed) {
             for own in bodies::bodies(self.tokens().slice(function.body.clone())) {
                 let text = Text::new(self, &own, &line_starts);

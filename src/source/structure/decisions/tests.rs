@@ -38,7 +38,10 @@ fn nested_decisions_come_in_the_order_of_evaluation() {
 
 #[test]
 fn a_declaration_is_tested_by_its_name_and_a_range_by_its_colon() {
-    assert_eq!(groups("if (T *p = f()) x;\nfor (auto &&v : all) x;\nif (*p = f()) x;"), ["p:FT", "::FT", "*p = f():FT"]);
+    assert_eq!(
+        groups("if (T *p = f()) x;\nfor (auto &&v : all) x;\nif (*p = f()) x;"),
+        ["p:FT", "::FT", "*p = f():FT"]
+    );
 }
 
 #[test]
@@ -71,7 +74,9 @@ fn what_may_have_other_branches_or_another_order_is_not_clear() {
 
 #[test]
 fn no_text_is_too_deep_or_too_broken() {
-    for piece in ["(a && ", "a ? b : ", "a = ", "!(", "[] { if (a) ", "a < ", "if (", "switch (a) { case 1: ", "? :", "do "] {
+    for piece in
+        ["(a && ", "a ? b : ", "a = ", "!(", "[] { if (a) ", "a < ", "if (", "switch (a) { case 1: ", "? :", "do "]
+    {
         for end in ["", ")", "}"] {
             groups(&format!("{} x {};", piece.repeat(3000), end.repeat(3000)));
         }

@@ -39,9 +39,7 @@ impl<'s> Text<'s> {
 
     /// Whether the token is the name in what looks like the use of a macro with arguments.
     pub fn is_macro_call(&self, at: usize) -> bool {
-        self.tokens.is_word(at)
-            && self.tokens.is_sign(at + 1, b'(')
-            && looks_like_macro(self.tokens.text(at))
+        self.tokens.is_word(at) && self.tokens.is_sign(at + 1, b'(') && looks_like_macro(self.tokens.text(at))
     }
 
     /// The places of the tokens that are outside all brackets, with those of the opening brackets.
@@ -94,15 +92,15 @@ impl<'s> Text<'s> {
         }
     }
 
-/// Whether it names nothing that is surely a variable or a function.
-pub fn may_be_constant(&self, range: Range<usize>) -> bool {
-    let is_variable = |word: &str| {
-        let is_constant = word.starts_with('k') && word[1..].starts_with(char::is_uppercase);
-        word.starts_with(|c: char| c.is_lowercase() || c == '_') && !is_constant
-    };
-    let words = || range.clone().filter(|&at| self.tokens.is_word(at)).map(|at| self.tokens.text(at));
-    !words().any(is_variable) || words().any(|word| matches!(word, "sizeof" | "value") || word.ends_with("_v"))
-}
+    /// Whether it names nothing that is surely a variable or a function.
+    pub fn may_be_constant(&self, range: Range<usize>) -> bool {
+        let is_variable = |word: &str| {
+            let is_constant = word.starts_with('k') && word[1..].starts_with(char::is_uppercase);
+            word.starts_with(|c: char| c.is_lowercase() || c == '_') && !is_constant
+        };
+        let words = || range.clone().filter(|&at| self.tokens.is_word(at)).map(|at| self.tokens.text(at));
+        !words().any(is_variable) || words().any(|word| matches!(word, "sizeof" | "value") || word.ends_with("_v"))
+    }
 
     pub fn operand_kind(&self, mut range: Range<usize>) -> Operand {
         let tokens = self.tokens;
@@ -118,5 +116,4 @@ pub fn may_be_constant(&self, range: Range<usize>) -> bool {
             _ => Operand::Other,
         }
     }
-
 }
