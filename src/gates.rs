@@ -6,12 +6,16 @@ use crate::change::{Basis, Comparison, Patch};
 use crate::index::{File, Project, State};
 use crate::model::{Metric, Percent, Ratio, Totals};
 use crate::settings::config::Settings;
+use crate::settings::globs::{BareName, Choice};
 use crate::settings::options::Gates;
 use crate::support::text::counted;
 use crate::trust::{Doubts, Reliance, cannot_be_judged};
 
 /// A failed gate names this many places.
 const NAMED: usize = 5;
+
+const EXCLUDE_UNBUILT: &str = "changed code that is not built counts as missed, so measure a build that has it, or \
+                               leave it out with --exclude or LCOV_EXCL_START";
 
 /// How a [`Gate`] came out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -114,49 +118,90 @@ pub fn judge(
     doubts: &Doubts,
     settings: &Settings,
 ) -> Vec<Gate> {
-    let mut gates: Vec<Gate> = Vec::new();
-    let mut add = |component: Option<&String>, least: Gates, totals: &Totals, files: &[usize]| {
-        let (of, first) = (component.map(|name| format!(" of {name}")).unwrap_or_default(), gates.len());
-        let by_metric = [
-            (Metric::Lines, least.lines),
-            (Metric::Functions, least.functions),
-            (Metric::Branches, least.branches),
-            (Metric::Regions, least.regions),
-        ];
-        for (metric, least) in by_metric.into_iter().filter_map(|(metric, least)| Some((metric, least?))) {
-            let subject = format!("{} coverage{of}", metric.noun());
-            let misses = files.iter().flat_map(|&at| misses(&project.files[at], metric));
-            let measurement = match totals.get(metric).measured() {
-                Some(actual) => Measurement::of_rate(&subject, metric.noun(), least, actual, misses),
-                None => Measurement::Impossible("no report measured it; remove the gate, or record it".into()),
-            };
-            let paths = component.map(|_| files.iter().map(|&at| &project.files[at].path).collect());
-            gates.push(Gate::new(subject, measurement, &Reliance { files: paths, ..Reliance::default() }, doubts));
-        }
-        if let Some(least) = least.patch {
-            let subject = format!("patch coverage{of}");
-            let measurement = of_patch(&subject, least, patch, project, files);
-            let reliance = patch.map(|patch| patch.reliance(project, files)).unwrap_or_default();
-            gates.push(Gate::new(subject, measurement, &reliance, doubts));
-        }
-        gates[first..].iter_mut().for_each(|gate| gate.component = component.cloned());
-    };
     let options = &settings.options;
-    let all_files: Vec<usize> = (0..project.files.len()).collect();
-    add(None, options.fail_under, &project.totals, &all_files);
-    for component in &project.components {
-        add(Some(&component.name), component.fail_under, &component.totals, &component.files);
+    let all_files: Vec<usize> = (0..project.all_files().count()).collect();
+    let whole = Part { name: None, totals: &project.totals, files: &all_files };
+    let mut gates = whole.judge(options.fail_under, project, patch, doubts);
+    for (component, declared) in project.components.iter().zip(&settings.components) {
+        // A source that is not built is in no component, but a change to it is one of those whose paths match.
+        let changed: Vec<usize> = patch.iter().flat_map(|patch| patch.uncounted.keys().copied()).collect();
+        let choice =
+            Choice::new(changed.iter().map(|&at| project.any_file(at)).map(|file| (&*file.name, &file.path)).collect());
+        let matching = choice.select(&declared.paths, BareName::FromStart).unwrap_or_default();
+        let files: Vec<usize> =
+            component.files.iter().copied().chain(matching.into_iter().map(|at| changed[at])).collect();
+        let part = Part { name: Some(&component.name), totals: &component.totals, files: &files };
+        gates.extend(part.judge(component.fail_under, project, patch, doubts));
+    }
+    let on_diff = baseline.is_some_and(|comparison| comparison.basis == Basis::GivenDiff);
+    let on_baseline = Reliance { on_baseline: true, on_diff, files: None };
+    if let Some(most) = options.fail_on_drop {
+        gates.push(Gate::new(
+            "the drop of line coverage".into(),
+            of_drop(most, baseline, project),
+            &on_baseline,
+            doubts,
+        ));
     }
     if options.fail_on_lost {
-        let on_diff = baseline.is_some_and(|comparison| comparison.basis == Basis::GivenDiff);
-        let reliance = Reliance { on_baseline: true, on_diff, files: None };
-        gates.push(Gate::new("lost coverage".into(), of_losses(baseline, project), &reliance, doubts));
+        gates.push(Gate::new("lost coverage".into(), of_losses(baseline, project), &on_baseline, doubts));
     }
     if options.fail_on_unmeasured {
         let reliance = patch.map(|patch| patch.reliance(project, &all_files)).unwrap_or_default();
         gates.push(Gate::new("unmeasured sources".into(), of_unmeasured(patch), &reliance, doubts));
     }
     gates
+}
+
+/// The project, or one of its components.
+struct Part<'a> {
+    name: Option<&'a String>,
+    totals: &'a Totals,
+    /// By their places in [`Project::all_files`].
+    files: &'a [usize],
+}
+
+impl Part<'_> {
+    fn judge(&self, least: Gates, project: &Project, patch: Option<&Patch>, doubts: &Doubts) -> Vec<Gate> {
+        let (mut gates, of) = (Vec::new(), self.name.map(|name| format!(" of {name}")).unwrap_or_default());
+        let counted = || self.files.iter().filter_map(|&at| project.files.get(at));
+        let on_files =
+            Reliance { files: self.name.map(|_| counted().map(|file| &file.path).collect()), ..Reliance::default() };
+        let on_patch = patch.map(|patch| patch.reliance(project, self.files)).unwrap_or_default();
+        let mut add = |subject: &str,
+                       least: Option<Percent>,
+                       reliance,
+                       measure: &dyn Fn(&str, Percent) -> Measurement| {
+            if let Some(least) = least {
+                let subject = format!("{subject}{of}");
+                let measurement = measure(&subject, least);
+                gates.push(Gate { component: self.name.cloned(), ..Gate::new(subject, measurement, reliance, doubts) });
+            }
+        };
+        for metric in Metric::ALL {
+            add(&format!("{} coverage", metric.noun()), least.of(metric), &on_files, &|subject, least| {
+                let misses = counted().flat_map(|file| misses(file, metric));
+                let actual = self.totals.get(metric).measured();
+                actual.map_or_else(unmeasured, |actual| {
+                    Measurement::of_rate(subject, metric.noun(), least, actual, misses)
+                })
+            });
+        }
+        add("each file's line coverage", least.file_lines, &on_files, &|subject, least| {
+            of_files(subject, least, counted())
+        });
+        add("patch coverage", least.patch, &on_patch, &|subject, least| {
+            of_patch(subject, least, patch, project, self.files)
+        });
+        add("branch coverage of the patch", least.patch_branches, &on_patch, &|subject, least| {
+            of_patch_branches(subject, least, patch, project, self.files)
+        });
+        gates
+    }
+}
+
+fn unmeasured() -> Measurement {
+    Measurement::Impossible("no report measured it; remove the gate, or record it".into())
 }
 
 /// `path:line` for each of the `lines`, but not for one that follows on from the last.
@@ -183,7 +228,71 @@ fn misses(file: &File, metric: Metric) -> Box<dyn Iterator<Item = String> + '_> 
         Metric::Regions => {
             Box::new(places(file, data.regions.iter().filter(|r| !r.count.ran()).map(|r| r.place.line())))
         }
-        _ => Box::new(places(file, data.lines.iter().filter(|line| !line.count.ran()).map(|line| line.number))),
+        Metric::Mcdc => Box::new(places(file, data.conditions.iter().filter(|c| !c.count.ran()).map(|c| c.line))),
+        Metric::Lines | Metric::Symbols => {
+            Box::new(places(file, data.lines.iter().filter(|line| !line.count.ran()).map(|line| line.number)))
+        }
+    }
+}
+
+fn of_files<'f>(subject: &str, least: Percent, files: impl Iterator<Item = &'f File>) -> Measurement {
+    let mut measured: Vec<(&File, Ratio)> =
+        files.filter_map(|file| Some((file, file.totals.lines.measured()?))).collect();
+    if measured.is_empty() {
+        return unmeasured();
+    }
+    measured.retain(|(_, lines)| !lines.reaches(least));
+    if measured.is_empty() {
+        return Measurement::Enough(format!("{subject} is at least {least}"));
+    }
+    measured.sort_by_key(|(_, lines)| std::cmp::Reverse(lines.short_of(least)));
+    let worst = measured.iter().map(|(file, lines)| format!("{} ({})", file.place(), lines.rate_under(least)));
+    Measurement::short(&format!("{subject} must be {least}, and is less in {}", counted(measured.len(), "file")), worst)
+}
+
+fn of_drop(most: Percent, baseline: Option<&Comparison>, project: &Project) -> Measurement {
+    let before = baseline.and_then(|comparison| comparison.before.lines.measured());
+    let Some(((comparison, before), now)) = baseline.zip(before).zip(project.totals.lines.measured()) else {
+        return Measurement::Impossible("--fail-on-drop needs a --baseline, and line data in both runs".into());
+    };
+    let (change, points) = (format!("line coverage went from {} to {}", before.rate(), now.rate()), most.to_string());
+    let points = points.trim_end_matches('%');
+    if !now.is_below(before, most) {
+        return Measurement::Enough(format!("{change}, and may drop by {points} points"));
+    }
+    let missed_before = |at: usize| comparison.files[at].as_ref().map_or(0, |change| change.before.lines.missed());
+    let more_missed = |(at, file): (usize, &File)| file.totals.lines.missed().saturating_sub(missed_before(at));
+    let mut worse: Vec<(usize, &File)> =
+        project.files.iter().enumerate().filter(|file| more_missed(*file) > 0).collect();
+    worse.sort_by_key(|file| std::cmp::Reverse(more_missed(*file)));
+    let places = worse.iter().map(|(_, file)| file.place().into());
+    Measurement::short(&format!("{change}, a drop of more than {points} points"), places)
+}
+
+fn of_patch_branches(
+    subject: &str,
+    least: Percent,
+    patch: Option<&Patch>,
+    project: &Project,
+    files: &[usize],
+) -> Measurement {
+    let Some(patch) = patch.filter(|_| project.totals.branches.total > 0) else {
+        return Measurement::Impossible("it needs --diff or --since, and reports with branch data".into());
+    };
+    let patched = || files.iter().filter_map(|&at| Some((project.any_file(at), patch.get(at)?)));
+    let mut actual = Ratio::default();
+    for (_, patched) in patched() {
+        // A condition that was never compiled has at least two branches, and took none.
+        actual += patched.branches;
+        actual += Ratio::new(0, 2 * patched.unknown_decisions);
+    }
+    let misses = patched().flat_map(|(file, patched)| {
+        let unknown = patched.missed.iter().chain(&patched.uncompiled).filter(|_| patched.unknown_decisions > 0);
+        places(file, patched.untaken.iter().map(|(line, _)| *line).chain(unknown.copied()))
+    });
+    match actual.measured() {
+        Some(actual) => Measurement::of_rate(subject, "branch", least, actual, misses),
+        None => Measurement::Enough(format!("{subject} passes: no changed line has a branch")),
     }
 }
 
@@ -191,16 +300,20 @@ fn of_patch(subject: &str, least: Percent, patch: Option<&Patch>, project: &Proj
     let Some(patch) = patch.filter(|_| project.files.iter().any(|file| !file.data.lines.is_empty())) else {
         return Measurement::Impossible("it needs --diff or --since, and reports with line data".into());
     };
-    let patched = files.iter().filter_map(|at| Some((&project.files[*at], patch.files.get(at)?)));
-    let misses = patched.flat_map(|(file, patched)| places(file, patched.missed.iter().copied()));
+    let patched = files.iter().filter_map(|&at| Some((project.any_file(at), patch.get(at)?)));
+    let has_uncompiled = patched.clone().any(|(_, patched)| !patched.uncompiled.is_empty());
+    let misses =
+        patched.flat_map(|(file, patched)| places(file, patched.missed.iter().chain(&patched.uncompiled).copied()));
     let mut measurement = match patch.of(files).measured() {
         Some(actual) => Measurement::of_rate(subject, "line", least, actual, misses),
         None => Measurement::Enough(format!("{subject} passes: the diff changes no instrumented line")),
     };
-    if let Measurement::Enough(sentence) = &mut measurement
-        && !patch.unmeasured.is_empty()
-    {
-        *sentence += &format!(", but no report measures {}", counted(patch.unmeasured.len(), "changed source"));
+    match &mut measurement {
+        Measurement::Enough(sentence) if !patch.unmeasured.is_empty() => {
+            *sentence += &format!(", but no report measures {}", counted(patch.unmeasured.len(), "changed source"));
+        }
+        Measurement::Short(sentence) if has_uncompiled => *sentence += &format!("; {EXCLUDE_UNBUILT}"),
+        _ => {}
     }
     measurement
 }

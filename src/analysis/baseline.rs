@@ -21,7 +21,7 @@ pub fn compare(
     settings: &Settings,
     log: &mut Log,
 ) -> Result<Comparison> {
-    let loaded = load::load(&settings.options.baseline, ignore, Age::Earlier, settings, &Stages::default());
+    let loaded = load::load(&settings.options.baseline, ignore, Age::Earlier, &[], settings, &Stages::default());
     let loaded = loaded.map_err(|error| Error::new(format!("in the baseline: {error}")))?;
     let in_baseline = |fault: &Diagnostic| {
         Diagnostic { message: format!("in the baseline: {}", fault.message), ..fault.clone() }

@@ -9,7 +9,7 @@ use crate::change::{Blame, Comparison, Diff, History, Patch};
 use crate::gates::{self, Gate};
 use crate::index::{File, Project};
 use crate::load::{self, Age, Loaded, Log};
-use crate::model::{Code, Diagnostic, FaultScope};
+use crate::model::{Code, Diagnostic, FaultScope, SourcePath};
 use crate::settings::config::Settings;
 use crate::settings::options::Options;
 use crate::support::error::{Error, Result};
@@ -47,12 +47,15 @@ impl Analysis {
         let not_inputs = [&no_reports[..], &options.baseline].concat();
         let work_tree = settings.roots.work_tree.as_deref();
         let age = if options.affected_since.is_some() { Age::Earlier } else { Age::Current };
+        let changed: Vec<&str> =
+            diff.iter().flat_map(|diff| &diff.files).filter_map(|file| Some(file.new.as_ref()?.as_str())).collect();
         let (loaded, (name, commit)) = rayon::join(
-            || load::load(&options.inputs, &not_inputs, age, &settings, &stages),
+            || load::load(&options.inputs, &not_inputs, age, &changed, &settings, &stages),
             || (vcs::project_name(work_tree), vcs::commit(work_tree)),
         );
-        let Loaded { files, tests, mut log } = loaded?;
-        let project = stages.time("index", || Project::new(files, tests, &settings.components))?;
+        let Loaded { files, uncounted, tests, mut log } = loaded?;
+        let project =
+            Project { uncounted, ..stages.time("index", || Project::new(files, tests, &settings.components))? };
         log.notes.extend(settings.remarks.iter().cloned());
         let empty = project.components.iter().filter(|component| component.files.is_empty());
         log.notes
@@ -99,7 +102,7 @@ impl Analysis {
             return Some(commit);
         }
         let files: foldhash::HashSet<&str> =
-            self.project.files.iter().filter_map(|f| f.in_project.as_deref()).collect();
+            self.project.all_files().filter(|f| !f.data.is_empty()).filter_map(|f| f.in_project.as_deref()).collect();
         if files.is_empty() || named.iter().any(|&commit| Some(commit) != head) {
             return None;
         }
@@ -126,9 +129,12 @@ fn read_diff(settings: &Settings) -> Result<Option<Diff>> {
 
 fn patch(diff: &Diff, project: &Project, settings: &Settings, log: &mut Log) -> Result<Patch> {
     let mut patch = Patch::new(diff, project, &log.recorded, settings)?;
-    if settings.options.product_only {
-        let counted = project.files.iter().map(|file| file.place());
-        load::categories::keep_product(&mut patch.unmeasured, counted, &settings.code)?;
+    let paths: Vec<SourcePath> = patch.unmeasured.iter().filter_map(|name| SourcePath::new(name)).collect();
+    let named: Vec<_> = paths.iter().map(|path| (path.as_str(), path)).collect();
+    if !settings.options.all_code {
+        let is_product = load::categories::are_product(named, project.files.iter().map(File::place), &settings.code)?;
+        patch.unmeasured =
+            paths.iter().zip(is_product).filter(|(_, is)| *is).map(|(path, _)| path.to_string()).collect();
     }
     let mut warn = |code, file: Option<&File>, line: Option<u32>, message: &str| {
         let warning =
@@ -145,7 +151,7 @@ fn patch(diff: &Diff, project: &Project, settings: &Settings, log: &mut Log) -> 
             "it is empty; if the step that writes it did not fail, use --since instead",
         );
     }
-    for (file, patched) in patch.files.iter().map(|(&at, patched)| (&project.files[at], patched)) {
+    for (file, patched) in patch.all().map(|(at, patched)| (project.any_file(at), patched)) {
         if patched.misfit.is_some() {
             let message = "the diff's new side is not this text, so its lines may be the wrong ones; make the diff again, from the base to the measured code";
             warn(Code::StaleDiff, Some(file), patched.misfit, message);
@@ -160,7 +166,7 @@ fn patch(diff: &Diff, project: &Project, settings: &Settings, log: &mut Log) -> 
 }
 
 fn doubts(project: &Project, log: &Log) -> Doubts {
-    let counted = project.files.iter().map(|file| (&file.path, file.place()));
+    let counted = project.all_files().map(|file| (&file.path, file.place()));
     let names: foldhash::HashMap<_, _> =
         log.recorded.iter().map(|(name, path)| (path, name.as_str())).chain(counted).collect();
     Doubts::new(log.faults(), |path| names.get(path).copied().unwrap_or(path.as_str()).into())

@@ -26,10 +26,15 @@ impl<'a> From<&'a File> for Named<'a> {
 }
 
 /// The file for each path of a diff. A file's place in the `work_tree` decides, where it has one.
-pub fn diff_paths(paths: &[Option<&SourcePath>], files: &[File], work_tree: Option<&Path>) -> Vec<Option<usize>> {
+pub fn diff_paths<'f>(
+    paths: &[Option<&SourcePath>],
+    files: impl IntoIterator<Item = &'f File>,
+    work_tree: Option<&Path>,
+) -> Vec<Option<usize>> {
+    let files: Vec<&File> = files.into_iter().collect();
     let mut exact: HashMap<&str, usize> = HashMap::default();
     let mut right: Vec<Option<Named<'_>>> = Vec::new();
-    for (at, file) in files.iter().enumerate() {
+    for (at, &file) in files.iter().enumerate() {
         exact.extend(file.in_project.as_deref().map(|place| (place, at)));
         right.push(Some(file.into()));
     }

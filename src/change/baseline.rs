@@ -110,7 +110,12 @@ impl Comparison {
         let is_dropped = |old: &File| old.totals.leading().1.hit > 0 && matches!(old.source, Source::Disk(_));
         let maybe_moved = maybe_moved(gone.iter().map(|(old, _)| *old), now, &files);
         Self {
-            before: before.totals,
+            before: files
+                .iter()
+                .flatten()
+                .map(|change| change.before)
+                .chain(gone.iter().map(|(old, _)| old.totals))
+                .sum(),
             files,
             folders,
             components,

@@ -25,6 +25,9 @@ pub struct Run {
     pub totals: Totals,
     #[serde(default)]
     pub components: BTreeMap<String, Totals>,
+    /// How its figures differ from those that were recorded: the defaults that were on, and the filters.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub counted: Vec<String>,
     /// Fields of later versions are kept as they are.
     #[serde(flatten)]
     other: serde_json::Map<String, serde_json::Value>,
@@ -94,7 +97,14 @@ impl History {
             project.components.iter().map(|component| (component.name.clone(), component.totals)).collect();
         // An old commit that is measured again stays where it was in the trend.
         let date = given.or(earlier).unwrap_or(now);
-        self.insert(Run { label, date, totals: project.totals, components, other: serde_json::Map::new() });
+        self.insert(Run {
+            label,
+            date,
+            totals: project.totals,
+            components,
+            counted: counted(options),
+            other: serde_json::Map::new(),
+        });
         Ok(note)
     }
 
@@ -129,6 +139,32 @@ impl History {
         latest.insert(run.clone());
         replace_file(&real, |file| file.write_all(latest.to_json().as_bytes())).map_err(unwritable)
     }
+}
+
+/// A run of covsite's first release has none, and counted as `--as-recorded` does unless it had filters.
+fn counted(options: &Options) -> Vec<String> {
+    let switches = [
+        (!options.all_code, "--product-only"),
+        (!options.no_unused, "--unused"),
+        (!options.no_exclusion_markers, "--exclusion-markers"),
+        (options.denoise, "--denoise"),
+        (!options.denoise && !options.no_denoise, "--denoise for build folders"),
+        (options.keep_system_headers, "--keep-system-headers"),
+        (options.no_exception_branches, "--no-exception-branches"),
+    ];
+    let lists = [
+        ("--include", &options.include),
+        ("--exclude", &options.exclude),
+        ("--exclude-function", &options.exclude_functions),
+        ("--exclude-lines", &options.exclude_lines),
+        ("--exclude-branches", &options.exclude_branches),
+    ];
+    let filters =
+        lists.into_iter().flat_map(|(flag, patterns)| patterns.iter().map(move |one| format!("{flag} {one}")));
+    let mut all: Vec<String> =
+        switches.into_iter().filter(|(is_on, _)| *is_on).map(|(_, flag)| flag.into()).chain(filters).collect();
+    all.sort();
+    all
 }
 
 fn given_date(option: Option<&str>) -> Result<Option<Timestamp>> {

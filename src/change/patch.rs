@@ -1,21 +1,31 @@
 //! The coverage of the lines that a diff adds or changes.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
 
 use super::edit::FileDiff;
 use super::hunk::Hunk;
 use super::{Diff, align, place, unmeasured};
 use crate::index::{File, Project};
-use crate::model::{Ratio, SourcePath, TestId, TestSet};
+use crate::model::{CodeCategory, Ratio, SourcePath, TestId, TestSet};
 use crate::settings::config::Settings;
+use crate::source::left_out::LeftOut;
 use crate::source::{self, Source};
 use crate::support::error::Result;
 use crate::trust::Reliance;
+
+static DECISION: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?-u)\b(if|for|while|switch|case)\b|&&|\|\||\?").expect("the pattern is valid"));
 
 #[derive(Default)]
 pub struct Patch {
     /// By the file's place in the project.
     pub files: BTreeMap<usize, PatchedFile>,
+    /// The same for the files that do not count, by their places in [`Project::all_files`]. Only lines that are not
+    /// built count there.
+    pub uncounted: BTreeMap<usize, PatchedFile>,
     /// Changed sources that no report measures, sorted.
     pub unmeasured: Vec<String>,
     pub total: Ratio,
@@ -25,12 +35,18 @@ pub struct Patch {
     pub tests: Vec<(TestId, u64)>,
 }
 
+#[derive(Default)]
 pub struct PatchedFile {
     /// All its added lines, and those of them that are instrumented but never ran.
     pub changed: Vec<u32>,
     pub missed: Vec<u32>,
+    /// Its added lines of code that no compiler read, which are misses too, and those that the user has excluded.
+    pub uncompiled: Vec<u32>,
+    pub excluded: Vec<u32>,
     pub lines: Ratio,
     pub branches: Ratio,
+    /// How many added lines have a condition, but were never compiled, so that no report has their branches.
+    pub unknown_decisions: u64,
     /// The added lines with a branch that was never taken, each with its branches.
     pub untaken: Vec<(u32, Ratio)>,
     pub hunks: Vec<Hunk>,
@@ -46,13 +62,20 @@ impl Patch {
         let paths: Vec<_> = diff.files.iter().map(|file| file.new.as_ref()).collect();
         let (mut patch, mut others) = (Self::default(), Vec::new());
         let mut by_tests: foldhash::HashMap<&TestSet, u64> = foldhash::HashMap::default();
-        let placed = align::diff_paths(&paths, &project.files, settings.roots.work_tree.as_deref());
+        let placed = align::diff_paths(&paths, project.all_files(), settings.roots.work_tree.as_deref());
         for (change, at) in diff.files.iter().zip(placed).filter(|(change, _)| !change.added.is_empty()) {
-            let Some(at) = at.filter(|&at| !project.files[at].data.lines.is_empty()) else {
+            let found = at.map(|at| (at, project.any_file(at)));
+            let has_records = |file: &File| !file.data.lines.is_empty() || file.excluded.is_some();
+            if found.is_none_or(|(_, file)| !has_records(file) && file.exclusions.is_empty()) {
                 others.push(change);
+            }
+            let Some((at, file)) = found.filter(|(_, file)| has_records(file) || !file.left_out.is_empty()) else {
                 continue;
             };
-            let file = &project.files[at];
+            if at >= project.files.len() && !file.data.is_empty() {
+                patch.uncounted.insert(at, PatchedFile::default());
+                continue;
+            }
             let text = match &file.source {
                 Source::Disk(located) => source::read_bytes(&located.file).ok(),
                 _ => None,
@@ -65,7 +88,7 @@ impl Patch {
             let patched = PatchedFile::new(change, misfit, file, settings);
             patch.total += patched.lines;
             patch.branches += patched.branches;
-            patch.files.insert(at, patched);
+            if at < project.files.len() { &mut patch.files } else { &mut patch.uncounted }.insert(at, patched);
         }
         patch.unmeasured = unmeasured::sources(&others, project, recorded, settings)?;
 
@@ -82,26 +105,43 @@ impl Patch {
         self.tests.iter().map(|(test, _)| project.tests.names[*test as usize].as_str()).collect()
     }
 
-    /// The figure without test and third-party code.
+    /// Every changed file that has a page, with its place in [`Project::all_files`].
+    pub fn all(&self) -> impl Iterator<Item = (usize, &PatchedFile)> + Clone {
+        self.files.iter().chain(&self.uncounted).map(|(at, patched)| (*at, patched))
+    }
+
+    pub fn lines_excluded(&self) -> u64 {
+        self.all().map(|(_, patched)| patched.excluded.len() as u64).sum()
+    }
+
+    /// `path:line` or `path:first–last` for each run of the lines that `pick` gives.
+    pub fn places(&self, project: &Project, pick: fn(&PatchedFile) -> &[u32]) -> Vec<String> {
+        let runs = self.all().flat_map(|(at, patched)| super::runs(pick(patched)).map(move |run| (at, run)));
+        runs.map(|(at, run)| format!("{}:{}", project.any_file(at).place(), super::describe_run(&run))).collect()
+    }
+
+    /// The figure for product code, which differs only if all code counts.
     pub fn of_product(&self, project: &Project) -> Ratio {
-        self.of(&self
-            .files
-            .keys()
-            .copied()
-            .filter(|&at| project.files[at].category == crate::model::CodeCategory::Product)
-            .collect::<Vec<_>>())
+        let changed = self.all().map(|(at, _)| at);
+        self.of(&changed.filter(|&at| project.any_file(at).category == CodeCategory::Product).collect::<Vec<_>>())
     }
 
     /// What the figure for some of the project's files is made from.
     pub fn reliance<'p>(&self, project: &'p Project, files: &[usize]) -> Reliance<'p> {
-        let changed = files.iter().filter(|at| self.files.contains_key(at)).map(|&at| &project.files[at].path);
+        // The hits of a test that has changed since may be gone.
+        let changed = files.iter().filter(|at| self.files.contains_key(at)).chain(self.uncounted.keys());
+        let changed = changed.map(|&at| &project.any_file(at).path);
         Reliance { files: Some(changed.collect()), on_diff: true, on_baseline: false }
+    }
+
+    pub fn get(&self, at: usize) -> Option<&PatchedFile> {
+        self.files.get(&at).or_else(|| self.uncounted.get(&at))
     }
 
     /// The figure for some of the project's files.
     pub fn of(&self, files: &[usize]) -> Ratio {
         let mut sum = Ratio::default();
-        files.iter().filter_map(|file| self.files.get(file)).for_each(|file| sum += file.lines);
+        files.iter().filter_map(|file| self.get(*file)).for_each(|file| sum += file.lines);
         sum
     }
 }
@@ -115,6 +155,15 @@ impl PatchedFile {
             branches += on_line;
             untaken.extend((on_line.missed() > 0).then_some((line, on_line)));
         }
+        let is_added = |line: &u32| change.added.binary_search(line).is_ok();
+        let left_out = |pick: fn(&LeftOut) -> bool| -> Vec<u32> {
+            file.left_out.iter().filter(|one| pick(one)).map(|one| one.line).filter(is_added).collect()
+        };
+        let uncompiled = left_out(LeftOut::is_uncompiled);
+        let is_unknown =
+            |line: &u32| is_added(line) && (file.data.is_unused_line(*line) || uncompiled.binary_search(line).is_ok());
+        let unknown_decisions =
+            change.new_side().filter(|(line, text)| is_unknown(line) && DECISION.is_match(text)).count() as u64;
         let mut hunks = change.hunks(settings.source_encoding);
         let is_code = match file.source {
             Source::Missing => source::is_named_as_code(file.file_name()),
@@ -127,7 +176,10 @@ impl PatchedFile {
         Self {
             changed: change.added.clone(),
             missed: instrumented().filter(|line| !line.count.ran()).map(|line| line.number).collect(),
-            lines: Ratio::count(instrumented().map(|line| line.count.ran())),
+            lines: Ratio::count(instrumented().map(|line| line.count.ran()).chain(uncompiled.iter().map(|_| false))),
+            uncompiled,
+            excluded: left_out(LeftOut::is_excluded),
+            unknown_decisions,
             branches,
             untaken,
             hunks,

@@ -1,6 +1,6 @@
 //! What ran in one file of the baseline and no longer does, and the reverse.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::edit::FileDiff;
 use crate::index::{File, Function, State};
@@ -30,7 +30,7 @@ fn follow(edit: Option<&FileDiff>, line: u32) -> Option<u32> {
 
 pub fn compare(old: &File, new: &File, edit: Option<&FileDiff>) -> FileChange {
     let mut change = FileChange {
-        before: old.totals,
+        before: Totals { lines: comparable_lines(old, new, edit), ..old.totals },
         lost: Shift::default(),
         gained: Shift::default(),
         is_misaligned: is_misaligned(old, new, edit),
@@ -69,6 +69,21 @@ pub fn compare(old: &File, new: &File, edit: Option<&FileDiff>) -> FileChange {
     change
 }
 
+/// Unused functions and markers are found in the source, and that of a tracefile is gone once the file has changed.
+/// Those on the lines that have not changed were there before, too.
+fn comparable_lines(old: &File, new: &File, edit: Option<&FileDiff>) -> Ratio {
+    if !old.source.is_stale() || !old.data.unused.is_empty() || old.excluded.is_some() || old.data.lines.is_empty() {
+        return old.totals.lines;
+    }
+    let is_excluded = |line: u32| new.lines_excluded(&(line..=line)) > 0;
+    let kept = old.data.lines.iter().filter(|line| !follow(edit, line.number).is_some_and(is_excluded));
+    let followed: HashSet<u32> = old.data.lines.iter().filter_map(|line| follow(edit, line.number)).collect();
+    let is_old = |line: &&u32| edit.is_some_and(|edit| edit.added.binary_search(line).is_err());
+    let unused = new.data.unused.iter().filter(|function| !function.lines.iter().any(|line| followed.contains(line)));
+    let unused = unused.flat_map(|function| &function.lines).filter(is_old).filter(|line| !is_excluded(**line));
+    Ratio::count(kept.map(|line| line.count.ran()).chain(unused.map(|_| false)))
+}
+
 /// Blocks are numbered anew with each edit of a function, so a branch is known by its place among those of its line.
 fn compare_branches(old: &File, new: &File, edit: Option<&FileDiff>, change: &mut FileChange) {
     let same_line = |a: &Branch, b: &Branch| a.line == b.line;
@@ -91,13 +106,14 @@ fn compare_branches(old: &File, new: &File, edit: Option<&FileDiff>, change: &mu
 /// Other flags or instantiations add lines, or take some away. Only moved code does both, and moves functions too.
 fn is_misaligned(old: &File, new: &File, edit: Option<&FileDiff>) -> bool {
     let followed: Vec<u32> = old.data.lines.iter().filter_map(|line| follow(edit, line.number)).collect();
-    let is_old = |line: u32| edit.is_none_or(|edit| edit.added.binary_search(&line).is_err());
+    let is_old =
+        |line: u32| edit.is_none_or(|edit| edit.added.binary_search(&line).is_err()) && !new.data.is_unused_line(line);
     let has_moved_function = || {
         let starts: HashMap<&str, Option<u32>> = new.data.symbols.iter().map(|is| (is.name(), is.start())).collect();
         let pairs = old.data.symbols.iter().filter_map(|was| follow(edit, was.start()?).zip(*starts.get(was.name())?));
         pairs.map(|(was, is)| was != is).max()
     };
-    followed.iter().any(|&line| new.data.line(line).is_none())
+    followed.iter().any(|&line| new.data.line(line).is_none() && new.lines_excluded(&(line..=line)) == 0)
         && new.data.lines.iter().any(|line| is_old(line.number) && followed.binary_search(&line.number).is_err())
         && has_moved_function() != Some(false)
 }

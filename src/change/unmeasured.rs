@@ -11,7 +11,7 @@ use super::outline;
 use crate::index::Project;
 use crate::model::SourcePath;
 use crate::settings::config::Settings;
-use crate::settings::globs::{BareName, Choice};
+use crate::settings::globs;
 use crate::source::{self, lexer, slashed};
 use crate::support::error::Result;
 use crate::support::text::decode;
@@ -43,15 +43,10 @@ pub fn sources(
         return Ok(Vec::new());
     }
 
-    // What a glob matches depends on the other files too.
-    let choice = Choice::new(sources.iter().chain(recorded).map(|(name, path)| (name.as_str(), path)).collect());
-    let options = &settings.options;
-    let included = choice.select(&options.include, BareName::AnyDepth)?;
-    let excluded = choice.select(&options.exclude, BareName::AnyDepth)?;
-    let counts = |at: &usize| {
-        (options.include.is_empty() || included.binary_search(at).is_ok()) && excluded.binary_search(at).is_err()
-    };
-    let mut names: Vec<String> = (0..sources.len()).filter(counts).map(|at| sources[at].0.clone()).collect();
+    let named: Vec<(&str, &SourcePath)> = sources.iter().map(|(name, path)| (name.as_str(), path)).collect();
+    let passes = globs::pass_filters(&named, recorded, &settings.options)?;
+    let mut names: Vec<String> =
+        sources.into_iter().zip(passes).filter(|(_, passes)| *passes).map(|((name, _), _)| name).collect();
     names.sort();
     Ok(names)
 }

@@ -80,6 +80,12 @@ fn findings(analysis: &Analysis) -> Vec<Finding<'_>> {
             }));
         }
     }
+    for (at, patched) in patch.iter().flat_map(|patch| patch.all()) {
+        let file = project.any_file(at);
+        all.extend(of_lines(file, &patched.uncompiled, "changed ", "cannot run: no report has a build of this code"));
+        let excluded = of_lines(file, &patched.excluded, "changed ", "excluded from coverage");
+        all.extend(excluded.into_iter().map(|finding| Finding { is_minor: true, ..finding }));
+    }
     if let Some(comparison) = comparison {
         all.extend(comparison.dropped.iter().map(|path| Finding::of_file(path, "no report measures this any more")));
         for (file, lost) in comparison.changes().map(|(at, change)| (&project.files[at], &change.lost)) {

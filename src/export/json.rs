@@ -8,20 +8,30 @@ use super::Out;
 use crate::formats::StoredDoubt;
 use crate::formats::native::schema::{Document, FileEntry, FunctionEntry, FunctionSummary, ScopeEntry, SymbolEntry};
 use crate::index::{File, Function, Project, State};
-use crate::model::SourceHash;
+use crate::model::{CodeCategory, SourceHash};
 use crate::trust;
 
-/// A list that is made while it is written, so that only one file's entry is in memory.
-struct Lazy<I>(I);
+/// A file's entry is made while it is written, so that only one is in memory.
+enum Exported<'a> {
+    Counted(&'a File),
+    Uncounted(&'a File),
+}
 
-impl<I: Iterator<Item: Serialize> + Clone> Serialize for Lazy<I> {
+impl Serialize for Exported<'_> {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        out.collect_seq(self.0.clone())
+        match self {
+            Self::Counted(file) => file_entry(file).serialize(out),
+            Self::Uncounted(file) => file_entry(&file.with_functions()).serialize(out),
+        }
     }
 }
 
 pub fn write(project: &Project, commit: Option<&str>, doubts: Vec<StoredDoubt>, out: &mut Out<'_>) -> io::Result<()> {
-    let mut document = Document::new(project.totals, &project.tests.names, Lazy(project.files.iter().map(file_entry)));
+    let recorded = project.uncounted.files.iter().filter(|file| !file.data.is_empty() || file.excluded.is_some());
+    let mut files: Vec<Exported<'_>> =
+        project.files.iter().map(Exported::Counted).chain(recorded.map(Exported::Uncounted)).collect();
+    files.sort_by_key(|(Exported::Counted(file) | Exported::Uncounted(file))| &file.name);
+    let mut document = Document::new(project.totals, &project.tests.names, files);
     (document.commit, document.doubts) = (commit.map(Into::into), doubts);
     document.report_tests.clone_from(&project.tests.of_reports);
     document.scopes.extend(project.scopes.iter().skip(1).map(|scope| ScopeEntry {
@@ -44,6 +54,11 @@ fn file_entry(file: &File) -> FileEntry<'_> {
     FileEntry {
         functions: file.functions.iter().map(|function| function_entry(file, function)).collect(),
         other_symbols: file.generated.iter().map(|member| SymbolEntry::new(file.symbol(member), None)).collect(),
+        excluded: file.excluded.as_deref().map(|excluded| {
+            let other_symbols = excluded.symbols.iter().map(|symbol| SymbolEntry::new(symbol, None)).collect();
+            Box::new(FileEntry { other_symbols, ..FileEntry::new(file.path.as_str(), excluded.totals(), excluded) })
+        }),
+        category: (file.category != CodeCategory::Product).then(|| file.category.key()),
         ..entry
     }
 }
@@ -61,6 +76,7 @@ fn function_entry<'a>(file: &'a File, function: &'a Function) -> FunctionEntry<'
             State::Partly => "partly-ran",
             State::Ran => "ran",
         },
+        unused: file.is_unused(function),
         lines: function.lines().measured(),
         branches: function.branches().measured(),
     };

@@ -34,13 +34,15 @@ pub fn write(analysis: &Analysis, out: &mut Out<'_>) -> io::Result<()> {
         &project.totals,
         comparison.as_ref().map(|c| c.before),
     );
-    let product = (!project.is_all_product()).then(|| row("**Product code**".into(), &project.product, None));
     let parts =
         project.components.iter().enumerate().map(|(at, part)| {
             row(escaped(&part.name), &part.totals, comparison.as_ref().and_then(|c| c.components[at]))
         });
     let titles: Vec<&str> = std::iter::once("").chain(metrics.iter().map(|metric| metric.title())).collect();
-    table(&titles, 1, MOST_ROWS, std::iter::once(whole).chain(product).chain(parts), out)?;
+    table(&titles, 1, MOST_ROWS, std::iter::once(whole).chain(parts), out)?;
+    if let Some(sentence) = super::summary::beside_totals(project) {
+        writeln!(out, "{sentence}.\n")?;
+    }
 
     if let Some(objection) = analysis.objection() {
         writeln!(out, "> {}\n", escaped_up_to(&objection, 3 * LONGEST_TEXT))?;
@@ -84,9 +86,6 @@ fn of_patch(patch: &Patch, project: &Project, out: &mut Out<'_>) -> io::Result<(
         None => write!(out, "### Patch\n\nThe diff changes no instrumented line.")?,
         Some(total) => write!(out, "### Patch\n\n{} of changed lines ran ({total}).", total.rate())?,
     }
-    if let Some(product) = patch.of_product(project).measured().filter(|product| *product != patch.total) {
-        write!(out, " In product code, {} did ({product}).", product.rate())?;
-    }
     if let Some(branches) = patch.branches.measured() {
         write!(out, " {} of their branches were taken ({branches}).", branches.rate())?;
     }
@@ -98,6 +97,15 @@ fn of_patch(patch: &Patch, project: &Project, out: &mut Out<'_>) -> io::Result<(
     table(&["Changed sources that no report measures"], 1, MOST_ROWS, unmeasured, out)?;
     let missed = patch.files.iter().map(|(at, file)| (*at, file.missed.clone()));
     lines_table("Changed lines that no test runs", MOST_ROWS, project, missed, out)?;
+    let places = |pick| patch.places(project, pick).into_iter().map(|place| vec![code(&place)]);
+    table(
+        &["Changed lines that are not built, and count as missed"],
+        1,
+        FEW_ROWS,
+        places(|file| &file.uncompiled),
+        out,
+    )?;
+    table(&["Changed lines that are excluded"], 1, FEW_ROWS, places(|file| &file.excluded), out)?;
     let untaken = patch.files.iter().map(|(at, file)| (*at, file.untaken.iter().map(|(line, _)| *line).collect()));
     branches_table("Changed lines with a branch never taken", project, untaken, out)?;
     let tests = patch.test_names(project).into_iter().zip(&patch.tests);

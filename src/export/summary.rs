@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::Out;
 use crate::analysis::Analysis;
 use crate::formats::native::schema::SCHEMA;
+use crate::index::Project;
 use crate::model::{Diagnostic, Ratio, Totals};
 use crate::support::text::{counted, printable, some_of};
 use crate::trust::Doubt;
@@ -19,10 +20,13 @@ struct Summary<'a> {
     schema: u32,
     files: usize,
     totals: Totals,
+    all: Totals,
     product: Totals,
+    not_built: Vec<NotBuilt<'a>>,
     patch: Option<Ratio>,
     patch_product: Option<Ratio>,
     patch_branches: Option<Ratio>,
+    patch_excluded: Option<u64>,
     missed: Option<Vec<Missed<'a>>>,
     unmeasured: Option<&'a [String]>,
     patch_tests: Option<Vec<&'a str>>,
@@ -55,7 +59,13 @@ struct GateEntry<'a> {
 #[derive(Serialize)]
 struct Missed<'a> {
     path: &'a str,
-    lines: &'a [u32],
+    lines: Vec<u32>,
+}
+
+#[derive(Serialize)]
+struct NotBuilt<'a> {
+    path: &'a str,
+    lines: u64,
 }
 
 #[derive(Serialize)]
@@ -71,13 +81,20 @@ pub fn json(analysis: &Analysis, mut out: impl Write) -> io::Result<()> {
         schema: SCHEMA,
         files: project.files.len(),
         totals: project.totals,
+        all: [project.totals, project.uncounted.totals()].iter().sum(),
         product: project.product,
+        not_built: not_built(project),
+        patch_excluded: patch.map(|patch| patch.lines_excluded()),
         patch: patch.map(|patch| patch.total),
         patch_product: patch.map(|patch| patch.of_product(project)),
         patch_branches: patch.map(|patch| patch.branches).filter(|_| project.totals.branches.total > 0),
         missed: patch.map(|patch| {
-            let files = patch.files.iter().filter(|(_, file)| !file.missed.is_empty());
-            files.map(|(at, file)| Missed { path: project.files[*at].place(), lines: &file.missed }).collect()
+            let missed = patch.all().map(|(at, file)| {
+                let mut lines = [&file.missed[..], &file.uncompiled].concat();
+                lines.sort();
+                Missed { path: project.any_file(at).place(), lines }
+            });
+            missed.filter(|missed| !missed.lines.is_empty()).collect()
         }),
         unmeasured: patch.map(|patch| &patch.unmeasured[..]),
         patch_tests: patch.map(|patch| patch.test_names(project)),
@@ -106,28 +123,27 @@ pub fn json(analysis: &Analysis, mut out: impl Write) -> io::Result<()> {
     writeln!(out)
 }
 
+fn not_built(project: &Project) -> Vec<NotBuilt<'_>> {
+    let with_page = project.all_files().map(|file| NotBuilt { path: file.place(), lines: file.lines_not_built() });
+    let others = project.uncounted.unbuilt.iter().map(|code| NotBuilt { path: &code.path, lines: code.lines });
+    let mut all: Vec<NotBuilt<'_>> = with_page.chain(others).filter(|code| code.lines > 0).collect();
+    all.sort_by_key(|code| code.path);
+    all
+}
+
 pub fn text(analysis: &Analysis, out: &mut Out<'_>) -> io::Result<()> {
     let before = analysis.comparison.as_ref().map(|comparison| comparison.before).unwrap_or_default();
     let (project, patch) = (&analysis.project, analysis.patch.as_ref());
-    let mut rows: Vec<_> = project
-        .totals
-        .measured()
-        .map(|(metric, ratio)| (metric.title(), ratio, before.get(metric), project.product.get(metric)))
-        .collect();
-    rows.extend(patch.map(|patch| ("Patch", patch.total, Ratio::default(), patch.of_product(project))));
+    let mut rows: Vec<_> =
+        project.totals.measured().map(|(metric, ratio)| (metric.title(), ratio, before.get(metric))).collect();
+    rows.extend(patch.map(|patch| ("Patch", patch.total, Ratio::default())));
     rows.extend(
-        patch
-            .and_then(|patch| patch.branches.measured())
-            .map(|branches| (" branches", branches, Ratio::default(), Ratio::default())),
+        patch.and_then(|patch| patch.branches.measured()).map(|branches| (" branches", branches, Ratio::default())),
     );
-    let width = rows.iter().map(|(_, ratio, ..)| ratio.to_string().len()).max().unwrap_or(0);
-    for (title, ratio, before, product) in rows {
-        let mut rest = ratio.change_since(before).map(|change| format!("  {change}")).unwrap_or_default();
-        if product.total > 0 && !project.is_all_product() {
-            let room = if analysis.comparison.is_some() { 7 } else { 0 };
-            rest = format!("{rest:room$}   product {:>6}  {:>width$}", product.rate(), product.to_string());
-        }
-        writeln!(out, "{title:<10}{:>6}  {:>width$}{rest}", ratio.rate(), ratio.to_string())?;
+    let width = rows.iter().map(|(_, ratio, _)| ratio.to_string().len()).max().unwrap_or(0);
+    for (title, ratio, before) in rows {
+        let change = ratio.change_since(before).map(|change| format!("  {change}")).unwrap_or_default();
+        writeln!(out, "{title:<10}{:>6}  {:>width$}{change}", ratio.rate(), ratio.to_string())?;
     }
     write!(
         out,
@@ -147,8 +163,12 @@ pub fn text(analysis: &Analysis, out: &mut Out<'_>) -> io::Result<()> {
         }
     }
     writeln!(out)?;
-    if let Some(objection) = analysis.objection() {
-        writeln!(out, "{}", printable(&objection))?;
+    for sentence in beside_totals(project).into_iter().chain(analysis.objection()) {
+        writeln!(out, "{}", printable(&sentence))?;
+    }
+    if let Some(patch) = patch {
+        list("Changed, but not built:", patch.places(project, |file| &file.uncompiled), out)?;
+        list("Changed, but excluded:", patch.places(project, |file| &file.excluded), out)?;
     }
     if let Some(dropped) = analysis.comparison.as_ref().map(|c| &c.dropped).filter(|dropped| !dropped.is_empty()) {
         writeln!(out, "No longer measured: {}", printable(&some_of(dropped)))?;
@@ -158,6 +178,21 @@ pub fn text(analysis: &Analysis, out: &mut Out<'_>) -> io::Result<()> {
     let owners = analysis.blame.iter().flat_map(|blame| &blame.owners);
     let row = |name: &str, lines: Ratio| format!("{:>6}  {:>width$}  {name}", lines.rate(), lines.to_string());
     list("Lines by author:", owners.map(|owner| row(&owner.name, owner.lines)).collect(), out)
+}
+
+/// What counts although no compiler recorded it, and what product code does not count.
+pub fn beside_totals(project: &Project) -> Option<String> {
+    let amounts = [
+        (project.unused_functions(), "unused function", "counted as missed"),
+        (project.lines_excluded(), "line", "excluded"),
+        (project.lines_not_built(), "line", "not built"),
+    ];
+    let parts: Vec<String> = amounts
+        .iter()
+        .filter(|(count, ..)| *count > 0)
+        .map(|(count, noun, fate)| format!("{} {fate}", counted(*count, noun)))
+        .collect();
+    (!parts.is_empty()).then(|| parts.join("; "))
 }
 
 fn list(title: &str, rows: Vec<String>, out: &mut Out<'_>) -> io::Result<()> {

@@ -1,12 +1,13 @@
 //! A source file with its symbols folded into functions.
 
 use std::borrow::Cow;
+use std::ops::RangeInclusive;
 
 use super::function::{DemangledNames, Function, Home, Member, State, Texts};
 use super::{extent, fold, spellings};
 use crate::model::{CodeCategory, Count, FileCoverage, Ratio, SourcePath, Symbol, Totals};
 use crate::source::Source;
-use crate::source::left_out::{LeftOut, Pruner};
+use crate::source::left_out::{Exclusion, LeftOut, Pruner, Reason};
 use crate::symbol;
 
 pub struct File {
@@ -18,8 +19,13 @@ pub struct File {
     pub in_project: Option<String>,
     pub category: CodeCategory,
     pub data: FileCoverage,
-    /// What markers, patterns and the search for noise took from `data`, sorted by line.
+    /// What is not built, and what markers, patterns and the search for noise took from `data`. Sorted by line.
     pub left_out: Vec<LeftOut>,
+    pub exclusions: Vec<Exclusion>,
+    /// How many lines those took from the functions of each scope, which may have none left.
+    pub excluded_by_scope: Vec<(String, u64)>,
+    /// The records that markers took from `data`. The JSON export keeps them.
+    pub excluded: Option<Box<FileCoverage>>,
     pub source: Source,
     /// In source order; where there are no lines, in name order.
     pub functions: Vec<Function>,
@@ -40,11 +46,18 @@ pub struct File {
 }
 
 impl File {
-    pub fn new(path: SourcePath, name: String, mut data: FileCoverage, source: Source) -> Self {
-        data.reconcile();
+    #[cfg(any(test, fuzzing))]
+    pub fn new(path: SourcePath, name: String, data: FileCoverage, source: Source) -> Self {
+        let mut file = Self::unindexed(path, name, data, source);
+        file.index();
+        file
+    }
+
+    /// It has no functions and no totals until [`File::index`].
+    pub fn unindexed(path: SourcePath, name: String, data: FileCoverage, source: Source) -> Self {
         let (functions, homes, members, generated, texts, types, totals, most_calls) = Default::default();
         let (folder, name_start) = (0, name.rfind('/').map_or(0, |slash| slash + 1));
-        let mut file = Self {
+        Self {
             path,
             name,
             name_start,
@@ -52,6 +65,9 @@ impl File {
             category: CodeCategory::Product,
             data,
             left_out: Vec::new(),
+            exclusions: Vec::new(),
+            excluded_by_scope: Vec::new(),
+            excluded: None,
             source,
             functions,
             homes,
@@ -63,7 +79,24 @@ impl File {
             totals,
             most_calls,
             folder,
-        };
+        }
+    }
+
+    pub fn index(&mut self) {
+        self.data.reconcile();
+        self.fold();
+    }
+
+    /// For code that does not count, whose symbols need no demangling.
+    pub fn index_without_functions(&mut self) {
+        self.data.reconcile();
+        self.totals = self.data.totals();
+    }
+
+    /// A copy of such a file that has its functions.
+    pub fn with_functions(&self) -> Self {
+        let mut file = Self::unindexed(self.path.clone(), self.name.clone(), self.data.clone(), self.source.clone());
+        (file.category, file.excluded) = (self.category, self.excluded.clone());
         file.fold();
         file
     }
@@ -109,14 +142,39 @@ impl File {
         };
         let before = sizes(&self.data);
         let result = work(&mut Pruner { data: &mut self.data, left_out: &mut self.left_out });
+        self.left_out.sort();
         if sizes(&self.data) != before {
-            self.left_out.sort();
             self.data.unreconciled = None;
             // The header's totals must not stand in for the records that are gone.
             self.data.page.iter_mut().for_each(|page| page.stated = Totals::default());
             if self.data.symbols.len() == before[0] { self.measure() } else { self.fold() }
         }
         result
+    }
+
+    pub fn is_unused(&self, function: &Function) -> bool {
+        let unused = function.line().and_then(|line| self.data.unused_at(line).filter(|unused| unused.start == line));
+        unused.is_some() && function.state == State::NeverRan
+    }
+
+    pub fn lines_not_built(&self) -> u64 {
+        self.left_out.iter().filter(|one| one.reason == Reason::NotBuilt).count() as u64
+    }
+
+    /// How many lines in `span` the user took out.
+    pub fn lines_excluded(&self, span: &RangeInclusive<u32>) -> u64 {
+        let rest = &self.left_out[self.left_out.partition_point(|one| one.line < *span.start())..];
+        rest.iter().take_while(|one| one.line <= *span.end()).filter(|one| one.is_excluded()).count() as u64
+    }
+
+    /// Why a file that does not count is there, in a few words.
+    pub fn standing(&self) -> String {
+        match self.category {
+            CodeCategory::Product if self.lines_not_built() > 0 => "not built".into(),
+            CodeCategory::Product if self.exclusions.is_empty() => "in no report".into(),
+            CodeCategory::Product => "excluded".into(),
+            category => format!("{} code", category.key()),
+        }
     }
 
     /// The path to tell a user: the one in the work tree, where there is one.

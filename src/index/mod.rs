@@ -16,8 +16,10 @@ pub mod reach;
 mod scopes;
 mod signature;
 mod spellings;
+mod uncounted;
 
 pub use file::File;
 pub use function::{Function, FunctionId, Member, ROOT, State};
 pub use project::Project;
 pub use scopes::{Kind, Scope};
+pub use uncounted::{UnbuiltCode, Uncounted};

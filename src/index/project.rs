@@ -7,6 +7,7 @@ use super::file::File;
 use super::folders::{self, Folder};
 use super::function::{Function, FunctionId, ROOT};
 use super::scopes::{self, Scope};
+use super::uncounted::Uncounted;
 use crate::model::{CodeCategory, Tests, Totals};
 use crate::settings::config::ComponentSettings;
 use crate::support::error::Result;
@@ -19,8 +20,9 @@ pub struct Project {
     pub components: Vec<Component>,
     pub tests: Tests,
     pub totals: Totals,
-    /// The same without test and third-party code.
+    /// Those of the product code, which differ only if all code counts.
     pub product: Totals,
+    pub uncounted: Uncounted,
 }
 
 impl Project {
@@ -30,7 +32,46 @@ impl Project {
         let scopes = scopes::build(&mut files);
         let components = components::build(components, &files, &folders)?;
         let product = files.iter().filter(|file| file.category == CodeCategory::Product).map(|file| &file.totals).sum();
-        Ok(Self { totals: folders[ROOT].totals, product, files, folders, scopes, components, tests })
+        Ok(Self {
+            totals: folders[ROOT].totals,
+            product,
+            files,
+            folders,
+            scopes,
+            components,
+            tests,
+            uncounted: Uncounted::default(),
+        })
+    }
+
+    /// Every file that has a page: those that count, and then the others.
+    pub fn all_files(&self) -> impl Iterator<Item = &File> + Clone {
+        self.files.iter().chain(&self.uncounted.files)
+    }
+
+    /// By its place in [`Project::all_files`].
+    pub fn any_file(&self, at: usize) -> &File {
+        self.files.get(at).unwrap_or_else(|| &self.uncounted.files[at - self.files.len()])
+    }
+
+    pub fn has_uncounted_code(&self) -> bool {
+        let Uncounted { files, unbuilt } = &self.uncounted;
+        let has_some = |file: &File| !file.exclusions.is_empty() || file.lines_not_built() > 0;
+        !files.is_empty() || !unbuilt.is_empty() || self.files.iter().any(has_some)
+    }
+
+    pub fn unused_functions(&self) -> u64 {
+        let files = self.files.iter().filter(|file| !file.data.unused.is_empty());
+        files.map(|file| file.functions.iter().filter(|function| file.is_unused(function)).count() as u64).sum()
+    }
+
+    pub fn lines_excluded(&self) -> u64 {
+        self.all_files().map(|file| file.lines_excluded(&(0..=u32::MAX))).sum()
+    }
+
+    pub fn lines_not_built(&self) -> u64 {
+        let without_page = self.uncounted.unbuilt.iter().map(|code| code.lines);
+        self.all_files().map(File::lines_not_built).chain(without_page).sum()
     }
 
     pub fn function(&self, id: FunctionId) -> (&File, &Function) {

@@ -1,166 +1,169 @@
-//! Tells product code from tests and from other people's code, by the usual names of files and folders.
+//! Tells product code from tests, examples, other people's code and what the build made.
 
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use super::entry::Entry;
-use super::log::{Classification, Log};
+use super::checkout::Checkout;
+use super::log::Classification;
+use crate::index::File;
 use crate::model::{CodeCategory, SourcePath};
 use crate::settings::globs::{BareName, Choice};
 use crate::settings::keys::CodePatterns;
-use crate::source::Source;
+use crate::source::{self, Source};
 use crate::support::error::Result;
 
-const TEST_FOLDERS: &[&str] = &[
-    "test",
-    "tests",
-    "testing",
-    "testsuite",
-    "unittest",
-    "unittests",
-    "unit_test",
-    "unit_tests",
-    "unit-tests",
-    "__tests__",
-    "qa",
-    "benchmarks",
-    "benches",
-    "fuzz",
-    "fuzzers",
-];
-const TEST_WORDS: &[&str] = &[
-    "test",
-    "tests",
-    "unittest",
-    "unittests",
-    "testutil",
-    "testutils",
-    "testhelper",
-    "testhelpers",
-    "bench",
-    "benchmark",
-    "fuzzer",
-];
-const THIRD_PARTY_FOLDERS: &[&str] = &[
-    "third_party",
-    "third-party",
-    "thirdparty",
-    "3rdparty",
-    "3rd_party",
-    "3rd-party",
-    "vendor",
-    "vendored",
-    "external",
-    "externals",
-    "extern",
-    "_deps",
-    "subprojects",
-    "node_modules",
-    "site-packages",
-    "vcpkg_installed",
-    ".conan",
-    ".conan2",
-    ".cargo",
-];
-/// Other people's code, unless the project is one of these itself.
-const LIBRARY_FOLDERS: &[&str] = &["googletest", "googlemock", "gtest", "gmock", "catch2", "doctest"];
+const TEST_FOLDERS: &str = "test tests testing testsuite unittest unittests unit_test unit_tests unit-tests \
+    __tests__ qa benchmarks benches fuzz fuzzers";
+const TEST_WORDS: &str = "test tests unittest unittests testutil testutils testhelper testhelpers bench benchmark \
+    fuzzer";
+const EXAMPLE_FOLDERS: &str = "example examples samples demos";
+const THIRD_PARTY_FOLDERS: &str = "third_party third-party thirdparty 3rdparty 3rd_party 3rd-party vendor vendored external \
+    externals extern _deps subprojects node_modules site-packages vcpkg_installed .conan \
+    .conan2 .cargo";
+/// Test frameworks are other people's code, unless the project is one of them itself.
+const FRAMEWORK_FOLDERS: &str = "googletest googlemock gtest gmock catch2 doctest";
+const FRAMEWORK_FILES: &str = "doctest.h catch.hpp catch_amalgamated.hpp catch_amalgamated.cpp gtest.h gtest-all.cc \
+    gmock.h gmock-gtest-all.cc acutest.h greatest.h utest.h minunit.h munit.c munit.h \
+    fakeit.hpp trompeloeil.hpp lest.hpp";
 
-type Classified = Option<(CodeCategory, String)>;
-
-pub fn assign(entries: &mut [Entry], patterns: &CodePatterns, log: &mut Log) -> Result<()> {
-    let mut set: Vec<Classified> = vec![None; entries.len()];
-    let CodePatterns { product, test, third_party, .. } = patterns;
-    for (category, patterns) in
-        [(CodeCategory::ThirdParty, third_party), (CodeCategory::Test, test), (CodeCategory::Product, product)]
-    {
-        if !patterns.is_empty() {
-            let choice = Choice::new(entries.iter().map(|entry| (entry.id.name.as_str(), &entry.id.path)).collect());
-            choice
-                .select(patterns, BareName::AnyDepth)?
-                .into_iter()
-                .for_each(|at| set[at] = Some((category, "covsite.toml".into())));
-        }
-    }
-    let has_home = entries.iter().any(|entry| entry.id.in_project.is_some());
-    let judge = |knows_libraries: bool| -> Vec<Classified> {
-        let of = |Entry { id, source, .. }: &Entry| match (&id.in_project, source) {
-            _ if id.path.is_system_header() => Some((CodeCategory::ThirdParty, "a system header".into())),
-            (None, Source::Disk(_)) if has_home => Some((CodeCategory::ThirdParty, "outside the work tree".into())),
-            (place, _) => by_name(place.as_deref().unwrap_or(&id.name), knows_libraries),
-        };
-        entries.par_iter().zip(&set).map(|(entry, set)| set.clone().or_else(|| of(entry))).collect()
-    };
-    let has_product = |classified: &Vec<Classified>| {
-        classified.iter().any(|found| found.as_ref().is_none_or(|(category, _)| *category == CodeCategory::Product))
-    };
-    let classified = [true, false].into_iter().map(judge).find(has_product).unwrap_or_default();
-
-    let mut classed: BTreeMap<(CodeCategory, String), Vec<String>> = BTreeMap::new();
-    for (entry, found) in entries.iter_mut().zip(classified).filter_map(|(entry, found)| Some((entry, found?))) {
-        entry.category = found.0;
-        classed.entry(found).or_default().push(entry.id.name.clone());
-    }
-    log.classifications.extend(classed.into_iter().map(|((category, rule), files)| Classification {
-        category,
-        rule,
-        files,
-    }));
-    Ok(())
+/// A file's category, the rule that gave it, and how many bytes of its name that rule is about.
+#[derive(Clone)]
+struct Guess {
+    category: CodeCategory,
+    rule: String,
+    bytes: usize,
 }
 
-/// Keeps the product code among `names`, which no report has. `product` names the product code that they do have.
-pub fn keep_product<'n>(
-    names: &mut Vec<String>,
+impl Guess {
+    fn new(category: CodeCategory, rule: impl Into<String>, bytes: usize) -> Option<Self> {
+        Some(Self { category, rule: rule.into(), bytes })
+    }
+}
+
+/// Sets each file's category. The guesses are dropped if they would leave no product code.
+pub fn assign(files: &mut [File], checkout: &Checkout<'_>, patterns: &CodePatterns) -> Result<Vec<Classification>> {
+    let set = by_patterns(files.iter().map(|file| (file.name.as_str(), &file.path)).collect(), patterns)?;
+    let (has_home, generated) = (files.iter().any(|file| file.in_project.is_some()), checkout.generated(files));
+    let judge = |(knows_frameworks, knows_generated): (bool, bool)| -> Vec<Option<Guess>> {
+        let guess = |file: &File, is_generated: bool| match (&file.in_project, &file.source) {
+            _ if file.path.is_system_header() => Guess::new(CodeCategory::ThirdParty, "a system header", usize::MAX),
+            (None, Source::Disk(_)) if has_home => {
+                Guess::new(CodeCategory::ThirdParty, "outside the work tree", usize::MAX)
+            }
+            _ => by_name(file.place(), knows_frameworks).or_else(|| {
+                // The actions of a grammar are written by hand, wherever the build has put it.
+                let is_generated = is_generated && knows_generated && !source::is_grammar(file.file_name());
+                Guess::new(CodeCategory::Generated, "ignored by git, or in a build folder", usize::MAX)
+                    .filter(|_| is_generated)
+            }),
+        };
+        let of = |((file, set), is_generated): ((&File, &Option<CodeCategory>), &bool)| match set {
+            Some(category) => Guess::new(*category, "covsite.toml", usize::MAX),
+            None => guess(file, *is_generated),
+        };
+        files.par_iter().zip(&set).zip(&generated).map(of).collect()
+    };
+    let has_product = |guesses: &Vec<Option<Guess>>| {
+        guesses.iter().any(|guess| guess.as_ref().is_none_or(|guess| guess.category == CodeCategory::Product))
+    };
+    let knowledge = [(true, true), (true, false), (false, true), (false, false)];
+    let guesses = knowledge.into_iter().map(judge).find(has_product).unwrap_or_default();
+
+    let mut all: BTreeMap<(CodeCategory, String), Classification> = BTreeMap::new();
+    for (file, Guess { category, rule, bytes }) in
+        files.iter_mut().zip(guesses).filter_map(|(file, guess)| Some((file, guess?)))
+    {
+        file.category = category;
+        let new = || Classification { category, rule: rule.clone(), files: Vec::new(), places: Default::default() };
+        let classification = all.entry((category, rule.clone())).or_insert_with(new);
+        classification.files.push(file.name.clone());
+        classification.places.insert(file.place().get(..bytes).unwrap_or(file.place()).into());
+    }
+    Ok(all.into_values().collect())
+}
+
+/// Which of some files that no report has are product code. `product` names the product code that the reports do have.
+pub fn are_product<'n>(
+    files: Vec<(&str, &SourcePath)>,
     mut product: impl Iterator<Item = &'n str>,
     patterns: &CodePatterns,
-) -> Result<()> {
-    let paths: Vec<SourcePath> = names.iter().filter_map(|name| SourcePath::new(name)).collect();
-    let choice = Choice::new(paths.iter().map(|path| (path.as_str(), path)).collect());
-    let own = choice.select(&patterns.product, BareName::AnyDepth)?;
-    let other = choice.select(&[&patterns.test[..], &patterns.third_party].concat(), BareName::AnyDepth)?;
-    let knows_libraries = product.all(|name| by_name(name, true) == by_name(name, false));
-    let is_product = |(at, path): &(usize, &SourcePath)| {
-        own.binary_search(at).is_ok()
-            || other.binary_search(at).is_err() && by_name(path.as_str(), knows_libraries).is_none()
+) -> Result<Vec<bool>> {
+    let knows_frameworks = product.all(|name| by_name(name, true).is_some() == by_name(name, false).is_some());
+    let set = by_patterns(files.clone(), patterns)?;
+    let is_product = |((name, _), set): (&(&str, _), Option<CodeCategory>)| {
+        set.map_or_else(|| by_name(name, knows_frameworks).is_none(), |category| category == CodeCategory::Product)
     };
-    *names = paths.iter().enumerate().filter(is_product).map(|(_, path)| path.to_string()).collect();
-    Ok(())
+    Ok(files.par_iter().zip(set).map(is_product).collect())
 }
 
-fn by_name(path: &str, knows_libraries: bool) -> Classified {
-    let is_in = |words: &[&str], word: &str| words.iter().any(|known| known.eq_ignore_ascii_case(word));
-    let (folders, file) = path.rsplit_once('/').unwrap_or(("", path));
-    let folders = || folders.split('/');
+fn by_patterns(files: Vec<(&str, &SourcePath)>, patterns: &CodePatterns) -> Result<Vec<Option<CodeCategory>>> {
+    let mut set = vec![None; files.len()];
+    let lists = [
+        (CodeCategory::Product, &patterns.product),
+        (CodeCategory::Test, &patterns.test),
+        (CodeCategory::Example, &patterns.example),
+        (CodeCategory::ThirdParty, &patterns.third_party),
+        (CodeCategory::Generated, &patterns.generated),
+    ];
+    let choice = std::cell::LazyCell::new(|| Choice::new(files));
+    for (category, patterns) in lists.into_iter().filter(|(_, patterns)| !patterns.is_empty()) {
+        choice.select(patterns, BareName::AnyDepth)?.into_iter().for_each(|at| set[at] = set[at].or(Some(category)));
+    }
+    Ok(set)
+}
+
+fn by_name(path: &str, knows_frameworks: bool) -> Option<Guess> {
+    let is_in = |words: &str, word: &str| words.split(' ').any(|known| known.eq_ignore_ascii_case(word));
+    let file = path.rsplit('/').next().unwrap_or_default();
+    // Each folder's name, and where it ends.
+    let folders: Vec<(&str, usize)> =
+        path.match_indices('/').map(|(end, _)| (path[..end].rsplit('/').next().unwrap_or_default(), end + 1)).collect();
     // The start of a path from another machine is no part of the project.
     let is_placed = !path.starts_with('/') && !path.contains(":/");
-    let own_folders = || folders().rev().take(if is_placed { usize::MAX } else { 2 });
-    let folder = |category, name: &str| (category, format!("a folder named {name}"));
-    let foreign =
-        folders().find(|name| is_in(THIRD_PARTY_FOLDERS, name) || knows_libraries && is_in(LIBRARY_FOLDERS, name));
+    let own_folders = &folders[if is_placed { 0 } else { folders.len().saturating_sub(2) }..];
+    let in_folder = |folders: &[(&str, usize)], words: &str, category| {
+        // Java's packages are often named `com.example`.
+        let is_package =
+            |end: usize| ["com/example/", "org/example/"].iter().any(|package| path[..end].ends_with(package));
+        let (name, end) = folders.iter().find(|(name, end)| is_in(words, name) && !is_package(*end))?;
+        Guess::new(category, format!("a folder named {name}"), *end)
+    };
+    let named = |is_so: bool, category, rule: &str| is_so.then(|| Guess::new(category, rule, path.len()))?;
 
     let stem = file.rsplit_once('.').map_or(file, |(stem, _)| stem);
     let mut words = stem.trim_end_matches('_').split(['_', '.']);
-    let is_named = words.clone().next().is_some_and(|first| is_in(&["test", "unittest"], first))
+    let is_test = words.clone().next().is_some_and(|first| is_in("test unittest", first))
         || words.next_back().is_some_and(|last| is_in(TEST_WORDS, last))
         || [".spec", "Test", "Tests", "_test_helper", "_test_util", "_test_utils"]
             .iter()
             .any(|end| stem.ends_with(end));
-    (foreign.map(|name| folder(CodeCategory::ThirdParty, name)))
-        .or_else(|| own_folders().find(|name| is_in(TEST_FOLDERS, name)).map(|name| folder(CodeCategory::Test, name)))
-        .or_else(|| is_named.then(|| (CodeCategory::Test, "a file named like a test".into())))
+    let is_generated = stem.ends_with(".pb")
+        || stem.ends_with(".tab")
+        || stem == "lex.yy"
+        || file.ends_with(".moc")
+        || ["moc_", "qrc_"].iter().any(|start| stem.starts_with(start));
+    in_folder(&folders, THIRD_PARTY_FOLDERS, CodeCategory::ThirdParty)
+        .or_else(|| in_folder(&folders, FRAMEWORK_FOLDERS, CodeCategory::ThirdParty).filter(|_| knows_frameworks))
+        .or_else(|| {
+            named(knows_frameworks && is_in(FRAMEWORK_FILES, file), CodeCategory::ThirdParty, "a test framework")
+        })
+        .or_else(|| in_folder(own_folders, TEST_FOLDERS, CodeCategory::Test))
+        .or_else(|| in_folder(own_folders, EXAMPLE_FOLDERS, CodeCategory::Example))
+        .or_else(|| named(is_test, CodeCategory::Test, "a file named like a test"))
+        .or_else(|| named(is_generated, CodeCategory::Generated, "a file named like a generator's output"))
 }
 
 #[cfg(test)]
 mod tests {
-    use crate::model::CodeCategory::{Product, Test, ThirdParty};
+    use crate::model::CodeCategory::{Example, Generated, Product, Test, ThirdParty};
 
     #[test]
     fn names_show_a_category_only_as_whole_words() {
         let cases = [
             (
                 Product,
-                "db/contest.cc latest/a.cc src/gtest-death-test.cc attestation.h /home/test/app/src/db/a.c lib/Protest.cpp",
+                "db/contest.cc latest/a.cc src/gtest-death-test.cc attestation.h /home/test/app/src/db/a.c lib/Protest.cpp src/com/example/A.java parser.y",
             ),
             (
                 Test,
@@ -168,13 +171,15 @@ mod tests {
             ),
             (
                 ThirdParty,
-                "third_party/zlib/test/a.c build/_deps/fmt-src/a.cc /ci/app/vendor/z/src/a.c lib/googletest/src/gtest.cc",
+                "third_party/zlib/test/a.c build/_deps/fmt-src/a.cc /ci/app/vendor/z/src/a.c lib/googletest/src/gtest.cc doctest.h",
             ),
+            (Example, "examples/a.c lib/samples/b.cc"),
+            (Generated, "api.pb.cc parser.tab.c lex.yy.c ui/moc_window.cpp"),
         ];
         for (category, path) in
             cases.into_iter().flat_map(|(category, paths)| paths.split(' ').map(move |path| (category, path)))
         {
-            assert_eq!(super::by_name(path, true).unwrap_or_default().0, category, "{path}");
+            assert_eq!(super::by_name(path, true).map_or(Product, |guess| guess.category), category, "{path}");
         }
     }
 }

@@ -5,7 +5,8 @@ use rayon::prelude::*;
 
 use super::log::Log;
 use crate::identity::{self, Identified, Identity, Naming, Spelling};
-use crate::model::{Code, CodeCategory, Diagnostic, FaultScope, FileCoverage, SourcePath, Sum};
+use crate::index::File;
+use crate::model::{Code, Diagnostic, FaultScope, FileCoverage, SourcePath, Sum};
 use crate::source::{self, Located, Roots, Source};
 use crate::support::files::FileDate;
 use crate::support::text::{counted, some_of};
@@ -28,13 +29,18 @@ pub struct Entry {
     pub id: Identity,
     pub data: FileCoverage,
     pub source: Source,
-    pub category: CodeCategory,
     /// The paths that the reports have for it, and the date of the oldest report.
     pub spelled: Vec<SourcePath>,
     pub date: Option<FileDate>,
 }
 
 impl Entry {
+    pub fn into_file(self) -> File {
+        let mut file = File::unindexed(self.id.path, self.id.name, self.data, self.source);
+        file.in_project = self.id.in_project;
+        file
+    }
+
     /// Marks the source if it is not what was measured, and returns the warnings about that.
     pub fn check_source(&mut self, edits: &Edits) -> Vec<Diagnostic> {
         let measured = Measured { name: &self.id.name, path: &self.id.path, data: &self.data, date: self.date };
@@ -112,5 +118,5 @@ fn entry(id: Identity, parts: Vec<Spelled>, encoding: Option<&'static Encoding>)
     // A page's own text is what was measured; the disk's may have moved on.
     let source = if data.page.is_some() { embedded.or(on_disk) } else { on_disk.or(embedded) };
     let source = source.unwrap_or(if withheld.is_some() { Source::NotCode } else { Source::Missing });
-    (Entry { id, data, source, category: CodeCategory::Product, spelled, date }, withheld)
+    (Entry { id, data, source, spelled, date }, withheld)
 }

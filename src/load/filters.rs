@@ -6,7 +6,7 @@ use regex::RegexSet;
 use super::entry::Entry;
 use super::log::{Log, Removal};
 use crate::index::File;
-use crate::model::{CodeCategory, Metric, Ratio, Totals};
+use crate::model::{Metric, Ratio, Totals};
 use crate::settings::globs::{BareName, Choice};
 use crate::settings::options::Options;
 
@@ -56,12 +56,6 @@ pub fn choose_files(entries: &mut Vec<Entry>, options: &Options, log: &mut Log) 
         apply("--include", &options.include, true)?;
     }
     options.exclude.iter().try_for_each(|pattern| apply("--exclude", std::slice::from_ref(pattern), false))
-}
-
-pub fn keep_product(entries: &mut Vec<Entry>, log: &mut Log) {
-    let (count, before) = (entries.len(), totals(entries));
-    entries.retain(|entry| entry.category == CodeCategory::Product);
-    log.removals.push(Removal::new("--product-only", count - entries.len(), before, totals(entries)));
 }
 
 pub fn drop_metrics(entries: &mut [Entry], options: &Options, log: &mut Log) {

@@ -1,6 +1,6 @@
 //! What there is to say about the inputs, besides their data.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::outcome::{ReadResult, Report};
 use crate::model::{CodeCategory, Diagnostic, SourcePath};
@@ -25,6 +25,8 @@ pub struct Classification {
     pub category: CodeCategory,
     pub rule: String,
     pub files: Vec<String>,
+    /// The folders and files that the rule matched.
+    pub places: BTreeSet<String>,
 }
 
 /// What one filter took out.
@@ -55,6 +57,21 @@ impl Log {
             [commit] if self.reports.iter().all(is_named) => Some(commit),
             _ => None,
         }
+    }
+
+    /// The code that is not product, in one line.
+    pub fn set_aside_note(&self) -> Option<String> {
+        let describe = |alike: &[Classification]| {
+            let mut places: Vec<&String> = alike.iter().flat_map(|one| &one.places).collect();
+            places.sort_by_key(|place| (!place.ends_with('/'), *place));
+            let files: usize = alike.iter().map(|one| one.files.len()).sum();
+            format!("{} ({})", counted(files, &format!("{} file", alike[0].category.key())), some_of(&places))
+        };
+        let by_category = self.classifications.chunk_by(|a, b| a.category == b.category);
+        let parts: Vec<String> =
+            by_category.filter(|alike| alike[0].category != CodeCategory::Product).map(describe).collect();
+        let remedy = "--all-code counts them, and [code] in covsite.toml corrects a wrong guess";
+        (!parts.is_empty()).then(|| format!("set aside {}; {remedy}", parts.join(", ")))
     }
 
     /// What the filters took out, in one line.

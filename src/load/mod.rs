@@ -1,21 +1,26 @@
 //! From the inputs to the source files that count: walk, read, identify, merge, name and filter.
 
 pub mod categories;
+mod checkout;
 mod damage;
 pub mod denoise;
 mod discover;
 mod entry;
+mod exclusions;
 mod faults;
 mod filters;
 mod group;
 mod input;
 mod log;
+mod originals;
 mod outcome;
 mod pages;
 mod pruning;
 pub mod raw;
 mod store;
 mod test_names;
+mod unrecorded;
+mod unused;
 
 use std::path::{Path, PathBuf};
 
@@ -27,16 +32,20 @@ pub use outcome::{ReadResult, Report};
 
 use crate::formats;
 use crate::identity::{self, Speller};
-use crate::index::File;
-use crate::model::{Code, Diagnostic, Tests};
+use crate::index::{File, Uncounted};
+use crate::model::{Code, CodeCategory, Diagnostic, FaultScope, Tests, trailing_runs};
 use crate::settings::config::Settings;
+use crate::source::Source;
 use crate::support::error::{Error, Result};
+use crate::support::files::FileDate;
 use crate::support::stages::Stages;
 use crate::support::text::counted;
 use crate::trust::edits::Edits;
+use checkout::Checkout;
 use entry::Entry;
 use raw::{Freshness, RawFile};
 use store::Store;
+use unrecorded::Unrecorded;
 
 /// Demangled names are a fifth of a project's memory. Past this many symbols, that matters more than the time.
 const MOST_DEMANGLED_NAMES: usize = 1_000_000;
@@ -44,6 +53,7 @@ const MOST_DEMANGLED_NAMES: usize = 1_000_000;
 pub struct Loaded {
     /// Sorted by name.
     pub files: Vec<File>,
+    pub uncounted: Uncounted,
     pub tests: Tests,
     pub log: Log,
 }
@@ -56,7 +66,15 @@ pub enum Age {
     Earlier,
 }
 
-pub fn load(inputs: &[PathBuf], ignore: &[PathBuf], age: Age, settings: &Settings, stages: &Stages) -> Result<Loaded> {
+/// `changed` are the paths in a diff.
+pub fn load(
+    inputs: &[PathBuf],
+    ignore: &[PathBuf],
+    age: Age,
+    changed: &[&str],
+    settings: &Settings,
+    stages: &Stages,
+) -> Result<Loaded> {
     let options = &settings.options;
     let mut log = Log::default();
     let found = stages.time("walk", || discover::walk(inputs, ignore, settings.roots.project(), &mut log))?;
@@ -88,31 +106,71 @@ pub fn load(inputs: &[PathBuf], ignore: &[PathBuf], age: Age, settings: &Setting
         let stale: Vec<_> = entries.par_iter_mut().flat_map_iter(|entry| entry.check_source(&edits)).collect();
         log.warnings
             .extend(stale.into_iter().filter(|warning| age == Age::Current || warning.kind != Code::StaleSource));
-        categories::assign(&mut entries, &settings.code, &mut log)?;
-        if options.product_only {
-            filters::keep_product(&mut entries, &mut log);
-        }
         filters::drop_metrics(&mut entries, options, &mut log);
         Ok((entries, tests))
     })?;
 
-    let symbols: usize = entries.iter().map(|entry| entry.data.symbols.len()).sum();
-    let mut files = stages.map("demangle", entries, |Entry { id, data, source, category, .. }| {
-        let mut file = File::new(id.path, id.name, data, source);
-        (file.in_project, file.category) = (id.in_project, category);
+    let oldest = entries.iter().filter_map(|entry| entry.date).min();
+    let mut files: Vec<File> = entries.into_iter().map(Entry::into_file).collect();
+    let checkout = stages.time("checkout", || Checkout::around(&files, settings));
+    let originals = originals::join(&mut files, &checkout);
+    for fault in log.warnings.iter_mut().chain(&mut log.errors) {
+        if let FaultScope::Files(paths) = &mut fault.scope {
+            paths.extend(paths.iter().filter_map(|path| originals.get(path)).cloned().collect::<Vec<_>>());
+        }
+    }
+    log.classifications = categories::assign(&mut files, &checkout, &settings.code)?;
+    let mut uncounted = Uncounted::default();
+    if !options.all_code {
+        uncounted.files.extend(files.extract_if(.., |file| file.category != CodeCategory::Product));
+        log.notes.extend(log.set_aside_note());
+    }
+    if options.no_unused {
+        files.iter_mut().for_each(|file| file.data.unused.clear());
+    } else {
+        stages.time("unused", || -> Result<()> {
+            let mut unrecorded = Unrecorded::new(&checkout, &files, &log, settings)?;
+            // A baseline must not get the unused functions that a header has gained since.
+            let is_newer = |header: &File| match (&header.source, oldest) {
+                (Source::Disk(located), Some(measured)) => FileDate::of(&located.file)
+                    .is_some_and(|saved| edits.has_changed(&located.file, saved.time, measured, |_| true)),
+                _ => false,
+            };
+            unused::count(&mut files, &uncounted.files, &mut unrecorded, |header| {
+                age == Age::Current || !is_newer(header)
+            });
+            if age == Age::Current {
+                let changed: foldhash::HashSet<&str> = changed.iter().flat_map(|path| trailing_runs(path)).collect();
+                let (sources, unbuilt) = unrecorded.not_built(|name| changed.contains(name));
+                files.extend(sources);
+                uncounted.unbuilt = unbuilt;
+            }
+            Ok(())
+        })?;
+    }
+
+    let symbols: usize = files.iter().map(|file| file.data.symbols.len()).sum();
+    stages.map("demangle", &mut files, |file| {
+        file.index();
         if symbols > MOST_DEMANGLED_NAMES {
             file.forget_demangled_names();
         }
-        file
+    });
+    uncounted.files.par_iter_mut().for_each(|file| {
+        file.data.unused.clear();
+        file.index_without_functions();
     });
     stages.time("prune", || pruning::prune(&mut files, options, &mut log))?;
     filters::exclude_functions(&mut files, options, &mut log)?;
-    files.retain(|file| !file.data.is_empty());
-    files.sort_by(|a, b| a.name.cmp(&b.name));
+    let without_records = files.extract_if(.., |file| file.totals.measured().next().is_none());
+    uncounted.files.extend(without_records.filter(|file| !file.left_out.is_empty() || file.excluded.is_some()));
+    for files in [&mut files, &mut uncounted.files] {
+        files.sort_by(|a, b| a.name.cmp(&b.name));
+    }
     log.warnings.sort_by(|a, b| (&a.report, a.line, a.code).cmp(&(&b.report, b.line, b.code)));
     // Many objects may find the same fault with one source.
     log.warnings.dedup();
-    Ok(Loaded { files, tests, log })
+    Ok(Loaded { files, uncounted, tests, log })
 }
 
 /// The compiler's and the tests' files below `folder`.

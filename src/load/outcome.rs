@@ -6,6 +6,7 @@ use crate::formats::{Findings, Format, Raw, Reading, Unreadable};
 use crate::model::{Code, Diagnostic, SourcePath};
 
 /// A report that was read.
+#[derive(Clone)]
 pub struct Report {
     pub label: String,
     pub format: Format,
@@ -21,6 +22,7 @@ pub struct Report {
     pub commits: Vec<Option<String>>,
 }
 
+#[derive(Clone)]
 pub enum ReadResult {
     Read(Box<Report>),
     Error(Diagnostic),

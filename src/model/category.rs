@@ -6,7 +6,9 @@ pub enum CodeCategory {
     #[default]
     Product,
     Test,
+    Example,
     ThirdParty,
+    Generated,
 }
 
 impl CodeCategory {
@@ -14,7 +16,9 @@ impl CodeCategory {
         match self {
             Self::Product => "product",
             Self::Test => "test",
+            Self::Example => "example",
             Self::ThirdParty => "third-party",
+            Self::Generated => "generated",
         }
     }
 }

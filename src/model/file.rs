@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::merge::{Record, normalise};
 use super::{
-    Branch, BranchTests, Checksum, Condition, Instance, Line, LineRange, Metric, Ratio, Region, SourceHash, Symbol,
-    TestSet, TestVector, Totals, branch_tests,
+    Branch, BranchTests, Checksum, Condition, Instance, Line, LineRange, MarkedLine, Metric, Ratio, Region, SourceHash,
+    Symbol, TestSet, TestVector, Totals, UnusedFunction, branch_tests,
 };
 
 /// What the header of a genhtml page says of its file.
@@ -43,6 +43,10 @@ pub struct FileCoverage {
     pub source_hashes: Vec<SourceHash>,
     /// The lines that clang's preprocessor skipped in some translation unit.
     pub skipped: Vec<LineRange>,
+    /// These are among the lines and symbols only after [`FileCoverage::count_unused`].
+    pub unused: Vec<UnusedFunction>,
+    /// As an export says. Their records are still here.
+    pub marked: Vec<MarkedLine>,
     pub unreconciled: Option<Box<Unreconciled>>,
 }
 
@@ -67,6 +71,8 @@ impl FileCoverage {
         normalise(&mut self.macro_lines);
         normalise(&mut self.symbols);
         normalise(&mut self.skipped);
+        normalise(&mut self.unused);
+        normalise(&mut self.marked);
     }
 
     /// Makes one symbol of each name, for a format that counts calls by name.
@@ -111,6 +117,8 @@ impl FileCoverage {
         self.checksums.clear();
         self.source_hashes.clear();
         self.skipped.clear();
+        self.unused.clear();
+        self.marked.clear();
         self.page = None;
     }
 
@@ -121,6 +129,7 @@ impl FileCoverage {
             && self.conditions.is_empty()
             && self.regions.is_empty()
             && self.symbols.is_empty()
+            && self.unused.is_empty()
             && !stated
     }
 

@@ -80,6 +80,15 @@ impl Ratio {
         u128::from(self.hit) * u128::from(100 * Percent::ONE) >= u128::from(self.total) * u128::from(least.units)
     }
 
+    /// Whether the exact ratio is more than `points` below `other`.
+    pub(crate) fn is_below(self, other: Self, points: Percent) -> bool {
+        let product = |a: u64, b: u64| u128::from(a) * u128::from(b);
+        let drop = product(other.hit, self.total).saturating_sub(product(self.hit, other.total));
+        let allowed = product(self.total, other.total).checked_mul(points.units.into());
+        drop > 0
+            && drop.checked_mul((100 * Percent::ONE).into()).zip(allowed).is_none_or(|(drop, allowed)| drop > allowed)
+    }
+
     /// How many more items must run to reach `least`, judged on the exact ratio.
     pub(crate) fn short_of(self, least: Percent) -> u64 {
         let needed = (u128::from(self.total) * u128::from(least.units)).div_ceil(u128::from(100 * Percent::ONE));

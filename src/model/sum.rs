@@ -46,6 +46,8 @@ impl Sum {
         add(&mut sorted.checksums, &mut waiting.checksums, &mut new.checksums, test);
         add(&mut sorted.source_hashes, &mut waiting.source_hashes, &mut new.source_hashes, test);
         add(&mut sorted.skipped, &mut waiting.skipped, &mut new.skipped, test);
+        add(&mut sorted.unused, &mut waiting.unused, &mut new.unused, test);
+        add(&mut sorted.marked, &mut waiting.marked, &mut new.marked, test);
     }
 
     pub fn finish(self) -> FileCoverage {
@@ -62,6 +64,8 @@ impl Sum {
         absorb(&mut sorted.checksums, &mut waiting.checksums);
         absorb(&mut sorted.source_hashes, &mut waiting.source_hashes);
         absorb(&mut sorted.skipped, &mut waiting.skipped);
+        absorb(&mut sorted.unused, &mut waiting.unused);
+        absorb(&mut sorted.marked, &mut waiting.marked);
         sorted
     }
 }

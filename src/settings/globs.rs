@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 use globset::{GlobBuilder, GlobMatcher};
 
+use super::options::Options;
 use crate::model::{SourcePath, trailing_runs};
 use crate::support::error::{Error, Result};
 
@@ -73,6 +74,26 @@ impl<'a> Choice<'a> {
         let having = spelled_out.map(|component| self.by_component.get(component).map_or(&[][..], Vec::as_slice));
         having.min_by_key(|files| files.len()).map_or_else(|| (0..self.files.len()).collect(), Into::into)
     }
+}
+
+/// Which of some files that no report has would pass `--include` and `--exclude`, beside the `recorded` ones.
+pub fn pass_filters(
+    files: &[(&str, &SourcePath)],
+    recorded: &[(String, SourcePath)],
+    options: &Options,
+) -> Result<Vec<bool>> {
+    if options.include.is_empty() && options.exclude.is_empty() {
+        return Ok(vec![true; files.len()]);
+    }
+    // What a glob matches depends on the other files too.
+    let recorded = recorded.iter().map(|(name, path)| (name.as_str(), path));
+    let choice = Choice::new(files.iter().copied().chain(recorded).collect());
+    let included = choice.select(&options.include, BareName::AnyDepth)?;
+    let excluded = choice.select(&options.exclude, BareName::AnyDepth)?;
+    let counts = |at| {
+        (options.include.is_empty() || included.binary_search(&at).is_ok()) && excluded.binary_search(&at).is_err()
+    };
+    Ok((0..files.len()).map(counts).collect())
 }
 
 fn compile(glob: &str, as_given: &str) -> Result<GlobMatcher> {

@@ -28,6 +28,8 @@ pub struct Site<'a> {
     pub call_digits: u32,
     /// The data script that lists the tests.
     pub test_script: String,
+    /// How many lines are excluded in the functions of each scope, by its name.
+    pub excluded_by_scope: foldhash::HashMap<&'a str, u64>,
     pub source_warnings: Mutex<Vec<Diagnostic>>,
     /// The data scripts that are written. Two orders of a table can start with the same rows, and then share one.
     stamped: Mutex<foldhash::HashSet<String>>,
@@ -46,6 +48,7 @@ impl<'a> Site<'a> {
             (url::TESTS, "Tests", project.has_tests()),
             (url::CHANGES, "Changes", analysis.patch.is_some() || analysis.comparison.is_some()),
             (url::OWNERS, "Owners", analysis.blame.is_some()),
+            (url::UNCOUNTED, "Not counted", project.has_uncounted_code()),
             (url::REPORTS, "Reports", true),
         ];
         let (medium, high) = analysis.settings.thresholds();
@@ -62,9 +65,14 @@ impl<'a> Site<'a> {
                 .collect(),
             call_digits: project.files.iter().map(|file| file.most_calls.0).max().unwrap_or(0).max(1).ilog10() + 1,
             test_script: String::new(),
+            excluded_by_scope: Default::default(),
             source_warnings: Mutex::default(),
             stamped: Mutex::default(),
         };
+        for (scope, lines) in project.all_files().flat_map(|file| &file.excluded_by_scope) {
+            let outer = scope.match_indices("::").map(|(end, _)| &scope[..end]);
+            outer.chain([scope.as_str()]).for_each(|name| *site.excluded_by_scope.entry(name).or_default() += lines);
+        }
         if project.has_tests() {
             let tests: Vec<_> = project.tests.names.iter().zip(site.urls.tests.iter().map(url::Url::as_str)).collect();
             site.test_script = site.write_stamped("tests", &tests)?;

@@ -168,6 +168,10 @@ fn write_lists(site: &Site<'_>) -> Result<Rankings> {
 
 fn write_overviews(site: &Site<'_>) -> Result<()> {
     assets::write(site)?;
+    pages::uncounted::write(site)?;
+    (site.project.files.len()..site.urls.files.len())
+        .into_par_iter()
+        .try_for_each(|at| pages::file::write(site, at))?;
     (0..site.project.folders.len()).into_par_iter().try_for_each(|at| pages::lists::folder(site, at))?;
     // Here the other threads still have work; at the end, one would write all these alone.
     site.output.flush()?;

@@ -18,6 +18,7 @@ pub const OTHER_NEXT: &str = "other-next.html";
 pub const TESTS: &str = "tests.html";
 pub const CHANGES: &str = "changes.html";
 pub const OWNERS: &str = "owners.html";
+pub const UNCOUNTED: &str = "not-counted.html";
 pub const REPORTS: &str = "reports.html";
 
 const UP: &str = "../";
@@ -73,6 +74,7 @@ pub fn filtered(table: &str, filter: &str) -> String {
 
 /// A page for each item of the project's lists.
 pub struct Urls {
+    /// For [`Project::all_files`].
     pub files: Vec<Url>,
     pub folders: Vec<Url>,
     pub scopes: Vec<Url>,
@@ -88,7 +90,7 @@ impl Urls {
         };
         let last_name = |path: &'_ str| path.rsplit('/').find(|name| !name.is_empty()).unwrap_or_default().to_owned();
         Self {
-            files: project.files.iter().map(|file| Url::new("file", file.file_name(), &file.name)).collect(),
+            files: project.all_files().map(|file| Url::new("file", file.file_name(), &file.name)).collect(),
             folders: project
                 .folders
                 .iter()

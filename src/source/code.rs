@@ -29,6 +29,11 @@ pub fn is_named_as_code(file_name: &str) -> bool {
     !file_name.starts_with('.') && file_name.rsplit_once('.').is_some_and(|(_, extension)| is_known(extension))
 }
 
+/// Whether it is an input of yacc or lex.
+pub fn is_grammar(file_name: &str) -> bool {
+    file_name.rsplit_once('.').is_some_and(|(_, extension)| ["y", "yy", "ypp", "l", "ll", "lpp"].contains(&extension))
+}
+
 /// Settings and keys have neither a preprocessor nor calls.
 fn reads_as_code(text: &str) -> bool {
     let lines = || text.lines().map(str::trim).filter(|line| !line.is_empty());

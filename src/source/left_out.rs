@@ -1,8 +1,8 @@
 //! Takes records out of a file, and remembers what went and why.
 
-use crate::model::{Branch, FileCoverage};
+use crate::model::{Branch, FileCoverage, Ratio};
 
-/// Something on one line that was measured, but does not count.
+/// Something on one line that does not count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct LeftOut {
     pub line: u32,
@@ -25,6 +25,32 @@ pub enum Reason {
     NoDecision,
     Assertion,
     ClosingBrace,
+    /// Code that no compiler read.
+    NotBuilt,
+    /// A body that has no record, where it is not known why.
+    Unrecorded,
+}
+
+/// One marker, or one run of lines that match a pattern, and what it took out.
+pub struct Exclusion {
+    pub lines: std::ops::RangeInclusive<u32>,
+    /// What is written after the marker.
+    pub reason: String,
+    /// Each with how many of them ran.
+    pub excluded_lines: Ratio,
+    pub excluded_branches: Ratio,
+}
+
+impl LeftOut {
+    /// Whether it is a line of code that has no record. It did not run, as far as any report says.
+    pub fn is_uncompiled(&self) -> bool {
+        matches!(self.reason, Reason::NotBuilt | Reason::Unrecorded)
+    }
+
+    /// Whether it is a line that the user took out.
+    pub fn is_excluded(&self) -> bool {
+        self.what == What::Line && matches!(self.reason, Reason::Marker | Reason::Pattern)
+    }
 }
 
 impl Reason {
@@ -37,6 +63,8 @@ impl Reason {
             Self::NoDecision => "the source has no decision here",
             Self::Assertion => "an assertion",
             Self::ClosingBrace => "only an exception reaches this brace",
+            Self::NotBuilt => "not built",
+            Self::Unrecorded => "no report has this function",
         }
     }
 }
@@ -49,6 +77,8 @@ pub struct Pruner<'f> {
 
 impl Pruner<'_> {
     pub fn lines(&mut self, reason: Reason, unwanted: impl Fn(u32) -> bool) {
+        let uncompiled = self.left_out.iter_mut().filter(|one| one.is_uncompiled() && unwanted(one.line));
+        uncompiled.for_each(|one| one.reason = reason);
         let numbers = self.data.lines.iter().map(|line| line.number).filter(|&line| unwanted(line));
         self.left_out.extend(numbers.map(|line| LeftOut { line, what: What::Line, reason }));
         self.data.remove_lines(unwanted);

@@ -9,13 +9,21 @@ use regex::Regex;
 
 use super::left_out::{Pruner, Reason};
 use super::statements::{Kind, Statements};
-use crate::model::{Branch, FileCoverage};
+use crate::model::{Branch, FileCoverage, MarkedLine};
 use crate::support::text::newlines;
 
 type Span = RangeInclusive<u32>;
 
 /// The line of a marker that could not be followed as written, and why.
 pub type Remark = (u32, String);
+
+/// A marker that was followed.
+pub struct Marker {
+    pub lines: Span,
+    pub only_branches: bool,
+    /// What is written after it.
+    pub reason: String,
+}
 
 #[derive(Clone, Copy)]
 enum Excludes {
@@ -24,19 +32,33 @@ enum Excludes {
     ExceptionBranches,
 }
 
+static MARKER: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(concat!(
+        r"(?:LCOV|GCOVR?)_(?:(?:UNREACHABLE|EXCL(_BR|_EXCEPTION_BR)?)_(LINE|START|STOP|FUNCTION)",
+        r"|EXCL_BR_(SOURCE|WITHOUT_HIT)(?::[ \t]*([0-9]+/[0-9]+))?)(?-u:\b)"
+    ))
+    .expect("the pattern is valid")
+});
+
+pub fn has_any(text: &str) -> bool {
+    MARKER.is_match(text)
+}
+
+/// Removes what markers excluded when an export was made.
+pub fn apply_stored(marked: &[MarkedLine], pruner: &mut Pruner<'_>) {
+    let has = |line: u32, only_branches: bool| marked.binary_search(&MarkedLine { line, only_branches }).is_ok();
+    pruner.lines(Reason::Marker, |line| has(line, false));
+    pruner.data.symbols.retain(|symbol| !symbol.start().is_some_and(|line| has(line, false)));
+    pruner.decisions(Reason::Marker, |line| has(line, true));
+}
+
 /// Removes what the markers in `text` exclude. A `START` line is inside its region and a `STOP` line is
 /// outside. `functions` are the file's, in source order.
-pub fn apply(file_name: &str, text: &str, functions: &[Span], pruner: &mut Pruner<'_>) -> Vec<Remark> {
-    static MARKER: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(concat!(
-            r"(?:LCOV|GCOVR?)_(?:(?:UNREACHABLE|EXCL(_BR|_EXCEPTION_BR)?)_(LINE|START|STOP|FUNCTION)",
-            r"|EXCL_BR_(SOURCE|WITHOUT_HIT)(?::[ \t]*([0-9]+/[0-9]+))?)(?-u:\b)"
-        ))
-        .expect("the pattern is valid")
-    });
+pub fn apply(file_name: &str, text: &str, functions: &[Span], pruner: &mut Pruner<'_>) -> (Vec<Marker>, Vec<Remark>) {
     let code = LazyCell::new(|| Statements::of(file_name, text));
     let mut spans: [Vec<Span>; 3] = Default::default();
-    let mut open: [Option<u32>; 3] = [None; 3];
+    let mut open: [Option<(u32, &str)>; 3] = [None; 3];
+    let mut markers = Vec::new();
     // How many branches that were never taken each line loses.
     let mut dead_ends: HashMap<u32, usize> = HashMap::default();
     let (mut remarks, mut seen, mut line, mut counted) = (Vec::new(), HashSet::default(), 1, 0);
@@ -51,35 +73,39 @@ pub fn apply(file_name: &str, text: &str, functions: &[Span], pruner: &mut Prune
             Some(_) => Excludes::ExceptionBranches,
         } as usize;
         let mut remark = |text: String| remarks.push((line, text));
+        let rest = text[whole.end()..].lines().next().unwrap_or_default();
+        let mut follow = |lines: Span, only_branches: bool, rest: &str| {
+            markers.push(Marker { lines: lines.clone(), only_branches, reason: reason_in(rest).into() });
+            lines
+        };
+        let only_branches = kind != Excludes::Everything as usize;
         match (group(2).or(group(3)).unwrap_or_default(), open[kind]) {
-            ("LINE", None) => spans[kind].push(line..=line),
-            ("START", None) => open[kind] = Some(line),
-            ("STOP", Some(since)) => {
-                spans[kind].push(since..=since.max(line - 1));
+            ("LINE", None) => spans[kind].push(follow(line..=line, only_branches, rest)),
+            ("START", None) => open[kind] = Some((line, rest)),
+            ("STOP", Some((since, rest))) => {
+                spans[kind].push(follow(since..=since.max(line - 1), only_branches, rest));
                 open[kind] = None;
             }
             ("LINE" | "START" | "STOP", _) => {}
             (word, _) if !seen.insert((line, kind, word)) => {}
             ("FUNCTION", _) => match own_lines(functions, line) {
-                Some(own) => spans[kind].extend(own),
+                Some(own) => spans[kind].extend(own.into_iter().map(|lines| follow(lines, only_branches, rest))),
                 None => remark("no function starts on this line".into()),
             },
             ("SOURCE", _) => match code.as_ref().and_then(|code| source_of(line, code, pruner.data)) {
-                Some(source) => *dead_ends.entry(source).or_default() += 1,
+                Some(source) => *dead_ends.entry(*follow(source..=source, true, rest).start()).or_default() += 1,
                 None => remark("no missed branch is known to lead here".into()),
             },
             _ => match missed_of(branches_in(pruner.data, &(line..=line))) {
                 figures if figures.iter().any(|figure| Some(&**figure) == group(4)) => {
-                    spans[Excludes::Branches as usize].push(line..=line);
+                    spans[Excludes::Branches as usize].push(follow(line..=line, true, rest));
                 }
                 [figure, _] => remark(format!("its branches without a hit are {figure}")),
             },
         }
     }
-    for (spans, since) in spans.iter_mut().zip(open) {
-        spans.extend(since.map(|since| since..=u32::MAX));
-    }
-    remarks.extend(open.into_iter().flatten().min().map(|line| (line, "START without STOP".into())));
+    // A forgotten STOP must not hide the rest of the file.
+    remarks.extend(open.into_iter().flatten().min().map(|(line, _)| (line, "START without STOP".into())));
 
     let [everything, branches, exceptions] = spans.map(membership);
     pruner.lines(Reason::Marker, &everything);
@@ -90,7 +116,13 @@ pub fn apply(file_name: &str, text: &str, functions: &[Span], pruner: &mut Prune
         let to_lose = dead_ends.get_mut(&branch.line).filter(|count| **count > 0 && is_missed_decision(branch));
         to_lose.map(|count| *count -= 1).is_some() || branch.exception && exceptions(branch.line)
     });
-    remarks
+    (markers, remarks)
+}
+
+/// The rest of a marker's line, without the punctuation around it.
+fn reason_in(rest: &str) -> &str {
+    let comment = rest.split("*/").next().unwrap_or_default();
+    comment.trim_matches(|c: char| c.is_whitespace() || ":-–—,;/#\\".contains(c))
 }
 
 /// Tells whether a line is in any of `spans`.

@@ -9,11 +9,10 @@ pub mod left_out;
 pub mod lexer;
 pub mod markers;
 pub mod noise;
-#[allow(dead_code)] // Until it is wired into the totals.
 pub mod omitted;
 mod roots;
 pub mod statements;
-#[allow(dead_code, unused_imports)] // Until it is wired into the totals.
+#[allow(dead_code)] // Until the search for noise reads statements from here.
 pub mod structure;
 
 use std::borrow::Cow;
@@ -23,13 +22,13 @@ use std::path::{Path, PathBuf};
 
 use encoding_rs::Encoding;
 
-pub use code::{is_named_as_code, looks_like_code};
+pub use code::{is_grammar, is_named_as_code, looks_like_code};
 pub use roots::{Roots, slashed};
 
 use crate::support::error::{Error, Result};
 use crate::support::{limits, text};
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Source {
     Missing,
     /// On disk, but not to be read: it may hold secrets.
@@ -39,7 +38,7 @@ pub enum Source {
     Embedded(String),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Located {
     /// Inside a root, with links resolved.
     pub file: PathBuf,
@@ -54,6 +53,11 @@ pub struct Located {
 impl Source {
     pub fn is_stale(&self) -> bool {
         matches!(self, Self::Disk(Located { is_stale: true, .. }))
+    }
+
+    /// The text, if it is there and is what was measured.
+    pub fn measured_text(&self) -> Option<Cow<'_, str>> {
+        if self.is_stale() { None } else { self.text().ok()? }
     }
 
     /// The text, with `\n` for every line end that a compiler counts. It is read anew each time, so that it takes no memory.

@@ -43,6 +43,24 @@ impl BuildPlans {
     }
 }
 
+/// Whether the build around `program` has a rule that links a file of that name.
+pub fn makes(program: &Path) -> bool {
+    let name = program.file_name().unwrap_or_default().to_string_lossy();
+    let is_it = |output: &str| output.trim_matches('"').rsplit(['/', '\\']).next() == Some(&*name);
+    let in_ninja =
+        |text: String| text.lines().filter_map(|line| line.strip_prefix("build ")?.split([':', ' ']).next()).any(is_it);
+    let in_makefiles = |folder: &Path, targets: String| {
+        let targets = targets.split('"').filter_map(|path| path.strip_suffix("DependInfo.cmake"));
+        let mut commands = targets.filter_map(|target| read(&folder.join(target).join("link.txt")));
+        commands.any(|command| command.split_whitespace().any(is_it))
+    };
+    let plan = |folder: &Path| {
+        let of_ninja = read(&folder.join("build.ninja")).map(in_ninja);
+        of_ninja.or_else(|| Some(in_makefiles(folder, read(&folder.join("CMakeFiles/Makefile.cmake"))?)))
+    };
+    program.ancestors().skip(1).find_map(plan).unwrap_or(true)
+}
+
 /// CMake leaves an install script in each folder that it manages. Meson has no folders of other builds in its own.
 fn is_laid_out_by(top: &Path, file: &Path) -> bool {
     let owner = file.ancestors().find(|folder| folder.ends_with("CMakeFiles")).and_then(Path::parent);

@@ -1,5 +1,6 @@
 //! A repository's commits and files. Only plumbing commands run, which heed few of the user's settings.
 
+use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 
 use foldhash::{HashMap, HashSet};
@@ -119,6 +120,18 @@ impl<'a> Repository<'a> {
         // This command takes only paths, and refuses the flag that makes pathspecs literal.
         git::output(self.top, &["--no-literal-pathspecs", "check-ignore", "--quiet", "--", &format!("./{path}")])
             .is_ok()
+    }
+
+    /// The same for many paths at once.
+    pub fn ignored_among(self, paths: &[&str]) -> Vec<String> {
+        let ask = || {
+            let mut list = tempfile::tempfile().ok()?;
+            paths.iter().try_for_each(|path| write!(list, "./{path}\0")).and_then(|()| list.rewind()).ok()?;
+            let arguments = ["--no-literal-pathspecs", "check-ignore", "--no-index", "--stdin", "-z"];
+            git::run(git::command(self.top, &arguments).stdin(list)).ok()
+        };
+        let answer = if paths.is_empty() { None } else { ask() }.unwrap_or_default();
+        git::entries(&answer).map(|path| String::from_utf8_lossy(path).trim_start_matches("./").into()).collect()
     }
 
     /// The content of a file at a commit.

@@ -79,7 +79,7 @@ fn a_missing_source_that_was_not_deleted_still_counts() {
     let compile = "gcc --coverage -c $PWD/a.c -o build/a.o && gcc --coverage -c $PWD/made/b.c -o build/b.o";
     scratch.put("made/b.c", "int idle(void) { return 1; }\n").git(&format!("{compile} && rm made/b.c"));
     assert_eq!(scratch.lines(&["build"]), "0/3");
-    assert_eq!(scratch.git("echo made >> .gitignore").lines(&["build"]), "0/4");
+    assert_eq!(scratch.git("echo made >> .gitignore").lines(&["build", "--all-code"]), "0/4");
 }
 
 /// A project whose `main` calls the function of each part, and whose parts all use a header.
@@ -89,6 +89,7 @@ struct Project {
     parts: Vec<(String, usize)>,
     header_edits: usize,
     target: usize,
+    is_clang: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -143,8 +144,14 @@ impl Project {
     fn build(&self, folder: &str, generator: &str, only_tests: bool) -> String {
         let (target, only) =
             (self.target, if only_tests { format!("--target t{}", self.target) } else { String::new() });
+        let (compiler, flags) = if self.is_clang {
+            ("clang", "-fprofile-instr-generate -fcoverage-mapping")
+        } else {
+            ("gcc", "--coverage")
+        };
+        let configure = format!("CC={compiler} cmake -G '{generator}' -B {folder} '-DCMAKE_C_FLAGS={flags}'");
         format!(
-            "cmake -G '{generator}' -B {folder} -DCMAKE_C_FLAGS=--coverage && cmake --build {folder} {only} && {folder}/t{target}"
+            "{configure} && cmake --build {folder} {only} && LLVM_PROFILE_FILE={folder}/t{target}.profraw {folder}/t{target}"
         )
     }
 }
@@ -163,7 +170,7 @@ fn step() -> impl Strategy<Value = Step> {
 }
 
 fn ran_lines(scratch: &Scratch, folder: &str) -> Vec<String> {
-    let export = scratch.export(&[folder]);
+    let export = scratch.export(&[folder, "--as-recorded"]);
     let of_file = |file: &Value| {
         let lines = list(&file["lines"]).iter().map(|line| format!(" {}:{}", line[0], line[1] != 0));
         text(&file["path"]).to_owned() + &lines.collect::<String>()
@@ -172,15 +179,16 @@ fn ran_lines(scratch: &Scratch, folder: &str) -> Vec<String> {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 10, max_shrink_iters: 0, ..seeded() })]
+    #![proptest_config(Config { cases: 16, max_shrink_iters: 0, ..seeded() })]
 
     #[test]
     fn any_series_of_edits_and_builds_gives_a_clean_builds_figures_or_a_doubt(
         steps in prop::collection::vec(step(), 2..7),
         generator in prop::sample::select(vec!["Ninja", "Unix Makefiles"]),
+        is_clang: bool,
     ) {
         let scratch = Scratch::new();
-        let mut project = Project { parts: (0..4).map(|n| (format!("p{n}.c"), 0)).collect(), ..Project::default() };
+        let mut project = Project { parts: (0..4).map(|n| (format!("p{n}.c"), 0)).collect(), is_clang, ..Project::default() };
         project.write(&scratch);
         scratch.git("git init -qb main && printf 'build\\nclean\\n' > .gitignore && git add . && git commit -qm first");
         scratch.sh(&project.build("build", generator, false));

@@ -13,8 +13,9 @@ fn commit(name: &str) -> String {
 fn two_commits_from_first_build_to_failed_gate() {
     let (scratch, first, second, diff, root) =
         (Scratch::new(), commit("first.info"), commit("second.info"), commit("change.diff"), commit(""));
-    scratch.build(&[&first, "--history", "history.json", "--label", "first", "--date", "2026-01-05"]);
-    let change = ["build", "-o", "site", &second, "--diff", &diff, "--baseline", &first, "--source-root", &root];
+    scratch.build(&[&first, "--history", "history.json", "--label", "first", "--date", "2026-01-05", "--all-code"]);
+    let change =
+        ["build", "--all-code", "-o", "site", &second, "--diff", &diff, "--baseline", &first, "--source-root", &root];
     let with = |more: &[&'static str]| [&change[..], more].concat();
 
     scratch.ok(&with(&[

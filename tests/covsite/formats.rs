@@ -32,8 +32,8 @@ fn each_format_gives_its_lines_functions_and_branches() {
 #[test]
 fn llvm_json_agrees_with_the_lcov_export_of_the_same_run() {
     let scratch = Scratch::new();
-    let [from_json, from_lcov] =
-        ["json", "lcov"].map(|format| scratch.export(&[&fixture(&format!("googletest/llvm/export.{format}.gz"))]));
+    let [from_json, from_lcov] = ["json", "lcov"]
+        .map(|format| scratch.export(&[&fixture(&format!("googletest/llvm/export.{format}.gz")), "--as-recorded"]));
     assert!(totals(&from_json).ends_with("mcdc 12/303"));
     for (json, lcov) in list(&from_json["files"]).iter().zip(list(&from_lcov["files"])) {
         assert_eq!(

@@ -17,7 +17,7 @@ fn work_tree() -> Scratch {
 }
 
 fn files_and_lines(scratch: &Scratch, arguments: &[&str]) -> String {
-    let summary = scratch.summary(arguments);
+    let summary = scratch.summary(&[arguments, &["--all-code"]].concat());
     format!("{} {} {}", summary["files"], totals(&summary), warning_codes(&summary).join(" ")).trim().into()
 }
 

@@ -6,6 +6,7 @@ mod clang;
 mod clang_builds;
 mod command_line;
 mod damage;
+mod defaults;
 mod exports;
 mod folding;
 mod formats;

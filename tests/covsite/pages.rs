@@ -86,10 +86,11 @@ fn a_genhtml_site_gives_what_its_tracefile_does_and_its_source() {
     };
     let measured = scratch.export(&[&fixture("genhtml-sites/ledger.info")]);
     for site in ["v1.13", "v1.16-demangled"] {
-        let viewed = scratch.export(&[&fixture(&format!("genhtml-sites/{site}")), "--strict"]);
+        let viewed = scratch.export(&[&fixture(&format!("genhtml-sites/{site}")), "--strict", "--no-unused"]);
         assert_eq!((totals(&viewed), lines_of(&viewed)), (totals(&measured), lines_of(&measured)), "{site}");
     }
-    scratch.build(&[&fixture("genhtml-sites/v2.5")]).out.find("19/25").unwrap();
+    // The page's source shows one unused function.
+    scratch.build(&[&fixture("genhtml-sites/v2.5")]).out.find("19/26").unwrap();
     assert!(scratch.page("file/ledger-h").contains("cents_ &lt; other.cents_"));
 }
 

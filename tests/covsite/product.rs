@@ -11,13 +11,33 @@ fn project() -> Scratch {
 }
 
 #[test]
-fn only_product_code_counts_on_request_and_the_settings_overrule_the_names() {
+fn only_product_code_counts_and_the_settings_overrule_the_names() {
     let scratch = project();
+    let run = scratch.ok(&["summary", "in", "--format", "json"]);
+    run.says("set aside 1 test file (db/table_test.cc), 1 third-party file (third_party/); --all-code");
+    assert_eq!((totals(&run.json()).as_str(), &run.json()["all"]["lines"]["total"]), ("lines 1/2", &8.into()));
+    assert_eq!(totals(&scratch.summary(&["in", "--all-code"])), "lines 1/8");
+    assert_eq!(totals(&scratch.summary(&["in", "--as-recorded", "--product-only"])), "lines 1/2");
+    assert_eq!(totals(&scratch.summary(&["in", "--exclude", "table.cc"])), "lines 0/6");
+    scratch.put("in/covsite.toml", "[code]\nproduct = ['zlib']\ntest = ['db']\n");
+    assert_eq!(totals(&scratch.summary(&["in"])), "lines 0/2");
+    scratch.put("in/covsite.toml", "as_recorded = true");
     assert_eq!(totals(&scratch.summary(&["in"])), "lines 1/8");
     assert_eq!(totals(&scratch.summary(&["in", "--product-only"])), "lines 1/2");
-    assert_eq!(totals(&scratch.summary(&["in", "--product-only", "--exclude", "table.cc"])), "lines 0/6");
-    scratch.put("in/covsite.toml", "product_only = true\n[code]\nproduct = ['zlib']\ntest = ['db']\n");
-    assert_eq!(totals(&scratch.summary(&["in"])), "lines 0/2");
+}
+
+#[test]
+fn other_code_has_its_pages_and_stays_in_the_json_export_alone() {
+    let scratch = project();
+    scratch.put("db/table_test.cc", "a;\nb;\nc;\nexpect_this;\n").build(&["in"]);
+    assert!(scratch.read("site/index.html").contains("#other>2 files of tests and other code<"));
+    assert!(scratch.read("site/not-counted.html").contains("table_test.cc"));
+    assert!(!scratch.read("site/files.html").contains("table_test.cc"));
+    let page = scratch.page("file/table-test-cc");
+    assert!(page.contains("expect_this") && page.contains("Not counted: test code"));
+    assert!(!scratch.ok(&["export", "in", "--format", "lcov"]).out.contains("table_test"));
+    scratch.ok(&["export", "in", "--format", "json", "-o", "kept.json"]);
+    assert_eq!(totals(&scratch.summary(&["kept.json", "--all-code"])), "lines 1/8");
 }
 
 #[test]

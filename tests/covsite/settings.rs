@@ -25,7 +25,7 @@ fn globs_choose_files() {
         (&["--include", "z/src/b.c"], "lines 0/1"),
     ];
     for (flags, expected) in cases {
-        assert_eq!(totals(&scratch.summary(&[&["a.info"], flags].concat())), expected, "{flags:?}");
+        assert_eq!(totals(&scratch.summary(&[&["a.info", "--all-code"], flags].concat())), expected, "{flags:?}");
     }
     scratch.exits(1, &["summary", "a.info", "--include", "nothing"]).says("leaves none");
 }
@@ -33,9 +33,11 @@ fn globs_choose_files() {
 #[test]
 fn components_are_the_top_folders_unless_the_file_names_them() {
     let scratch = Scratch::tracing(TREE);
-    assert_eq!(components(&scratch.summary(&["."])), ["src: lines 2/2", "vendor/z/src: lines 0/1"]);
-    scratch
-        .put("covsite.toml", "title = 'Mine'\nexclude = ['*_test.c']\n[[component]]\nname = 'Core'\npaths = ['src']");
+    assert_eq!(components(&scratch.summary(&[".", "--all-code"])), ["src: lines 2/2", "vendor/z/src: lines 0/1"]);
+    scratch.put(
+        "covsite.toml",
+        "title = 'Mine'\nproduct_only = false\nexclude = ['*_test.c']\n[[component]]\nname = 'Core'\npaths = ['src']",
+    );
     assert_eq!(components(&scratch.summary(&["."])), ["Core: lines 1/1", "Other files: lines 0/1"]);
     assert_eq!(
         components(&scratch.summary(&["a.info", "--config", "covsite.toml", "--exclude", "vendor"])),
@@ -96,7 +98,7 @@ fn noise_filters_say_what_they_removed() {
         ),
     ];
     for (flags, expected, removed) in cases {
-        let arguments = [&["a.info"], flags].concat();
+        let arguments = [&["a.info", "--as-recorded"], flags].concat();
         assert_eq!(totals(&scratch.summary(&arguments)), expected);
         scratch.build(&arguments).says(removed);
         assert!(scratch.read("site/reports.html").contains(removed));
@@ -106,7 +108,9 @@ fn noise_filters_say_what_they_removed() {
 #[test]
 fn a_file_that_is_near_but_not_read_gets_a_note() {
     let scratch = Scratch::tracing(TREE);
-    scratch.put("out/b.info", scratch.read("a.info")).put("out/covsite.toml", "[fail_under]\nlines = 99");
+    scratch
+        .put("out/b.info", scratch.read("a.info"))
+        .put("out/covsite.toml", "product_only = false\n[fail_under]\nlines = 99");
     scratch.ok(&["summary", "out/b.info"]).says("covsite.toml is not in an input folder");
     assert!(!scratch.exits(3, &["summary", "out"]).err.contains("--config"));
     assert!(!scratch.ok(&["summary", "a.info"]).err.contains("--config"));
@@ -116,7 +120,7 @@ fn a_file_that_is_near_but_not_read_gets_a_note() {
 fn both_names_of_the_file_are_found_at_the_root_and_a_flag_undoes_a_key() {
     for name in ["covsite.toml", ".covsite.toml"] {
         let scratch = Scratch::tracing(TREE);
-        scratch.put(name, "no_branches = true\nno_source = true\n[fail_under]\nlines = 99");
+        scratch.put(name, "no_branches = true\nproduct_only = false\n[fail_under]\nlines = 99");
         scratch.exits(3, &["summary", "a.info"]).says("--no-branches");
         assert!(!scratch.exits(3, &["summary", "a.info", "--with-branches"]).err.contains("--no-branches"));
         scratch.put("covsite.toml", "").put(".covsite.toml", "");

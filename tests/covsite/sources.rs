@@ -32,7 +32,7 @@ fn a_missing_source_is_one_note_and_a_root_finds_it() {
 #[test]
 fn a_namesake_in_another_folder_is_not_shown() {
     let scratch = Scratch::tracing("SF:/ci/src/a.c|DA:1,1|end_of_record|SF:/ci/vendor/src/a.c|DA:1,1|end_of_record");
-    scratch.put("src/a.c", "ours\n").build(&["a.info"]).says("vendor/src/a.c");
+    scratch.put("src/a.c", "ours\n").build(&["a.info", "--all-code"]).says("vendor/src/a.c");
     assert_eq!(scratch.tree("site").values().filter(|page| page.contains(">ours")).count(), 1);
 }
 

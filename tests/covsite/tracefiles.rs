@@ -160,10 +160,10 @@ fn a_file_with_nothing_to_measure_is_not_counted() {
 fn googletest_matches_lcov() {
     let (scratch, reports) = (Scratch::new(), fixture("googletest/lcov1"));
     assert_eq!(
-        totals(&scratch.summary(&[&reports])),
+        totals(&scratch.summary(&[&reports, "--as-recorded"])),
         "lines 3093/6797 functions 985/1600 symbols 1570/2635 branches 2146/12231"
     );
-    scratch.ok(&["summary", &reports]).says("55 system headers");
+    scratch.ok(&["summary", &reports, "--as-recorded"]).says("55 system headers");
     let all = totals(&scratch.summary(&[&fixture("googletest/lcov2"), "--keep-system-headers"]));
     assert!(all.starts_with("lines 4867/9271") && all.ends_with("symbols 4421/7031 branches 2468/13047"), "{all}");
 }

@@ -6,7 +6,8 @@ use super::schema::{BranchTestsEntry, Document, FileEntry, LineTests, SCHEMA, Sy
 use crate::formats::json::for_each_document;
 use crate::formats::{Reading, Unreadable};
 use crate::model::{
-    BranchTests, FileCoverage, Line, LineRange, PageFacts, Region, SourceHash, Symbol, TestId, TestSet, Totals,
+    BranchTests, FileCoverage, Line, LineRange, MarkedLine, PageFacts, Region, SourceHash, Sum, Symbol, TestId,
+    TestSet, Totals,
 };
 
 #[derive(Deserialize)]
@@ -35,14 +36,38 @@ pub fn read(text: &str, reading: &mut Reading<'_>) -> Result<(), Unreadable> {
             _ => reading.test(Some(name)),
         };
         let tests: Vec<_> = document.tests.iter().zip(0..).map(test).collect();
-        for file in document.files {
+        for mut file in document.files {
             if let Some(path) = reading.path("", &file.path, None) {
+                let (excluded, unused) = (file.excluded.take(), std::mem::take(&mut file.unused_functions));
                 let mut data = coverage(file, &tests, reading);
+                if let Some(excluded) = excluded {
+                    data = with_excluded(data, coverage(*excluded, &tests, reading));
+                }
+                if !unused.is_empty() {
+                    data.uncount(&unused);
+                    data.unused = unused.into_owned();
+                }
                 reading.measurement(path, &mut data, None);
             }
         }
         Ok(())
     })
+}
+
+/// The records as they were before the markers, and the lines that those were on.
+fn with_excluded(mut kept: FileCoverage, mut excluded: FileCoverage) -> FileCoverage {
+    kept.normalise();
+    let starts = excluded.symbols.iter().filter_map(Symbol::start).filter(|&line| kept.line(line).is_none());
+    let whole = excluded.lines.iter().map(|line| line.number).chain(starts);
+    // Where a marker took only some of a line's branches, all of them count again.
+    let without_branches = excluded.branches.iter().map(|branch| branch.line);
+    let without_branches = without_branches
+        .filter(|&line| kept.line(line).is_some() && kept.totals_in(&(line..=line)).branches.total == 0);
+    let marked = whole.map(|line| (line, false)).chain(without_branches.map(|line| (line, true)));
+    excluded.marked = marked.map(|(line, only_branches)| MarkedLine { line, only_branches }).collect();
+    let mut sum = Sum::from(kept);
+    sum.add(&mut excluded, None);
+    sum.finish()
 }
 
 fn coverage(file: FileEntry<'_>, tests: &[Option<TestId>], reading: &mut Reading<'_>) -> FileCoverage {

@@ -6,7 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::records::{BranchEntry, ConditionEntry, InstanceEntry};
 use crate::formats::StoredDoubt;
-use crate::model::{Count, FileCoverage, Place, Ratio, ReportTests, Symbol, TestId, TestSet, TestVector, Totals};
+use crate::model::{
+    Count, FileCoverage, Place, Ratio, ReportTests, Symbol, TestId, TestSet, TestVector, Totals, UnusedFunction,
+};
 
 /// The version of the export and of the summary.
 pub const SCHEMA: u32 = 1;
@@ -93,6 +95,15 @@ pub struct FileEntry<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[serde(rename = "unsettled")]
     pub unreconciled: Option<UnreconciledEntry<'a>>,
+    /// Their lines and symbols are among the others.
+    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    pub unused_functions: Cow<'a, [UnusedFunction]>,
+    /// The records that exclusion markers took out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub excluded: Option<Box<FileEntry<'a>>>,
+    /// Only for code that is not product.
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    pub category: Option<&'static str>,
 }
 
 /// The records as the reports gave them, where some were found to be one. A merge starts from these.
@@ -127,6 +138,9 @@ impl<'a> FileEntry<'a> {
             regions: data.regions.iter().map(|region| (region.place, region.count)).collect(),
             instantiations: data.instances.iter().map(Into::into).collect(),
             macro_lines: data.macro_lines.clone(),
+            unused_functions: data.unused[..].into(),
+            excluded: None,
+            category: None,
             unreconciled: data.unreconciled.as_ref().map(|unreconciled| UnreconciledEntry {
                 symbols: unreconciled.symbols.iter().map(|symbol| SymbolEntry::new(symbol, None)).collect(),
                 branches: BranchEntry::list(&unreconciled.branches),
@@ -196,6 +210,8 @@ pub struct FunctionSummary<'a> {
     pub estimated: bool,
     pub calls: Count,
     pub state: &'static str,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub unused: bool,
     pub lines: Option<Ratio>,
     pub branches: Option<Ratio>,
 }

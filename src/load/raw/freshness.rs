@@ -26,8 +26,8 @@ use crate::trust::build_plan::{BuildPlans, Standing};
 use crate::trust::edits::Edits;
 use crate::trust::fit::{self, SourceLines};
 
-const LEFTOVER: &str = "left over from an earlier build, of a source that has changed or is no longer built";
-const STALE_RECORDS: &str = "only the records of sources that have changed since it was compiled";
+pub(super) const LEFTOVER: &str = "left over from an earlier build, of a source that has changed or is no longer built";
+pub(super) const STALE_RECORDS: &str = "only the records of sources that have changed since it was compiled";
 
 /// It remembers what it has seen, so that the whole build can be read once, and then any part of it again.
 pub struct Freshness<'a> {
@@ -53,7 +53,7 @@ struct OnDisk {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Change {
+pub(super) enum Change {
     Edited,
     Deleted,
 }
@@ -95,13 +95,8 @@ impl<'a> Freshness<'a> {
                 return Ok(leftover(&units[at]));
             }
             let held = hold(at);
-            let is_older = |(path, _): &(SourcePath, _)| {
-                let saved = (*self.as_recorded(path)).as_ref().and_then(|source| source.saved);
-                saved.zip(dates[at]).is_some_and(|(saved, compiled)| saved <= compiled.time)
-                    || matches!(locked(&self.relocated).get(path), Some(None))
-            };
             // Every path is looked up, since the search for moved sources needs them all.
-            if !self.checks_sources || held.files.iter().filter(|file| !is_older(file)).count() == 0 {
+            if held.files.iter().filter(|(path, _)| self.may_have_changed(path, dates[at])).count() == 0 {
                 return Ok(pass(at, held));
             }
             Err(at)
@@ -145,6 +140,18 @@ impl<'a> Freshness<'a> {
         Some(fit::hash(&source::read_bytes(&source.file).ok()?))
     }
 
+    /// False if the dates alone show that the source is what was `compiled`, or if it is nowhere to be found.
+    pub(super) fn may_have_changed(&self, path: &SourcePath, compiled: Option<FileDate>) -> bool {
+        let saved = (*self.as_recorded(path)).as_ref().and_then(|source| source.saved);
+        self.checks_sources
+            && saved.zip(compiled).is_none_or(|(saved, compiled)| saved > compiled.time)
+            && !matches!(locked(&self.relocated).get(path), Some(None))
+    }
+
+    pub(super) fn standing_of(&self, object: &Path) -> Standing {
+        self.plans.standing_of(object)
+    }
+
     fn as_recorded(&self, path: &SourcePath) -> std::sync::Arc<Option<OnDisk>> {
         self.as_recorded.get(path.clone(), || {
             let file = identity::file_as_recorded(&self.speller.spelling_of(path).path, self.roots)?;
@@ -153,7 +160,7 @@ impl<'a> Freshness<'a> {
     }
 
     /// Looks for the sources that are not where they were recorded. That takes all paths, since they prove each other.
-    fn relocate(&self) {
+    pub(super) fn relocate(&self) {
         let paths = self.as_recorded.keys();
         let mut relocated = locked(&self.relocated).clone();
         if paths.iter().all(|path| relocated.contains_key(path)) {
@@ -172,7 +179,7 @@ impl<'a> Freshness<'a> {
         (*self.as_recorded(path)).clone().or_else(|| locked(&self.relocated).get(path)?.clone())
     }
 
-    fn change(&self, path: &SourcePath, data: &FileCoverage, compiled: FileDate) -> Option<Change> {
+    pub(super) fn change(&self, path: &SourcePath, data: &FileCoverage, compiled: FileDate) -> Option<Change> {
         let OnDisk { file, saved, is_relocated } = self.on_disk(path)?;
         let Some(saved) = saved else { return self.edits.was_deleted(&file).then_some(Change::Deleted) };
         // The dates of a build that was moved may be those of the move.
@@ -180,7 +187,7 @@ impl<'a> Freshness<'a> {
             return None;
         }
         // `#line` directives give a grammar's or a template's lines only roughly.
-        let is_exact = lexer::is_c_family(path.file_name(), "") && !is_grammar(&file);
+        let is_exact = lexer::is_c_family(path.file_name(), "") && !source::is_grammar(path.file_name());
         let fits = |bytes: &[u8]| {
             let text = decode(bytes);
             let text = unix_line_ends(&text);
@@ -210,8 +217,7 @@ impl<'a> Freshness<'a> {
         match main.and_then(|main| Some((changes[main]?, &held.files[main].0))) {
             // The build has not run since. If the source was only renamed, its code is missing from the figures.
             Some((Change::Deleted, path)) if is_built => {
-                let message = "this source is gone, but the build still has it; build again, and run the tests";
-                return vec![ReadResult::warning(Code::StaleSource, &self.name_of(path), message)];
+                return vec![self.still_built(path)];
             }
             Some((Change::Deleted, _)) => return leftover(unit),
             Some((Change::Edited, path)) if newer(path).is_some() && !is_built => return leftover(unit),
@@ -220,27 +226,18 @@ impl<'a> Freshness<'a> {
         let Held { files, mut outcomes } = held;
         let mut kept = Vec::new();
         for ((path, data), change) in files.into_iter().zip(changes) {
-            let (name, object) = (self.name_of(&path), unit.origin.label);
-            let warning = |message: String| {
-                ReadResult::Warning(
-                    Diagnostic::new(Code::StaleSource, &name, None, message).within(FaultScope::file(&path)),
-                )
-            };
+            let object = unit.origin.label;
             match (change, newer(&path)) {
                 (None, _) => kept.push((path, data)),
                 (Some(Change::Edited), None) => {
-                    outcomes.push(warning(
-                        "this source was edited after the build; build it, and run the tests again".into(),
-                    ));
+                    outcomes.push(self.edited_since_build(&path));
                     kept.push((path, data));
                 }
                 // A clean build would have more functions here, or more hits.
                 (Some(Change::Edited), Some(known))
                     if data.symbols.iter().any(|symbol| symbol.calls.ran() || !known.contains(&symbol.raw)) =>
                 {
-                    outcomes.push(warning(format!(
-                        "{object} was compiled before this source changed, and its records of it are not counted; build all targets, and run the tests again"
-                    )));
+                    outcomes.push(self.outdated(object, &path));
                 }
                 _ => outcomes.push(ReadResult::Skipped(STALE_RECORDS, object.into())),
             }
@@ -248,16 +245,36 @@ impl<'a> Freshness<'a> {
         release(unit, Held { files: kept, outcomes }, sink)
     }
 
+    pub(super) fn still_built(&self, path: &SourcePath) -> ReadResult {
+        let message = "this source is gone, but the build still has it; build again, and run the tests";
+        ReadResult::warning(Code::StaleSource, &self.name_of(path), message)
+    }
+
+    pub(super) fn edited_since_build(&self, path: &SourcePath) -> ReadResult {
+        self.warning(path, "this source was edited after the build; build it, and run the tests again".into())
+    }
+
+    pub(super) fn outdated(&self, object: &str, path: &SourcePath) -> ReadResult {
+        let remedy = "build all targets, and run the tests again";
+        self.warning(
+            path,
+            format!(
+                "{object} was compiled before this source changed, and its records of it are not counted; {remedy}"
+            ),
+        )
+    }
+
+    fn warning(&self, path: &SourcePath, message: String) -> ReadResult {
+        ReadResult::Warning(
+            Diagnostic::new(Code::StaleSource, &self.name_of(path), None, message).within(FaultScope::file(path)),
+        )
+    }
+
     /// For messages, which show no path of this machine.
     fn name_of(&self, path: &SourcePath) -> String {
         let in_project = |source: OnDisk| Some(source::slashed(source.file.strip_prefix(self.roots.project()?).ok()?));
         self.on_disk(path).and_then(in_project).unwrap_or_else(|| path.file_name().into())
     }
-}
-
-fn is_grammar(file: &Path) -> bool {
-    file.extension()
-        .is_some_and(|extension| ["y", "yy", "ypp", "l", "ll", "lpp"].iter().any(|known| extension == *known))
 }
 
 fn leftover(unit: &Unit<'_>) -> Vec<ReadResult> {

@@ -75,7 +75,7 @@ impl Build {
         let of = |kind: Raw| data.iter().filter(|file| file.kind == kind).map(|file| &file.input).collect::<Vec<_>>();
         let mut outcomes = self.objects.read(&of(Raw::Counters), extent, &self.tools, freshness, sink, stages);
         let profiles = (&of(Raw::Profile)[..], &of(Raw::MergedProfile)[..]);
-        outcomes.extend(self.programs.read(profiles, extent, &self.tools, sink, stages));
+        outcomes.extend(self.programs.read(profiles, extent, &self.tools, freshness, sink, stages));
         if data.is_empty() && !self.is_empty() {
             outcomes
                 .push(ReadResult::Note("the build has no counters, so all of it counts at 0%; run its tests".into()));

@@ -120,10 +120,8 @@ impl Objects {
         }
         objects.retain(|(_, counters)| extent == Extent::Whole || !counters.is_empty());
         if !objects.is_empty() {
-            let units: Vec<_> = objects
-                .iter()
-                .map(|(notes, _)| Unit { origin: notes.origin(), file: notes.file(), main: None })
-                .collect();
+            let units: Vec<_> =
+                objects.iter().map(|(notes, _)| Unit { origin: notes.origin(), file: notes.file() }).collect();
             let read = |at: usize, sink: &dyn Sink| read_object(objects[at].0, &objects[at].1, tools, sink);
             outcomes.extend(freshness.read(&units, &read, sink, stages));
             outcomes.extend(accumulation_note(&objects));

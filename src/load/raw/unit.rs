@@ -10,19 +10,14 @@ use crate::support::threads::{locked, unlocked};
 /// What one run of a compiler recorded.
 pub struct Unit<'a> {
     pub origin: Origin<'a>,
-    /// The notes, object or program that holds it. Its date is taken for that of the compile.
+    /// Its notes, whose date is taken for that of the compile.
     pub file: &'a Path,
-    /// The source that was compiled, if the data says. gcc's notes do not.
-    pub main: Option<SourcePath>,
 }
 
 impl Unit<'_> {
-    /// Its place among `paths`. Build systems name an object after its source, with or without the extension, and may
+    /// The place among `paths` of the source that was compiled. Build systems name an object after its source, with or without the extension, and may
     /// put a target or folders in front: `calc.c.gcno`, `tests-calc.gcno`, `src_calc.c.gcno`.
-    pub fn main_source<'p>(&self, mut paths: impl Iterator<Item = &'p SourcePath>) -> Option<usize> {
-        if let Some(main) = &self.main {
-            return paths.position(|path| path == main);
-        }
+    pub fn main_source<'p>(&self, paths: impl Iterator<Item = &'p SourcePath>) -> Option<usize> {
         let object = self.file.file_stem()?.to_str()?;
         let matching_length = |path: &SourcePath| {
             let names = [path.file_name(), path.file_name().rsplit_once('.')?.0];

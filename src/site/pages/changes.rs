@@ -78,6 +78,18 @@ fn of_patch<'a>(page: Page<'a>, frame: &Frame<'a>, patch: &'a Patch, code: Hunks
         lines: counted(patch.total.total, "line"),
         missed: Number(patch.total.missed()),
         is_empty: patch.total.total == 0,
+        uncompiled_lines: paged(
+            page,
+            frame,
+            ("not-built", "Changed lines that are not built"),
+            &lines::by_file(page, patch.all().map(|(at, file)| (at, &file.uncompiled[..]))),
+        )?,
+        excluded_lines: paged(
+            page,
+            frame,
+            ("excluded", "Changed lines that are excluded"),
+            &lines::by_file(page, patch.all().map(|(at, file)| (at, &file.excluded[..]))),
+        )?,
         missed_lines: paged(page, frame, ("missed", "Changed lines that no test runs"), &missed)?,
         files: paged(
             page,

@@ -17,26 +17,32 @@ use crate::site::view::pages::{self, SourceText};
 use crate::site::view::table::Table;
 use crate::source::Source;
 use crate::support::error::Result;
-use crate::support::text::Grouped;
+use crate::support::text::{Grouped, counted};
 use crate::support::threads::locked;
 
 /// More than most pages take besides their lines and rows.
 const FRAME_BYTES: usize = 8192;
 
 pub fn write(site: &Site<'_>, at: usize) -> Result<()> {
-    let (analysis, file, page) = (site.analysis, &site.project.files[at], site.page(site.urls.files[at].as_str()));
+    let (analysis, file, page) = (site.analysis, site.project.any_file(at), site.page(site.urls.files[at].as_str()));
     let options = &analysis.settings.options;
-    let patched = analysis.patch.as_ref().and_then(|patch| patch.files.get(&at));
-    let change = analysis.comparison.as_ref().and_then(|comparison| comparison.files[at].as_ref());
+    let patched = analysis.patch.as_ref().and_then(|patch| patch.get(at));
+    let change = analysis.comparison.as_ref().and_then(|comparison| comparison.files.get(at)?.as_ref());
+    let counts = at < site.project.files.len();
     let mut frame = Frame {
-        crumbs: folder_crumbs(page, file.folder),
         cards: cards(page, &file.totals, change.map(|change| change.before), false),
-        facts: facts(file),
-        ..frame_of(page, url::FILES, "file", file.file_name(), [at])
+        facts: facts(file, counts),
+        ..match counts {
+            true => Frame {
+                crumbs: folder_crumbs(page, file.folder),
+                ..frame_of(page, url::FILES, "file", file.file_name(), [at])
+            },
+            false => frame_of(page, url::UNCOUNTED, "file", file.name.as_str(), [at]),
+        }
     };
     frame.cards.extend(patched.and_then(|patched| card(page, "Patch", patched.lines)));
 
-    let has_lines = !file.data.lines.is_empty() || !file.data.branches.is_empty();
+    let has_lines = !file.data.lines.is_empty() || !file.data.branches.is_empty() || !file.left_out.is_empty();
     let code = (has_lines && !options.no_source).then(|| readable_code(site, file, &mut frame)).flatten();
     let text = match &code {
         Some(_) => SourceText::Shown,
@@ -47,10 +53,9 @@ pub fn write(site: &Site<'_>, at: usize) -> Result<()> {
     let (code, tests) =
         (code.unwrap_or_default(), if site.project.has_tests() { TestSets::of(file) } else { TestSets::default() });
 
-    let runs = analysis
-        .blame
-        .iter()
-        .flat_map(|blame| blame.files[at].iter().map(|(run, origin)| (run, &blame.origins[*origin])));
+    let runs = analysis.blame.iter().flat_map(|blame| {
+        blame.files.get(at).into_iter().flatten().map(|(run, origin)| (run, &blame.origins[*origin]))
+    });
     let origins: Vec<_> = runs.map(|(run, origin)| (run.clone(), origin_label(origin))).collect();
     let lost = change.map_or_else(Vec::new, |change| sorted_union(&change.lost.lines, &change.lost.branches));
     let shifts = [
@@ -58,7 +63,7 @@ pub fn write(site: &Site<'_>, at: usize) -> Result<()> {
         (Shift::Lost, &lost[..]),
         (Shift::Gained, change.map_or(&[][..], |change| &change.gained.lines)),
     ];
-    let functions = file_functions::table(page, at, &tests)?;
+    let functions = if counts { file_functions::table(page, at, &tests)? } else { None };
     if has_lines && functions.is_some() {
         let tab = |id, name: String| Link::new(page.href(page.url, Anchor::Named(id)), name);
         frame.tabs = vec![
@@ -97,9 +102,25 @@ fn origin_label(origin: &Origin) -> String {
     }
 }
 
-fn facts(file: &File) -> Vec<String> {
+fn facts(file: &File, counts: bool) -> Vec<String> {
     let mut facts = Vec::new();
-    facts.extend((file.category != CodeCategory::Product).then(|| format!("Taken for {} code", file.category.key())));
+    if !counts {
+        facts.push(format!("Not counted: {}", file.standing()));
+    } else if file.category != CodeCategory::Product {
+        facts.push(format!("Taken for {} code", file.category.key()));
+    }
+    let unused = file.functions.iter().filter(|function| file.is_unused(function)).count() as u64;
+    let amounts = [
+        (unused, "unused function", "counted as missed"),
+        (file.lines_excluded(&(0..=u32::MAX)), "line", "excluded"),
+        (file.lines_not_built(), "line", "not built"),
+    ];
+    facts.extend(
+        amounts
+            .iter()
+            .filter(|(count, ..)| *count > 0)
+            .map(|(count, noun, fate)| format!("{} {fate}", counted(*count, noun))),
+    );
     if let Some(page) = &file.data.page {
         let origin = if file.data.lines.is_empty() {
             "From a function table, which has no source or line counts"

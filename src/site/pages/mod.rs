@@ -11,3 +11,4 @@ pub mod reports;
 pub mod scope;
 pub mod tests;
 pub mod trees;
+pub mod uncounted;

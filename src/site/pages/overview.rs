@@ -4,6 +4,7 @@ use crate::index::ROOT;
 use crate::index::rankings::{self, Rankings};
 use crate::model::common_folder;
 use crate::site::context::{Page, Site};
+use crate::site::markdown;
 use crate::site::parts::frame::{card, cards, frame_of, gate_alerts, patch_card, project_cards, top_frame};
 use crate::site::parts::long_table::paged;
 use crate::site::parts::rankings::{next_classes, next_functions, tables};
@@ -11,9 +12,9 @@ use crate::site::parts::table::names;
 use crate::site::parts::totals::{self, Item};
 use crate::site::parts::treemap::treemap;
 use crate::site::parts::trend::trend;
-use crate::site::view::frame::{Alert, Frame};
+use crate::site::url::{self, Anchor};
+use crate::site::view::frame::{Alert, Frame, Link};
 use crate::site::view::pages;
-use crate::site::{markdown, url};
 use crate::support::error::Result;
 use crate::support::text::counted;
 use crate::vcs;
@@ -50,6 +51,10 @@ pub fn write(site: &Site<'_>, ranked: &Rankings, faults: &SourceFaults) -> Resul
         )
     };
     page.write(&pages::Overview {
+        unused: Some(project.unused_functions())
+            .filter(|count| *count > 0)
+            .map(|count| counted(count, "unused function")),
+        uncounted: uncounted(page),
         parts: parts?,
         trend: trend(site, |run| Some(run.totals)),
         treemap: treemap(page, 0..project.files.len()),
@@ -60,6 +65,19 @@ pub fn write(site: &Site<'_>, ranked: &Rankings, faults: &SourceFaults) -> Resul
         notes: analysis.settings.notes.as_deref().map(markdown::render),
         frame,
     })
+}
+
+fn uncounted(page: Page<'_>) -> Vec<Link<'_>> {
+    let project = page.site.project;
+    let kinds = [
+        (project.uncounted.other_code().count() as u64, "file", "of tests and other code", "other"),
+        (project.lines_excluded(), "line", "excluded", "excluded"),
+        (project.lines_not_built(), "line", "not built", "not-built"),
+    ];
+    let link = |(count, noun, what, id)| {
+        Link::new(page.href(url::UNCOUNTED, Anchor::Named(id)), format!("{} {what}", counted(count, noun)))
+    };
+    kinds.into_iter().filter(|(count, ..)| *count > 0).map(link).collect()
 }
 
 fn facts(site: &Site<'_>) -> Vec<String> {

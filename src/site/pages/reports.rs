@@ -30,7 +30,7 @@ pub fn write(site: &Site<'_>, source_warnings: &[Diagnostic], missing: &[usize])
         warnings: paged(page, &frame, ("warnings", "Warnings"), &faults(log.warnings.iter().chain(source_warnings)))?,
         missing: paged(page, &frame, ("missing", "Sources that were not found"), &missing)?,
         removals: paged(page, &frame, ("filters", "Left out"), &removals(&log.removals))?,
-        classed: paged(page, &frame, ("classed", "Test and third-party code"), &classifications(&log.classifications))?,
+        classed: paged(page, &frame, ("classed", "Code that is not product"), &classifications(&log.classifications))?,
         notes: log.notes.iter().map(|note| note.as_str().into()).collect(),
         reports: paged(page, &frame, ("reports", "Read"), &reports(&log.reports))?,
         frame,
@@ -58,7 +58,7 @@ fn removals<'a>(removals: &'a [Removal]) -> Plan<'a> {
 }
 
 fn classifications<'a>(classifications: &'a [Classification]) -> Plan<'a> {
-    let entries = classifications.iter().flat_map(|Classification { category, rule, files }| {
+    let entries = classifications.iter().flat_map(|Classification { category, rule, files, .. }| {
         let text = format!("Taken for {} code: {rule}", category.key()).into();
         let heading = Entry::group(Group { text, remark: counted(files.len(), "file"), ..Group::default() });
         std::iter::once(heading).chain(files.iter().map(Entry::Item))

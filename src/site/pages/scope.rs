@@ -14,7 +14,7 @@ use crate::site::view::frame::{Frame, Link};
 use crate::site::view::pages;
 use crate::site::view::table::{Group, Name, Table};
 use crate::support::error::Result;
-use crate::support::text::Grouped;
+use crate::support::text::{Grouped, counted};
 use crate::symbol::ANONYMOUS;
 use crate::symbol::readable::is_inline_namespace;
 
@@ -35,6 +35,12 @@ pub fn write(site: &Site<'_>, at: usize) -> Result<()> {
     let frame = Frame {
         crumbs: crumbs(page, scope),
         separator: "::",
+        facts: site
+            .excluded_by_scope
+            .get(&*scope.name)
+            .map(|lines| format!("{} excluded", counted(*lines, "line")))
+            .into_iter()
+            .collect(),
         cards: cards(page, &scope.totals, before, scope.is_estimated),
         sources: scope.files.iter().take_while(|_| has_few_files).map(source).collect(),
         title,
@@ -128,7 +134,11 @@ fn own_functions<'a>(page: Page<'a>, scope: &'a Scope) -> Plan<'a> {
         let (name, (file, function)) = (functions::name(page, *id), project.function(*id));
         Name {
             listed_as: Some(id.index),
-            tag: if is_grouped && !by_file && !function.is_shadowed() { "" } else { name.tag },
+            tag: if is_grouped && !by_file && !function.is_shadowed() && !file.is_unused(function) {
+                ""
+            } else {
+                name.tag
+            },
             note: if !by_file && scope.files.len() > 1 { functions::place(file, function) } else { Text::default() },
             ..name
         }

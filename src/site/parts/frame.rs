@@ -26,7 +26,7 @@ pub fn frame_of<'a>(
     heading: impl Into<Text<'a>>,
     files: impl IntoIterator<Item = usize>,
 ) -> Frame<'a> {
-    let paths = || Some(files.into_iter().map(|at| &page.site.project.files[at].path).collect());
+    let paths = || Some(files.into_iter().map(|at| &page.site.project.any_file(at).path).collect());
     frame_relying_on(page, within, kind, heading, paths)
 }
 
@@ -104,7 +104,7 @@ pub fn folder_crumbs(page: Page<'_>, folder: usize) -> Vec<Link<'_>> {
 }
 
 pub fn card(page: Page<'_>, title: &'static str, ratio: Ratio) -> Option<Card> {
-    Some(Card { title, figure: page.site.figure(ratio, false)?, change: None, product: None })
+    Some(Card { title, figure: page.site.figure(ratio, false)?, change: None })
 }
 
 /// One for each metric that was measured.
@@ -112,27 +112,16 @@ pub fn cards(page: Page<'_>, totals: &Totals, before: Option<Totals>, is_estimat
     let card = |(metric, ratio): (Metric, Ratio)| {
         let figure = page.site.figure(ratio, is_estimated && metric.is_by_line())?;
         let change = before.and_then(|before| Change::between(before.get(metric), ratio));
-        Some(Card { title: metric.title(), figure, change, product: None })
+        Some(Card { title: metric.title(), figure, change })
     };
     totals.measured().filter_map(card).collect()
 }
 
-/// The project's, with the product's own figures beside them.
 pub fn project_cards(page: Page<'_>) -> Vec<Card> {
-    let (site, project) = (page.site, page.site.project);
-    let mut cards =
-        cards(page, &project.totals, site.analysis.comparison.as_ref().map(|comparison| comparison.before), false);
-    for (card, (metric, _)) in cards.iter_mut().zip(project.totals.measured()).filter(|_| !project.is_all_product()) {
-        card.product = site.figure(project.product.get(metric), false);
-    }
-    cards
+    let before = page.site.analysis.comparison.as_ref().map(|comparison| comparison.before);
+    cards(page, &page.site.project.totals, before, false)
 }
 
 pub fn patch_card(page: Page<'_>) -> Option<Card> {
-    let (project, patch) = (page.site.project, page.site.analysis.patch.as_ref()?);
-    let product = Some(patch.of_product(project)).filter(|product| *product != patch.total);
-    Some(Card {
-        product: product.and_then(|product| page.site.figure(product, false)),
-        ..card(page, "Patch", patch.total)?
-    })
+    card(page, "Patch", page.site.analysis.patch.as_ref()?.total)
 }

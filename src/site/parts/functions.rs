@@ -44,6 +44,7 @@ fn calls(page: Page<'_>, calls: u64) -> Cell<'_> {
 pub fn name(page: Page<'_>, id: FunctionId) -> Name<'_> {
     let (file, function) = page.site.project.function(id);
     let (state, tag) = match function.state {
+        index::State::NeverRan if file.is_unused(function) => (State::Never, "unused"),
         index::State::NeverRan if function.is_shadowed() => (State::Never, "never ran, on shared lines"),
         index::State::NeverRan => (State::Never, "never ran"),
         index::State::Partly => (State::Partly, "an instantiation never ran"),

@@ -104,6 +104,7 @@ fn of_file<'a>(
             lines += totals.lines;
             branches += totals.branches;
         }
+        lines.total += added().filter(|number| patched.uncompiled.binary_search(number).is_ok()).count() as u64;
         let rows: Vec<HunkLine<'a>> = rows.iter().map(line).collect();
         let first = |state| rows.iter().find(|row| row.facts.shift.is_some() && row.facts.state == Some(state))?.number;
         let start = first(State::Never).or_else(|| first(State::Partly)).or_else(|| first(State::Ran));

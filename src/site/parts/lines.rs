@@ -27,7 +27,7 @@ fn columns(page: Page<'_>) -> Vec<Column<'_, Lines<'_>>> {
                 describe_run(&run),
             )
         };
-        Cell::Links(gaps(&page.site.project.files[lines.file], &lines.numbers).map(link).collect())
+        Cell::Links(gaps(page.site.project.any_file(lines.file), &lines.numbers).map(link).collect())
     };
     vec![
         Column::new("where", "Where", Kind::Text, links),
@@ -36,7 +36,11 @@ fn columns(page: Page<'_>) -> Vec<Column<'_, Lines<'_>>> {
 }
 
 pub fn by_file<'a>(page: Page<'a>, files: impl Iterator<Item = (usize, &'a [u32])>) -> Plan<'a> {
-    let items = files.map(|(file, numbers)| Lines { file, function: None, numbers: numbers.into() });
+    let items = files.filter(|(_, numbers)| !numbers.is_empty()).map(|(file, numbers)| Lines {
+        file,
+        function: None,
+        numbers: numbers.into(),
+    });
     Plan::new(
         names("file", "File"),
         move |lines: &Lines<'_>| totals::file_name(page, lines.file, 0),

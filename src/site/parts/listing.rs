@@ -33,6 +33,7 @@ pub struct Records<'a> {
     explainer: Explainer<'a>,
     uncovered: UncoveredText<'a>,
     has_regions: bool,
+    data: &'a model::FileCoverage,
 }
 
 /// Takes the records for `number` off the front of a sorted list.
@@ -62,7 +63,14 @@ pub fn listing<'a>(
         run.contains(&number).then_some((label.as_str(), *run.start() == number))
     };
     let [changed, lost, gained] = shifts.map(|(_, lines)| !lines.is_empty());
-    let legend = Legend { changed, lost, gained, left_out: !file.left_out.is_empty(), origins: !origins.is_empty() };
+    let legend = Legend {
+        changed,
+        lost,
+        gained,
+        left_out: !file.left_out.is_empty(),
+        unused: !file.data.unused.is_empty(),
+        origins: !origins.is_empty(),
+    };
     let (mut listing, mut records) =
         (Listing { legend, ..Listing::default() }, Records::new(file, source, shifts, tests));
     let mut marked = records.next_marked();
@@ -129,6 +137,7 @@ impl<'a> Records<'a> {
             explainer: Explainer::new(file, source),
             uncovered: file.data.uncovered_text(),
             has_regions: !file.data.regions.is_empty(),
+            data: &file.data,
         }
     }
 
@@ -174,6 +183,7 @@ impl<'a> Records<'a> {
             tests: ran.and_then(|line| self.tests.anchor(&line.tests)),
             shift: shifts.into_iter().flatten().next(),
             function_name: None,
+            is_unused: line.is_some() && self.data.is_unused_line(number),
             left_out: left_out
                 .iter()
                 .find(|left_out| left_out.what == What::Line)

@@ -40,6 +40,9 @@ fn columns<'a>(page: Page<'a>) -> Vec<Column<'a, Item<'a>>> {
         Column::count("lines-missed", "Lines missed", move |item: &Item<'a>| {
             Some(item.totals(page).lines.measured()?.missed())
         }),
+        Column::count("excluded", "Excluded", move |item: &Item<'a>| {
+            Some(item.lines_excluded(page)).filter(|lines| *lines > 0)
+        }),
         Column::new("change", "Change", Kind::Ordinal, move |item: &Item<'a>| item.change(page)),
     ];
     rates.chain(others).collect()
@@ -68,6 +71,18 @@ impl<'a> Item<'a> {
             Self::Component(at) => &project.components[at].totals,
             Self::Scope(at, _) => &project.scopes[at].totals,
             Self::Share((_, totals), _) | Self::NoClass(totals) => totals,
+        }
+    }
+
+    fn lines_excluded(self, page: Page<'a>) -> u64 {
+        let project = page.site.project;
+        let of_file = |at: usize| project.files[at].exclusions.iter().map(|one| one.excluded_lines.total).sum::<u64>();
+        match self {
+            Self::File(at, _) => of_file(at),
+            Self::Folder(at) => project.folders[at].all_files.clone().map(of_file).sum(),
+            Self::Component(at) => project.components[at].files.iter().copied().map(of_file).sum(),
+            Self::Scope(at, _) => page.site.excluded_by_scope.get(&*project.scopes[at].name).copied().unwrap_or(0),
+            Self::Share(..) | Self::NoClass(_) => 0,
         }
     }
 
@@ -124,7 +139,7 @@ fn noted(note: Cow<'_, str>, category: CodeCategory) -> Text<'_> {
 
 /// The file's name, after its folder's path less the first `skipped` bytes.
 pub fn file_name(page: Page<'_>, at: usize, skipped: usize) -> Name<'_> {
-    let file = &page.site.project.files[at];
+    let file = page.site.project.any_file(at);
     Name {
         qualifier: file.folder_path().get(skipped..).unwrap_or_default().into(),
         note: noted("".into(), file.category),

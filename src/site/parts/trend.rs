@@ -3,8 +3,7 @@
 use crate::change::Run;
 use crate::model::{Metric, Totals};
 use crate::site::context::Site;
-use crate::site::view::charts::{Series, Trend, TrendRun};
-use crate::support::text::shorten;
+use crate::site::view::charts::{Series, Trend, TrendBreak, TrendRun};
 
 const MOST_RUNS: usize = 60;
 
@@ -29,16 +28,32 @@ pub fn trend(site: &Site<'_>, totals: impl Fn(&Run) -> Option<Totals>) -> Option
 
     let series = |&metric: &Metric| {
         let ratios = || runs.iter().map(|(_, totals)| totals.get(metric));
-        let points =
-            ratios().enumerate().filter_map(|(at, ratio)| Some((across(at), height(ratio.percent()?)))).collect();
-        Series { metric, points, latest: ratios().next_back().unwrap_or_default().rate() }
+        let numbered: Vec<_> = runs.iter().enumerate().collect();
+        let point =
+            |(at, (_, totals)): &(usize, &(&Run, Totals))| Some((across(*at), height(totals.get(metric).percent()?)));
+        let alike = numbered.chunk_by(|(_, (a, _)), (_, (b, _))| a.counted == b.counted);
+        Series {
+            metric,
+            strokes: alike.map(|runs| runs.iter().filter_map(point).collect()).collect(),
+            latest: ratios().next_back().unwrap_or_default().rate(),
+        }
     };
     let run = |(run, totals): &(&Run, Totals)| TrendRun {
-        label: shorten(&run.label, 24).into(),
+        label: run.label.clone(),
         day: run.date.split('T').next().unwrap_or_default().into(),
         figures: metrics.iter().map(|&metric| site.figure(totals.get(metric), false)).collect(),
     };
     let levels = (0..=((top - bottom) / step).round() as u32).map(|level| bottom + step * f64::from(level));
     let grid = levels.map(|percent| (height(percent), format!("{percent}%"))).collect();
-    Some(Trend { series: metrics.iter().map(series).collect(), runs: runs.iter().map(run).collect(), grid })
+    let breaks = runs.windows(2).filter(|pair| pair[0].0.counted != pair[1].0.counted).map(|pair| {
+        let only_in = |a: &Run, b: &Run| a.counted.iter().filter(|flag| !b.counted.contains(flag)).cloned().collect();
+        let (before, after) = (pair[0].0, pair[1].0);
+        TrendBreak { label: after.label.clone(), added: only_in(after, before), removed: only_in(before, after) }
+    });
+    Some(Trend {
+        breaks: breaks.collect(),
+        series: metrics.iter().map(series).collect(),
+        runs: runs.iter().map(run).collect(),
+        grid,
+    })
 }

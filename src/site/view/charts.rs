@@ -29,12 +29,20 @@ pub struct Trend {
     pub runs: Vec<TrendRun>,
     /// Each grid line's height and label.
     pub grid: Vec<(String, String)>,
+    pub breaks: Vec<TrendBreak>,
+}
+
+/// A run that counts other code than the one before it, and the flags that it has more and fewer.
+pub struct TrendBreak {
+    pub label: String,
+    pub added: Vec<String>,
+    pub removed: Vec<String>,
 }
 
 pub struct Series {
     pub metric: Metric,
-    /// `x` and `y`.
-    pub points: Vec<(String, String)>,
+    /// The `x` and `y` of each run, joined while the runs count the same code.
+    pub strokes: Vec<Vec<(String, String)>>,
     pub latest: String,
 }
 

@@ -30,8 +30,6 @@ pub struct Card {
     pub title: &'static str,
     pub figure: Figure,
     pub change: Option<Change>,
-    /// The same without test and third-party code.
-    pub product: Option<Figure>,
 }
 
 impl Card {

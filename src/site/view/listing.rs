@@ -34,6 +34,7 @@ pub struct Legend {
     pub lost: bool,
     pub gained: bool,
     pub left_out: bool,
+    pub unused: bool,
     pub origins: bool,
 }
 
@@ -58,6 +59,8 @@ pub struct Facts<'a> {
     pub shift: Option<Shift>,
     /// For a line that the source does not have: the function that starts there, if any.
     pub function_name: Option<Text<'a>>,
+    /// Whether it is an estimated line of an unused function.
+    pub is_unused: bool,
     /// Why the line does not count.
     pub left_out: Option<&'static str>,
     pub outcomes: Option<Outcomes<'a>>,

@@ -16,6 +16,9 @@ use crate::site::markdown::Notes;
 #[template(path = "pages/overview.html")]
 pub struct Overview<'a> {
     pub frame: Frame<'a>,
+    /// How many unused functions count, and links to each kind of code that does not.
+    pub unused: Option<String>,
+    pub uncounted: Vec<Link<'a>>,
     /// The components, or else the files.
     pub parts: Option<Table>,
     pub trend: Option<Trend>,
@@ -139,6 +142,8 @@ pub struct Patch<'a> {
     /// Their branches that were never taken.
     pub untaken: Number,
     pub missed_lines: Option<Table>,
+    pub uncompiled_lines: Option<Table>,
+    pub excluded_lines: Option<Table>,
     pub code: Hunks<'a>,
     pub untaken_lines: Option<Table>,
     pub tests: Option<Table>,
@@ -170,6 +175,15 @@ pub struct Owners<'a> {
     pub ages: Option<Table>,
     /// The day that ages are counted from.
     pub as_of: String,
+}
+
+#[derive(Template)]
+#[template(path = "pages/uncounted.html")]
+pub struct Uncounted<'a> {
+    pub frame: Frame<'a>,
+    pub exclusions: Option<Table>,
+    pub not_built: Option<Table>,
+    pub other_code: Option<Table>,
 }
 
 #[derive(Template)]

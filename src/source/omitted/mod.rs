@@ -10,23 +10,17 @@ mod tests;
 use std::ops::RangeInclusive;
 
 use super::structure::{Function, Structure};
-use crate::model::FileCoverage;
+use crate::model::{FileCoverage, UnusedFunction};
 use arms::{Arms, Status, has_arms_within};
 use conditions::Values;
 use namespaces::Namespaces;
 use records::Records;
 
-/// A template that nothing instantiates, or an inline or static function that nothing calls.
 #[derive(Clone, Debug, PartialEq)]
-pub struct UnusedFunction {
-    /// As a demangler would write it, so that it folds into the scope of the measured functions beside it.
-    pub name: String,
-    /// The line of its name.
-    pub start: u32,
-    /// The line of its closing brace.
-    pub end: u32,
-    /// An estimate, in order. It starts with `start`, and none of them has a record.
-    pub lines: Vec<u32>,
+pub struct Included {
+    /// Without its quotes or angle brackets.
+    pub spelling: String,
+    pub is_angled: bool,
 }
 
 /// What the records of some files show about the build, and so about other files.
@@ -53,6 +47,8 @@ pub struct Omitted {
     /// The lines of bodies that have no record, where it is not known why. They did not run, as far as any report
     /// says, but they may be unused, not built, or no function at all.
     pub undecided: Vec<u32>,
+    /// What it includes in the arms that a compiler took.
+    pub includes: Vec<Included>,
     /// What this file shows.
     pub facts: BuildFacts,
     /// Whether the facts of other files could change this result.
@@ -109,6 +105,15 @@ impl Omitted {
                     end: *function.body_lines.end(),
                     lines,
                 });
+            }
+        }
+        for include in structure.includes() {
+            match arms.status(include.arm) {
+                Status::Taken => {
+                    omitted.includes.push(Included { spelling: include.spelling.into(), is_angled: include.is_angled })
+                }
+                Status::Undecided => omitted.needs_facts |= !include.is_angled,
+                Status::Skipped => {}
             }
         }
         omitted.facts = BuildFacts { conditions: arms.learned, namespaces };

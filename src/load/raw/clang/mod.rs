@@ -9,14 +9,17 @@ mod llvm_tools;
 mod merged_profiles;
 mod program;
 mod raw_profiles;
+mod staleness;
 
+use std::collections::BTreeSet;
 use std::sync::{Mutex, OnceLock};
 
 use rayon::prelude::*;
 
 use super::Extent;
+use super::freshness::{Freshness, LEFTOVER};
 use super::tools::Tools;
-use crate::formats::clang::{Catalog, Counters, Counts, FunctionId, Sources};
+use crate::formats::clang::{Catalog, Counters, Counts, FileId, FunctionId, Sources};
 use crate::formats::{Format, Origin, Reading, Sink};
 use crate::load::discover::Input;
 use crate::load::outcome::ReadResult;
@@ -24,7 +27,8 @@ use crate::support::stages::Stages;
 use crate::support::text::counted;
 use crate::support::threads::{locked, unlocked};
 pub use inspect::emptied_program;
-use program::Programs;
+use program::{Program, Programs};
+use staleness::Staleness;
 
 const FITS_NO_PROGRAM: &str = "it is from an earlier build, or its program is not among the inputs; \
                                run the tests again, or name the program with --object";
@@ -39,6 +43,7 @@ pub struct ClangBuild {
     of_unknown_version: Vec<Input>,
     /// Without the code for GPUs, and with it.
     sources: [OnceLock<Sources>; 2],
+    staleness: OnceLock<Staleness>,
 }
 
 /// What came of one profile.
@@ -49,6 +54,8 @@ struct Paired {
     has_program: bool,
     is_from_gpu: bool,
     has_unknown_version: bool,
+    /// Each program that wrote it, with a source of which it ran an old form.
+    outdated: BTreeSet<(usize, FileId)>,
     outcomes: Vec<ReadResult>,
 }
 
@@ -59,6 +66,7 @@ struct Run<'a> {
     has_program: bool,
     is_from_gpu: bool,
     of_unknown_version: Vec<&'a Input>,
+    outdated: BTreeSet<(usize, FileId)>,
 }
 
 impl ClangBuild {
@@ -66,7 +74,13 @@ impl ClangBuild {
     pub fn new(inputs: Vec<Input>, has_profiles: bool, tools: &Tools, outcomes: &mut Vec<ReadResult>) -> Self {
         let inspect::Inspected { catalog, programs, of_unknown_version } =
             inspect::inspect_all(inputs, has_profiles, tools, outcomes);
-        Self { catalog, programs: Programs::new(programs), of_unknown_version, sources: Default::default() }
+        Self {
+            catalog,
+            programs: Programs::new(programs),
+            of_unknown_version,
+            sources: Default::default(),
+            staleness: OnceLock::new(),
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -78,19 +92,36 @@ impl ClangBuild {
         (raw, merged): (&[&Input], &[&Input]),
         extent: Extent,
         tools: &Tools,
+        freshness: &Freshness<'_>,
         sink: &dyn Sink,
         stages: &Stages,
     ) -> Vec<ReadResult> {
         if self.is_empty() && raw.is_empty() && merged.is_empty() {
             return Vec::new();
         }
+        // Another thread's task could ask again while this one waits inside `get_or_init`, and would never get an answer.
+        if self.staleness.get().is_none() {
+            let _ = self
+                .staleness
+                .set(stages.time("freshness", || Staleness::new(&self.programs.all, &self.catalog, freshness, sink)));
+        }
         stages.time("profiles", || {
             let (mut run, mut outcomes) = (Run::default(), Vec::new());
+            outcomes.extend(
+                self.staleness
+                    .get()
+                    .iter()
+                    .filter(|_| extent == Extent::Whole)
+                    .flat_map(|found| found.outcomes.clone()),
+            );
             outcomes.extend(run.add(raw, |input| raw_profiles::pair(self, input)));
             if run.has_program || !run.of_unknown_version.is_empty() {
                 outcomes.extend(merged.iter().map(|input| ReadResult::Skipped(BESIDE_RAW, input.label.clone())));
             } else {
                 outcomes.extend(run.add(merged, |input| merged_profiles::pair(self, input)));
+            }
+            for (program, file) in std::mem::take(&mut run.outdated) {
+                outcomes.push(freshness.outdated(&self.programs.all[program].label, self.catalog.path(file)));
             }
             if extent == Extent::Whole || run.has_program {
                 outcomes.extend(self.read_counts(&run, extent, sink));
@@ -120,13 +151,31 @@ impl ClangBuild {
 
     fn sources(&self, with_gpu_code: bool) -> Sources {
         let programs = self.programs.all.iter().filter(|program| with_gpu_code || !program.binary.is_for_gpu);
-        let mut ids: Vec<FunctionId> = programs.flat_map(|program| &program.functions).copied().collect();
+        let (partly_stale, current): (Vec<&Program>, Vec<&Program>) = programs
+            .filter(|program| !self.is_leftover(program))
+            .partition(|program| self.outdated_files(program).is_some());
+        let mut ids: Vec<FunctionId> = current.iter().flat_map(|program| &program.functions).copied().collect();
         ids.sort_unstable();
         ids.dedup();
-        let functions = ids.into_iter().filter_map(|id| Some((id, self.catalog.function(id)?)));
-        let files =
-            functions.flat_map(|(id, function)| function.distinct_files().into_iter().map(move |file| (id, file)));
-        Sources::new(&self.catalog, files)
+        let in_files = |id: FunctionId| {
+            let files = self.catalog.function(id).map(|function| function.distinct_files()).unwrap_or_default();
+            files.into_iter().map(move |file| (id, file))
+        };
+        let of_stale = partly_stale.iter().flat_map(|program| {
+            let is_current = |(_, file): &(FunctionId, FileId)| {
+                self.outdated_files(program).is_none_or(|files| !files.contains(file))
+            };
+            program.functions.iter().flat_map(|&id| in_files(id)).filter(is_current)
+        });
+        Sources::new(&self.catalog, ids.into_iter().flat_map(in_files).chain(of_stale))
+    }
+
+    fn is_leftover(&self, program: &Program) -> bool {
+        self.staleness.get().is_some_and(|found| found.is_leftover[program.index])
+    }
+
+    fn outdated_files(&self, program: &Program) -> Option<&foldhash::HashSet<FileId>> {
+        Some(&self.staleness.get()?.outdated[program.index]).filter(|files| !files.is_empty())
     }
 }
 
@@ -147,6 +196,7 @@ impl<'a> Run<'a> {
             self.has_program |= paired.has_program;
             self.is_from_gpu |= paired.is_from_gpu;
             self.of_unknown_version.extend(paired.has_unknown_version.then_some(input));
+            self.outdated.extend(paired.outdated);
             outcomes.extend(paired.outcomes);
         }
         outcomes
@@ -175,7 +225,13 @@ pub fn read_in_memory(program: &[u8], profile: &[u8], sink: &dyn Sink) -> Vec<Re
     let found = inspect::inspect(&input, program, &collector).programs;
     let catalog = collector.finish();
     let programs = Programs::new(inspect::keep_readable(found, &catalog, &mut outcomes));
-    let build = ClangBuild { catalog, programs, of_unknown_version: Vec::new(), sources: Default::default() };
+    let build = ClangBuild {
+        catalog,
+        programs,
+        of_unknown_version: Vec::new(),
+        sources: Default::default(),
+        staleness: OnceLock::new(),
+    };
     let pair = if is_raw_profile(profile) { raw_profiles::pair_bytes } else { merged_profiles::pair_bytes };
     let mut run = Run::default();
     outcomes.extend(run.add(&[&input], |input| pair(&build, input, profile)));

@@ -10,6 +10,8 @@ use crate::load::discover::Input;
 
 /// A program, a library or an object. An archive has one for each member, and a universal file for each processor.
 pub struct Program {
+    /// Its place in [`Programs::all`].
+    pub index: usize,
     pub input: Input,
     /// Its name in messages.
     pub label: String,
@@ -25,7 +27,7 @@ impl Program {
         let mut functions: Vec<FunctionId> = binary.units.iter().flat_map(|unit| &unit.functions).copied().collect();
         functions.sort_unstable();
         functions.dedup();
-        Self { input: input.clone(), label, binary, functions, dropped: OnceLock::new() }
+        Self { index: 0, input: input.clone(), label, binary, functions, dropped: OnceLock::new() }
     }
 
     /// Its own function with this identity.
@@ -64,7 +66,8 @@ pub struct Programs {
 }
 
 impl Programs {
-    pub fn new(all: Vec<Program>) -> Self {
+    pub fn new(mut all: Vec<Program>) -> Self {
+        all.iter_mut().enumerate().for_each(|(at, program)| program.index = at);
         let (by_build_id, by_names, object_units) = Default::default();
         let mut programs = Self { all, by_build_id, by_names, object_units };
         for (at, Program { binary, .. }) in programs.all.iter().enumerate() {

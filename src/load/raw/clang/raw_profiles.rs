@@ -5,7 +5,7 @@ use std::cell::LazyCell;
 use foldhash::{HashMap, HashSet};
 
 use super::program::Program;
-use super::{ClangBuild, FITS_NO_PROGRAM, Paired};
+use super::{ClangBuild, FITS_NO_PROGRAM, LEFTOVER, Paired};
 use crate::formats::clang::{Fault, FunctionId, ProfileKey, RawProfile, Record};
 use crate::load::discover::Input;
 use crate::load::outcome::ReadResult;
@@ -55,6 +55,10 @@ fn pair_one(
     if writers.is_empty() {
         writers = writers_by_content(build, input, profile, &records)?;
     }
+    prefer(&mut writers, |program| !build.is_leftover(program));
+    if writers.first().is_some_and(|program| build.is_leftover(program)) {
+        return Err(Box::new(ReadResult::Skipped(LEFTOVER, input.label.clone())));
+    }
     let Some((first, others)) = writers.split_first() else {
         let message = format!("this profile fits no program, and is not counted: {FITS_NO_PROGRAM}");
         return Err(Box::new(ReadResult::warning(Code::UnmatchedCounters, &input.label, message)));
@@ -70,7 +74,13 @@ fn pair_one(
     }
     let ran =
         functions.into_iter().zip(&records).filter_map(|(function, record)| Some((function?, record.counters()?)));
-    let ran: Vec<_> = ran.collect();
+    let mut ran: Vec<_> = ran.collect();
+    if let Some(outdated) = build.outdated_files(first) {
+        let file_of =
+            |id: FunctionId| Some(build.catalog.function(id)?.own_file()).filter(|file| outdated.contains(file));
+        let old = ran.extract_if(.., |(id, _)| file_of(*id).is_some());
+        paired.outdated.extend(old.filter_map(|(id, _)| Some((first.index, file_of(id)?))));
+    }
     if !ran.iter().all(|(id, counters)| build.catalog.function(*id).is_some_and(|function| function.accepts(counters)))
     {
         return Err(unreadable(DAMAGED));

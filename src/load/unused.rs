@@ -1,0 +1,92 @@
+//! Counts what compilers leave out: unused functions as missed, and arms that none took as not built.
+
+use rayon::prelude::*;
+
+use super::unrecorded::Unrecorded;
+use crate::index::File;
+use crate::model::UnusedFunction;
+use crate::source::left_out::{LeftOut, Reason, What};
+use crate::source::omitted::{BuildFacts, Omitted};
+use crate::source::structure::Structure;
+
+/// Adds to `files` the headers that were included and have no record. `other` is the measured code that does not
+/// count, and `fits` says whether such a header is as it was when the others were measured.
+pub fn count(files: &mut Vec<File>, other: &[File], unrecorded: &mut Unrecorded<'_>, fits: impl Fn(&File) -> bool) {
+    let has_lines = files.iter().any(|file| !file.data.lines.is_empty());
+    let has_symbols = files.iter().any(|file| !file.data.symbols.is_empty());
+    let stored: Vec<_> = files.iter_mut().map(|file| std::mem::take(&mut file.data.unused)).collect();
+
+    let mut facts = BuildFacts::default();
+    let mut found: Vec<Option<Omitted>> = files.par_iter().map(|file| examine(file, &facts)).collect();
+    found.iter_mut().flatten().for_each(|omitted| facts.merge(std::mem::take(&mut omitted.facts)));
+    let again =
+        found.par_iter_mut().zip(&*files).filter(|(found, _)| found.as_ref().is_some_and(|one| one.needs_facts));
+    again.for_each(|(found, file)| *found = examine(file, &facts));
+
+    let mut headers = included(files.iter().zip(&found), unrecorded, &facts);
+    // Only tests may use a library that is all headers.
+    if unrecorded.has_headers() {
+        let of_other: Vec<Option<Omitted>> = other.par_iter().map(|file| examine(file, &facts)).collect();
+        headers.extend(included(other.iter().zip(&of_other), unrecorded, &facts));
+    }
+    for (header, omitted) in headers.into_iter().filter(|(header, _)| fits(header)) {
+        files.push(header);
+        found.push(omitted);
+    }
+    let stored: Vec<_> = stored.into_iter().chain(std::iter::repeat_with(Vec::new)).take(files.len()).collect();
+    files.par_iter_mut().zip(found).zip(stored).for_each(|((file, found), stored)| {
+        let is_empty = file.data.is_empty();
+        let metrics = if is_empty {
+            (has_lines, has_symbols)
+        } else {
+            (!file.data.lines.is_empty(), !file.data.symbols.is_empty())
+        };
+        apply(file, found, stored);
+        if !file.data.unused.is_empty() {
+            file.data.count_unused(metrics);
+        }
+    });
+}
+
+/// `None` for another language, and for a source that is missing or is not what was measured.
+fn examine(file: &File, facts: &BuildFacts) -> Option<Omitted> {
+    let text = file.source.measured_text()?;
+    let skipped: Vec<_> = file.data.skipped.iter().map(|range| range.first..=range.last).collect();
+    Some(Omitted::of(&Structure::of(file.file_name(), &text)?, &file.data, &skipped, facts))
+}
+
+/// The headers without records that count, which the `includers` lead to, also through others.
+fn included<'f>(
+    includers: impl Iterator<Item = (&'f File, &'f Option<Omitted>)>,
+    unrecorded: &mut Unrecorded<'_>,
+    facts: &BuildFacts,
+) -> Vec<(File, Option<Omitted>)> {
+    let mut follow = |file: &File, omitted: &Option<Omitted>| -> Vec<(File, bool)> {
+        let includes = omitted.iter().flat_map(|omitted| &omitted.includes);
+        includes.filter_map(|included| unrecorded.take_included(file, included)).collect()
+    };
+    let mut next: Vec<(File, bool)> = includers.flat_map(|(file, omitted)| follow(file, omitted)).collect();
+    let mut headers = Vec::new();
+    while !next.is_empty() {
+        let examined: Vec<Option<Omitted>> = next.par_iter().map(|(header, _)| examine(header, facts)).collect();
+        for ((header, counts), omitted) in std::mem::take(&mut next).into_iter().zip(examined) {
+            next.extend(follow(&header, &omitted));
+            headers.extend(counts.then_some((header, omitted)));
+        }
+    }
+    headers
+}
+
+/// Without the source, what an export has `stored` holds, unless another report has since measured the function.
+fn apply(file: &mut File, found: Option<Omitted>, mut stored: Vec<UnusedFunction>) {
+    let Some(Omitted { unused, not_built, undecided, .. }) = found else {
+        stored.retain(|function| file.data.lines_in(&(function.start..=function.end)).is_empty());
+        file.data.unused = stored;
+        return;
+    };
+    file.data.unused = unused;
+    for (lines, reason) in [(not_built, Reason::NotBuilt), (undecided, Reason::Unrecorded)] {
+        file.left_out.extend(lines.into_iter().map(|line| LeftOut { line, what: What::Line, reason }));
+    }
+    file.left_out.sort();
+}
