@@ -123,6 +123,18 @@ impl Coverage {
         Ok(String::from_utf8_lossy(&text).into())
     }
 
+    /// Writes the ways in to what never ran, the largest first. Unless `is_whole`, only the first few are written.
+    pub fn write_next(&self, is_whole: bool, screen: Screen, out: impl Write) -> io::Result<()> {
+        let ways = self.threads.install(|| self.analysis.ways());
+        buffered(out, |out| terminal::next(&self.analysis, &ways, is_whole, screen, out))
+    }
+
+    /// The same as JSON, with all of them.
+    pub fn write_next_json(&self, out: impl Write) -> io::Result<()> {
+        let ways = self.threads.install(|| self.analysis.ways());
+        buffered(out, |out| export::next::json(&self.analysis, &ways, out))
+    }
+
     /// All tests, or those that [`Options::affected_since`] picks. If `minimal`, only a few that reach all they do.
     pub fn tests(&self, minimal: bool) -> Result<Selection, Error> {
         let Analysis { project, log, doubts, settings, .. } = &self.analysis;

@@ -37,6 +37,7 @@ mod symbol;
 mod terminal;
 mod trust;
 mod vcs;
+mod ways;
 
 pub use analysis::Selection;
 pub use coverage::{Coverage, SummaryFormat, load};

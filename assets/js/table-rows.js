@@ -64,7 +64,7 @@ class TableRow {
  */
 function ownText(node) {
   if (!(node instanceof Element)) return node.textContent ?? "";
-  return node.matches("summary, button, .s") ? " " : Array.from(node.childNodes, ownText).join("");
+  return node.matches("summary, button, .s, .way") ? " " : Array.from(node.childNodes, ownText).join("");
 }
 
 /**

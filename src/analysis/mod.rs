@@ -16,6 +16,7 @@ use crate::support::error::{Error, Result};
 use crate::support::stages::Stages;
 use crate::trust::{Doubts, Reliance};
 use crate::vcs::{self, Repository};
+use crate::ways::Ways;
 
 pub struct Analysis {
     pub settings: Settings,
@@ -81,6 +82,11 @@ impl Analysis {
         }
         let gates = gates::judge(&project, patch.as_ref(), comparison.as_ref(), &doubts, &settings);
         Ok(Self { settings, name, commit, project, log, patch, comparison, blame, history, doubts, gates, stages })
+    }
+
+    /// It reads the sources, so only the outputs that show it ask for it.
+    pub fn ways(&self) -> Ways {
+        Ways::new(&self.project, &[])
     }
 
     pub fn title(&self) -> &str {

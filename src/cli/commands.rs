@@ -7,6 +7,7 @@ use covsite::{ExportFormat, Grouping, SummaryFormat};
 
 use super::args::Common;
 use super::genhtml::GenhtmlArgs;
+use super::next::{self, NextArgs};
 use super::run::RunArgs;
 
 const EXAMPLES: &str = "\
@@ -103,6 +104,14 @@ pub enum Command {
         /// Print every line, and not only those around the gaps
         #[arg(long)]
         all: bool,
+        #[command(flatten)]
+        common: Common,
+    },
+    /// Print what to test next: the ways in to what never ran
+    #[command(after_help = next::EXAMPLES)]
+    Next {
+        #[command(flatten)]
+        args: NextArgs,
         #[command(flatten)]
         common: Common,
     },

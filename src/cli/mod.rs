@@ -3,6 +3,7 @@
 mod args;
 mod commands;
 mod genhtml;
+mod next;
 mod run;
 mod terminal;
 
@@ -34,6 +35,7 @@ enum Task {
     Summary(SummaryFormat),
     Table(Grouping),
     Show { at: String, all: bool },
+    Next(next::NextArgs),
     Tests { minimal: bool },
     Export(ExportFormat, Option<PathBuf>),
 }
@@ -68,6 +70,7 @@ fn dispatch(command: Command) -> Fallible<u8> {
         Command::Summary { format: Summary::Text, by: Some(by), common } => (Task::Table(by.into()), common),
         Command::Summary { .. } => conflict("--by prints text; `covsite export` has the same as JSON or CSV"),
         Command::Show { at, all, common } => (Task::Show { at, all }, common),
+        Command::Next { args, common } => (Task::Next(args), common),
         Command::Tests { affected_since, minimal, common } => {
             let (reporting, mut options) = (common.reporting, common.options);
             options.affected_since = affected_since;
@@ -157,8 +160,8 @@ fn run(task: &Task, mut options: Options, reporting: ReportingArgs) -> Fallible<
             );
         }
     }
-    // These two are for looking, and the gates in a project's settings must not fail a script that asks for names.
-    let is_looking = matches!(task, Task::Show { .. } | Task::Tests { .. }) && !asks_for_gate(&options);
+    // These are for looking, and the gates in a project's settings must not fail a script that asks for names.
+    let is_looking = matches!(task, Task::Show { .. } | Task::Next(_) | Task::Tests { .. }) && !asks_for_gate(&options);
     let gates = if is_looking { &[] } else { coverage.gates() };
     let status = judge(&coverage, gates, reporting.strict.then_some(warnings.len()), &terminal);
     // The process is ending; freeing millions of small records first would only take time.
@@ -200,6 +203,7 @@ fn perform(task: &Task, coverage: &Coverage, terminal: &Terminal) -> Fallible<Ta
             let listing = coverage.listing(at, *all, terminal::screen())?;
             print(|out| out.write_all(listing.as_bytes()).map(|()| Exported::default()))?
         }
+        Task::Next(args) => print(|out| args.write(coverage, out).map(|()| Exported::default()))?,
         Task::Tests { minimal } => {
             let tests = coverage.tests(*minimal)?;
             let one_line = |name: &String| name.replace(char::is_control, "\u{fffd}");

@@ -7,6 +7,7 @@ pub mod findings;
 pub mod json;
 pub mod lcov;
 pub mod markdown;
+pub mod next;
 pub mod summary;
 
 use std::io::{self, BufWriter, Write};

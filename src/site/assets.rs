@@ -23,6 +23,7 @@ const STYLE: &str = joined!(
     "css/figures.css",
     "css/dialogs.css",
     "css/search.css",
+    "css/ways.css",
     "css/print.css"
 );
 const SCRIPT: &str = joined!(

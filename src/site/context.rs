@@ -15,12 +15,14 @@ use crate::model::{Diagnostic, Ratio};
 use crate::output::Output;
 use crate::support::error::{Error, Result};
 use crate::support::threads::locked;
+use crate::ways::Ways;
 
 pub struct Site<'a> {
     pub analysis: &'a Analysis,
     pub project: &'a Project,
     pub output: &'a dyn Output,
     pub urls: Urls,
+    pub ways: Ways,
     pub thresholds: Thresholds,
     /// The pages of the top bar, with their names.
     pub navigation: Vec<(&'static str, &'static str)>,
@@ -54,6 +56,7 @@ impl<'a> Site<'a> {
             project,
             output,
             urls,
+            ways: analysis.ways(),
             thresholds: Thresholds { medium, high },
             navigation: navigation
                 .into_iter()

@@ -67,6 +67,7 @@ fn of_patch<'a>(page: Page<'a>, frame: &Frame<'a>, patch: &'a Patch, code: Hunks
     let reached = Column::count("changed-lines", "Changed lines", |(_, lines): &&(TestId, u64)| Some(*lines));
     Ok(pages::Patch {
         code,
+        ways: crate::site::parts::ways::of_patch(page, patch),
         untaken: Number(patch.branches.missed()),
         untaken_lines: paged(page, frame, ("untaken", "Changed lines that ran, with a branch never taken"), &untaken)?,
         tests: paged(

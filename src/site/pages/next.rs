@@ -1,4 +1,4 @@
-//! The rankings: what to test next, what never ran, what is risky and what is hot.
+//! The rankings: the ways in to what never ran, what may be dead, what is risky and what is hot.
 
 use std::cmp::Reverse;
 
@@ -9,6 +9,7 @@ use crate::site::parts::frame::top_frame;
 use crate::site::parts::rankings::tables;
 use crate::site::parts::table::names;
 use crate::site::parts::totals::{self, Item};
+use crate::site::parts::ways;
 use crate::site::url::{self, Anchor};
 use crate::site::view::frame::Link;
 use crate::site::view::pages;
@@ -47,10 +48,12 @@ fn write_for(page: Page<'_>, is_product: bool) -> Result<Rankings> {
         (hottest, "Hottest"),
         (&files, "Files"),
     ];
-    frame.tabs = tabs
-        .into_iter()
-        .filter_map(|(table, name)| Some(Link::new(page.href(page.url, Anchor::Named(table.as_ref()?.id)), name)))
-        .collect();
+    let [ways, dead] =
+        [&page.site.ways.live, &page.site.ways.dead].map(|all| ways::ranking(page, all, LENGTH).filter(|_| is_product));
+    let lists = [ways.as_ref().map(|_| ("ways", "Ways in")), dead.as_ref().map(|_| ("dead", "Possibly dead"))];
+    let tables = tabs.into_iter().filter_map(|(table, name)| Some((table.as_ref()?.id, name)));
+    let tab = |(id, name)| Link::new(page.href(page.url, Anchor::Named(id)), name);
+    frame.tabs = lists.into_iter().flatten().chain(tables).map(tab).collect();
     let other = if is_product {
         page.link(url::OTHER_NEXT, "Test and third-party code")
     } else {
@@ -60,6 +63,8 @@ fn write_for(page: Page<'_>, is_product: bool) -> Result<Rankings> {
         frame,
         other: (!project.is_all_product()).then_some(other),
         is_product,
+        ways,
+        dead,
         rankings,
         files,
     })?;

@@ -54,6 +54,7 @@ pub fn name(page: Page<'_>, id: FunctionId) -> Name<'_> {
         state: Some(state),
         is_full: Some(state == State::Ran && function.lines().missed() + function.branches().missed() == 0),
         tag,
+        route: (state == State::Never).then(|| super::ways::of_function(page, id).map(Box::new)).flatten(),
         qualifier: if file.home(function).is_local() { enclosing.collect::<String>().into() } else { Text::default() },
         signature: file.signature_of(function).into(),
         ..Name::new(file.name_of(function), Some(page.function_href(id)))

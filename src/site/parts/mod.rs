@@ -17,3 +17,4 @@ pub mod test_sets;
 pub mod totals;
 pub mod treemap;
 pub mod trend;
+pub mod ways;

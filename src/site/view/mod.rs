@@ -8,3 +8,4 @@ pub mod pages;
 pub mod review;
 pub mod shell;
 pub mod table;
+pub mod ways;

@@ -8,6 +8,7 @@ use super::frame::{Card, Frame, Link};
 use super::listing::{Listing, TestSet};
 use super::review::Hunks;
 use super::table::{State, Table};
+use super::ways::{PatchWays, WayRanking};
 use crate::change::Basis;
 use crate::site::escape::Text;
 use crate::site::markdown::Notes;
@@ -51,6 +52,8 @@ pub struct Next<'a> {
     /// To the rankings of the other kind of code.
     pub other: Option<Link<'a>>,
     pub is_product: bool,
+    pub ways: Option<WayRanking<'a>>,
+    pub dead: Option<WayRanking<'a>>,
     pub rankings: Rankings,
     pub files: Option<Table>,
 }
@@ -139,6 +142,7 @@ pub struct Patch<'a> {
     /// Their branches that were never taken.
     pub untaken: Number,
     pub missed_lines: Option<Table>,
+    pub ways: PatchWays<'a>,
     pub code: Hunks<'a>,
     pub untaken_lines: Option<Table>,
     pub tests: Option<Table>,

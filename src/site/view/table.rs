@@ -7,6 +7,7 @@ use askama::filters::HtmlSafe;
 
 use super::figure::{Bar, Change, Figure, Number};
 use super::frame::Link;
+use super::ways::Route;
 use crate::site::escape::{Text, printed_as_it_is};
 use crate::site::url::{Anchor, Href};
 
@@ -137,6 +138,8 @@ pub struct Name<'a> {
     /// Where or what it is.
     pub note: Text<'a>,
     pub symbols: Vec<SymbolLine<'a>>,
+    /// For a function that never ran.
+    pub route: Option<Box<Route<'a>>>,
     /// A function's symbols are listed once, on its file's page. On other pages, this is its row there.
     pub listed_as: Option<u32>,
 }

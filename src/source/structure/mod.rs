@@ -10,18 +10,22 @@ mod function;
 mod head;
 mod lines;
 mod names;
+mod outside;
 mod statements;
 #[cfg(test)]
 pub mod tests;
 mod tokens;
+mod uses;
 
 use std::ops::Range;
 
 pub use directives::{Arm, Include, Macro, Test};
 pub use function::{Function, Scope};
 pub use names::ScopeName;
-pub use statements::Statement;
+pub use outside::Declaration;
+pub use statements::{Kind as StatementKind, Statement};
 pub use tokens::Tokens;
+pub use uses::{Form, Use};
 
 use super::lexer;
 use super::lexer::code::{self, Lexed, Token};
