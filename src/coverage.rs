@@ -119,6 +119,7 @@ impl Coverage {
     pub fn listing(&self, at: &str, unfolded: bool, screen: Screen) -> Result<String, Error> {
         let (subjects, mut text) = (terminal::find(&self.analysis.project, at)?, Vec::new());
         terminal::show(&self.analysis, &subjects, unfolded, screen, &mut text)
+            .and_then(|()| self.threads.install(|| terminal::routes(&self.analysis, &subjects, screen, &mut text)))
             .map_err(|e| Error::new(e.to_string()))?;
         Ok(String::from_utf8_lossy(&text).into())
     }

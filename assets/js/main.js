@@ -35,6 +35,7 @@ function start() {
   startSidebar();
   addTools();
   startSymbols();
+  startTree();
   addEventListener("hashchange", followHash);
   followHash();
   if (isPacked) keepScrollPosition();

@@ -7,6 +7,9 @@
 
 const isPacked = document.documentElement.dataset.chunks !== undefined;
 
+/** A page that comes sooner needs no sign that it is loading, which would only flicker. */
+const PATIENCE_MS = 250;
+
 /** @type {Chunk[]} */
 const embeddedChunks = [];
 
@@ -62,7 +65,11 @@ function adoptLinks(part) {
 
 /** @returns {Promise<boolean>} Whether the page that the address names is now shown. */
 async function showPackedPage() {
+  const sign = element("p", { class: "loading", role: "status" }, "Loading…");
+  const timer = setTimeout(() => document.body.append(sign), PATIENCE_MS);
   const html = await readPacked(currentPage()).catch(() => null);
+  clearTimeout(timer);
+  sign.remove();
   if (!html) {
     const fault = html === null ? `This page could not be unpacked. ${RELOAD_REQUEST} ` : "This report has no such page. ";
     document.getElementById("packed")?.replaceChildren(fault, element("a", { href: pageUrl("index.html") }, "Go to the overview"));
@@ -74,8 +81,13 @@ async function showPackedPage() {
   document.title = page.title;
   document.body = page.body;
   // The browser looked for the anchor before it was there.
-  if (location.hash) location.replace(location.hash);
-  else if (!isRevisit() && !document.hidden) await drawFirstRows();
+  if (location.hash) {
+    const { state } = history;
+    location.replace(location.hash);
+    history.replaceState(state, "");
+  } else if (!isRevisit() && !document.hidden) {
+    await drawFirstRows();
+  }
   return true;
 }
 

@@ -38,8 +38,8 @@ const loadShard = (head, list, shard) => loadData(`search/${list}-${shard}-${hea
 
 /** @param {IndexHead} head */
 async function readSearchIndex(head) {
-  /** @type {[{ parents: string, endings: string, texts: string[] }, { paths: string[], entries: string, pages: string[] }, [string[], string, string, string][]]} */
-  const [tree, { paths, entries, pages }, shards] = await Promise.all([
+  /** @type {[{ parents: string, endings: string, texts: string[] }, { paths: string[], entries: string, pages: string[], lengths: string }, [string[], string, string, string][]]} */
+  const [tree, { paths, entries, pages, lengths }, shards] = await Promise.all([
     loadData(`search/qualifiers-${head.qualifiers}.js`),
     loadData(`search/paths-${head.paths}.js`),
     Promise.all(head.names.map((_, shard) => loadShard(head, "names", shard))),
@@ -54,6 +54,7 @@ async function readSearchIndex(head) {
     head, names, firsts, paths, pages,
     lowerNames: lower(names),
     lowerPaths: lower(paths),
+    lengths: readNumbers(lengths),
     pathEntries: readNumbers(entries),
     qualifiers: { parents: readNumbers(tree.parents), endings: readNumbers(tree.endings), texts: tree.texts, lowerTexts: lower(tree.texts) },
     qualifierOf: column(2),
@@ -82,6 +83,15 @@ function nameOfEntry({ names, firsts }, entry) {
 }
 
 /**
+ * @param {number} tenths
+ * @param {string} [mark] `~` for an estimate, or the metric if that is not lines.
+ */
+function markedRate(tenths, mark) {
+  const rate = `${(tenths / 10).toFixed(1)}%`;
+  return mark === "~" ? `~${rate}` : mark ? `${rate} of ${mark}` : rate;
+}
+
+/**
  * @param {SearchIndex} index
  * @param {number} entry
  * @param {string} [line] Where a file is to open.
@@ -90,14 +100,20 @@ function nameOfEntry({ names, firsts }, entry) {
 async function loadResult(index, entry, line) {
   const { head, qualifiers, qualifierOf } = index;
   const shard = await loadShard(head, "entries", Math.floor(entry / head.entriesPerShard));
-  /** @type {[keyof typeof SEARCH_STATES | [number, string], string, string, string?]} */
+  /** @type {[keyof typeof SEARCH_STATES | [number, string, string?], string, string, string?]} */
   const [figure, link, signature, kind = ""] = shard[entry % head.entriesPerShard];
-  const [coverage, level] = typeof figure === "string" ? SEARCH_STATES[figure] : [`${(figure[0] / 10).toFixed(1)}%`, figure[1]];
+  const [coverage, level] = typeof figure === "string" ? SEARCH_STATES[figure] : [markedRate(figure[0], figure[2]), figure[1]];
   let qualifier = "";
   for (let at = qualifierOf[entry]; at > 0; at = qualifiers.parents[at]) qualifier = qualifiers.texts[qualifiers.endings[at]] + qualifier;
   const [path = "", page] = [index.paths, index.pages].map((list) => list[index.fileOf[entry] - 1]);
   const result = { kind, qualifier, name: nameOfEntry(index, entry), signature, place: path, url: link, coverage, level };
   if (kind === "folder") return { ...result, signature: "/" };
-  if (kind === "file") return { ...result, place: "", signature: line ? `:${line}` : "", url: line ? `${page}#L${line}` : page };
+  if (kind === "file" && !line) return { ...result, place: "", url: page };
+  if (kind === "file") {
+    const length = index.lengths[index.fileOf[entry] - 1];
+    if (!length || Number(line) <= length) return { ...result, place: "", signature: `:${line}`, url: `${page}#L${line}` };
+    const place = `This file ends at line ${grouped(length)}, so it has no line ${grouped(Number(line))}.`;
+    return { ...result, place, signature: `:${length}`, url: `${page}#L${length}` };
+  }
   return kind ? result : { ...result, place: link.startsWith("L") ? `${path}:${link.slice(1)}` : path, url: `${page}#${link}` };
 }

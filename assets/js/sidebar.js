@@ -68,18 +68,22 @@ function fillTree(nodes, list, sortsByName) {
     const [, name, url, tenths, level, remarks] = nodes[at];
     const link = element("a", { href: pageUrl(url), title: name, ...(at === current && { "aria-current": "page" }) }, name);
     const rate = tenths === null ? "–" : `${remarks & IS_ESTIMATED ? "~" : ""}${(tenths / 10).toFixed(1)}%`;
-    const mark = remarks & COUNTS_FUNCTIONS ? element("abbr", { title: "Of its functions; it has no line data" }, "ƒ ") : "";
+    const mark = remarks & COUNTS_FUNCTIONS ? element("abbr", { title: "Of its functions; some or all of it has no line data" }, "ƒ ") : "";
     const line = element("div", remarks & IS_NO_PRODUCT ? { class: "no-product" } : {}, link, element("small", { class: level }, mark, rate));
     const item = element("li", {}, line);
     if (!children.has(at)) return item;
-    const toggle = button({ class: "toggle", "aria-label": `Inside ${name}`, "aria-expanded": "false" }, () => {
+    const flip = () => {
       const isOpen = item.childElementCount > 1;
       if (isOpen) item.lastElementChild?.remove();
       else item.append(element("ul", {}, ...entries(at)));
       toggle.setAttribute("aria-expanded", String(!isOpen));
-    });
+      return !isOpen;
+    };
+    // The history keeps what the reader chose, for when Back leads here. The hash is the source's and the tables'.
+    const choose = () => history.replaceState({ ...history.state, branches: { ...history.state?.branches, [url]: flip() } }, "");
+    const toggle = button({ class: "toggle", "aria-label": `Inside ${name}`, "aria-expanded": "false" }, choose);
     line.prepend(toggle);
-    if (way.has(at)) toggle.click();
+    if (history.state?.branches?.[url] ?? way.has(at)) flip();
     return item;
   }
 

@@ -33,7 +33,9 @@ class DataTable {
   }
 
   addControls() {
-    for (const heading of this.headings) {
+    for (const [at, heading] of this.headings.entries()) {
+      // On a narrow screen the columns wrap, and CSS puts each one's title above its number.
+      this.table.style.setProperty(`--title${at + 1}`, JSON.stringify(heading.textContent?.trim()));
       heading.replaceChildren(button({ class: "sort" }, () => this.sortBy(heading), heading.textContent ?? ""));
     }
     this.filter.addEventListener("input", () => this.change({ filter: this.filter.value }));
@@ -157,7 +159,7 @@ class DataTable {
       else heading.removeAttribute("aria-sort");
     }
     this.table.classList.toggle("flat", this.headings.some((heading) => heading.dataset.key === view.sort));
-    if (this.filter.value !== view.filter && document.activeElement !== this.filter) this.filter.value = view.filter;
+    if (this.filter.value !== view.filter) this.filter.value = view.filter;
     this.gaps.checked = Boolean(view.gaps);
     this.count.value = count;
     const conditions = [view.filter && `have “${view.filter}”`, view.gaps && "are not fully covered"].filter(Boolean);

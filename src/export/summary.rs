@@ -129,12 +129,7 @@ pub fn text(analysis: &Analysis, out: &mut Out<'_>) -> io::Result<()> {
         }
         writeln!(out, "{title:<10}{:>6}  {:>width$}{rest}", ratio.rate(), ratio.to_string())?;
     }
-    write!(
-        out,
-        "{} from {}",
-        counted(analysis.project.files.len(), "source file"),
-        counted(analysis.log.reports.len(), "report")
-    )?;
+    write!(out, "{} from {}", counted(analysis.project.files.len(), "source file"), analysis.log.origin())?;
     if let Some(comparison) = &analysis.comparison {
         write!(
             out,

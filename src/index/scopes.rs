@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::file::File;
 use super::function::State;
 use super::{FunctionId, ROOT};
-use crate::model::{CodeCategory, Ratio, Totals};
+use crate::model::{CodeCategory, Metric, Ratio, Totals};
 use crate::symbol::{ANONYMOUS, Evidence, Part};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -74,6 +74,16 @@ impl Scope {
     /// The one rule for what pages count, list and rank as a class.
     pub fn acts_as_class(&self) -> bool {
         !self.acts_as_namespace()
+    }
+
+    /// How many of its files have functions of it, but no lines.
+    pub fn files_without_lines(&self) -> usize {
+        self.files.iter().filter(|(_, share)| share.lines.total == 0 && share.functions.total > 0).count()
+    }
+
+    /// The one figure that stands for it. Its lines cannot, if they are only those of some of its files.
+    pub fn leading(&self) -> (Metric, Ratio) {
+        if self.files_without_lines() > 0 { (Metric::Functions, self.totals.functions) } else { self.totals.leading() }
     }
 
     pub fn is_uncovered_class(&self) -> bool {

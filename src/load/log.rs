@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::outcome::{ReadResult, Report};
+use crate::formats::Format;
 use crate::model::{CodeCategory, Diagnostic, SourcePath};
 use crate::support::text::{counted, some_of};
 
@@ -37,6 +38,17 @@ pub struct Removal {
 impl Log {
     pub fn faults(&self) -> impl Iterator<Item = &Diagnostic> {
         self.errors.iter().chain(&self.warnings)
+    }
+
+    /// What was read, in words. A build folder is one input to its user, however many objects it has.
+    pub fn origin(&self) -> String {
+        let is_raw =
+            |report: &&Report| matches!(report.format, Format::GccNotes | Format::GcovText | Format::LlvmProfile);
+        match (self.reports.iter().filter(is_raw).count(), self.reports.len()) {
+            (0, all) => counted(all, "report"),
+            (raw, all) if raw == all => "the build's counters".into(),
+            (raw, all) => format!("the build's counters and {}", counted(all - raw, "report")),
+        }
     }
 
     /// The commits that the reports name, sorted.

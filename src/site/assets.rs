@@ -40,6 +40,7 @@ const SCRIPT: &str = joined!(
     "js/search-match.js",
     "js/search.js",
     "js/sidebar.js",
+    "js/tree.js",
     "js/symbols.js",
     "js/source.js",
     "js/gaps.js",

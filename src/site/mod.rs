@@ -108,8 +108,7 @@ fn write(analysis: &Analysis, output: &dyn Output) -> Result<Remarks> {
 
     // All that is made from one file is made together, while its data is in the cache.
     let write_file = |at: usize| -> Result<Symbols> {
-        pages::file::write(&site, at)?;
-        let symbols = Symbols::of(&project.files[at]);
+        let symbols = Symbols::of(&project.files[at], pages::file::write(&site, at)?);
         project.scopes_first_in(at).into_par_iter().try_for_each(|scope| pages::scope::write(&site, scope))?;
         Ok(symbols)
     };

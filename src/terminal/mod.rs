@@ -7,7 +7,7 @@ mod subject;
 mod table;
 
 pub use listing::show;
-pub use next::next;
+pub use next::{next, routes};
 pub use screen::Screen;
 pub use subject::find;
 pub use table::{Grouping, table};

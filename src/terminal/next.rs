@@ -3,8 +3,9 @@
 use std::io::{self, Write};
 
 use super::screen::{FAINT, STRONG, Screen, start_of};
+use super::subject::Subject;
 use crate::analysis::Analysis;
-use crate::index::Project;
+use crate::index::{Project, State};
 use crate::support::text::{Grouped, counted, printable};
 use crate::ways::{Need, NodeId, Way, Ways};
 
@@ -45,8 +46,27 @@ pub fn next(analysis: &Analysis, ways: &Ways, is_whole: bool, screen: Screen, ou
     printer.list("Possibly dead", &ways.dead, most(MOST_DEAD_ROWS))
 }
 
+/// For `covsite show`: how to get to those of its subjects that are functions which never ran.
+pub fn routes(analysis: &Analysis, subjects: &[Subject], screen: Screen, mut out: impl Write) -> io::Result<()> {
+    let project = &analysis.project;
+    let never_ran = |subject: &Subject| match *subject {
+        Subject::Function(id) if project.function(id).1.state == State::NeverRan => Some(id),
+        _ => None,
+    };
+    let ids: Vec<_> = subjects.iter().filter_map(never_ran).collect();
+    let Some(ways) = (!ids.is_empty() && !analysis.settings.options.no_source).then(|| analysis.ways()) else {
+        return Ok(());
+    };
+    for node in ids.into_iter().filter_map(|id| ways.node_of(project, id)) {
+        let title = format!("The way in to {}", ways.short_name(project, node));
+        writeln!(out, "\n{}", screen.paint(STRONG, &start_of(&printable(&title), screen.room(0))))?;
+        route(project, &ways, node).iter().try_for_each(|text| writeln!(out, "{}", printable(text)))?;
+    }
+    Ok(())
+}
+
 /// How to get to a node, and then who calls it.
-pub fn route(project: &Project, ways: &Ways, node: NodeId) -> Vec<String> {
+fn route(project: &Project, ways: &Ways, node: NodeId) -> Vec<String> {
     let (route, callers) = (ways.route(node), ways.callers(project, node));
     let end = (route.start != node && ways.node(node).need.is_call()).then_some(node);
     let skipped = (route.skipped > 0).then(|| counted(route.skipped, "more call"));
@@ -77,7 +97,7 @@ fn need(project: &Project, ways: &Ways, node: NodeId) -> String {
         Need::Unknown => format!("some code never ran{within}"),
         _ if ways.route(node).is_dead => format!("nothing refers to {name}"),
         Need::Call => format!("{name} was never called"),
-        Need::Callback => format!("{name} was never called, and a test cannot name it"),
+        Need::Callback => format!("{name} was never called, and is private to its file"),
     }
 }
 

@@ -39,11 +39,13 @@ pub fn find(project: &Project, at: &str) -> Result<Vec<Subject>> {
         (scopes.chain(functions).collect::<Vec<_>>(), at.trim_start_matches("::").trim_end_matches("()"));
     let matching = |wanted: &str| {
         let ending = format!("::{wanted}");
-        let tiers: [Fits<'_>; 3] = [
+        let tiers: [Fits<'_>; 5] = [
             &|name, _| name == wanted,
             // A class comes before its constructors.
             &|name, subject| name.ends_with(&ending) && matches!(subject, Subject::Scope(_)),
             &|name, _| name.ends_with(&ending),
+            &|name, subject| fits_loosely(name, wanted) && matches!(subject, Subject::Scope(_)),
+            &|name, _| fits_loosely(name, wanted),
         ];
         let all = |fits: Fits<'_>| -> Vec<Subject> {
             named.iter().filter(|(name, subject)| fits(name, *subject)).map(|(_, subject)| *subject).collect()
@@ -61,6 +63,12 @@ pub fn find(project: &Project, at: &str) -> Result<Vec<Subject>> {
         };
         Error::new(format!("the reports have no file, class or function `{at}`; {remedy}"))
     })
+}
+
+/// Whether `wanted` is `name` with some scopes left out, as `fmt::formatter` is `fmt::v12::formatter`.
+fn fits_loosely(name: &str, wanted: &str) -> bool {
+    let (mut own, mut parts) = (name.rsplit("::"), wanted.rsplit("::"));
+    own.next() == parts.next() && parts.all(|part| own.any(|scope| scope == part))
 }
 
 fn find_file(project: &Project, at: &str) -> Result<Option<usize>> {

@@ -107,7 +107,7 @@ impl<'a> Guards<'a> {
         let Statement { kind, lines, tokens, .. } = &self.statements[at];
         let (counts, is_else) = (self.data.lines_in(lines), self.lead(at) == "else");
         let shares_line = at > 0 && self.statements[at - 1].lines.end() == lines.start();
-        if counts.is_empty() || tokens.len() == 1 && !is_else {
+        if counts.is_empty() || (tokens.len() == 1 && !is_else || self.lead(at) == "{" && tokens.len() == 2) {
             State::Unknown
         } else if !counts.iter().any(|line| line.count.ran()) {
             State::Missed
@@ -137,8 +137,6 @@ impl<'a> Guards<'a> {
                 _ if self.is_label(at) => self.label(at),
                 _ if self.lead(at) == "catch" => self.quoted(at, Need::Body),
                 _ if self.lead(at) == "else" => self.nests[at].previous.and_then(|head| self.value(head, false)),
-                // Braces with no `;` between them are part of the next statement, which is then misplaced.
-                _ if self.lead(at) == "{" && self.statements[at].tokens.len() > 1 => None,
                 (Some(label), _) if self.is_label(label) && self.states[label] != State::Ran => self.label(label),
                 (Some(previous), _) => self.after(previous),
                 (None, Some(parent))

@@ -104,6 +104,8 @@ struct Linker<'a> {
     named: HashMap<(Word, Word), Vec<&'a Body>>,
     /// By name: the last definition, and whether there is another.
     macros: HashMap<Word, (NodeId, bool)>,
+    /// The types of fields, by class and name. Under no class is the type that all of that name have, if they agree.
+    fields: HashMap<(Word, Word), Word>,
     classes: HashMap<Class, NodeId>,
     common_methods: HashSet<Word>,
 }
@@ -119,6 +121,15 @@ impl<'a> Linker<'a> {
                 named.entry((body.name, body.owner)).or_default().push(body);
             }
         }
+        let mut fields = HashMap::default();
+        for &[class, name, of] in scans.iter().flat_map(|scan| &scan.fields) {
+            for class in [class, Word::NONE] {
+                fields
+                    .entry((class, name))
+                    .and_modify(|known| *known = if *known == of { of } else { Word::NONE })
+                    .or_insert(of);
+            }
+        }
         let mut macros = HashMap::default();
         for (scan, (first, _)) in scans.iter().zip(&graph.starts) {
             for &(name, node) in &scan.macros {
@@ -130,6 +141,7 @@ impl<'a> Linker<'a> {
             graph,
             named,
             macros,
+            fields,
             classes,
             common_methods: COMMON_METHODS.split(' ').map(Word::of).collect(),
         }
@@ -187,7 +199,10 @@ impl<'a> Linker<'a> {
         file: u32,
         caller: Option<&Body>,
     ) -> (Vec<&'a Body>, bool) {
-        let Reference { name, scope, form, .. } = *reference;
+        let Reference { name, scope, object, form, .. } = *reference;
+        let own_scope = caller.map_or(Word::NONE, |caller| caller.owner);
+        let field = |class| self.fields.get(&(class, object)).copied().filter(|_| object != Word::NONE);
+        let scope = field(own_scope).or_else(|| field(Word::NONE)).unwrap_or(scope);
         let fitting = |bodies: &[&'a Body], fits: &dyn Fn(&Body) -> bool| self.fitting(bodies, fits, reference, file);
         let in_scope = |owner: Word| {
             let bodies = self.named.get(&(name, owner)).filter(|_| owner != Word::NONE)?;
@@ -202,7 +217,6 @@ impl<'a> Linker<'a> {
             (is_sole && !self.common_methods.contains(&name)).then(|| in_scope(owner))?
         };
         let free = || fitting(namesakes, &|body| !body.is_member);
-        let own_scope = caller.map_or(Word::NONE, |caller| caller.owner);
         let (sure, guess): (_, &dyn Fn() -> Option<Vec<&'a Body>>) = match form {
             _ if scope == Word::of("std") => (None, &|| None),
             Form::Other => (None, &|| None),

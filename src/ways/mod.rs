@@ -17,6 +17,8 @@ mod route;
 mod scan;
 mod tests_near;
 
+use std::collections::BTreeMap;
+
 use rayon::prelude::*;
 
 use crate::index::{File, FunctionId, Project};
@@ -34,6 +36,8 @@ pub struct Ways {
     pub dead: Vec<Way>,
     /// Whether any source was read. If not, the ways are only functions, each with its own lines.
     pub has_sources: bool,
+    /// Found on the way, which spares the pages of classes a second reading of the sources.
+    pub specialisations: BTreeMap<FunctionId, String>,
     graph: Graph,
     claims: claim::Claims,
     steps: route::Steps,
@@ -50,7 +54,12 @@ impl Ways {
         let standings = dead::judge(project, other, &scans, &references, &graph.bodies);
         let (live, dead, claims) = claim::claim(&graph, &standings);
         let steps = route::Steps::new(&graph, &live, &dead);
-        Self { live, dead, has_sources: scans.iter().any(|scan| scan.is_read), graph, claims, steps }
+        let has_sources = scans.iter().any(|scan| scan.is_read);
+        let of_file = |(scan, file): (Scan, u32)| {
+            scan.specialisations.into_iter().map(move |(index, name)| (FunctionId { file, index }, name))
+        };
+        let specialisations = scans.into_iter().zip(0..).flat_map(of_file).collect();
+        Self { live, dead, has_sources, specialisations, graph, claims, steps }
     }
 
     pub fn node(&self, id: NodeId) -> &Node {

@@ -136,6 +136,7 @@ pub enum Origin {
 pub struct Reference {
     pub name: Word,
     pub scope: Word,
+    pub object: Word,
     pub line: u32,
     pub form: Form,
     pub arguments: Option<u8>,
@@ -145,8 +146,17 @@ pub struct Reference {
 
 impl Reference {
     pub fn new(found: &Use<'_>, body: Option<u32>, origin: Origin) -> Self {
-        let &Use { name, scope, line, form, arguments, .. } = found;
-        Self { name: Word::of(name), scope: Word::of(scope), line, form, arguments, body, origin }
+        let &Use { name, scope, object, line, form, arguments, .. } = found;
+        Self {
+            name: Word::of(name),
+            scope: Word::of(scope),
+            object: Word::of(object),
+            line,
+            form,
+            arguments,
+            body,
+            origin,
+        }
     }
 }
 
@@ -176,6 +186,10 @@ pub struct Scan {
     pub owners: Vec<Option<NodeId>>,
     pub references: Vec<Reference>,
     pub declared: Vec<Declared>,
+    /// The class, name and type of each.
+    pub fields: Vec<[Word; 3]>,
+    /// For each measured member of a specialisation, its place among the file's functions and that class's name.
+    pub specialisations: Vec<(u32, String)>,
     pub macros: Vec<(Word, NodeId)>,
     /// From each `goto` that never ran to its label, with its line.
     pub jumps: Vec<(NodeId, NodeId, u32)>,

@@ -71,6 +71,7 @@ impl Scanner<'_> {
         }
         let outside = structure.outside(|name| self.wanted.has(name));
         self.scan.declared.extend(outside.declarations.iter().map(Declared::from));
+        self.scan.fields.extend(outside.fields.iter().map(|field| field.map(Word::of)));
         self.refer(&outside.uses, None, Origin::Unmeasured);
         for definition in structure.macro_bodies(|_| true) {
             self.scan.fragments.extend(definition.fragments.iter().map(Word::of));
@@ -155,6 +156,9 @@ impl Scanner<'_> {
         lines.first()?;
         measured.into_iter().for_each(|index| self.is_placed[index] = true);
         let ((owner, is_member), body) = (structure.owner_of(function), self.scan.bodies.len() as u32);
+        self.scan
+            .specialisations
+            .extend(measured.and_then(|index| Some((index as u32, structure.specialisation_of(function)?))));
         let is_shadowed = named.is_some_and(|index| file.functions[index].is_shadowed());
         let has_run = !is_shadowed && lines.iter().any(|line| line.count.ran());
         let is_in_class = is_member && !function.scope.is_some_and(|scope| structure.scopes[scope].is_internal);
@@ -206,7 +210,7 @@ impl Scanner<'_> {
             return self.refer(&uses, Some(body), Origin::Ran);
         }
 
-        let guards = Guards::new(structure.tokens(), structure.statements_of(function), data);
+        let guards = Guards::new(structure.tokens(), structure.blocks_and_statements_of(function), data);
         let mut known: HashMap<Guard, NodeId> = HashMap::default();
         let mut node_of = |scanner: &mut Self, guard: Guard| {
             *known.entry(guard).or_insert_with_key(|guard| scanner.add_node(guard.line, guard.need.clone(), Some(body)))

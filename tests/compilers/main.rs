@@ -9,6 +9,7 @@ mod recipes;
 #[allow(dead_code, reason = "the other test program uses the rest")]
 #[path = "../covsite/support.rs"]
 mod support;
+mod ways;
 mod workflows;
 
 use std::path::Path;

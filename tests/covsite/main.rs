@@ -29,3 +29,5 @@ mod support;
 mod terminal;
 mod tracefiles;
 mod trust;
+mod ways;
+mod ways_dead;

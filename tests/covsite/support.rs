@@ -42,6 +42,33 @@ impl Scratch {
         scratch
     }
 
+    /// A scratch folder with these sources, and `a.info` for those that have counts. A line that starts with `+` ran, and
+    /// one with `-` never did. If it ends with `@name`, that function starts there.
+    pub fn measuring(sources: &[(&str, &str)]) -> Self {
+        let (scratch, mut report) = (Self::new(), String::new());
+        for (name, marked) in sources {
+            let (mut text, mut records) = (String::new(), String::new());
+            for (line, number) in marked.lines().zip(1..) {
+                let (line, function) = line.split_once(" @").map_or((line, None), |(line, name)| (line, Some(name)));
+                let count = line.chars().next().and_then(|mark| "-+".find(mark));
+                text += &format!("{}\n", &line[usize::from(count.is_some())..]);
+                records.extend(
+                    function.zip(count).map(|(name, count)| format!("FN:{number},{name}\nFNDA:{count},{name}\n")),
+                );
+                records.extend(count.map(|count| format!("DA:{number},{count}\n")));
+            }
+            scratch.put(name, text);
+            report.extend((!records.is_empty()).then(|| format!("SF:{name}\n{records}end_of_record\n")));
+        }
+        scratch.put("a.info", report);
+        scratch
+    }
+
+    #[track_caller]
+    pub fn next(&self, arguments: &[&str]) -> Value {
+        self.ok(&[&["next", "--format", "json"], arguments].concat()).json()
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         dunce::canonicalize(self.0.path()).unwrap().join(name)
     }

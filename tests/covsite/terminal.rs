@@ -70,3 +70,11 @@ fn the_projects_settings_are_found_from_below_and_filters_take_one_line() {
     scratch.exits(1, &["export", "a.info", "--format", "lcov", "-o", "a.info"]).says("would hold less");
     assert_eq!(scratch.put("other.toml", "").summary(&["a.info", "--config", "other.toml"])["files"], 2);
 }
+
+#[test]
+fn show_finds_a_name_whose_scopes_are_left_out() {
+    let scratch = Scratch::tracing("SF:a.h|FN:1,fmt::v12::formatter::parse()|DA:1,0|end_of_record");
+    assert!(scratch.ok(&["show", "a.info", "--at", "fmt::formatter"]).out.starts_with("fmt::v12::formatter\n"));
+    assert!(scratch.ok(&["show", "a.info", "--at", "fmt::parse"]).out.starts_with("fmt::v12::formatter::parse()"));
+    scratch.exits(1, &["show", "a.info", "--at", "v12::fmt::formatter"]);
+}

@@ -23,7 +23,8 @@ use crate::support::threads::locked;
 /// More than most pages take besides their lines and rows.
 const FRAME_BYTES: usize = 8192;
 
-pub fn write(site: &Site<'_>, at: usize) -> Result<()> {
+/// Returns how many lines the source has, if it is shown.
+pub fn write(site: &Site<'_>, at: usize) -> Result<Option<usize>> {
     let (analysis, file, page) = (site.analysis, &site.project.files[at], site.page(site.urls.files[at].as_str()));
     let options = &analysis.settings.options;
     let patched = analysis.patch.as_ref().and_then(|patch| patch.files.get(&at));
@@ -80,7 +81,8 @@ pub fn write(site: &Site<'_>, at: usize) -> Result<()> {
         test_script: &site.test_script,
     };
     let lines = view.listing.iter().flat_map(|listing| &listing.blocks).map(|block| block.lines.as_str().len());
-    site.render(page.url, &view, FRAME_BYTES + table_bytes + lines.sum::<usize>())
+    site.render(page.url, &view, FRAME_BYTES + table_bytes + lines.sum::<usize>())?;
+    Ok(view.listing.filter(|_| view.text == SourceText::Shown).map(|listing| listing.length as usize))
 }
 
 fn sorted_union(a: &[u32], b: &[u32]) -> Vec<u32> {

@@ -17,8 +17,7 @@ use crate::support::text::{Grouped, counted};
 /// `missing` has the files whose source was not found.
 pub fn write(site: &Site<'_>, source_warnings: &[Diagnostic], missing: &[usize]) -> Result<()> {
     let (log, page) = (&site.analysis.log, site.page(url::REPORTS));
-    let facts =
-        vec![counted(log.reports.len(), "report"), concat!("built by covsite ", env!("CARGO_PKG_VERSION")).into()];
+    let facts = vec![format!("From {}", log.origin()), concat!("built by covsite ", env!("CARGO_PKG_VERSION")).into()];
     let frame = Frame { facts, ..top_frame(page, url::REPORTS, "Reports") };
     let recorded = Column::new("recorded-as", "Recorded as", Kind::Text, |&at: &usize| {
         Cell::Text(site.project.files[at].path.as_str().into())

@@ -1,7 +1,7 @@
 //! The page of a class or a namespace, across all its files.
 
-use crate::index::{FunctionId, Kind, ROOT, Scope};
-use crate::model::CodeCategory;
+use crate::index::{FunctionId, Kind, Project, ROOT, Scope, State};
+use crate::model::{CodeCategory, Ratio, Totals};
 use crate::site::context::{Page, Site};
 use crate::site::escape::Text;
 use crate::site::parts::frame::{cards, frame_of};
@@ -13,8 +13,9 @@ use crate::site::url::{self, Anchor};
 use crate::site::view::frame::{Frame, Link};
 use crate::site::view::pages;
 use crate::site::view::table::{Group, Name, Table};
+use crate::source::Source;
 use crate::support::error::Result;
-use crate::support::text::Grouped;
+use crate::support::text::{Grouped, counted};
 use crate::symbol::ANONYMOUS;
 use crate::symbol::readable::is_inline_namespace;
 
@@ -35,6 +36,7 @@ pub fn write(site: &Site<'_>, at: usize) -> Result<()> {
     let frame = Frame {
         crumbs: crumbs(page, scope),
         separator: "::",
+        facts: extent_of_lines(scope).into_iter().collect(),
         cards: cards(page, &scope.totals, before, scope.is_estimated),
         sources: scope.files.iter().take_while(|_| has_few_files).map(source).collect(),
         title,
@@ -71,6 +73,17 @@ pub fn write(site: &Site<'_>, at: usize) -> Result<()> {
     site.render(page.url, &view, FRAME_BYTES + tables.into_iter().flatten().map(Table::bytes).sum::<usize>())
 }
 
+fn extent_of_lines(scope: &Scope) -> Option<String> {
+    let (all, without) = (scope.files.len(), scope.files_without_lines());
+    (without > 0 && scope.totals.lines.total > 0).then(|| {
+        format!(
+            "Its lines and branches are those of {} of its {}; the others have only functions",
+            Grouped((all - without) as u64),
+            counted(all, "file")
+        )
+    })
+}
+
 fn crumbs<'a>(page: Page<'a>, scope: &Scope) -> Vec<Link<'a>> {
     let scopes = &page.site.project.scopes;
     let outwards = std::iter::successors(Some(scope.parent), |&inner| Some(scopes[inner].parent))
@@ -99,36 +112,91 @@ fn uncovered_classes<'a>(page: Page<'a>, scope: &'a Scope) -> Vec<Link<'a>> {
     links
 }
 
-/// A namespace's functions are grouped by file, and a class's by whether they ran.
+/// What a scope's functions are listed under.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Heading<'a> {
+    State(State),
+    /// `None` for the primary template.
+    Specialisation(Option<&'a str>),
+    File(CodeCategory, u32),
+}
+
+/// A namespace's functions are grouped by file, and a class's by specialisation, or else by whether they ran.
+fn grouped<'a>(page: Page<'a>, scope: &'a Scope) -> Vec<(Heading<'a>, FunctionId)> {
+    let (project, known) = (page.site.project, &page.site.ways.specialisations);
+    let by_file = scope.acts_as_namespace();
+    let is_specialised = !by_file && scope.functions.iter().any(|id| known.contains_key(id));
+    let by_file = by_file || !is_specialised && seems_specialised(project, scope);
+    let heading = |id: &FunctionId| match project.function(*id) {
+        (file, _) if by_file => Heading::File(file.category, id.file),
+        _ if is_specialised => Heading::Specialisation(known.get(id).map(String::as_str)),
+        (_, function) => Heading::State(function.state),
+    };
+    let mut all: Vec<_> = scope.functions.iter().map(|id| (heading(id), *id)).collect();
+    all.sort_by_key(|(heading, id)| (*heading, project.function(*id).1.state));
+    all
+}
+
+/// Without sources, the sign of it is a class template that has methods of one name in several files.
+fn seems_specialised(project: &Project, scope: &Scope) -> bool {
+    let has_no_source = |(file, _): &(usize, _)| matches!(project.files[*file].source, Source::Missing);
+    if scope.files.len() < 2 || !scope.files.iter().all(has_no_source) {
+        return false;
+    }
+    let (mut files, template) = (foldhash::HashMap::default(), format!("{}<", scope.own_name()));
+    scope.functions.iter().any(|&id| {
+        let (file, function) = project.function(id);
+        *files.entry(file.name_of(function)).or_insert(id.file) != id.file
+            && file.demangled(&file.members(function)[0]).is_some_and(|name| name.contains(&template))
+    })
+}
+
+fn group<'a>(page: Page<'a>, scope: &Scope, members: &[(Heading<'a>, FunctionId)]) -> Group<'a> {
+    let (project, (heading, first)) = (page.site.project, members[0]);
+    let (text, href): (Text<'a>, _) = match heading {
+        Heading::State(state) => {
+            (["Never ran", "Ran, but some instantiation never did", "Ran"][state as usize].into(), None)
+        }
+        Heading::Specialisation(Some(name)) if !page.site.analysis.settings.options.no_source => {
+            (name.into(), Some(page.function_href(first)))
+        }
+        Heading::Specialisation(Some(_)) => ("A specialisation".into(), Some(page.function_href(first))),
+        Heading::Specialisation(None) => ("The primary template".into(), Some(page.function_href(first))),
+        Heading::File(_, file) => {
+            (project.files[file as usize].name.as_str().into(), Some(page.file_href(file as usize, Anchor::Top)))
+        }
+    };
+    if scope.acts_as_namespace() || matches!(heading, Heading::State(_)) {
+        return Group { text, href, remark: Grouped(members.len() as u64).to_string(), ..Group::default() };
+    }
+    let mut totals = Totals::default();
+    for (file, function) in members.iter().map(|(_, id)| project.function(*id)) {
+        totals.functions += Ratio::count([function.state != State::NeverRan]);
+        // A lambda's lines are also those of the method around it.
+        if !file.home(function).is_local() {
+            totals += &function.totals();
+        }
+    }
+    let figures = totals.measured().map(|(metric, ratio)| format!("{} {} ({ratio})", metric.key(), ratio.rate()));
+    Group { text, href, remark: figures.collect::<Vec<_>>().join(" · "), ..Group::default() }
+}
+
 fn own_functions<'a>(page: Page<'a>, scope: &'a Scope) -> Plan<'a> {
-    let (project, by_file) = (page.site.project, scope.acts_as_namespace());
+    let (project, all) = (page.site.project, grouped(page, scope));
     let function = move |id: &FunctionId| project.function(*id).1;
-    let mut ids = scope.functions.clone();
-    ids.sort_by_key(|id| (by_file.then(|| (project.files[id.file as usize].category, id.file)), function(id).state));
-    let same_group = |a: &FunctionId, b: &FunctionId| {
-        if by_file { a.file == b.file } else { function(a).state == function(b).state }
-    };
-    let is_grouped = by_file || ids.chunk_by(same_group).nth(1).is_some();
-    let heading = |group: &[FunctionId]| {
-        let ((file, first), remark) = (project.function(group[0]), Grouped(group.len() as u64).to_string());
-        let state = ["Never ran", "Ran, but some instantiation never did", "Ran"][first.state as usize];
-        let href = by_file.then(|| page.file_href(group[0].file as usize, Anchor::Top));
-        Entry::group(Group {
-            text: if by_file { file.name.as_str() } else { state }.into(),
-            href,
-            remark,
-            ..Group::default()
-        })
-    };
-    let entries = ids
-        .chunk_by(same_group)
-        .flat_map(|group| is_grouped.then(|| heading(group)).into_iter().chain(group.iter().copied().map(Entry::Item)));
+    let by_state = matches!(all.first(), Some((Heading::State(_), _)));
+    let by_file = matches!(all.first(), Some((Heading::File(..), _)));
+    let is_grouped = !by_state || all.first().map(|first| first.0) != all.last().map(|last| last.0);
+    let entries = all.chunk_by(|a, b| a.0 == b.0).flat_map(|members| {
+        let heading = is_grouped.then(|| Entry::group(group(page, scope, members)));
+        heading.into_iter().chain(members.iter().map(|(_, id)| Entry::Item(*id)))
+    });
 
     let name = move |id: &FunctionId| {
         let (name, (file, function)) = (functions::name(page, *id), project.function(*id));
         Name {
             listed_as: Some(id.index),
-            tag: if is_grouped && !by_file && !function.is_shadowed() { "" } else { name.tag },
+            tag: if is_grouped && by_state && !function.is_shadowed() { "" } else { name.tag },
             note: if !by_file && scope.files.len() > 1 { functions::place(file, function) } else { Text::default() },
             ..name
         }

@@ -2,7 +2,7 @@
 
 use super::lists::{FILE_TABS, class_tabs};
 use crate::index::ROOT;
-use crate::model::{CodeCategory, Totals};
+use crate::model::{CodeCategory, Metric, Ratio, Totals};
 use crate::site::context::{Page, Site};
 use crate::site::parts::frame::{tabs, top_frame};
 use crate::site::url;
@@ -22,6 +22,8 @@ struct Node<'a> {
     name: &'a str,
     url: &'a str,
     totals: &'a Totals,
+    /// The figure that is shown.
+    leading: (Metric, Ratio),
     is_estimated: bool,
     category: CodeCategory,
     /// Files and classes are only in the sidebar; their lists have the other pages.
@@ -35,6 +37,7 @@ pub fn write(site: &Site<'_>) -> Result<()> {
         name: site.folder_name(at),
         url: urls.folders[at].as_str(),
         totals: &folder.totals,
+        leading: folder.totals.leading(),
         is_estimated: false,
         category: folder.category,
         is_container: true,
@@ -44,6 +47,7 @@ pub fn write(site: &Site<'_>) -> Result<()> {
         name: file.file_name(),
         url: url.as_str(),
         totals: &file.totals,
+        leading: file.totals.leading(),
         is_estimated: false,
         category: file.category,
         is_container: false,
@@ -53,6 +57,7 @@ pub fn write(site: &Site<'_>) -> Result<()> {
         name: if at == ROOT { "Global scope" } else { scope.own_name() },
         url: urls.scopes[at].as_str(),
         totals: &scope.totals,
+        leading: scope.leading(),
         is_estimated: scope.is_estimated,
         category: scope.category,
         is_container: scope.acts_as_namespace(),
@@ -76,7 +81,7 @@ pub fn write(site: &Site<'_>) -> Result<()> {
 fn write_sidebar(site: &Site<'_>, stem: &str, nodes: &[Node<'_>]) -> Result<String> {
     let whole = nodes[ROOT].totals.leading().0;
     let entry = |node: &Node<'_>| {
-        let (metric, ratio) = node.totals.leading();
+        let (metric, ratio) = node.leading;
         let figure = site.figure(ratio, false).map(|figure| (figure.rate.0, figure.bar.level.class()));
         let remarks = u8::from(metric != whole)
             | u8::from(node.is_estimated && metric.is_by_line()) << 1
@@ -114,7 +119,7 @@ fn tree<'a>(page: Page<'a>, nodes: &[Node<'a>]) -> Tree<'a> {
         let (node, has_children) = (&nodes[at], level < depth && !children[at].is_empty());
         pending.extend(children[at].iter().rev().filter(|_| has_children).map(|&child| (child, level + 1)));
         let closes = level.saturating_sub(pending.last().map_or(0, |(_, next)| *next));
-        let (metric, ratio) = node.totals.leading();
+        let (metric, ratio) = node.leading;
         items.push(TreeItem {
             link: page.link(node.url, node.name),
             figure: page.site.figure(ratio, node.is_estimated && metric.is_by_line()),

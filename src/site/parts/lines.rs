@@ -66,6 +66,8 @@ pub fn by_file_and_function<'a>(page: Page<'a>, files: impl Iterator<Item = (usi
     let name = move |lines: &Lines<'_>| match lines.function {
         Some(index) => Name {
             is_full: None,
+            // The row is about some of its lines, which a mark for the whole function could contradict.
+            state: None,
             ..functions::qualified_name(page, FunctionId { file: lines.file as u32, index: index as u32 })
         },
         None => Name::new("(outside any function)", None),

@@ -4,12 +4,13 @@ use serde::{Serialize, Serializer};
 
 use super::qualifiers::{Qualifiers, split_local};
 use crate::index::{FunctionId, Project, ROOT, State};
-use crate::model::{Ratio, Totals};
+use crate::model::{Metric, Ratio, Totals};
 use crate::site::url::{Anchor, Url, Urls};
 use crate::site::view::figure::Thresholds;
 use crate::support::text::shorten;
 
-const LONGEST_SIGNATURE: usize = 28;
+/// About what a result's row has room for, with a second line.
+const LONGEST_SIGNATURE: usize = 120;
 /// Overloads may differ only in their last parameter.
 const LONGEST_OVERLOAD: usize = 400;
 
@@ -44,6 +45,9 @@ enum Figure {
     #[serde(untagged)]
     /// In tenths of a percent, and its CSS class.
     Rate(u16, &'static str),
+    #[serde(untagged)]
+    /// The same, with `~` if it is estimated, or else the metric if that is not lines.
+    Marked(u16, &'static str, &'static str),
 }
 
 /// Numbers all the entries. Folders come first, and each file is followed by its functions.
@@ -129,8 +133,14 @@ impl<'a> Subject<'a> {
         }
     }
 
-    fn rated(&self, ratio: Ratio) -> Option<Figure> {
-        self.thresholds.judge(ratio).map(|figure| Figure::Rate(figure.rate.0 as u16, figure.bar.level.class()))
+    fn rated(&self, (metric, ratio): (Metric, Ratio), is_estimated: bool) -> Option<Figure> {
+        let figure = self.thresholds.judge(ratio)?;
+        let (tenths, class) = (figure.rate.0 as u16, figure.bar.level.class());
+        Some(match metric {
+            Metric::Lines if is_estimated => Figure::Marked(tenths, class, "~"),
+            Metric::Lines => Figure::Rate(tenths, class),
+            _ => Figure::Marked(tenths, class, metric.key()),
+        })
     }
 }
 
@@ -160,14 +170,20 @@ impl Serialize for Row<'_> {
                 let figure = match function.state {
                     State::NeverRan => Figure::NeverRan,
                     State::Partly => Figure::PartlyRan,
-                    State::Ran => self.subject.rated(function.lines()).unwrap_or(Figure::Ran),
+                    State::Ran => self
+                        .subject
+                        .rated((Metric::Lines, function.lines()), function.end_is_estimated())
+                        .unwrap_or(Figure::Ran),
                 };
                 let link = Anchor::of_function(function, id.index);
                 let longest = if self.is_overloaded { LONGEST_OVERLOAD } else { LONGEST_SIGNATURE };
                 return (figure, link, shorten(file.signature_of(function), longest)).serialize(out);
             }
         };
-        let figure = self.subject.rated(totals.leading().1).unwrap_or(Figure::Unmeasured);
+        let scope = if let Entry::Scope(at) = self.entry { Some(&project.scopes[at as usize]) } else { None };
+        let (leading, is_estimated) =
+            scope.map_or((totals.leading(), false), |scope| (scope.leading(), scope.is_estimated));
+        let figure = self.subject.rated(leading, is_estimated).unwrap_or(Figure::Unmeasured);
         (figure, url.map_or("", Url::as_str), "", kind).serialize(out)
     }
 }

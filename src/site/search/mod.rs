@@ -55,6 +55,8 @@ struct Paths<'a> {
     entries: Numbers,
     /// Of the files, which entries refer to by number.
     pages: Vec<&'a str>,
+    /// Their numbers of lines; 0 where a source is not shown.
+    lengths: Numbers,
 }
 
 /// `symbols` has those of each file.
@@ -82,7 +84,7 @@ pub fn write(subject: &Subject<'_>, symbols: Vec<Symbols>, output: Output<'_>) -
     drop(order);
     let head = Head {
         qualifiers: write_stamped(output, "qualifiers", subject.qualifiers)?,
-        paths: write_stamped(output, "paths", &paths(subject, entries.of_files(), &places))?,
+        paths: write_stamped(output, "paths", &paths(subject, &symbols, entries.of_files(), &places))?,
         names: name_shards,
         entries: entry_shards,
         symbols: write_symbols(subject, symbols, entries.of_files(), &places, output)?,
@@ -95,11 +97,21 @@ fn shards(length: usize, size: usize) -> impl ParallelIterator<Item = (usize, Ra
     (0..length).into_par_iter().step_by(size).map(move |start| start..length.min(start + size)).enumerate()
 }
 
-fn paths<'a>(Subject { project, urls, .. }: &Subject<'a>, file_entries: &[usize], places: &[u32]) -> Paths<'a> {
+fn paths<'a>(
+    Subject { project, urls, .. }: &Subject<'a>,
+    read: &[Symbols],
+    file_entries: &[usize],
+    places: &[u32],
+) -> Paths<'a> {
     let files = project.files.iter().map(|file| file.name.as_str());
     let paths = files.chain(project.folders.iter().map(|folder| folder.path.as_str())).collect();
     let entries = file_entries.iter().copied().chain(0..project.folders.len()).map(|entry| places[entry] as usize);
-    Paths { paths, entries: entries.collect(), pages: urls.files.iter().map(Url::as_str).collect() }
+    Paths {
+        paths,
+        entries: entries.collect(),
+        pages: urls.files.iter().map(Url::as_str).collect(),
+        lengths: read.iter().map(|file| file.length).collect(),
+    }
 }
 
 fn write_symbols(
@@ -109,11 +121,11 @@ fn write_symbols(
     places: &[u32],
     output: Output<'_>,
 ) -> Result<Vec<String>> {
-    let count = all.iter().map(|symbols| symbols.0.len()).sum::<usize>().div_ceil(SYMBOLS_PER_SHARD);
+    let count = all.iter().map(|symbols| symbols.hashes.len()).sum::<usize>().div_ceil(SYMBOLS_PER_SHARD);
     let mut shards: Vec<Vec<(u32, u32)>> =
         (0..count).map(|_| Vec::with_capacity(SYMBOLS_PER_SHARD * 11 / 10)).collect();
-    for ((hashes, file), file_entry) in all.into_iter().zip(&subject.project.files).zip(file_entries) {
-        for (hash, (function, _)) in hashes.0.into_iter().zip(symbols::mangled(file)) {
+    for ((symbols, file), file_entry) in all.into_iter().zip(&subject.project.files).zip(file_entries) {
+        for (hash, (function, _)) in symbols.hashes.into_iter().zip(symbols::mangled(file)) {
             shards[hash as usize % count].push((hash, places[file_entry + 1 + function]));
         }
     }

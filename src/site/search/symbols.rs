@@ -2,14 +2,19 @@
 
 use crate::index::{File, Member};
 
-/// The hash of each mangled name of a file.
-pub struct Symbols(pub(super) Vec<u32>);
+/// What the search keeps of a file while its page is made.
+pub struct Symbols {
+    /// Of each mangled name.
+    pub(super) hashes: Vec<u32>,
+    /// How many lines its source has; 0 if that is not known.
+    pub(super) length: usize,
+}
 
 impl Symbols {
-    pub fn of(file: &File) -> Self {
+    pub fn of(file: &File, length: Option<usize>) -> Self {
         let mut hashes = Vec::with_capacity(file.data.symbols.len());
         mangled(file).for_each(|(_, member)| hashes.push(hash(file.symbol(member).name())));
-        Self(hashes)
+        Self { hashes, length: length.unwrap_or(0) }
     }
 }
 

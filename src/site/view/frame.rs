@@ -1,6 +1,7 @@
 //! What every page has around its content.
 
 use super::figure::{Change, Figure};
+use crate::model::Metric;
 use crate::site::escape::Text;
 use crate::site::url::Href;
 
@@ -35,6 +36,14 @@ pub struct Card {
 }
 
 impl Card {
+    /// In C each function has one symbol, and the two figures are the same.
+    pub fn repeats_functions(&self, cards: &[Self]) -> bool {
+        let is_alike = |other: &Self| {
+            other.title == Metric::Functions.title() && other.figure.fraction.0 == self.figure.fraction.0
+        };
+        self.title == Metric::Symbols.title() && cards.iter().any(is_alike)
+    }
+
     pub fn has_estimates(cards: &[Self]) -> bool {
         cards.iter().any(|card| card.figure.is_estimated)
     }

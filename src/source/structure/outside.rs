@@ -2,9 +2,12 @@
 
 use super::function::ScopeKind;
 use super::tokens::{Tokens, looks_like_macro};
-use super::uses::{Use, items_in, name_at, use_at};
+use super::uses::{Use, declared_type, items_in, name_at, use_at};
 use super::{Function, Structure};
 use crate::source::lexer::code::Kind;
+
+/// In tokens, on each side of a function's name.
+const LONGEST_HEAD: usize = 64;
 
 /// The head of a function, with or without a body.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -24,6 +27,8 @@ pub struct Outside<'t> {
     pub declarations: Vec<Declaration<'t>>,
     /// In initialisers, default values and the arguments of macros.
     pub uses: Vec<Use<'t>>,
+    /// The fields of classes: each one's class, name and type.
+    pub fields: Vec<[&'t str; 3]>,
 }
 
 impl Structure<'_> {
@@ -65,6 +70,13 @@ impl Structure<'_> {
                 _ => {
                     let name = name_at(tokens, at).filter(|name| is_wanted(name));
                     let around = blocks.last().copied().unwrap_or_default();
+                    let ends_declarator = matches!(tokens.text(at + 1), ";" | "=" | "{")
+                        || tokens.is_word(at + 1)
+                            && tokens.is_sign(at + 2, b'(')
+                            && looks_like_macro(tokens.text(at + 1));
+                    if !around.class.is_empty() && depth == 0 && !is_value && tokens.is_word(at) && ends_declarator {
+                        found.fields.extend(declared_type(tokens, at).map(|of| [around.class, tokens.text(at), of]));
+                    }
                     match name {
                         Some(_) if depth == 0 && !is_value && tokens.is_sign(at + 1, b'(') => {
                             found.declarations.push(declaration(tokens, start, at, around));
@@ -89,6 +101,34 @@ impl Structure<'_> {
             None => (0..0, false),
         };
         (last_word(tokens.slice(name.clone())).map_or("", |at| tokens.text(name.start + at)), is_class)
+    }
+
+    /// The name of the specialisation of a class template that `function` is a member of, such as `Box<T*>`.
+    pub fn specialisation_of(&self, function: &Function) -> Option<String> {
+        let (tokens, is_outside) = (self.tokens(), function.name.start < function.own_name);
+        let class = if is_outside {
+            function.name.start..function.own_name - 1
+        } else {
+            self.scopes[function.scope?].name.clone()
+        };
+        let class = Some(tokens.slice(class)).filter(|class| class.text_before(class.len()) == ">")?;
+        // Outside its class, a member of the primary template has the parameters for arguments.
+        let head = tokens.slice(function.name.start.saturating_sub(LONGEST_HEAD)..function.name.start);
+        let head = head.slice(
+            head.texts().collect::<Vec<_>>().iter().rposition(|text| matches!(*text, ";" | "}")).unwrap_or(0)
+                ..head.len(),
+        );
+        let is_parameter = |word: &str| {
+            (0..head.len()).any(|at| {
+                head.text(at) == word
+                    && matches!(head.text(at + 1), "," | ">")
+                    && !matches!(head.text_before(at), "<" | ",")
+            })
+        };
+        let mut arguments = class.texts().skip_while(|text| *text != "<");
+        let is_primary =
+            is_outside && arguments.all(|text| matches!(text, "<" | ">" | "," | ".") || is_parameter(text));
+        (!is_primary).then(|| Some(self.scope_names(function).pop()?.text))?
     }
 
     pub fn is_destructor(&self, function: &Function) -> bool {
@@ -122,7 +162,6 @@ fn block(head: Tokens<'_>) -> Declaration<'_> {
 
 /// Of the function whose name is at `at`, in a declaration that began at `start`.
 fn declaration<'t>(tokens: Tokens<'t>, start: usize, at: usize, around: Declaration<'t>) -> Declaration<'t> {
-    const LONGEST_HEAD: usize = 64;
     let before = tokens.slice(start.max(at.saturating_sub(LONGEST_HEAD))..at);
     let after = tokens.slice(at..tokens.len().min(at + LONGEST_HEAD));
     let mut trailer =

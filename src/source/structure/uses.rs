@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::tokens::Tokens;
-use super::{Function, Structure};
+use super::{Function, Statement, Structure, statements};
 use crate::source::lexer::code::{Kind, is_keyword};
 
 /// A variable's declaration, or the end of a call, is looked for within this many tokens. That keeps the cost linear.
@@ -33,6 +33,8 @@ pub struct Use<'t> {
     /// The scope before it, or the type of the object that it is called on; empty if unknown. For any type of the
     /// standard library it is `std`.
     pub scope: &'t str,
+    /// The variable or field that it is called on, if the function does not declare that.
+    pub object: &'t str,
     pub arguments: Option<u8>,
 }
 
@@ -51,6 +53,25 @@ impl Structure<'_> {
         let places = parameters.start.min(function.body.start)..function.body.end;
         let found = places.filter(|&at| name_at(tokens, at).is_some_and(|name| is_wanted(name, tokens.all[at].line)));
         found.map(|at| use_at(tokens, at, &parameters)).collect()
+    }
+
+    /// As [`Self::statements_of`], but a block with no `;` in it, as in `if (a) {} else`, is a statement of its own.
+    pub fn blocks_and_statements_of(&self, function: &Function) -> Vec<Statement> {
+        let (tokens, mut all) = (self.tokens(), Vec::new());
+        let mut waiting: Vec<_> = self.statements_of(function).into_iter().rev().collect();
+        while let Some(statement) = waiting.pop() {
+            let Range { start, end } = statement.tokens;
+            let may_split = tokens.is_sign(start, b'{') && (2..REACH).contains(&(end - start));
+            match may_split.then(|| tokens.slice(0..end).after_group(start)).filter(|&rest| rest < end) {
+                Some(rest) => {
+                    waiting.extend(statements::cut(tokens, rest..end).into_iter().rev());
+                    let lines = tokens.all[start].line..=tokens.all[rest - 1].line;
+                    all.push(Statement { kind: statements::Kind::Simple, tokens: start..rest, lines, ..statement });
+                }
+                None => all.push(statement),
+            }
+        }
+        all
     }
 
     pub fn macro_bodies(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<MacroBody<'_>> {
@@ -112,7 +133,9 @@ pub(super) fn use_at<'t>(tokens: Tokens<'t>, at: usize, parameters: &Range<usize
         _ => "",
     };
     let arguments = open.and_then(|open| if tokens.is_sign(open, b';') { Some(0) } else { items_in(near, open) });
-    Use { name, line: tokens.all[at].line, token: at, form, scope, arguments }
+    let object =
+        if form == Form::MemberCall && scope.is_empty() && tokens.is_word(outer) { tokens.text(outer) } else { "" };
+    Use { name, line: tokens.all[at].line, token: at, form, scope, object, arguments }
 }
 
 /// How many items the list has that opens at `open`.
@@ -131,15 +154,21 @@ fn type_of<'t>(tokens: Tokens<'t>, at: usize, parameters: &Range<usize>) -> Opti
         let token = &tokens.all[at];
         (token.end - token.start) as usize == variable.len() && tokens.text(at) == variable
     });
-    alike.find_map(|name| {
-        let is_pointer = |at: &usize| matches!(tokens.text(*at), "*" | "&" | "const");
-        let last = (name.saturating_sub(4)..name).rfind(|at| !is_pointer(at))?;
-        match tokens.text(last) {
-            "return" | "else" | "delete" | "case" | "throw" | "goto" | "do" | "sizeof" => None,
-            "auto" => Some(""),
-            ">" if tokens.touches_previous(last) => Some(""),
-            _ if tokens.text_before(last) == "::" && tokens.text(last.wrapping_sub(2)) == "std" => Some("std"),
-            word => tokens.is_word(last).then_some(word),
+    alike.find_map(|name| declared_type(tokens, name))
+}
+
+/// The same, if the word at `name` is the one that a declaration declares. A smart pointer stands for what it points to.
+pub(super) fn declared_type(tokens: Tokens<'_>, name: usize) -> Option<&str> {
+    let last = (name.saturating_sub(4)..name).rfind(|&at| !matches!(tokens.text(at), "*" | "&" | "const"))?;
+    match tokens.text(last) {
+        "return" | "else" | "delete" | "case" | "throw" | "goto" | "do" | "sizeof" => None,
+        "auto" => Some(""),
+        ">" if tokens.touches_previous(last) => {
+            let is_pointer =
+                tokens.text(last.wrapping_sub(2)) == "<" && tokens.text(last.wrapping_sub(3)).ends_with("_ptr");
+            Some(if is_pointer { tokens.text_before(last) } else { "" })
         }
-    })
+        _ if tokens.text_before(last) == "::" && tokens.text(last.wrapping_sub(2)) == "std" => Some("std"),
+        word => tokens.is_word(last).then_some(word),
+    }
 }
