@@ -87,7 +87,7 @@ fn route(project: &Project, ways: &Ways, node: NodeId) -> Vec<String> {
 
 /// `templates/partials/start.html` has the same words.
 fn need(project: &Project, ways: &Ways, node: NodeId) -> String {
-    let name = ways.name(project, node);
+    let name = ways.plain_name(project, node);
     let within = if name.is_empty() { String::new() } else { format!(" in {name}") };
     match &ways.node(node).need {
         Need::Value(quote, value) => format!("`{quote}` was never {value}{within}"),

@@ -55,8 +55,8 @@ pub fn claim(graph: &Graph, standings: &Standings) -> (Vec<Way>, Vec<Way>, Claim
     let is_called = called(graph);
     let is_dead = |node: NodeId| standings.dead.contains(&node);
     let mut live = claimer.round(|node| !is_called[node as usize] && !is_dead(node));
-    // What only dead code calls is dead too, unless it is public.
-    live.extend(claimer.round(|node| standings.public.contains(&node)));
+    // What only dead code calls is dead too, so the rest of what it calls is taken first.
+    live.extend(claimer.round(|node| standings.needed.contains(&node)));
     let mut dead = claimer.round(is_dead);
     // What is left is called only in a circle.
     live.extend(claimer.round(|_| true));

@@ -5,6 +5,7 @@
 use foldhash::HashSet;
 use rayon::prelude::*;
 
+use super::graph::Graph;
 use super::link::References;
 use super::record::{Body, Declared, NodeId, Scan, Word};
 use super::rest::{self, is_header};
@@ -25,8 +26,8 @@ const PRIVATE_WORDS: &[&str] = &["private", "priv", "internal", "detail", "detai
 #[derive(Default)]
 pub struct Standings {
     pub dead: HashSet<NodeId>,
-    /// Those that another program may call.
-    pub public: HashSet<NodeId>,
+    /// Those that dead code calls, but that are public or named by other code too.
+    pub needed: HashSet<NodeId>,
 }
 
 /// What some sources say of the names in question.
@@ -38,9 +39,9 @@ struct Evidence {
     declared: Vec<(Declared, String)>,
 }
 
-pub fn judge(project: &Project, other: &[File], scans: &[Scan], references: &References, bodies: &[Body]) -> Standings {
+pub fn judge(project: &Project, other: &[File], scans: &[Scan], references: &References, graph: &Graph) -> Standings {
     let implied: HashSet<Word> = IMPLIED.split(' ').map(Word::of).collect();
-    let missed = || bodies.iter().filter_map(|body| Some((body, body.node?)));
+    let missed = || graph.bodies.iter().filter_map(|body| Some((body, body.node?)));
     let is_unnamed = |(body, node): &(&Body, NodeId)| {
         let is_special = body.is_destructor || body.is_constructor() || implied.contains(&body.name);
         body.is_spelled_out && !is_special && !references.names.contains(&body.name) && !references.nodes.contains(node)
@@ -62,7 +63,9 @@ pub fn judge(project: &Project, other: &[File], scans: &[Scan], references: &Ref
     let is_whole = unmeasured.is_some() && !files.iter().any(is_missing);
     let unmeasured = unmeasured.unwrap_or_default();
 
-    let names = Names::new(suspects.iter().map(|(body, _)| own_name(project, body)));
+    let behind = graph.reached_from(suspects.iter().map(|(_, node)| *node));
+    let in_question = || missed().filter(|(_, node)| behind.contains(node));
+    let names = Names::new(in_question().map(|(body, _)| own_name(project, body)));
     let unscanned =
         files.par_iter().enumerate().filter(|(at, file)| !is_scanned(*at) && file.category != CodeCategory::ThirdParty);
     let of_measured = unscanned.filter_map(|(_, file)| names.evidence(file.place(), &file.source.text().ok()??));
@@ -98,12 +101,13 @@ pub fn judge(project: &Project, other: &[File], scans: &[Scan], references: &Ref
         let is_kept = used.contains(&body.name) || offered.contains(&body.name) || is_pasted || may_override;
         !is_kept && (body.is_internal || is_whole)
     };
+    let is_needed = |(body, _): &(&Body, NodeId)| {
+        !body.is_internal && (offered.contains(&body.name) || used.contains(&body.name))
+            || references.by_live_code.contains(&body.name)
+    };
     Standings {
         dead: suspects.iter().filter(is_dead).map(|(_, node)| *node).collect(),
-        public: missed()
-            .filter(|(body, _)| !body.is_internal && offered.contains(&body.name))
-            .map(|(_, node)| node)
-            .collect(),
+        needed: in_question().filter(is_needed).map(|(_, node)| node).collect(),
     }
 }
 
@@ -132,7 +136,7 @@ fn is_public_header(place: &str, with_public_folder: &HashSet<&str>) -> bool {
             || !folders_of(place).any(|folder| with_public_folder.contains(folder)))
 }
 
-/// The names of the suspects.
+/// The names of the functions that may be dead, and of those that they lead to.
 struct Names {
     words: HashSet<Word>,
     /// By first byte, a bit for each length. This alone turns most words away.

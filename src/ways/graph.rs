@@ -1,5 +1,7 @@
 //! The nodes of all files, and the calls between them.
 
+use foldhash::HashSet;
+
 use super::record::{Body, Node, NodeId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -59,6 +61,17 @@ impl Graph {
 
     pub fn edges_from(&self, node: NodeId) -> &[Edge] {
         &self.edges[self.first_edges[node as usize] as usize..self.first_edges[node as usize + 1] as usize]
+    }
+
+    /// With the `starts` themselves.
+    pub fn reached_from(&self, starts: impl Iterator<Item = NodeId>) -> HashSet<NodeId> {
+        let (mut reached, mut waiting) = (HashSet::default(), Vec::from_iter(starts));
+        while let Some(node) = waiting.pop() {
+            if reached.insert(node) {
+                waiting.extend(self.edges_from(node).iter().map(|edge| edge.to));
+            }
+        }
+        reached
     }
 
     /// Those that ran come first.

@@ -26,6 +26,8 @@ pub struct References {
     /// The names that are used where it is not certain which function they mean.
     pub names: HashSet<Word>,
     pub nodes: HashSet<NodeId>,
+    /// The names on lines that ran, and in tables.
+    pub by_live_code: HashSet<Word>,
 }
 
 pub fn link(project: &Project, scans: &[Scan]) -> (Graph, References) {
@@ -40,6 +42,7 @@ pub fn link(project: &Project, scans: &[Scan]) -> (Graph, References) {
         sites.extend(found.sites);
         references.names.extend(found.references.names);
         references.nodes.extend(found.references.nodes);
+        references.by_live_code.extend(found.references.by_live_code);
     }
     graph.connect(edges, sites);
     (graph, references)
@@ -171,6 +174,12 @@ impl<'a> Linker<'a> {
                 found.references.nodes.extend(callees[0].node.filter(|_| !is_own(callees[0])));
             } else {
                 found.references.names.insert(name);
+            }
+            if matches!(
+                (origin, form),
+                (Origin::Ran, Form::MemberCall | Form::Value) | (Origin::Unmeasured, Form::Value)
+            ) {
+                found.references.by_live_code.insert(name);
             }
             if callees.len() > MOST_OVERLOADS || callees.iter().any(|callee| callee.node.is_none()) {
                 continue;

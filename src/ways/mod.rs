@@ -23,6 +23,7 @@ use rayon::prelude::*;
 
 use crate::index::{File, FunctionId, Project};
 use crate::model::CodeCategory;
+use crate::symbol::ANONYMOUS;
 pub use claim::{Behind, Way};
 use graph::Graph;
 use record::{Body, Scan};
@@ -51,7 +52,7 @@ impl Ways {
         let scan = |(at, file)| if is_product(file) { scan::scan(file, at as u32, &wanted) } else { Scan::default() };
         let scans: Vec<Scan> = project.files.par_iter().enumerate().map(scan).collect();
         let (graph, references) = link::link(project, &scans);
-        let standings = dead::judge(project, other, &scans, &references, &graph.bodies);
+        let standings = dead::judge(project, other, &scans, &references, &graph);
         let (live, dead, claims) = claim::claim(&graph, &standings);
         let steps = route::Steps::new(&graph, &live, &dead);
         let has_sources = scans.iter().any(|scan| scan.is_read);
@@ -78,6 +79,11 @@ impl Ways {
     /// The qualified name of that function; empty for lines outside any.
     pub fn name(&self, project: &Project, id: NodeId) -> String {
         self.body(id).map(|body| body.title(project)).unwrap_or_default()
+    }
+
+    /// The same for people, to whom an anonymous namespace says nothing.
+    pub fn plain_name(&self, project: &Project, id: NodeId) -> String {
+        self.name(project, id).replace(&format!("{ANONYMOUS}::"), "")
     }
 
     /// The same, with only the innermost scope.

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { build, buildSample, eventually, names, open, section } from "./support.js";
+import { build, buildChanges, buildSample, eventually, names, open, section } from "./support.js";
 
 const sample = buildSample();
 const records = (name) => `FN:1,${name}::f()\nFNDA:1,${name}::f()\nBRDA:1,0,0,1\nBRDA:1,0,1,0\nMCDC:1,1,t,1,0,a\nMCDC:1,1,f,0,0,a\n`;
@@ -91,4 +91,50 @@ test("on a phone, no column's heading covers another", async (t) => {
   const boxes = await page.locator("#functions thead th").evaluateAll((all) => all.map((one) => one.getBoundingClientRect().toJSON()));
   const covered = boxes.filter((box, at) => boxes[at + 1]?.top === box.top && boxes[at + 1].left < box.right - 0.5);
   assert.deepEqual([boxes.length > 4, covered], [true, []]);
+});
+
+test("on paper, long fractions stay whole and the names keep their room", async (t) => {
+  const lines = (file, ran) => section(file, Array.from({ length: 6975 }, (_, at) => Number(at < ran)), records("A"));
+  const site = build(["a.info", "b.info"], { "a.info": lines("a.cpp", 3260) + report, "b.info": lines("a.cpp", 1200) });
+  for (const start of ["index.html", "tests.html", "files.html"]) {
+    const page = await open(t, site, start, { viewport: { width: 718, height: 1000 } });
+    await page.emulateMedia({ media: "print" });
+    const name = await page.locator("tbody td").first().boundingBox();
+    assert.deepEqual([await cutWords(page), name.width >= 150, await page.evaluate(() => document.documentElement.scrollWidth)], [[], true, 718], start);
+  }
+});
+
+test("on a phone, each number has its column's title", async (t) => {
+  for (const [site, start, table] of [[sample, "scope/randompolicy", "#functions"], [sample, "tests.html", "#all"], [buildChanges(), "changes.html", "#lost"]]) {
+    const page = await open(t, site, start, { viewport: { width: 360, height: 800 } });
+    const titles = await page.locator(`${table} thead th + th`).allTextContents();
+    const cells = page.locator(`${table} tbody tr:has(td)`).first().locator("td + td");
+    assert.deepEqual(await cells.evaluateAll((all) => all.map((cell) => JSON.parse(getComputedStyle(cell, "::before").content))), titles);
+  }
+});
+
+test("on a phone, a line number of five digits and a count of six each fit their place", async (t) => {
+  const diff = "--- a/a.c\n+++ b/a.c\n@@ -12345 +12345 @@\n-a;\n+x;\n";
+  const files = { "a.c": "x;\n".repeat(12_345), "a.info": "SF:a.c\nDA:12345,888888\nend_of_record\n", "a.diff": diff };
+  const page = await open(t, build(["a.info", "--diff", "a.diff"], files), "file/a-c", { hash: "#L12345", viewport: { width: 360, height: 800 } });
+  const spare = await page.locator("#L12345").evaluate((line) => Object.entries({ "::before": "+ 12345", "::after": "888,888" }).map(([part, text]) => {
+    const [style, pen] = [getComputedStyle(line, part), new OffscreenCanvas(1, 1).getContext("2d")];
+    pen.font = `${style.fontWeight} ${style.fontSize} ${style.fontFamily}`;
+    return parseFloat(style.width) - parseFloat(style.paddingRight) - pen.measureText(text).width;
+  }));
+  assert.ok(spare.every((pixels) => pixels >= 0), String(spare));
+});
+
+test("at 1280 px with every column on, class names stay whole and the sort's arrow has its room", async (t) => {
+  const name = "leveldb::(anonymous namespace)::PosixMmapReadableFileWithALimit";
+  const files = { "a.info": section("a.cpp", [1], records(name)), "b.info": section("a.cpp", [0], records(name)) };
+  const page = await open(t, build(["a.info", "--baseline", "b.info"], files), "classes.html", { viewport: { width: 1280, height: 800 } });
+  assert.ok((await page.locator("tbody td > a").first().boundingBox()).height < 25);
+  assert.ok((await page.locator("tbody td").first().boundingBox()).width > 450);
+  for (const heading of await page.locator("thead th").all()) {
+    await heading.locator("button").click();
+    const [cell, label] = [await heading.boundingBox(), await heading.locator("button").boundingBox()];
+    const arrow = await heading.locator("button").evaluate((button) => getComputedStyle(button, "::after").position);
+    assert.deepEqual([arrow, label.x >= cell.x, label.x + label.width <= cell.x + cell.width], ["static", true, true]);
+  }
 });

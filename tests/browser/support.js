@@ -74,6 +74,25 @@ export const section = (file, counts, more = "") => `SF:${file}\n${more}${counts
 
 export const buildSample = (...args) => build([path.join(project, "sample-reports"), ...args]);
 
+/** In `put`, `full` was never true, and three functions lie behind it. Nothing refers to `legacy`. The diff changes `merge`. */
+export function buildStore() {
+  const one = (name, body) => `static int ${name}(int n) {\n  return ${body};\n}\n`;
+  const put = "int put(int full, int n) {\n  if (full)\n    n = compact(n);\n  return n;\n}\n";
+  const source = one("merge", "n * 2") + one("pick", "merge(n)") + one("compact", "pick(n)") + put + one("legacy", "0");
+  const functions = Object.entries({ merge: 1, pick: 4, compact: 7, put: 10, legacy: 15 });
+  const report = (ran) => [
+    "SF:store.c",
+    ...functions.map(([name, line]) => `FN:${line},${name}\nFNDA:${Number(ran.includes(line))},${name}`),
+    ...[1, 2, 4, 5, 7, 8, 10, 11, 12, 13, 15, 16].map((line) => `DA:${line},${Number(ran.includes(line))}`),
+    "end_of_record\n",
+  ].join("\n");
+  const diff = "--- a/store.c\n+++ b/store.c\n@@ -2 +2 @@\n-  return n;\n+  return n * 2;\n";
+  return build(["puts.info", "idle.info", "--diff", "a.diff"], { "store.c": source, "puts.info": report([10, 11, 13]), "idle.info": report([]), "a.diff": diff });
+}
+
+/** The policy that Jenkins sends with archived files, in its present form and in its stricter, older one. */
+export const JENKINS_POLICIES = ["sandbox allow-same-origin", "sandbox"].map((sandbox) => `${sandbox}; default-src 'none'; img-src 'self'; style-src 'self';`);
+
 export function buildChanges() {
   const commit = (name) => path.join(project, "tests/fixtures/two-commits", name);
   const earlier = { label: "first", date: "2026-01-05T00:00:00Z", totals: { lines: { hit: 8, total: 9 } } };

@@ -59,7 +59,7 @@ fn start(page: Page<'_>, id: NodeId, is_dead: bool) -> Start<'_> {
     Start {
         need: &node.need,
         quote: quote.unwrap_or_default().into(),
-        function: site.ways.name(site.project, id).into(),
+        function: site.ways.plain_name(site.project, id).into(),
         place: place(page, node.file as usize, node.line),
         is_dead,
     }
