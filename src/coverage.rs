@@ -119,8 +119,21 @@ impl Coverage {
     pub fn listing(&self, at: &str, unfolded: bool, screen: Screen) -> Result<String, Error> {
         let (subjects, mut text) = (terminal::find(&self.analysis.project, at)?, Vec::new());
         terminal::show(&self.analysis, &subjects, unfolded, screen, &mut text)
+            .and_then(|()| self.threads.install(|| terminal::routes(&self.analysis, &subjects, screen, &mut text)))
             .map_err(|e| Error::new(e.to_string()))?;
         Ok(String::from_utf8_lossy(&text).into())
+    }
+
+    /// Writes the ways in to what never ran, the largest first. Unless `is_whole`, only the first few are written.
+    pub fn write_next(&self, is_whole: bool, screen: Screen, out: impl Write) -> io::Result<()> {
+        let ways = self.threads.install(|| self.analysis.ways());
+        buffered(out, |out| terminal::next(&self.analysis, &ways, is_whole, screen, out))
+    }
+
+    /// The same as JSON, with all of them.
+    pub fn write_next_json(&self, out: impl Write) -> io::Result<()> {
+        let ways = self.threads.install(|| self.analysis.ways());
+        buffered(out, |out| export::next::json(&self.analysis, &ways, out))
     }
 
     /// All tests, or those that [`Options::affected_since`] picks. If `minimal`, only a few that reach all they do.

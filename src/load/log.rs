@@ -1,8 +1,9 @@
 //! What there is to say about the inputs, besides their data.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::outcome::{ReadResult, Report};
+use crate::formats::Format;
 use crate::model::{CodeCategory, Diagnostic, SourcePath};
 use crate::support::text::{counted, some_of};
 
@@ -25,6 +26,8 @@ pub struct Classification {
     pub category: CodeCategory,
     pub rule: String,
     pub files: Vec<String>,
+    /// The folders and files that the rule matched.
+    pub places: BTreeSet<String>,
 }
 
 /// What one filter took out.
@@ -37,6 +40,17 @@ pub struct Removal {
 impl Log {
     pub fn faults(&self) -> impl Iterator<Item = &Diagnostic> {
         self.errors.iter().chain(&self.warnings)
+    }
+
+    /// What was read, in words. A build folder is one input to its user, however many objects it has.
+    pub fn origin(&self) -> String {
+        let is_raw =
+            |report: &&Report| matches!(report.format, Format::GccNotes | Format::GcovText | Format::LlvmProfile);
+        match (self.reports.iter().filter(is_raw).count(), self.reports.len()) {
+            (0, all) => counted(all, "report"),
+            (raw, all) if raw == all => "the build's counters".into(),
+            (raw, all) => format!("the build's counters and {}", counted(all - raw, "report")),
+        }
     }
 
     /// The commits that the reports name, sorted.
@@ -55,6 +69,21 @@ impl Log {
             [commit] if self.reports.iter().all(is_named) => Some(commit),
             _ => None,
         }
+    }
+
+    /// The code that is not product, in one line.
+    pub fn set_aside_note(&self) -> Option<String> {
+        let describe = |alike: &[Classification]| {
+            let mut places: Vec<&String> = alike.iter().flat_map(|one| &one.places).collect();
+            places.sort_by_key(|place| (!place.ends_with('/'), *place));
+            let files: usize = alike.iter().map(|one| one.files.len()).sum();
+            format!("{} ({})", counted(files, &format!("{} file", alike[0].category.key())), some_of(&places))
+        };
+        let by_category = self.classifications.chunk_by(|a, b| a.category == b.category);
+        let parts: Vec<String> =
+            by_category.filter(|alike| alike[0].category != CodeCategory::Product).map(describe).collect();
+        let remedy = "--all-code counts them, and [code] in covsite.toml corrects a wrong guess";
+        (!parts.is_empty()).then(|| format!("set aside {}; {remedy}", parts.join(", ")))
     }
 
     /// What the filters took out, in one line.

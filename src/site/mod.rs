@@ -108,8 +108,7 @@ fn write(analysis: &Analysis, output: &dyn Output) -> Result<Remarks> {
 
     // All that is made from one file is made together, while its data is in the cache.
     let write_file = |at: usize| -> Result<Symbols> {
-        pages::file::write(&site, at)?;
-        let symbols = Symbols::of(&project.files[at]);
+        let symbols = Symbols::of(&project.files[at], pages::file::write(&site, at)?);
         project.scopes_first_in(at).into_par_iter().try_for_each(|scope| pages::scope::write(&site, scope))?;
         Ok(symbols)
     };
@@ -168,6 +167,10 @@ fn write_lists(site: &Site<'_>) -> Result<Rankings> {
 
 fn write_overviews(site: &Site<'_>) -> Result<()> {
     assets::write(site)?;
+    pages::uncounted::write(site)?;
+    (site.project.files.len()..site.urls.files.len())
+        .into_par_iter()
+        .try_for_each(|at| pages::file::write(site, at).map(drop))?;
     (0..site.project.folders.len()).into_par_iter().try_for_each(|at| pages::lists::folder(site, at))?;
     // Here the other threads still have work; at the end, one would write all these alone.
     site.output.flush()?;

@@ -122,7 +122,7 @@ impl Objects {
         if !objects.is_empty() {
             let units: Vec<_> = objects
                 .iter()
-                .map(|(notes, _)| Unit { origin: notes.origin(), file: notes.file(), main: None })
+                .map(|(notes, _)| Unit { origin: notes.origin(), file: notes.file() })
                 .collect();
             let read = |at: usize, sink: &dyn Sink| {
                 let decisions_of = |path: &SourcePath| freshness.decisions_of(path, &units[at]);

@@ -44,6 +44,7 @@ fn calls(page: Page<'_>, calls: u64) -> Cell<'_> {
 pub fn name(page: Page<'_>, id: FunctionId) -> Name<'_> {
     let (file, function) = page.site.project.function(id);
     let (state, tag) = match function.state {
+        index::State::NeverRan if file.is_unused(function) => (State::Never, "unused"),
         index::State::NeverRan if function.is_shadowed() => (State::Never, "never ran, on shared lines"),
         index::State::NeverRan => (State::Never, "never ran"),
         index::State::Partly => (State::Partly, "an instantiation never ran"),
@@ -54,6 +55,7 @@ pub fn name(page: Page<'_>, id: FunctionId) -> Name<'_> {
         state: Some(state),
         is_full: Some(state == State::Ran && function.lines().missed() + function.branches().missed() == 0),
         tag,
+        route: (state == State::Never).then(|| super::ways::of_function(page, id).map(Box::new)).flatten(),
         qualifier: if file.home(function).is_local() { enclosing.collect::<String>().into() } else { Text::default() },
         signature: file.signature_of(function).into(),
         ..Name::new(file.name_of(function), Some(page.function_href(id)))

@@ -27,7 +27,7 @@ fn columns(page: Page<'_>) -> Vec<Column<'_, Lines<'_>>> {
                 describe_run(&run),
             )
         };
-        Cell::Links(gaps(&page.site.project.files[lines.file], &lines.numbers).map(link).collect())
+        Cell::Links(gaps(page.site.project.any_file(lines.file), &lines.numbers).map(link).collect())
     };
     vec![
         Column::new("where", "Where", Kind::Text, links),
@@ -36,7 +36,11 @@ fn columns(page: Page<'_>) -> Vec<Column<'_, Lines<'_>>> {
 }
 
 pub fn by_file<'a>(page: Page<'a>, files: impl Iterator<Item = (usize, &'a [u32])>) -> Plan<'a> {
-    let items = files.map(|(file, numbers)| Lines { file, function: None, numbers: numbers.into() });
+    let items = files.filter(|(_, numbers)| !numbers.is_empty()).map(|(file, numbers)| Lines {
+        file,
+        function: None,
+        numbers: numbers.into(),
+    });
     Plan::new(
         names("file", "File"),
         move |lines: &Lines<'_>| totals::file_name(page, lines.file, 0),
@@ -66,6 +70,8 @@ pub fn by_file_and_function<'a>(page: Page<'a>, files: impl Iterator<Item = (usi
     let name = move |lines: &Lines<'_>| match lines.function {
         Some(index) => Name {
             is_full: None,
+            // The row is about some of its lines, which a mark for the whole function could contradict.
+            state: None,
             ..functions::qualified_name(page, FunctionId { file: lines.file as u32, index: index as u32 })
         },
         None => Name::new("(outside any function)", None),
