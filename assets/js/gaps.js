@@ -1,9 +1,21 @@
 // The way from gap to gap in a source: a bar that stays in view, and the strip beside the lines.
 
-/** @returns {HTMLElement[]} The first line of each run of missed, or of partly covered, lines. */
+/** The gap that the last step came to by wrapping around, with the words that say so. */
+let wrapped = { line: 0, words: "" };
+
+/** @returns {HTMLElement[]} The first line of each run of missed, or of partly covered, lines, and each new gap within one. */
 function gapStarts() {
   const measured = Array.from(/** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("#source li[class]")));
-  return measured.filter((line, at) => line.className !== "h" && line.className !== measured[at - 1]?.className);
+  return measured.filter((line, at) => line.className !== "h" && (line.className !== measured[at - 1]?.className || "gap" in line.dataset));
+}
+
+/** Says which gap the chosen line is, or else how many there are. */
+function countGaps() {
+  const [gaps, [chosen], status] = [gapStarts(), chosenLines(), document.querySelector(".gaps output")];
+  const at = gaps.findIndex((line) => lineNumber(line) === chosen);
+  if (wrapped.line !== chosen) wrapped = { line: 0, words: "" };
+  const total = grouped(gaps.length);
+  if (status) status.textContent = at < 0 ? `${total} ${gaps.length === 1 ? "gap" : "gaps"}` : `${wrapped.words}${grouped(at + 1)} of ${total}`;
 }
 
 /** @returns {number | undefined} The marked line, unless the reader has scrolled to others since. */
@@ -20,11 +32,11 @@ function goToGap(direction) {
   const [gaps, from] = [gapStarts(), linePosition()];
   const ordered = direction > 0 ? gaps : gaps.toReversed();
   const next = ordered.find((line) => from === undefined || (lineNumber(line) - from) * direction > 0);
-  const [gap, status] = [next ?? ordered[0], document.querySelector(".gaps output")];
-  if (!gap || !status) return;
+  const gap = next ?? ordered[0];
+  if (!gap) return;
+  wrapped = { line: lineNumber(gap), words: next ? "" : `Back at the ${direction > 0 ? "first" : "last"}: ` };
   goToLine(gap);
-  const wrap = next ? "" : `Back at the ${direction > 0 ? "first" : "last"}: `;
-  status.textContent = `${wrap}${grouped(gaps.indexOf(gap) + 1)} of ${grouped(gaps.length)}`;
+  countGaps();
 }
 
 function startGaps() {
@@ -35,8 +47,9 @@ function startGaps() {
     button({}, () => goToGap(direction), text, element("span", {}, " gap ", element("kbd", {}, key)))
   );
   const name = element("b", {}, document.querySelector("h1")?.firstChild?.textContent ?? "");
-  const status = element("output", {}, `${grouped(count)} ${count === 1 ? "gap" : "gaps"}`);
-  if (count) lines.parentElement?.before(element("p", { class: "gaps" }, name, status, step("Previous", "p", -1), step("Next", "n", 1)));
+  if (count) lines.parentElement?.before(element("p", { class: "gaps" }, name, element("output"), step("Previous", "p", -1), step("Next", "n", 1)));
+  countGaps();
+  addEventListener("hashchange", countGaps);
 
   strip.addEventListener("click", (event) => {
     const { top, height } = strip.getBoundingClientRect();

@@ -31,6 +31,7 @@ function followHash() {
 function start() {
   startSource();
   startGaps();
+  startRangeLinks();
   // The outline is made from the table, before paging takes rows out of it.
   startSidebar();
   addTools();

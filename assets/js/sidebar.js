@@ -31,6 +31,32 @@ function outline() {
   return list.childElementCount ? [element("h2", {}, "Outline"), list] : [];
 }
 
+/** Keeps the function that the reader is in marked, and in view. */
+function followOutline() {
+  const list = document.querySelector(".outline");
+  if (!list) return;
+  const starts = Array.from(list.querySelectorAll(":scope ul a"), (link) => ({ link, line: Number(/#L(\d+)$/.exec(link.getAttribute("href") ?? "")?.[1]) }));
+  const placed = starts.filter(({ line }) => line).sort((a, b) => a.line - b.line);
+  let isDue = false;
+  const mark = () => {
+    isDue = false;
+    const position = (pointsIntoSource() && linePosition()) || 0;
+    const [marked, current] = [list.querySelector("[aria-current]"), placed.findLast(({ line }) => line <= position)?.link];
+    if (marked === current) return;
+    marked?.removeAttribute("aria-current");
+    if (!current) return;
+    current.setAttribute("aria-current", "location");
+    const [room, own] = [list.getBoundingClientRect(), current.getBoundingClientRect()];
+    if (own.top < room.top || own.bottom > room.bottom) list.scrollTop += own.top - room.top - room.height / 2;
+  };
+  const markSoon = () => {
+    if (!isDue) requestAnimationFrame(mark);
+    isDue = true;
+  };
+  for (const type of ["scroll", "hashchange"]) addEventListener(type, markSoon, { passive: true });
+  if (location.hash) markSoon();
+}
+
 /**
  * @param {TreeNode[]} nodes The first is the root.
  * @param {HTMLElement} list
@@ -98,6 +124,7 @@ function startSidebar() {
   const [tree, heading] = [element("ul"), element("h2", {}, showsFiles ? "Files" : "Classes and namespaces")];
   const parts = [...(document.body.matches(".is-file") ? outline() : []), heading, tree];
   document.body.append(element("nav", { class: "sidebar", "aria-label": "Sidebar" }, ...parts));
+  followOutline();
 
   const fill = async () => {
     // Only this small script has a fixed name, so only it must not come from a cache.

@@ -26,6 +26,7 @@ function followFileHash() {
     }
   }
   document.body.classList.add("ready");
+  /** @type {HTMLElement | null} */ (document.querySelector("#source [popover]:popover-open"))?.hidePopover();
   const target = markChosenLines() ?? document.getElementById(location.hash.slice(1));
   if (!target?.matches("li, tr")) return;
   target.querySelector("td details")?.setAttribute("open", "");
@@ -90,20 +91,33 @@ function rememberTab(hash) {
   return state;
 }
 
+/** A link such as "37–41" names only its first line, so that it also works without scripts. This gives it the rest. */
+function startRangeLinks() {
+  const widen = (/** @type {Event} */ event) => {
+    const link = eventElement(event, "a");
+    const [href, [, first, last]] = [link?.getAttribute("href"), /(\d+)–(\d+)$/.exec(link?.textContent ?? "") ?? []];
+    if (first && href?.endsWith(`#L${first}`)) link?.setAttribute("href", `${href}-L${last}`);
+  };
+  for (const type of ["pointerover", "focusin", "click"]) addEventListener(type, widen, { capture: true });
+}
+
 function startSource() {
   const lines = document.querySelector("#source .lines");
   if (!lines) return;
   const isOnNumber = (/** @type {Event} */ event) => (
     event instanceof MouseEvent && event.target instanceof HTMLLIElement && event.offsetX <= parseFloat(getComputedStyle(lines).getPropertyValue("--number"))
   );
+  /** The line that a range grows from: the last one that was clicked without Shift. */
+  let anchor = 0;
   // Shift would also select the text in between.
   lines.addEventListener("mousedown", (event) => isOnNumber(event) && event.preventDefault());
   lines.addEventListener("click", (event) => {
     if (!isOnNumber(event)) return;
     const { scrollX, scrollY } = window;
     const number = lineNumber(/** @type {Element} */ (event.target));
-    const from = (/** @type {MouseEvent} */ (event).shiftKey && chosenLines()[0]) || number;
-    location.replace(from === number ? `#L${number}` : `#L${Math.min(from, number)}-L${Math.max(from, number)}`);
+    const chosen = /** @type {MouseEvent} */ (event).shiftKey ? chosenLines() : [];
+    if (!chosen.includes(anchor)) anchor = chosen[0] ?? number;
+    location.replace(anchor === number ? `#L${number}` : `#L${Math.min(anchor, number)}-L${Math.max(anchor, number)}`);
     // What the reader clicked on stays where it is.
     const stay = () => scrollTo(scrollX, scrollY);
     stay();

@@ -8,6 +8,7 @@ use super::Out;
 use crate::analysis::Analysis;
 use crate::change::{gaps, missed_in};
 use crate::gates::Verdict;
+use crate::index::misses::Misses;
 use crate::index::{File, State};
 use crate::source::{Source, slashed};
 use crate::support::text::{counted, printable, shorten, some_of};
@@ -22,7 +23,7 @@ struct Finding<'a> {
     on_disk: Option<&'a Path>,
     lines: RangeInclusive<u32>,
     message: String,
-    /// The line itself ran.
+    /// The line itself ran, or another finding says that it did not.
     is_minor: bool,
 }
 
@@ -55,6 +56,12 @@ fn of_branches(file: &File, line: u32, message: String) -> Option<Finding<'_>> {
     ran.then(|| Finding { is_minor: true, ..Finding::new(file, line..=line, message) })
 }
 
+/// What those of the `lines` that ran still lack.
+fn of_misses<'a>(file: &'a File, lines: &[u32], analysis: &Analysis) -> impl Iterator<Item = Finding<'a>> + use<'a> {
+    let misses = Misses::of(file, lines, !analysis.settings.options.no_source).into_iter();
+    misses.map(move |(line, miss)| Finding { is_minor: true, ..Finding::new(file, line..=line, miss.to_string()) })
+}
+
 /// For a file that has no lines to speak for its functions.
 fn of_functions<'a>(file: &'a File, functions: impl Iterator<Item = usize>, fate: &str) -> Vec<Finding<'a>> {
     let finding = |at: usize| {
@@ -64,7 +71,7 @@ fn of_functions<'a>(file: &'a File, functions: impl Iterator<Item = usize>, fate
     functions.filter(|_| file.data.lines.is_empty()).map(finding).collect()
 }
 
-/// What a change left unmeasured, missed or lost; without a diff or a baseline, all that never ran.
+/// What a change left unmeasured, missed or lost; without a diff or a baseline, all that is missed.
 fn findings(analysis: &Analysis) -> Vec<Finding<'_>> {
     let Analysis { project, patch, comparison, .. } = analysis;
     let mut all = Vec::new();
@@ -74,10 +81,7 @@ fn findings(analysis: &Analysis) -> Vec<Finding<'_>> {
         );
         for (file, patched) in patch.files.iter().map(|(at, patched)| (&project.files[*at], patched)) {
             all.extend(of_lines(file, &patched.missed, "changed ", "never ran"));
-            all.extend(patched.untaken.iter().filter_map(|(line, branches)| {
-                let total = counted(branches.total, "branch");
-                of_branches(file, *line, format!("{} of {total} on this changed line never taken", branches.missed()))
-            }));
+            all.extend(of_misses(file, &patched.changed, analysis));
         }
     }
     for (at, patched) in patch.iter().flat_map(|patch| patch.all()) {
@@ -104,6 +108,7 @@ fn findings(analysis: &Analysis) -> Vec<Finding<'_>> {
         all.extend(of_lines(file, &missed_in(file, &(0..=u32::MAX)), "", "never ran"));
         let uncovered = (0..file.functions.len()).filter(|&at| file.functions[at].state == State::NeverRan);
         all.extend(of_functions(file, uncovered, "never ran"));
+        all.extend(of_misses(file, &Misses::measured_lines(file, &(0..=u32::MAX)), analysis));
     }
     all
 }

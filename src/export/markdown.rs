@@ -9,13 +9,17 @@ use super::Out;
 use crate::analysis::Analysis;
 use crate::change::{Comparison, Patch, by_function, describe_run, runs};
 use crate::gates::Verdict;
+use crate::index::misses::Misses;
 use crate::index::{Project, rankings};
 use crate::model::{CodeCategory, Metric, Ratio, Totals};
+use crate::source::Source;
+use crate::support::sentence::Sentence;
 use crate::support::text::{Grouped, counted, printable, shorten};
 
 const MOST_ROWS: usize = 25;
 /// Of the lists that matter less.
 const FEW_ROWS: usize = 10;
+const NEXT_ROWS: usize = 5;
 const MOST_RUNS: usize = 8;
 /// After escaping.
 const LONGEST_TEXT: usize = 150;
@@ -56,22 +60,14 @@ pub fn write(analysis: &Analysis, out: &mut Out<'_>) -> io::Result<()> {
         (0, passed) => writeln!(out, "{} passed.\n", counted(passed, "gate"))?,
         (unmet, all) => writeln!(out, "\n{unmet} of {} did not pass.\n", counted(all, "gate"))?,
     }
-    patch.iter().try_for_each(|patch| of_patch(patch, project, out))?;
+    patch.iter().try_for_each(|patch| of_patch(patch, analysis, out))?;
     comparison.iter().try_for_each(|comparison| of_baseline(comparison, project, out))?;
     if let Some(blame) = &analysis.blame {
         let rows = blame.owners.iter().map(|owner| vec![escaped(&owner.name), figure(owner.lines, None)]);
         table(&["Author", "Lines"], 1, FEW_ROWS, rows, out)?;
     }
     if patch.is_none() && comparison.is_none() {
-        let product = (0..project.files.len()).filter(|&at| project.files[at].category == CodeCategory::Product);
-        let gaps = rankings::rank(project, product, 5).functions.into_iter().map(|id| project.function(id));
-        let missed = |lines: Ratio| {
-            lines.measured().map_or_else(|| "never ran".into(), |lines| Grouped(lines.missed()).to_string())
-        };
-        let rows = gaps.map(|(file, function)| {
-            vec![code(&file.qualified_name(function)), code(&file.name), missed(function.lines())]
-        });
-        table(&["Test next", "File", "Lines missed"], 2, FEW_ROWS, rows, out)?;
+        test_next(analysis, out)?;
     }
     for (faults, what) in [(&log.errors, "unreadable report"), (&log.warnings, "warning")] {
         if !faults.is_empty() {
@@ -81,7 +77,29 @@ pub fn write(analysis: &Analysis, out: &mut Out<'_>) -> io::Result<()> {
     Ok(())
 }
 
-fn of_patch(patch: &Patch, project: &Project, out: &mut Out<'_>) -> io::Result<()> {
+/// The ways in; without sources, the functions with the most missed lines.
+fn test_next(analysis: &Analysis, out: &mut Out<'_>) -> io::Result<()> {
+    let project = &analysis.project;
+    let has_sources = project.files.iter().any(|file| matches!(file.source, Source::Disk(_) | Source::Embedded(_)));
+    if has_sources && !analysis.settings.options.no_source {
+        let ways = analysis.ways();
+        let rows = ways.live.iter().take(NEXT_ROWS).map(|way| {
+            let lines = format!("{}{}", if way.is_estimated { "~" } else { "" }, Grouped(way.lines));
+            vec![sentence(&ways.need(project, way.start)), code(&ways.place(project, way.start)), lines]
+        });
+        return table(&["Test next", "Where", "Lines behind it"], 2, NEXT_ROWS, rows, out);
+    }
+    let product = (0..project.files.len()).filter(|&at| project.files[at].category == CodeCategory::Product);
+    let gaps = rankings::rank(project, product, NEXT_ROWS).functions.into_iter().map(|id| project.function(id));
+    let missed =
+        |lines: Ratio| lines.measured().map_or_else(|| "never ran".into(), |lines| Grouped(lines.missed()).to_string());
+    let rows = gaps
+        .map(|(file, function)| vec![code(&file.qualified_name(function)), code(&file.name), missed(function.lines())]);
+    table(&["Test next", "File", "Lines missed"], 2, NEXT_ROWS, rows, out)
+}
+
+fn of_patch(patch: &Patch, analysis: &Analysis, out: &mut Out<'_>) -> io::Result<()> {
+    let project = &analysis.project;
     match patch.total.measured() {
         None => write!(out, "### Patch\n\nThe diff changes no instrumented line.")?,
         Some(total) => write!(out, "### Patch\n\n{} of changed lines ran ({total}).", total.rate())?,
@@ -106,8 +124,12 @@ fn of_patch(patch: &Patch, project: &Project, out: &mut Out<'_>) -> io::Result<(
         out,
     )?;
     table(&["Changed lines that are excluded"], 1, FEW_ROWS, places(|file| &file.excluded), out)?;
-    let untaken = patch.files.iter().map(|(at, file)| (*at, file.untaken.iter().map(|(line, _)| *line).collect()));
-    branches_table("Changed lines with a branch never taken", project, untaken, out)?;
+    let misses = patch.files.iter().flat_map(|(at, patched)| {
+        let file = &project.files[*at];
+        let misses = Misses::of(file, &patched.changed, !analysis.settings.options.no_source).into_iter();
+        misses.map(|(line, miss)| vec![code(&format!("{}:{line}", file.name)), sentence(&miss)])
+    });
+    table(&["Changed line", "What no test does there"], 2, FEW_ROWS, misses, out)?;
     let tests = patch.test_names(project).into_iter().zip(&patch.tests);
     let rows = tests.map(|(name, (_, lines))| vec![code(name), Grouped(*lines).to_string()]);
     table(&["Test that reaches the patch", "Changed lines"], 1, FEW_ROWS, rows, out)
@@ -203,6 +225,17 @@ fn code(text: &str) -> String {
     } else {
         format!("`{}`", printable(&shorten(text, LONGEST_TEXT / 2)))
     }
+}
+
+fn sentence(sentence: &Sentence) -> String {
+    let mut text = String::new();
+    for phrase in &sentence.0 {
+        if text.len() > 4 * LONGEST_TEXT {
+            return text + "…";
+        }
+        text += &if phrase.is_code { code(&phrase.text) } else { escaped(&phrase.text) };
+    }
+    text
 }
 
 fn escaped(text: &str) -> String {

@@ -8,6 +8,7 @@ mod fold;
 mod folders;
 mod function;
 mod lambdas;
+pub mod misses;
 mod overloads;
 mod parsed;
 mod project;

@@ -17,11 +17,17 @@ pub struct Decision<'a> {
     pub vectors: &'a [TestVector],
 }
 
+impl Decision<'_> {
+    /// Whether each value of a condition is judged by itself, as with gcc.
+    pub fn has_senses(&self) -> bool {
+        self.conditions.iter().any(|condition| !condition.sense)
+    }
+}
+
 impl FileCoverage {
     /// The decisions that start on the line. Conditions with no [`Condition::site`] belong to none.
     pub fn decisions_on(&self, line: u32) -> impl Iterator<Item = Decision<'_>> {
-        let from_here = &self.conditions[self.conditions.partition_point(|condition| condition.line < line)..];
-        let on_line = &from_here[..from_here.partition_point(|condition| condition.line == line)];
+        let on_line = self.conditions_in(&(line..=line));
         on_line.chunk_by(|a, b| a.decision() == b.decision()).filter_map(|conditions| {
             let span = conditions[0].decision()?;
             let from_here = &self.vectors[self.vectors.partition_point(|vector| vector.decision < span)..];

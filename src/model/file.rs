@@ -153,6 +153,14 @@ impl FileCoverage {
         &self.lines[within(&self.lines, span, |line| line.number)]
     }
 
+    pub fn branches_in(&self, span: &RangeInclusive<u32>) -> &[Branch] {
+        &self.branches[within(&self.branches, span, |branch| branch.line)]
+    }
+
+    pub fn conditions_in(&self, span: &RangeInclusive<u32>) -> &[Condition] {
+        &self.conditions[within(&self.conditions, span, |condition| condition.line)]
+    }
+
     pub fn lines_in_mut(&mut self, span: &RangeInclusive<u32>) -> &mut [Line] {
         let places = within(&self.lines, span, |line| line.number);
         &mut self.lines[places]

@@ -28,7 +28,7 @@ mod uncovered;
 
 pub use branch_tests::BranchTests;
 pub use category::CodeCategory;
-pub use decision::Next;
+pub use decision::{Decision, Next};
 pub use diagnostic::{Code, Diagnostic, FaultScope, Warnings};
 pub use file::{FileCoverage, PageFacts, Unreconciled};
 pub use from_source::{MarkedLine, UnusedFunction};

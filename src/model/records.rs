@@ -67,6 +67,10 @@ impl Branch {
         Self { line: side.place.line(), label: Some(Box::new(Label::Side(side))), taken, evaluated, ..Self::default() }
     }
 
+    pub fn is_reached(&self) -> bool {
+        self.evaluated || self.taken.ran()
+    }
+
     /// Its condition's place and which side it is, where the report says.
     pub fn side(&self) -> Option<&Side> {
         match self.label.as_deref()? {

@@ -4,6 +4,7 @@ use std::fmt::{self, Write};
 use std::ops::Range;
 
 use super::escape::{is_special, printed_as_it_is, replacement};
+use crate::index::misses::holds_code;
 use crate::source::lexer::{self, Colour, Token};
 use crate::support::masks;
 
@@ -63,7 +64,7 @@ impl Coloured {
             let free = file.marks.last().map_or(0, |(before, _)| before.end).clamp(line.start, line.end);
             let [from, to] =
                 [columns.start, columns.end].map(|column| line.start.saturating_add(column).clamp(free, line.end));
-            if file.text.get(from..to).is_some_and(|marked| !marked.trim().is_empty()) {
+            if file.text.get(from..to).is_some_and(holds_code) {
                 file.marks.push((from..to, *mark));
             }
         }
@@ -72,6 +73,10 @@ impl Coloured {
 
     pub fn text(&self) -> &str {
         &self.text
+    }
+
+    pub fn has_mark(&self, wanted: Mark) -> bool {
+        self.marks.iter().any(|(_, mark)| *mark == wanted)
     }
 
     /// Where a line is in the text. They count from 1.

@@ -96,7 +96,7 @@ pub fn apply(file_name: &str, text: &str, functions: &[Span], pruner: &mut Prune
                 Some(source) => *dead_ends.entry(*follow(source..=source, true, rest).start()).or_default() += 1,
                 None => remark("no missed branch is known to lead here".into()),
             },
-            _ => match missed_of(branches_in(pruner.data, &(line..=line))) {
+            _ => match missed_of(pruner.data.branches_in(&(line..=line))) {
                 figures if figures.iter().any(|figure| Some(&**figure) == group(4)) => {
                     spans[Excludes::Branches as usize].push(follow(line..=line, true, rest));
                 }
@@ -153,11 +153,6 @@ fn own_lines(functions: &[Span], line: u32) -> Option<Vec<Span>> {
     Some(own)
 }
 
-fn branches_in<'d>(data: &'d FileCoverage, span: &Span) -> &'d [Branch] {
-    let rest = &data.branches[data.branches.partition_point(|branch| branch.line < *span.start())..];
-    &rest[..rest.partition_point(|branch| branch.line <= *span.end())]
-}
-
 fn is_missed_decision(branch: &Branch) -> bool {
     !branch.taken.ran() && !branch.exception
 }
@@ -174,7 +169,7 @@ fn missed_of(branches: &[Branch]) -> [String; 2] {
 /// the text: from a label to its `switch`, and from the start of a body to its `if` or loop.
 fn source_of(line: u32, code: &Statements<'_>, data: &FileCoverage) -> Option<u32> {
     let missed_in = |span: &Span| {
-        branches_in(data, span).iter().find(|branch| is_missed_decision(branch)).map(|branch| branch.line)
+        data.branches_in(span).iter().find(|branch| is_missed_decision(branch)).map(|branch| branch.line)
     };
     let statement = &code.all[code.on_line(line).find(|&at| code.all[at].governor.is_some())?];
     data.line(line).filter(|line| !line.count.ran())?;

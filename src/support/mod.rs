@@ -5,6 +5,7 @@ pub mod error;
 pub mod files;
 pub mod limits;
 pub mod masks;
+pub mod sentence;
 pub mod stages;
 pub mod text;
 pub mod threads;

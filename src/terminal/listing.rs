@@ -9,6 +9,7 @@ use unicode_width::UnicodeWidthChar;
 use super::screen::{BAD, FAINT, FAIR, GOOD, STRONG, Screen, end_of, start_of, style_of};
 use super::subject::{Subject, functions_in};
 use crate::analysis::Analysis;
+use crate::index::misses::Misses;
 use crate::index::{File, Function, FunctionId, State};
 use crate::model::{Metric, Ratio, Totals};
 use crate::support::text::{Grouped, counted, printable};
@@ -122,7 +123,8 @@ impl<W: Write> Listing<'_, W> {
             self.aside("The source cannot be read; --source-root says where it is.")?;
         }
         let changed = patch.as_ref().and_then(|patch| patch.files.get(&at)).map_or(&[][..], |file| &file.changed);
-        let rows = rows(file, spans, source.len() as u32, self.unfolded);
+        let misses = Misses::new(file, text.as_deref().unwrap_or_default());
+        let rows = rows(file, &misses, spans, source.len() as u32, self.unfolded);
         if rows.iter().all(|row| matches!(row, Row::Fold(_))) {
             let limit = if has_shadowed { ", but not in the functions below" } else { "" };
             return self.aside(&format!("Every line ran{limit}; --all shows them."));
@@ -137,6 +139,7 @@ impl<W: Write> Listing<'_, W> {
             .map(figures)
             .fold([0; 3], |most, cells| std::array::from_fn(|column| most[column].max(cells[column].len())));
         let (screen, tab) = (self.screen, usize::from(settings.options.tab_width.unwrap_or(8).max(1)));
+        let mut said = misses.on_lines(&shown().collect::<Vec<_>>()).into_iter().peekable();
         for row in &rows {
             let number = match *row {
                 Row::Line(number) => number,
@@ -147,7 +150,7 @@ impl<W: Write> Listing<'_, W> {
             };
             let (mark, style) = match file.data.line(number) {
                 Some(line) if !line.count.ran() => ('!', BAD),
-                _ if branches_on(file, number).missed() > 0 => ('~', FAIR),
+                _ if misses.is_partial(number) => ('~', FAIR),
                 line => (' ', if line.is_some() { GOOD } else { FAINT }),
             };
             let sign = if changed.binary_search(&number).is_ok() { '+' } else { '|' };
@@ -157,6 +160,11 @@ impl<W: Write> Listing<'_, W> {
             let code = start_of(&printable(&expand_tabs(code, tab)), screen.room(gutter.len() + 1));
             let code = if mark == '!' { screen.paint(BAD, &code) } else { code };
             writeln!(self.out, "{}", format!("{} {code}", screen.paint(style, &gutter)).trim_end())?;
+            // It is never cut, since its end is the value that a condition needs.
+            while let Some((_, miss)) = said.next_if(|(line, _)| *line == number) {
+                let miss = screen.paint(FAIR, &printable(&miss.to_string()));
+                writeln!(self.out, "{:>1$} {miss}", '^', gutter.len())?;
+            }
         }
         Ok(())
     }
@@ -173,14 +181,13 @@ fn branches_on(file: &File, line: u32) -> Ratio {
 }
 
 /// Past the `length` of the source, only instrumented lines are shown.
-fn rows(file: &File, spans: &[RangeInclusive<u32>], length: u32, unfolded: bool) -> Vec<Row> {
+fn rows(file: &File, misses: &Misses<'_>, spans: &[RangeInclusive<u32>], length: u32, unfolded: bool) -> Vec<Row> {
     let mut shown = BTreeSet::new();
     for span in spans {
         let (first, last) = (*span.start(), length.min(*span.end()));
         shown.extend((first..=last).filter(|_| unfolded));
-        for line in file.data.lines_in(span) {
-            let number = line.number;
-            if unfolded || !line.count.ran() || branches_on(file, number).missed() > 0 {
+        for number in Misses::measured_lines(file, span) {
+            if unfolded || file.data.line(number).is_some_and(|line| !line.count.ran()) || misses.is_partial(number) {
                 shown.insert(number);
                 shown.extend(number.saturating_sub(CONTEXT).max(first)..=number.saturating_add(CONTEXT).min(last));
                 // A gap means little without the function that it is in.

@@ -7,7 +7,7 @@ use super::subject::Subject;
 use crate::analysis::Analysis;
 use crate::index::{Project, State};
 use crate::support::text::{Grouped, counted, printable};
-use crate::ways::{Need, NodeId, Way, Ways};
+use crate::ways::{NodeId, Way, Ways};
 
 const MOST_ROWS: usize = 15;
 const MOST_DEAD_ROWS: usize = 5;
@@ -71,7 +71,7 @@ fn route(project: &Project, ways: &Ways, node: NodeId) -> Vec<String> {
     let end = (route.start != node && ways.node(node).need.is_call()).then_some(node);
     let skipped = (route.skipped > 0).then(|| counted(route.skipped, "more call"));
     let calls = route.through.iter().copied().chain(end).map(|node| ways.short_name(project, node));
-    let start = format!("{} ({})", need(project, ways, route.start), place(project, ways, route.start));
+    let start = format!("{} ({})", ways.need(project, route.start), ways.place(project, route.start));
     let path: Vec<String> = [start].into_iter().chain(skipped).chain(calls).collect();
     let more = callers.len().saturating_sub(MOST_CALLERS);
     let callers = callers.take(MOST_CALLERS).map(|caller| {
@@ -83,27 +83,6 @@ fn route(project: &Project, ways: &Ways, node: NodeId) -> Vec<String> {
         .into_iter()
         .chain((!callers.is_empty()).then(|| format!("called by {}", callers.join(", "))))
         .collect()
-}
-
-/// `templates/partials/start.html` has the same words.
-fn need(project: &Project, ways: &Ways, node: NodeId) -> String {
-    let name = ways.plain_name(project, node);
-    let within = if name.is_empty() { String::new() } else { format!(" in {name}") };
-    match &ways.node(node).need {
-        Need::Value(quote, value) => format!("`{quote}` was never {value}{within}"),
-        Need::Label(quote) => format!("`{quote}` was never taken{within}"),
-        Need::Body(quote) => format!("the body of `{quote}` never ran{within}"),
-        Need::Past(quote) => format!("nothing got past `{quote}`{within}"),
-        Need::Unknown => format!("some code never ran{within}"),
-        _ if ways.route(node).is_dead => format!("nothing refers to {name}"),
-        Need::Call => format!("{name} was never called"),
-        Need::Callback => format!("{name} was never called, and is private to its file"),
-    }
-}
-
-fn place(project: &Project, ways: &Ways, node: NodeId) -> String {
-    let (node, path) = (ways.node(node), project.files[ways.node(node).file as usize].place());
-    if node.line == 0 { path.into() } else { format!("{path}:{}", node.line) }
 }
 
 struct Printer<'a, W> {
@@ -121,10 +100,10 @@ impl<W: Write> Printer<'_, W> {
         }
         for way in all.iter().take(most) {
             let lines = if way.lines == 0 { "–".into() } else { Grouped(way.lines).to_string() };
-            self.row(&format!("{}{lines}", if way.is_estimated { "~" } else { "" }), &need(project, ways, way.start))?;
+            self.row(&format!("{}{lines}", if way.is_estimated { "~" } else { "" }), &ways.need(project, way.start).to_string())?;
             let callees = ways.behind(way).filter(|callee| callee.depth == 0).take(MOST_CALLEES);
             let callees: Vec<String> = callees.map(|callee| ways.short_name(project, callee.node)).collect();
-            let mut facts = vec![place(project, ways, way.start)];
+            let mut facts = vec![ways.place(project, way.start)];
             facts.extend(
                 (!callees.is_empty())
                     .then(|| format!("{}, through {}", counted(way.functions, "function"), callees.join(", "))),

@@ -16,6 +16,7 @@ mod rest;
 mod route;
 mod scan;
 mod tests_near;
+mod words;
 
 use std::collections::BTreeMap;
 
@@ -95,9 +96,4 @@ impl Ways {
     pub fn behind(&self, way: &Way) -> impl Iterator<Item = Behind> {
         self.claims.behind(&self.graph, way.start)
     }
-}
-
-/// Whether no compiler counted its lines.
-fn has_estimated_lines(_function: &crate::index::Function) -> bool {
-    false
 }

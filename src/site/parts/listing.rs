@@ -5,13 +5,13 @@ use std::ops::RangeInclusive;
 use super::outcomes::Explainer;
 use super::test_sets::TestSets;
 use crate::index::File;
-use crate::model::{self, Branch, UncoveredText};
-use crate::site::colour::Coloured;
+use crate::model::{self, Branch};
+use crate::site::colour::{Coloured, Mark};
 use crate::site::context::unrendered;
 use crate::site::view::figure::Number;
 use crate::site::view::listing::{Block, Count, Facts, Legend, Listing, Shift, SourceLine};
 use crate::site::view::table::{Rows, State};
-use crate::source::left_out::{LeftOut, What};
+use crate::source::left_out::{LeftOut, Reason, What};
 use crate::support::error::Result;
 
 const BLOCK_LINES: usize = 100;
@@ -31,9 +31,10 @@ pub struct Records<'a> {
     shifts: Shifts<'a>,
     tests: &'a TestSets<'a>,
     explainer: Explainer<'a>,
-    uncovered: UncoveredText<'a>,
-    has_regions: bool,
-    data: &'a model::FileCoverage,
+    file: &'a File,
+    /// That of the last line that had one, and whether a function has started since.
+    state_above: Option<State>,
+    is_in_new_function: bool,
 }
 
 /// Takes the records for `number` off the front of a sorted list.
@@ -67,9 +68,13 @@ pub fn listing<'a>(
         changed,
         lost,
         gained,
-        left_out: !file.left_out.is_empty(),
+        left_out: file.left_out.iter().any(|one| one.what == What::Line && one.reason != Reason::NotBuilt),
+        not_built: file.lines_not_built() > 0,
+        uncovered_code: source.has_mark(Mark::Uncovered),
+        one_way: source.has_mark(Mark::OneWay),
         unused: !file.data.unused.is_empty(),
         origins: !origins.is_empty(),
+        ..Legend::default()
     };
     let (mut listing, mut records) =
         (Listing { legend, ..Listing::default() }, Records::new(file, source, shifts, tests));
@@ -108,6 +113,12 @@ fn add(listing: &mut Listing, line: &SourceLine<'_, '_>) -> Result<()> {
         Some(State::Partly) => add_stroke(&mut listing.partial, at),
         Some(State::Ran) | None => {}
     }
+    match line.facts.and_then(|facts| facts.outcomes.as_ref()) {
+        Some(outcomes) if outcomes.summary.total > 0 => listing.legend.fractions = true,
+        Some(outcomes) if outcomes.instantiations() > 0 => listing.legend.instantiations = true,
+        Some(_) => listing.legend.left_out_branches = true,
+        None => {}
+    }
     if at.is_multiple_of(BLOCK_LINES) {
         listing.blocks.push(Block { start: line.number, lines: Rows::with_capacity(BLOCK_LINES * LINE_BYTES) });
     }
@@ -135,9 +146,9 @@ impl<'a> Records<'a> {
             shifts,
             tests,
             explainer: Explainer::new(file, source),
-            uncovered: file.data.uncovered_text(),
-            has_regions: !file.data.regions.is_empty(),
-            data: &file.data,
+            file,
+            state_above: None,
+            is_in_new_function: false,
         }
     }
 
@@ -162,28 +173,34 @@ impl<'a> Records<'a> {
         let left_out = take(&mut self.left_out, number, |left_out| left_out.line);
         let started =
             self.functions.iter().take_while(|function| function.line().is_some_and(|line| line <= number)).count();
+        self.is_in_new_function |= self.functions[..started].iter().any(|one| !self.file.home(one).is_local());
         self.functions = &self.functions[started..];
         let shifts = self
             .shifts
             .each_mut()
             .map(|(shift, lines)| (!take(lines, number, |line| *line).is_empty()).then_some(*shift));
 
-        let is_partial = branches.iter().any(|branch| !branch.taken.ran())
-            || conditions.iter().any(|condition| !condition.count.ran())
-            || self.has_regions
-                && (self.uncovered.on(number).next().is_some() || self.explainer.instantiations.has_gap(number));
-        let ran = line.filter(|line| line.count.ran());
+        let (ran, misses) = (line.filter(|line| line.count.ran()), &self.explainer.misses);
+        let (state, has_own_gap) = match line {
+            // Each case that a switch passed over is a gap of its own.
+            Some(_) if ran.is_none() => (Some(State::Never), branches.iter().any(|branch| branch.evaluated)),
+            _ if misses.has_own(number, branches, conditions) => (Some(State::Partly), true),
+            _ if misses.is_skipped(number) => (Some(State::Partly), false),
+            line => (line.map(|_| State::Ran), false),
+        };
+        let mut starts_gap = false;
+        if state.is_some() {
+            let is_new = std::mem::take(&mut self.is_in_new_function) || has_own_gap;
+            starts_gap = std::mem::replace(&mut self.state_above, state) == state && state != Some(State::Ran) && is_new;
+        }
         Facts {
-            state: match line {
-                Some(_) if ran.is_none() => Some(State::Never),
-                _ if is_partial => Some(State::Partly),
-                line => line.map(|_| State::Ran),
-            },
+            state,
+            starts_gap,
             count: ran.map(|line| count(line.count.0)),
             tests: ran.and_then(|line| self.tests.anchor(&line.tests)),
             shift: shifts.into_iter().flatten().next(),
             function_name: None,
-            is_unused: line.is_some() && self.data.is_unused_line(number),
+            is_unused: line.is_some() && self.file.data.is_unused_line(number),
             left_out: left_out
                 .iter()
                 .find(|left_out| left_out.what == What::Line)

@@ -1,24 +1,13 @@
-//! A source file, ready to be listed and quoted.
+//! A source file, ready to be listed.
 
 use std::ops::Range;
 
 use crate::index::File;
-use crate::model::{Branch, Span};
+use crate::model::Branch;
 use crate::site::colour::{Coloured, Mark};
-use crate::support::text::shorten;
-
-const QUOTE_BYTES: usize = 80;
 
 pub fn coloured(file: &File, text: String) -> Coloured {
     Coloured::new(file.file_name(), text, &marks(file))
-}
-
-/// The first line of the span's text; `None` if the source has no such place.
-pub fn quote(source: &Coloured, span: &Span) -> Option<String> {
-    let line = &source.text()[source.bytes_of(span.start.line)?];
-    let Range { start, end } = span.columns_on(span.start.line)?;
-    let quoted = shorten(line.get(start..end.min(line.len()))?.trim(), QUOTE_BYTES);
-    (!quoted.is_empty()).then(|| if span.end.line > span.start.line { format!("{quoted} …") } else { quoted.into() })
 }
 
 /// A line that never ran is marked as a whole, and needs none.

@@ -35,6 +35,14 @@ pub struct Legend {
     pub gained: bool,
     pub left_out: bool,
     pub unused: bool,
+    pub not_built: bool,
+    /// Marks on a part of a line.
+    pub uncovered_code: bool,
+    pub one_way: bool,
+    /// What stands beside a count.
+    pub fractions: bool,
+    pub instantiations: bool,
+    pub left_out_branches: bool,
     pub origins: bool,
 }
 
@@ -53,6 +61,8 @@ pub struct SourceLine<'r, 'a, const INLINED: bool = true> {
 #[derive(Default)]
 pub struct Facts<'a> {
     pub state: Option<State>,
+    /// Whether a gap starts here, although the line above has the same state.
+    pub starts_gap: bool,
     /// If it ran.
     pub count: Option<Count>,
     pub tests: Option<Anchor>,
@@ -88,6 +98,8 @@ pub struct Outcomes<'a> {
     pub branches: Vec<Outcome<'a>>,
     pub decisions: Vec<Decision<'a>>,
     pub instances: Vec<Instance>,
+    /// Where those have no counts of their own: how many there are, and which never ran.
+    pub partly_run: Option<(usize, Vec<Phrase<'a>>)>,
     /// How many branches do not count, and why.
     pub left_out: Vec<(usize, &'static str)>,
 }
@@ -97,16 +109,28 @@ impl Outcomes<'_> {
         !(self.branches.is_empty()
             && self.decisions.is_empty()
             && self.instances.is_empty()
+            && self.partly_run.is_none()
             && self.left_out.is_empty())
     }
+
+    pub fn instantiations(&self) -> usize {
+        self.partly_run.as_ref().map_or(self.instances.len(), |(count, _)| *count)
+    }
+}
+
+/// A part of a sentence.
+pub struct Phrase<'a> {
+    pub text: Text<'a>,
+    pub is_code: bool,
 }
 
 pub struct Outcome<'a> {
     /// Empty if it has only its place among the others.
-    pub label: Text<'a>,
-    /// Which side of its condition it is, if that is known. Then the label is the condition, or the macro that has it.
+    pub label: Vec<Phrase<'a>>,
+    /// Whether the label is a sentence that says all, as it is for a missed condition.
+    pub is_whole: bool,
+    /// Which side of its condition it is, where there is no source to quote.
     pub sense: Option<bool>,
-    pub is_in_macro: bool,
     pub is_exception: bool,
     pub falls_through: bool,
     /// `None` if the jump was never reached.
@@ -114,6 +138,7 @@ pub struct Outcome<'a> {
 }
 
 pub struct Instance {
+    /// Empty for all the other functions that have the line.
     pub name: Text<'static>,
     pub count: Number,
     /// For each of the line's branches; `None` for one that it does not have.
@@ -132,6 +157,7 @@ pub struct Condition<'a> {
     /// The value under test, where a tool judges each by itself.
     pub sense: Option<bool>,
     pub was_shown: bool,
+    pub missing_test: Vec<Phrase<'a>>,
 }
 
 /// The tests that reach some lines or functions of a page.

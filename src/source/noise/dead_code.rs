@@ -59,8 +59,7 @@ fn with_surroundings(code: &Statements<'_>, at: usize) -> std::ops::Range<usize>
 /// conditions, a test could take any one side without getting there.
 fn way_in<'d>(code: &Statements<'_>, at: usize, data: &'d FileCoverage) -> Option<&'d Branch> {
     let head = &code.all[at.checked_sub(1).filter(|&before| code.lead(before) == "if")?];
-    let from_here = &data.branches[data.branches.partition_point(|branch| branch.line < *head.lines.start())..];
-    let (on_true, on_false) = match &from_here[..from_here.partition_point(|branch| branch.line <= *head.lines.end())] {
+    let (on_true, on_false) = match data.branches_in(&head.lines) {
         [on_true, on_false] => (on_true, on_false),
         _ => return None,
     };

@@ -134,7 +134,7 @@ impl<'t> Parser<'t> {
         rest: impl FnOnce(&mut Self, usize),
     ) {
         let decision = self.open_decision(condition.clone(), whole, role);
-        let exits = self.operand(decision, condition, 0);
+        let exits = self.operand(decision, condition);
         rest(self, decision);
         self.close_decision(decision, exits);
     }
@@ -160,7 +160,7 @@ impl<'t> Parser<'t> {
         self.open -= 1;
     }
 
-    fn operand(&mut self, decision: usize, range: Range<usize>, depth: usize) -> Exits {
+    fn operand(&mut self, decision: usize, range: Range<usize>) -> Exits {
         let (tokens, mut inner, mut is_negated) = (self.text.tokens, range.clone(), false);
         // A negation only matters in front of the brackets around `&&` or `||`.
         loop {
@@ -173,11 +173,11 @@ impl<'t> Parser<'t> {
         }
         // gcc branches on each result of a `?:` that is itself a condition, and clang on the whole.
         let has_choice = self.text.items(inner.clone()).any(|at| tokens.is_sign(at, b'?'));
-        if has_choice || depth > DEEPEST {
+        if has_choice || self.depth > DEEPEST {
             self.doubt();
         }
         let is_whole = has_choice
-            || depth > DEEPEST
+            || self.depth > DEEPEST
             || self.text.items(inner.clone()).any(|at| tokens.is_sign(at, b',') || self.text.is_assignment(at));
         for (operators, settles) in [(["||", "or"], true), (["&&", "and"], false)].into_iter().filter(|_| !is_whole) {
             let operands = self.text.split(inner.clone(), &operators);
@@ -186,7 +186,9 @@ impl<'t> Parser<'t> {
                 for operand in operands {
                     let next = Next::Condition(self.present().expression.decisions[decision].conditions.len());
                     self.lead(decision, std::mem::take(&mut exits[usize::from(!settles)]), next);
-                    let own = self.operand(decision, operand, depth + 1);
+                    self.depth += 1;
+                    let own = self.operand(decision, operand);
+                    self.depth -= 1;
                     exits.iter_mut().zip(own).for_each(|(all, own)| all.extend(own));
                 }
                 exits.rotate_left(usize::from(is_negated));

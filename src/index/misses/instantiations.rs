@@ -1,0 +1,113 @@
+//! Tells the instantiations of a function apart, and finds the lines of those that never ran.
+
+use foldhash::HashMap;
+
+use crate::index::{File, Function, Member, State};
+use crate::support::sentence::Sentence;
+use crate::support::text::{is_in_word, shorten};
+use crate::symbol::{Role, readable};
+
+const NAME_BYTES: usize = 160;
+
+/// The functions of which an instantiation never ran, where the report has no lines for each, as gcc's has not.
+#[derive(Default)]
+pub struct PartlyRun {
+    /// Those that ran in another instantiation, in order. Each has the place of its function in the next list.
+    lines: Vec<(u32, usize)>,
+    functions: Vec<(usize, Sentence)>,
+}
+
+impl PartlyRun {
+    pub fn new(file: &File) -> Self {
+        let mut found = Self::default();
+        let is_partial = |function: &&Function| function.state == State::Partly && !function.end_is_estimated();
+        let partial = file.functions.iter().filter(is_partial).filter(|_| file.data.instances.is_empty());
+        let mut waiting = partial.filter_map(|function| Some((function.span()?, function))).peekable();
+        let mut open = Vec::new();
+        for line in file.data.lines.iter().filter(|line| line.count.ran()).map(|line| line.number) {
+            while let Some((span, function)) = waiting.next_if(|(span, _)| *span.start() <= line) {
+                open.push((*span.end(), found.functions.len()));
+                let (members, names) = (file.members(function), names_of(file, function));
+                let idle = members.iter().zip(&names).filter(|(member, _)| member.is_gap).map(|(_, name)| name.as_str());
+                let count = members.iter().filter(|member| member.role == Role::Body).count();
+                found.functions.push((count, never_ran_in(idle.collect())));
+            }
+            while open.pop_if(|(end, _)| *end < line).is_some() {}
+            match open.last() {
+                Some(&(_, function)) => found.lines.push((line, function)),
+                None if waiting.peek().is_none() => break,
+                None => {}
+            }
+        }
+        found
+    }
+
+    /// How many instantiations the line's function has, and which of them never ran.
+    #[inline]
+    pub fn on(&self, line: u32) -> Option<&(usize, Sentence)> {
+        let at = self.lines.binary_search_by_key(&line, |(own, _)| *own).ok()?;
+        Some(&self.functions[self.lines[at].1])
+    }
+}
+
+pub fn never_ran_in(mut names: Vec<&str>) -> Sentence {
+    names.sort_unstable();
+    names.dedup();
+    let first = Sentence::new().words("never ran in ").code(names.first().copied().unwrap_or_default());
+    if names.len() > 1 { first.words(format!(" and {} more", names.len() - 1)) } else { first }
+}
+
+/// By symbol. A function that a macro defines shares its text with others, although it has no instantiations.
+pub fn names(file: &File) -> HashMap<usize, String> {
+    let named = |function| file.members(function).iter().map(|member| member.symbol as usize).zip(names_of(file, function));
+    file.functions.iter().flat_map(named).collect()
+}
+
+/// Instantiations go without the long start and end that their names share.
+fn names_of(file: &File, function: &Function) -> Vec<String> {
+    let readable = |member: &Member| {
+        let mut name = String::new();
+        readable::write_types(file.demangled(member).as_deref().unwrap_or(file.symbol(member).name()), &[], &mut name);
+        name
+    };
+    match file.members(function) {
+        [] | [_] => vec![shorten(&(file.qualified_name(function) + file.signature_of(function)), NAME_BYTES).into()],
+        members => differences(&members.iter().map(readable).collect::<Vec<_>>()).collect(),
+    }
+}
+
+fn differences(names: &[String]) -> impl Iterator<Item = String> {
+    /// So much of what they share stays, for context.
+    const CONTEXT_BYTES: usize = 24;
+    let first = names[0].as_bytes();
+    let shared = |length: &dyn Fn(&[u8]) -> usize| {
+        names.iter().map(|name| length(name.as_bytes())).min().unwrap_or(0).saturating_sub(CONTEXT_BYTES)
+    };
+    let head = shared(&|name| name.iter().zip(first).take_while(|(a, b)| a == b).count());
+    let tail =
+        shared(&|name| name[head..].iter().rev().zip(first[head..].iter().rev()).take_while(|(a, b)| a == b).count());
+    // Cuts fall on punctuation, which is ASCII.
+    let is_cut = |byte: &u8| byte.is_ascii() && !is_in_word(*byte);
+    let head = first[..head].iter().rposition(is_cut).map_or(0, |at| at + 1);
+    let tail = first[first.len() - tail..].iter().position(is_cut).map_or(0, |at| tail - at);
+    let dots = |cut: usize| if cut > 0 { "…" } else { "" };
+    names
+        .iter()
+        .map(move |name| format!("{}{}{}", dots(head), shorten(&name[head..name.len() - tail], NAME_BYTES), dots(tail)))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn instantiations_are_named_by_what_differs() {
+        let names = |form: &str| {
+            super::differences(&["int", "é"].map(|argument| form.replace('T', argument))).collect::<Vec<_>>()
+        };
+        assert_eq!(names("Box<T>::get()"), ["Box<int>::get()", "Box<é>::get()"]);
+        assert_eq!(
+            names("outer::inner::a_long_name_of_a_class<T>::get(std::string const&, unsigned long, bool)")[0],
+            "…:a_long_name_of_a_class<int>::get(std::string const…"
+        );
+        assert_eq!(names("the_same_name_that_is_rather_long(int, long, bool, char)").len(), 2);
+    }
+}
