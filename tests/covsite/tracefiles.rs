@@ -164,7 +164,7 @@ fn googletest_matches_lcov() {
         "lines 3093/6797 functions 985/1600 symbols 1570/2635 branches 2146/12231"
     );
     scratch.ok(&["summary", &reports, "--as-recorded"]).says("55 system headers");
-    let all = totals(&scratch.summary(&[&fixture("googletest/lcov2"), "--keep-system-headers"]));
+    let all = totals(&scratch.summary(&[&fixture("googletest/lcov2"), "--keep-system-headers", "--as-recorded"]));
     assert!(all.starts_with("lines 4867/9271") && all.ends_with("symbols 4421/7031 branches 2468/13047"), "{all}");
 }
 

@@ -109,9 +109,14 @@ fn evidence_by_function(
         } else {
             Evidence::MayHaveRun
         };
+        let is_old = |id: FunctionId| {
+            let files = build.outdated_files(program).zip(catalog.function(id));
+            build.is_leftover(program) || files.is_some_and(|(files, function)| files.contains(&function.own_file()))
+        };
         // Only a static function keeps counters of its own when its mapping is dropped.
         let dropped = programs.dropped_by_linker(program, catalog).values().flatten();
         for id in program.functions.iter().chain(dropped.filter(|id| catalog.is_static(**id))) {
+            let evidence = if evidence >= Evidence::MayHaveRun && is_old(*id) { Evidence::Outdated } else { evidence };
             let known = by_function.entry(*id).or_insert(evidence);
             *known = evidence.max(*known);
         }
