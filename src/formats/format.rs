@@ -1,39 +1,113 @@
-//! The kinds of report, and their names.
+//! The kinds of report. To add one, give it a variant and a row in [`Format::registration`].
 
-/// What covsite looks for, for messages.
-pub const KNOWN: &str = "LCOV tracefiles, genhtml pages and function tables, llvm-cov JSON, gcov JSON, \
-                         gcovr JSON, Cobertura XML and covsite's JSON export, each plain or gzipped; \
-                         and for build folders, with gcc's notes and counters, gcov's text, or clang's profiles";
+use memchr::memmem;
+use strum::{EnumIter, IntoEnumIterator};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+use super::sniff::{HEAD_BYTES, Kind, Raw};
+use super::{Reading, Unreadable, cobertura, gcov, gcov_text, lcov, llvm, native, pages};
+
+/// Where a JSON document has the keys of two formats, the earlier one wins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumIter)]
 pub enum Format {
     Lcov,
-    FunctionTable,
     Genhtml,
-    LlvmJson,
-    GcovJson,
-    GcovrJson,
-    Cobertura,
+    FunctionTable,
     Native,
-    GccNotes,
+    GcovrJson,
+    GcovJson,
+    LlvmJson,
+    Cobertura,
     GcovText,
+    GccNotes,
     LlvmProfile,
 }
 
+pub type Reader = fn(&str, &mut Reading<'_>) -> Result<(), Unreadable>;
+
+enum Shape {
+    /// A document that its start gives away.
+    Text(Kind, Reader),
+    Json(fn(Keys<'_>) -> bool, Reader),
+    /// Several binary files, which `load::raw` pairs.
+    BuildFolder,
+}
+
 impl Format {
-    pub fn title(self) -> &'static str {
+    fn registration(self) -> (&'static str, Shape) {
+        use Shape::{BuildFolder, Json, Text};
         match self {
-            Self::Lcov => "LCOV tracefile",
-            Self::FunctionTable => "Function table",
-            Self::Genhtml => "genhtml page",
-            Self::LlvmJson => "llvm-cov JSON",
-            Self::GcovJson => "gcov JSON",
-            Self::GcovrJson => "gcovr JSON",
-            Self::Cobertura => "Cobertura XML",
-            Self::Native => "covsite JSON",
-            Self::GccNotes => "Notes and counters",
-            Self::GcovText => "gcov text",
-            Self::LlvmProfile => "Programs and profiles",
+            Self::Lcov => ("LCOV tracefile", Text(Kind::Lcov, |text, reading| lcov::read(text.as_bytes(), reading))),
+            Self::Genhtml => ("genhtml page", Text(Kind::Html, read_genhtml)),
+            Self::FunctionTable => ("Function table", Text(Kind::Table, pages::read_text)),
+            Self::Native => ("covsite JSON", Json(is_native, native::read)),
+            Self::GcovrJson => ("gcovr JSON", Json(is_gcovr, gcov::read)),
+            Self::GcovJson => ("gcov JSON", Json(is_gcov, gcov::read)),
+            Self::LlvmJson => ("llvm-cov JSON", Json(is_llvm, llvm::read)),
+            Self::Cobertura => ("Cobertura XML", Text(Kind::Xml, cobertura::read)),
+            Self::GcovText => ("gcov text", Text(Kind::Raw(Raw::GcovText), gcov_text::read)),
+            Self::GccNotes => ("Notes and counters", BuildFolder),
+            Self::LlvmProfile => ("Programs and profiles", BuildFolder),
         }
     }
+
+    pub fn title(self) -> &'static str {
+        self.registration().0
+    }
+
+    /// The format of a document, and its reader.
+    pub(super) fn of(kind: Kind, text: &str) -> Option<(Self, Reader)> {
+        let head = &text.as_bytes()[..text.len().min(HEAD_BYTES)];
+        [head, text.as_bytes()].into_iter().find_map(|part| {
+            Self::iter().find_map(|format| match format.registration().1 {
+                Shape::Text(own, read) => (own == kind).then_some((format, read)),
+                Shape::Json(has_keys, read) => (kind == Kind::Json && has_keys(Keys(part))).then_some((format, read)),
+                Shape::BuildFolder => None,
+            })
+        })
+    }
+
+    /// What covsite looks for, for messages.
+    pub fn all_in_words() -> String {
+        let documents = Self::iter().filter(|format| !matches!(format.registration().1, Shape::BuildFolder));
+        let titles: Vec<&str> = documents.map(Self::title).collect();
+        format!("a build folder from gcc or clang, or any of these, plain or gzipped: {}", titles.join(", "))
+    }
+}
+
+/// A page that only looked like genhtml's is no report.
+fn read_genhtml(text: &str, reading: &mut Reading<'_>) -> Result<(), Unreadable> {
+    reading.format = pages::read_html(text, reading).then_some(Format::Genhtml);
+    Ok(())
+}
+
+/// JSON that is searched, not parsed, so that a report that was cut short is still known for one.
+#[derive(Clone, Copy)]
+struct Keys<'a>(&'a [u8]);
+
+impl Keys<'_> {
+    fn has_string(self, string: &str) -> bool {
+        memmem::find(self.0, format!("\"{string}\"").as_bytes()).is_some()
+    }
+
+    /// A colon must follow, since a function may have any of these names.
+    fn has(self, key: &str) -> bool {
+        let quoted = format!("\"{key}\"");
+        memmem::find_iter(self.0, &quoted).any(|at| self.0[at + quoted.len()..].trim_ascii_start().starts_with(b":"))
+    }
+}
+
+fn is_native(keys: Keys<'_>) -> bool {
+    keys.has("schema") && keys.has("totals") && (keys.has("path") || keys.has("scopes")) && !keys.has("lost_lines")
+}
+
+fn is_gcovr(keys: Keys<'_>) -> bool {
+    keys.has_string("gcovr/format_version") || keys.has_string("gcovr/md5")
+}
+
+fn is_gcov(keys: Keys<'_>) -> bool {
+    keys.has("gcc_version") && keys.has("files") || keys.has("line_number") && keys.has("unexecuted_block")
+}
+
+fn is_llvm(keys: Keys<'_>) -> bool {
+    keys.has_string("llvm.coverage.json.export") || keys.has("segments") && keys.has("filename")
 }

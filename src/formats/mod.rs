@@ -21,7 +21,7 @@ mod regions;
 mod sniff;
 mod stored_doubt;
 
-pub use format::{Format, KNOWN};
+pub use format::Format;
 pub use reading::{Findings, Origin, Page, Reading, Sink, Unreadable};
 pub use sniff::{HEAD_BYTES, Kind, Raw, Vouched, first_element, head_text, sniff};
 pub use stored_doubt::StoredDoubt;
@@ -31,15 +31,8 @@ use crate::support::text::Grouped;
 
 /// Reads a report that is held whole. If it is no report after all, the reading is left with no format.
 pub fn read_document(kind: Kind, text: &str, reading: &mut Reading<'_>) -> Result<(), Unreadable> {
-    reading.format = match kind {
-        Kind::Lcov => Some(Format::Lcov),
-        Kind::Table => Some(Format::FunctionTable),
-        Kind::Html => Some(Format::Genhtml),
-        Kind::Xml => Some(Format::Cobertura),
-        Kind::Json => sniff::json_format(text),
-        Kind::Raw(Raw::GcovText) => Some(Format::GcovText),
-        Kind::Raw(_) | Kind::Unread(_) | Kind::Foreign { .. } | Kind::Other => None,
-    };
+    let Some((format, read)) = Format::of(kind, text) else { return Ok(()) };
+    reading.format = Some(format);
     if matches!(kind, Kind::Table | Kind::Html)
         && memchr::memchr3_iter(b'\n', b'\r', b'<', text.as_bytes()).count() > limits::PAGE_PARTS
     {
@@ -49,18 +42,5 @@ pub fn read_document(kind: Kind, text: &str, reading: &mut Reading<'_>) -> Resul
             format!("it is past the limit of {limit} lines and tags in a page; give the tracefile instead"),
         ));
     }
-    match reading.format {
-        Some(Format::Lcov) => lcov::read(text.as_bytes(), reading),
-        Some(Format::FunctionTable) => pages::read_text(text, reading),
-        Some(Format::Genhtml) => {
-            reading.format = pages::read_html(text, reading).then_some(Format::Genhtml);
-            Ok(())
-        }
-        Some(Format::Cobertura) => cobertura::read(text, reading),
-        Some(Format::LlvmJson) => llvm::read(text, reading),
-        Some(Format::GcovJson | Format::GcovrJson) => gcov::read(text, reading),
-        Some(Format::Native) => native::read(text, reading),
-        Some(Format::GcovText) => gcov_text::read(text, reading),
-        Some(Format::GccNotes | Format::LlvmProfile) | None => Ok(()),
-    }
+    read(text, reading)
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use memchr::memmem;
 
-use super::{Format, clang, foreign, gcov_text, pages};
+use super::{clang, foreign, gcov_text, pages};
 
 /// How much of a file [`sniff`] needs.
 pub const HEAD_BYTES: usize = 32 * 1024;
@@ -184,28 +184,4 @@ pub fn first_element(markup: &str) -> Option<&str> {
             _ => {}
         }
     }
-}
-
-/// Goes by keys rather than by parsing, so that a report that was cut short is still known for one.
-pub fn json_format(text: &str) -> Option<Format> {
-    let head = &text.as_bytes()[..text.len().min(HEAD_BYTES)];
-    [head, text.as_bytes()].into_iter().find_map(|part| {
-        let has = |key: &str| memmem::find(part, format!("\"{key}\"").as_bytes()).is_some();
-        // As a key: a function may have any of these names.
-        let has_key = |key: &str| {
-            let quoted = format!("\"{key}\"");
-            memmem::find_iter(part, &quoted).any(|at| part[at + quoted.len()..].trim_ascii_start().starts_with(b":"))
-        };
-        if has_key("schema") && has_key("totals") && (has_key("path") || has_key("scopes")) && !has_key("lost_lines") {
-            Some(Format::Native)
-        } else if has("gcovr/format_version") || has("gcovr/md5") {
-            Some(Format::GcovrJson)
-        } else if has_key("gcc_version") && has_key("files") || has_key("line_number") && has_key("unexecuted_block") {
-            Some(Format::GcovJson)
-        } else if has("llvm.coverage.json.export") || has_key("segments") && has_key("filename") {
-            Some(Format::LlvmJson)
-        } else {
-            None
-        }
-    })
 }

@@ -106,7 +106,7 @@ pub fn read(input: &Input, passing_over: Option<&'static str>, sink: &dyn Sink) 
         _ => vec![ReadResult::error(
             Code::Unreadable,
             label,
-            format!("this is no coverage report; covsite reads {}", formats::KNOWN),
+            format!("this is no coverage report; covsite reads {}", formats::Format::all_in_words()),
         )],
     }
 }
