@@ -193,8 +193,12 @@ fn require_data(files: usize, log: &Log) -> Result<()> {
     if lines.is_empty() || log.errors.is_empty() && log.reports.is_empty() {
         lines.insert(
             0,
-            format!("no coverage report among {}; covsite looks for {}", counted(files, "file"), formats::KNOWN),
+            format!(
+                "no coverage report among {}; covsite looks for {}",
+                counted(files, "file"),
+                formats::Format::all_in_words()
+            ),
         );
     }
-    Err(Error::new(lines.join("\n")))
+    Err(Error::input(lines.join("\n")))
 }

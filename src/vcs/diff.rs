@@ -7,7 +7,6 @@ use super::git;
 use super::index::GitIndex;
 use super::repository::{CommitId, Repository};
 use crate::support::error::Result;
-use crate::support::text::decode;
 
 /// How much of a changed file a diff shows.
 #[derive(Clone, Copy, PartialEq)]
@@ -53,7 +52,7 @@ impl Repository<'_> {
         // Unlike a list of names, the counts leave out a file that was only touched.
         let parts = self.compare(from, Target::Tracked, &["--numstat", "-z", "--no-renames"])?;
         let paths = |part: &DiffPart| -> Vec<String> {
-            let path = |entry| Some(part.folder.clone() + decode(entry).splitn(3, '\t').nth(2)?);
+            let path = |entry| Some(part.folder.clone() + String::from_utf8_lossy(entry).splitn(3, '\t').nth(2)?);
             git::entries(&part.output).filter_map(path).collect()
         };
         Ok(parts.iter().flat_map(paths).collect())

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 
 use super::git;
 use crate::support::error::{Error, Result};
-use crate::support::text::decode;
 
 const SUBMODULE_MODE: &str = "160000";
 
@@ -26,7 +25,7 @@ pub struct IndexEntry {
 impl IndexEntry {
     /// From `TAG MODE ID STAGE<tab>PATH`.
     fn parse(line: &[u8]) -> Option<Self> {
-        let line = decode(line);
+        let line = String::from_utf8_lossy(line);
         let (fields, path) = line.split_once('\t')?;
         let [tag, mode, ..] = fields.split(' ').collect::<Vec<_>>()[..] else { return None };
         let (is_assumed, is_skipped) = (tag.contains(char::is_lowercase), tag.eq_ignore_ascii_case("s"));
