@@ -120,7 +120,7 @@ impl Coverage {
         let (subjects, mut text) = (terminal::find(&self.analysis.project, at)?, Vec::new());
         terminal::show(&self.analysis, &subjects, unfolded, screen, &mut text)
             .and_then(|()| self.threads.install(|| terminal::routes(&self.analysis, &subjects, screen, &mut text)))
-            .map_err(|e| Error::new(e.to_string()))?;
+            .map_err(|e| Error::output(e.to_string()))?;
         Ok(String::from_utf8_lossy(&text).into())
     }
 
@@ -142,13 +142,7 @@ impl Coverage {
         selection::select(project, log, doubts, settings, minimal)
     }
 
-    /// Writes the merged data, and returns notes on anything that the format cannot hold.
-    pub fn export(&self, format: ExportFormat, out: impl Write) -> io::Result<Vec<String>> {
-        let Exported { notes, warnings } = self.write_export(format, out)?;
-        Ok(notes.into_iter().chain(warnings.into_iter().map(|warning| warning.message)).collect())
-    }
-
-    /// The same, with the warnings apart from the notes.
+    /// Writes the merged data. The result has notes on anything that the format cannot hold.
     pub fn write_export(&self, format: ExportFormat, mut out: impl Write) -> io::Result<Exported> {
         self.analysis.stages.time("export", || export::write(&self.analysis, format, &mut out))
     }

@@ -47,7 +47,7 @@ pub use model::{Diagnostic, Percent, Ratio, Totals};
 pub use run::{Run, RunOptions, TestRun, run};
 pub use settings::options::{Gates, Options, Toolchain};
 pub use site::BuiltSite;
-pub use support::error::Error;
+pub use support::error::{Error, ErrorKind};
 pub use support::stages::{Observer, Progress};
 pub use terminal::{Grouping, Screen};
 pub use trust::Doubt;

@@ -22,7 +22,7 @@ pub fn compare(
     log: &mut Log,
 ) -> Result<Comparison> {
     let loaded = load::load(&settings.options.baseline, ignore, Age::Earlier, &[], settings, &Stages::default());
-    let loaded = loaded.map_err(|error| Error::new(format!("in the baseline: {error}")))?;
+    let loaded = loaded.map_err(|error| error.within("in the baseline"))?;
     let in_baseline = |fault: &Diagnostic| {
         Diagnostic { message: format!("in the baseline: {}", fault.message), ..fault.clone() }
             .within(FaultScope::Baseline)
@@ -45,7 +45,7 @@ pub fn compare(
     let from_git = match loaded.log.commits()[..] {
         [] => None,
         [commit] => Some(diff_from(commit, &earlier, log, settings).map(|diff| (diff, vcs::short(commit)))),
-        _ => Some(Err(Error::new("its exports are of different commits; use those of one"))),
+        _ => Some(Err(Error::input("its exports are of different commits; use those of one"))),
     };
     let (diff, basis) = match &from_git {
         Some(Ok((diff, commit))) => (Some(diff), Basis::Commit(commit.clone())),

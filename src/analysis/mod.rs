@@ -120,7 +120,7 @@ impl Analysis {
 
 fn read_diff(settings: &Settings) -> Result<Option<Diff>> {
     match (&settings.options.diff, &settings.options.since) {
-        (Some(_), Some(_)) => Err(Error::new("--diff and --since each give the diff; keep one")),
+        (Some(_), Some(_)) => Err(Error::options("--diff and --since each give the diff; keep one")),
         (Some(path), None) => {
             let mut diff = Diff::read(path)?;
             diff.place(&settings.roots);

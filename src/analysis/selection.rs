@@ -25,7 +25,9 @@ pub struct Selection {
 pub fn select(project: &Project, log: &Log, doubts: &Doubts, settings: &Settings, minimal: bool) -> Result<Selection> {
     let names = &project.tests.names;
     if names.is_empty() {
-        return Err(Error::new("the reports name no tests; make one for each with `covsite run`, and drop --no-tests"));
+        return Err(Error::input(
+            "the reports name no tests; make one for each with `covsite run`, and drop --no-tests",
+        ));
     }
     let (mut tests, mut notes): (Vec<TestId>, _) = ((0..names.len() as TestId).collect(), Vec::new());
     if let Some(reference) = &settings.options.affected_since {

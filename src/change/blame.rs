@@ -9,7 +9,7 @@ use jiff::Timestamp;
 
 use crate::index::{File, Project};
 use crate::model::Ratio;
-use crate::support::error::{Error, Result};
+use crate::support::error::Result;
 use crate::support::stages::Stages;
 use crate::vcs::{self, Blamed, Commit, Repository};
 
@@ -79,7 +79,7 @@ impl Blame {
         let ask = |file: &File| match file.in_project.as_ref().filter(|_| !file.data.lines.is_empty()) {
             Some(path) if tracked.contains(path) && !repository.top.join(path).is_file() => Ok(Blamed::new()),
             Some(path) if tracked.contains(path) && head.is_some() => {
-                vcs::blame(repository.top, path).map_err(|error| Error::new(format!("{path}: {error}")))
+                vcs::blame(repository.top, path).map_err(|error| error.within(path))
             }
             Some(path) if tracked.contains(path) || untracked.contains(path) => Ok(vec![(None, vec![EVERY_LINE])]),
             _ => Ok(Blamed::new()),

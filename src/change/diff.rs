@@ -31,12 +31,16 @@ impl Diff {
             std::fs::File::open(path).and_then(|file| file.take(limit).read_to_end(&mut bytes))
         };
         if read.map_err(|error| Error::io("read", path, error))? as u64 == limit {
-            return Err(Error::new(format!("{} is past the size limit of {}", path.display(), limits::in_mib(limit))));
+            return Err(Error::input(format!(
+                "{} is past the size limit of {}",
+                path.display(),
+                limits::in_mib(limit)
+            )));
         }
         // A diff mixes the encodings of its files, so each is decoded by itself.
         let bytes = if text::is_utf16(&bytes) { text::decode(&bytes).into_owned().into_bytes() } else { bytes };
         Self::parse(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes))
-            .map_err(|(line, fault)| Error::new(format!("{}:{line}: {fault}", path.display())))
+            .map_err(|(line, fault)| Error::input(format!("{}:{line}: {fault}", path.display())))
     }
 
     pub fn parse(bytes: &[u8]) -> std::result::Result<Self, Fault> {

@@ -57,7 +57,7 @@ impl History {
     pub fn read(path: &Path) -> Result<Self> {
         let history = |runs| Self { path: path.into(), runs, added: None };
         if path.metadata().is_ok_and(|held| !held.is_file()) {
-            return Err(Error::new(format!("{} is no plain file, so it cannot keep a history", path.display())));
+            return Err(Error::input(format!("{} is no plain file, so it cannot keep a history", path.display())));
         }
         let text = match std::fs::read(path) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(history(Vec::new())),
@@ -65,13 +65,13 @@ impl History {
         };
         let damaged = |error: serde_json::Error| {
             let (path, line) = (path.display(), error.line());
-            Error::new(format!(
+            Error::input(format!(
                 "{path}:{line}: this is no covsite history, or it is damaged ({error}); it is left as it is, so restore or remove it"
             ))
         };
         let Version { schema } = serde_json::from_str(&text).map_err(damaged)?;
         if schema != SCHEMA {
-            return Err(Error::new(format!(
+            return Err(Error::input(format!(
                 "{} has schema {schema}, and this covsite reads {SCHEMA}; upgrade covsite",
                 path.display()
             )));
@@ -171,13 +171,14 @@ fn given_date(option: Option<&str>) -> Result<Option<Timestamp>> {
     if let Some(text) = option {
         let in_utc = || TimeZone::UTC.to_timestamp(text.parse()?);
         let advice =
-            |_| Error::new(format!("`{text}` is not a date; give one like 2026-03-01 or 2026-03-01T12:00:00Z"));
+            |_| Error::options(format!("`{text}` is not a date; give one like 2026-03-01 or 2026-03-01T12:00:00Z"));
         return text.parse().or_else(|_| in_utc()).map(Some).map_err(advice);
     }
     let Some(epoch) = std::env::var("SOURCE_DATE_EPOCH").ok().filter(|epoch| !epoch.is_empty()) else {
         return Ok(None);
     };
     let time = epoch.parse().ok().and_then(|seconds| Timestamp::from_second(seconds).ok());
-    let advice = || Error::new(format!("SOURCE_DATE_EPOCH is `{epoch}`; set it to seconds since 1970, or unset it"));
+    let advice =
+        || Error::options(format!("SOURCE_DATE_EPOCH is `{epoch}`; set it to seconds since 1970, or unset it"));
     time.map(Some).ok_or_else(advice)
 }

@@ -18,7 +18,7 @@ impl Diff {
         let mut diff = Self { is_from_git: true, ..Self::default() };
         for part in repository.diff(from, to, context)? {
             let parsed = Self::parse(&part.output);
-            let parsed = parsed.map_err(|(line, fault)| Error::new(format!("line {line} of git's diff: {fault}")))?;
+            let parsed = parsed.map_err(|(line, fault)| Error::tool(format!("line {line} of git's diff: {fault}")))?;
             for mut file in parsed.files {
                 for path in [&mut file.old, &mut file.new] {
                     *path = path.take().and_then(|path| SourcePath::below(&part.folder, path.as_str()));

@@ -37,7 +37,7 @@ type Holders = Arc<[Arc<Path>]>;
 impl<'a> Speller<'a> {
     pub fn new(options: &Options, roots: &'a Roots) -> Result<Self> {
         let rewrite = |rule: &String| {
-            let fault = |what: String| Error::new(format!("--rewrite-path `{rule}` {what}"));
+            let fault = |what: String| Error::options(format!("--rewrite-path `{rule}` {what}"));
             let (pattern, text) = rule.rsplit_once('=').ok_or_else(|| fault("is not REGEX=TEXT".into()))?;
             let pattern = Regex::new(pattern).map_err(|error| fault(format!("needs a regular expression: {error}")))?;
             // The regex crate would read `$1_x` as a group of that name.

@@ -44,7 +44,7 @@ pub fn choose_files(entries: &mut Vec<Entry>, options: &Options, log: &mut Log) 
         entries.retain(|_| places.next().is_some_and(|at| matches.binary_search(&at).is_ok() == keeps_matches));
         let filter = format!("{flag} {}", patterns.join(" "));
         if entries.is_empty() && count > 0 {
-            return Err(Error::new(format!(
+            return Err(Error::options(format!(
                 "`{filter}` leaves none of the {}; `covsite export --format csv` lists their paths",
                 counted(count, "file")
             )));
@@ -78,7 +78,7 @@ pub fn exclude_functions(files: &mut [File], options: &Options, log: &mut Log) -
     }
     let compile = |patterns: &[String]| {
         RegexSet::new(patterns)
-            .map_err(|error| Error::new(format!("--exclude-function needs a regular expression: {error}")))
+            .map_err(|error| Error::options(format!("--exclude-function needs a regular expression: {error}")))
     };
     let (readable, raw) = (compile(&all)?, compile(&options.exclude_symbols)?);
     let before = files.iter().map(|file| &file.totals).sum();

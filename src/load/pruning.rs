@@ -24,7 +24,7 @@ pub fn prune(files: &mut [File], options: &Options, log: &mut Log) -> Result<()>
         [("--exclude-lines", &options.exclude_lines, false), ("--exclude-branches", &options.exclude_branches, true)];
     for (flag, patterns, only_branches) in by_pattern.into_iter().filter(|(_, patterns, _)| !patterns.is_empty()) {
         let set = RegexSet::new(patterns)
-            .map_err(|error| Error::new(format!("{flag} needs a regular expression: {error}")))?;
+            .map_err(|error| Error::options(format!("{flag} needs a regular expression: {error}")))?;
         let remarks = step(files, &format!("{flag} {}", patterns.join(" ")), log, |file| {
             exclusions::follow_patterns(file, &set, only_branches).into_iter().collect()
         });

@@ -132,7 +132,7 @@ impl FromStr for Percent {
         let well_formed = number.contains(|c: char| c.is_ascii_digit()) && fraction.len() <= Self::DECIMALS;
         match format!("{whole}{fraction:0<width$}", width = Self::DECIMALS).parse() {
             Ok(units) if well_formed && units <= 100 * Self::ONE => Ok(Self { units }),
-            _ => Err(crate::Error::new(format!("`{text}` is not a percentage; give a number from 0 to 100"))),
+            _ => Err(crate::Error::options(format!("`{text}` is not a percentage; give a number from 0 to 100"))),
         }
     }
 }

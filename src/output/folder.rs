@@ -153,7 +153,7 @@ impl SiteFolder {
     }
 
     fn in_the_way(&self, path: &str) -> Error {
-        Error::new(format!(
+        Error::output(format!(
             "{} is in the way, and covsite did not write it; move it, or choose another folder with -o",
             self.root.join(path).display()
         ))
@@ -214,7 +214,7 @@ fn refuse_foreign(root: &Path, reports: &[PathBuf]) -> Result<bool> {
         visible.partition(|name| real(&root.join(name)).is_some_and(|real| reports.contains(&real)));
     // The manifest is looked for last: another build makes it before anything else.
     match foreign.iter().min() {
-        Some(name) if !is_site(root) => Err(Error::new(format!(
+        Some(name) if !is_site(root) => Err(Error::output(format!(
             "{} holds `{name}` and is not a covsite site, so it is left alone; empty it, or choose another folder with -o",
             root.display()
         ))),

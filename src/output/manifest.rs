@@ -25,7 +25,7 @@ pub fn read(site: &Path) -> Result<Option<Vec<String>>> {
     let mut lines = text.split_inclusive('\n').filter(|line| line.ends_with('\n')).map(str::trim_end);
     if lines.next() != Some(HEADER) {
         let path = path.display();
-        return Err(Error::new(format!(
+        return Err(Error::output(format!(
             "{path}:1: this manifest is damaged or from a newer covsite; upgrade, or empty the folder"
         )));
     }

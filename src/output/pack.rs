@@ -79,7 +79,7 @@ fn hash(path: &str) -> u32 {
 }
 
 fn failed(error: io::Error) -> Error {
-    Error::new(format!("cannot pack the site in {}: {error}", std::env::temp_dir().display()))
+    Error::output(format!("cannot pack the site in {}: {error}", std::env::temp_dir().display()))
 }
 
 impl Pack {
@@ -105,7 +105,7 @@ impl Pack {
         spool.bytes += unit.length as u64;
         spool.units.push(unit);
         match &self.limit {
-            Some((limit, message)) if spool.bytes / 3 * 4 > *limit => Err(Error::new(message)),
+            Some((limit, message)) if spool.bytes / 3 * 4 > *limit => Err(Error::output(message)),
             _ => Ok(()),
         }
     }

@@ -70,11 +70,11 @@ fn ctest(build: &Path) -> Command {
 /// The tests that can run at once, and then those that must run one by one, in their order.
 pub fn list(build: &Path) -> Result<(Vec<Test>, Vec<Test>)> {
     let said = ctest(build).arg("--show-only=json-v1").output();
-    let said = said.map_err(|error| Error::new(format!("cannot start ctest: {error}; install CMake")))?;
+    let said = said.map_err(|error| Error::tool(format!("cannot start ctest: {error}; install CMake")))?;
     let listing = serde_json::from_slice::<Listing>(&said.stdout).ok().filter(|listing| !listing.tests.is_empty());
     let mut tests = listing.map(|listing| listing.tests).ok_or_else(|| {
         let (build, said) = (build.display(), decode(&said.stderr));
-        Error::new(format!(
+        Error::tool(format!(
             "ctest lists no tests in {build}; give the folder that CMake configured with enable_testing()\n{said}"
         ))
     })?;

@@ -127,7 +127,7 @@ pub fn run(options: &RunOptions) -> Result<Run> {
         run.tests.iter().filter(|test| test.report.is_none()).map(|test| test.name.as_str()).collect();
     if silent.len() == run.tests.len() {
         let faults: String = run.errors.iter().chain(&run.warnings).take(5).map(|fault| format!("\n{fault}")).collect();
-        return Err(Error::new(format!(
+        return Err(Error::tool(format!(
             "{} left no counters for {}; {COMPILER_FLAGS}. A program that crashes or is killed writes none{faults}",
             some_of(&silent),
             options.build.display()
@@ -145,7 +145,7 @@ fn run_command(
     stages: &Stages,
     log: &mut Log,
 ) -> Result<Vec<(TestRun, Log)>> {
-    let (program, arguments) = words.split_first().ok_or_else(|| Error::new("give a command to measure"))?;
+    let (program, arguments) = words.split_first().ok_or_else(|| Error::tool("give a command to measure"))?;
     let (mut command, program) = (Command::new(program), Path::new(program));
     let counters = redirect(&mut command)?;
     let status = command.args(arguments).status().map_err(|error| Error::io("start", program, error))?;
@@ -216,7 +216,7 @@ impl<'a> Measurer<'a> {
         if base.is_empty() {
             let faults: String = log.errors.iter().take(5).map(|fault| format!("\n{fault}")).collect();
             let build = options.build.display();
-            return Err(Error::new(format!("{build} has nothing to measure; {COMPILER_FLAGS}{faults}")));
+            return Err(Error::tool(format!("{build} has nothing to measure; {COMPILER_FLAGS}{faults}")));
         }
         let folder = Folder::open(&options.reports, &options.build, options.command.is_none(), &base, doubts(log))?;
         Ok(Self { freshness, build, base, folder })

@@ -43,7 +43,7 @@ impl Settings {
 
         let path = found.as_deref().unwrap_or(Path::new(FILE_NAME));
         let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
-        let in_file = |message: String| Error::new(format!("{}: {message}", path.display()));
+        let in_file = |message: String| Error::options(format!("{}: {message}", path.display()));
 
         for root in file.source_roots.iter().filter(|_| options.source_roots.is_empty()) {
             roots.add_inside(&folder.join(root)).map_err(|error| in_file(error.to_string()))?;
@@ -111,7 +111,7 @@ fn drop_gates_without_input(file: &mut Keys, given: &Options) {
 
 fn encoding(label: &str) -> Result<&'static Encoding> {
     let unknown = || {
-        Error::new(format!(
+        Error::options(format!(
             "`{label}` is no encoding; give a WHATWG label, such as shift_jis, gbk, euc-kr or windows-1252"
         ))
     };
@@ -120,12 +120,14 @@ fn encoding(label: &str) -> Result<&'static Encoding> {
 
 fn validate(options: &Options) -> Result<()> {
     if let Some((medium, high)) = options.medium.zip(options.high).filter(|(medium, high)| medium > high) {
-        return Err(Error::new(format!("the medium threshold, {medium}, is above the high one, {high}; swap them")));
+        return Err(Error::options(format!(
+            "the medium threshold, {medium}, is above the high one, {high}; swap them"
+        )));
     }
     let is_web_link =
         |url: &&String| (url.starts_with("https://") || url.starts_with("http://")) && url.contains("{path}");
     match options.source_url.as_ref().filter(|url| !is_web_link(url)) {
-        Some(url) => Err(Error::new(format!(
+        Some(url) => Err(Error::options(format!(
             "the source URL `{url}` must start with https:// or http:// and hold {{path}}, as in https://github.com/OWNER/REPO/blob/main/{{path}}#L{{line}}"
         ))),
         None => Ok(()),

@@ -98,5 +98,5 @@ pub fn pass_filters(
 
 fn compile(glob: &str, as_given: &str) -> Result<GlobMatcher> {
     let glob = GlobBuilder::new(glob).backslash_escape(false).build();
-    Ok(glob.map_err(|error| Error::new(format!("`{as_given}` is not a glob: {}", error.kind())))?.compile_matcher())
+    Ok(glob.map_err(|error| Error::options(format!("`{as_given}` is not a glob: {}", error.kind())))?.compile_matcher())
 }

@@ -73,7 +73,7 @@ pub(super) fn find(options: &Options, work_tree: Option<&Path>, remarks: &mut Ve
 fn in_folder(folder: &Path) -> Result<Option<PathBuf>> {
     match [FILE_NAME, HIDDEN_FILE_NAME].map(|name| Some(folder.join(name)).filter(|path| path.is_file())) {
         [Some(_), Some(_)] => {
-            Err(Error::new(format!("{} has both {FILE_NAME} and {HIDDEN_FILE_NAME}; keep one", folder.display())))
+            Err(Error::options(format!("{} has both {FILE_NAME} and {HIDDEN_FILE_NAME}; keep one", folder.display())))
         }
         [plain, hidden] => Ok(plain.or(hidden)),
     }
@@ -84,14 +84,14 @@ pub(super) fn parse(path: &Path) -> Result<Keys> {
     let schema = text.parse::<toml::Table>().ok().and_then(|table| table.get("schema")?.as_integer());
     let file: std::result::Result<Keys, _> = toml::from_str(&text);
     if let Some(schema) = schema.filter(|&schema| schema != i64::from(SCHEMA)) {
-        return Err(Error::new(format!(
+        return Err(Error::options(format!(
             "{} has schema {schema}, and this covsite reads {SCHEMA}; upgrade covsite",
             path.display()
         )));
     }
     file.map_err(|error| {
         let line = error.span().map_or(1, |span| line_at(&text, span.start));
-        Error::new(format!("{}:{line}: {}", path.display(), with_suggestion(error.message())))
+        Error::options(format!("{}:{line}: {}", path.display(), with_suggestion(error.message())))
     })
 }
 

@@ -120,7 +120,7 @@ impl<'a> Site<'a> {
 }
 
 pub fn unrendered(path: &str, error: impl std::fmt::Display) -> Error {
-    Error::new(format!("cannot render {path}: {error}"))
+    Error::output(format!("cannot render {path}: {error}"))
 }
 
 /// The page that is being made. Links are relative, so they all come from here.

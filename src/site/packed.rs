@@ -33,7 +33,7 @@ pub fn pack_for_file(path: &Path) -> Result<Pack> {
     let has_content = is_file
         && std::fs::File::open(path).and_then(|file| file.take(1024).read_to_end(&mut head)).is_ok_and(|read| read > 0);
     if path.is_dir() || has_content && !String::from_utf8_lossy(&head).contains(SIGNATURE) {
-        return Err(Error::new(format!(
+        return Err(Error::output(format!(
             "{} is no file that covsite wrote, so it is left alone; name another with -o",
             path.display()
         )));

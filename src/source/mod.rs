@@ -99,7 +99,7 @@ pub fn read_note(folder: &Path, name: &Path) -> Result<String> {
     let (folder, real) =
         (dunce::canonicalize(folder).map_err(unreadable)?, dunce::canonicalize(&path).map_err(unreadable)?);
     if !roots::holds(&folder, &real) || !real.is_file() {
-        return Err(Error::new(format!(
+        return Err(Error::input(format!(
             "{} is not a file inside {}; move the notes there",
             path.display(),
             folder.display()

@@ -72,7 +72,7 @@ impl Roots {
         let real = real_folder(folder)?;
         if !self.allows(&real) {
             let folder = folder.display();
-            return Err(Error::new(format!(
+            return Err(Error::options(format!(
                 "the source root {folder} is outside the project; only --source-root can add it"
             )));
         }
@@ -91,7 +91,7 @@ fn real_folder(folder: &Path) -> Result<PathBuf> {
     if real.is_dir() {
         Ok(real)
     } else {
-        Err(Error::new(format!("the source root {} is not a folder", folder.display())))
+        Err(Error::options(format!("the source root {} is not a folder", folder.display())))
     }
 }
 

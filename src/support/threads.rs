@@ -4,7 +4,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use super::error::{Error, Result};
+use super::error::{Error, ErrorKind, Result};
 
 /// The demanglers recurse deeply, most of all in a debug build.
 const STACK_BYTES: usize = 32 << 20;
@@ -13,7 +13,9 @@ const MOST_THREADS: usize = 512;
 /// By default, one for each core.
 pub fn pool(threads: Option<usize>) -> Result<ThreadPool> {
     let builder = ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0).min(MOST_THREADS)).stack_size(STACK_BYTES);
-    builder.build().map_err(|error| Error::new(format!("cannot start threads: {error}; try fewer with -j")))
+    builder.build().map_err(|error| {
+        Error::new(ErrorKind::Io, format!("cannot start threads: {error}; try fewer with -j")).caused_by(error)
+    })
 }
 
 /// A lock is only poisoned by a panic, which is already ending the run.

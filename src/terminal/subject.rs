@@ -61,7 +61,7 @@ pub fn find(project: &Project, at: &str) -> Result<Vec<Subject>> {
             Some((likeness, name)) if likeness > 0.85 => format!("did you mean `{name}`?"),
             _ => "`covsite summary --by file`, `class` or `function` lists them".into(),
         };
-        Error::new(format!("the reports have no file, class or function `{at}`; {remedy}"))
+        Error::options(format!("the reports have no file, class or function `{at}`; {remedy}"))
     })
 }
 
@@ -83,7 +83,7 @@ fn find_file(project: &Project, at: &str) -> Result<Option<usize>> {
     match &tiers.into_iter().map(all).find(|found: &Vec<usize>| !found.is_empty()).unwrap_or_default()[..] {
         several @ [_, _, ..] => {
             let names: Vec<&str> = several.iter().map(|&at| project.files[at].name.as_str()).collect();
-            Err(Error::new(format!("`{at}` may be {}; give more of the path", some_of(&names))))
+            Err(Error::options(format!("`{at}` may be {}; give more of the path", some_of(&names))))
         }
         one => Ok(one.first().copied()),
     }

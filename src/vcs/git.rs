@@ -5,7 +5,6 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use crate::support::error::{Error, Result};
-use crate::support::text::decode;
 
 /// What git prints in `folder`, or else its complaint.
 pub fn output(folder: &Path, arguments: &[&str]) -> Result<Vec<u8>> {
@@ -27,15 +26,15 @@ pub fn command(folder: &Path, arguments: &[&str]) -> Command {
 
 pub fn run(command: &mut Command) -> Result<Vec<u8>> {
     let output = command.output().map_err(|error| match error.kind() {
-        ErrorKind::NotFound => Error::new("git is not on PATH; install it"),
-        _ => Error::new(format!("cannot run git: {error}")),
+        ErrorKind::NotFound => Error::tool("git is not on PATH; install it").caused_by(error),
+        _ => Error::tool(format!("cannot run git: {error}")).caused_by(error),
     })?;
     if output.status.success() {
         return Ok(output.stdout);
     }
     let complaint = String::from_utf8_lossy(&output.stderr);
     let words: Vec<&str> = complaint.split_whitespace().collect();
-    Err(Error::new(format!("git failed: {}", words.join(" "))))
+    Err(Error::tool(format!("git failed: {}", words.join(" "))))
 }
 
 /// The same as text, without the final line end.
@@ -50,5 +49,5 @@ pub fn entries(output: &[u8]) -> impl Iterator<Item = &[u8]> {
 
 /// The paths that a command with `-z` prints.
 pub fn paths(folder: &Path, arguments: &[&str]) -> Result<Vec<String>> {
-    Ok(entries(&output(folder, arguments)?).map(|path| decode(path).into()).collect())
+    Ok(entries(&output(folder, arguments)?).map(|path| String::from_utf8_lossy(path).into()).collect())
 }

@@ -32,7 +32,7 @@ impl<'a> Repository<'a> {
     pub fn at(work_tree: Option<&'a Path>) -> Result<Self> {
         work_tree
             .map(|top| Self { top })
-            .ok_or_else(|| Error::new("the working folder is not in a git work tree; run covsite in the checkout"))
+            .ok_or_else(|| Error::tool("the working folder is not in a git work tree; run covsite in the checkout"))
     }
 
     pub fn is_shallow(self) -> Result<bool> {
@@ -67,7 +67,7 @@ impl<'a> Repository<'a> {
             true => DEEPEN.into(),
             false => "check its spelling, or get it with `git fetch`".into(),
         };
-        Err(Error::new(format!("git knows no commit `{reference}`; {remedy}")))
+        Err(Error::tool(format!("git knows no commit `{reference}`; {remedy}")))
     }
 
     /// Where `HEAD` left `reference`.
@@ -75,7 +75,7 @@ impl<'a> Repository<'a> {
         let CommitId(id) = self.resolve(reference)?;
         git::text(self.top, &["merge-base", &id, "HEAD"]).map(CommitId).or_else(|_| {
             let remedy = if self.is_shallow()? { DEEPEN } else { "name a branch that HEAD comes from" };
-            Err(Error::new(format!("`{reference}` and HEAD have no commit in common; {remedy}")))
+            Err(Error::tool(format!("`{reference}` and HEAD have no commit in common; {remedy}")))
         })
     }
 

@@ -12,6 +12,7 @@ mod folding;
 mod formats;
 mod identity;
 mod laws;
+mod library;
 mod limits;
 mod listing;
 mod names;

@@ -146,5 +146,5 @@ fn write_stamped(output: Output<'_>, stem: &str, data: &impl Serialize) -> Resul
 }
 
 fn json(data: &impl Serialize) -> Result<Vec<u8>> {
-    serde_json::to_vec(data).map_err(|error| Error::new(format!("cannot write the search index: {error}")))
+    serde_json::to_vec(data).map_err(|error| Error::output(format!("cannot write the search index: {error}")))
 }
