@@ -14,3 +14,14 @@ jobs:
     steps:
       - uses: actions/checkout@v5
       - run: bash .ci/run
+
+  other-systems:
+    strategy:
+      fail-fast: false
+      matrix:
+        system: [windows-latest, macos-latest]
+    runs-on: ${{ matrix.system }}
+    steps:
+      - uses: actions/checkout@v5
+      - run: cargo test --locked
+      - run: cargo run --locked -- build sample-reports
