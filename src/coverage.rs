@@ -162,10 +162,11 @@ impl Coverage {
     }
 
     fn build(&self, target: &Path, form: Form) -> Result<BuiltSite, Error> {
-        let Analysis { settings, project, log, .. } = &self.analysis;
+        let Analysis { settings, project, .. } = &self.analysis;
         self.threads.install(|| {
             let options = &settings.options;
-            let is_wanted = !(denoise::is_on(options, log) || options.no_denoise || options.denoise_branches);
+            let is_on = project.files.iter().any(|file| denoise::is_on(options, file));
+            let is_wanted = !(is_on || options.no_denoise || options.denoise_branches);
             let (suggestion, site) = rayon::join(
                 || is_wanted.then(|| denoise::suggestion(&project.files))?,
                 || site::build(&self.analysis, target, form),

@@ -18,6 +18,8 @@ pub struct File {
     /// Its path in the git work tree, if it has a place there.
     pub in_project: Option<String>,
     pub category: CodeCategory,
+    /// Whether its records come from a build folder or from `covsite run`. Of several reports, the first by name decides.
+    pub is_measured_by_covsite: bool,
     pub data: FileCoverage,
     /// What is not built, and what markers, patterns and the search for noise took from `data`. Sorted by line.
     pub left_out: Vec<LeftOut>,
@@ -63,6 +65,7 @@ impl File {
             name_start,
             in_project: None,
             category: CodeCategory::Product,
+            is_measured_by_covsite: false,
             data,
             left_out: Vec::new(),
             exclusions: Vec::new(),

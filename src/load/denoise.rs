@@ -38,20 +38,31 @@ fn function_names<'f>(files: impl Iterator<Item = &'f File>) -> FunctionNames {
     FunctionNames(names.into_iter().map(Into::into).collect())
 }
 
-/// Whether the noise goes: as the options say, or else if covsite read a build folder, or the reports of `covsite run`.
-pub fn is_on(options: &Options, log: &Log) -> bool {
-    let is_own =
-        |report: &Report| matches!(report.format, Format::GccNotes | Format::LlvmProfile) || !report.bases.is_empty();
-    options.denoise || !options.no_denoise && log.reports.iter().any(is_own)
+/// The labels of the reports that other tools wrote: all but build folders and the reports of `covsite run`.
+pub fn foreign_reports(log: &Log) -> HashSet<String> {
+    let bases: HashSet<&str> = log.reports.iter().flat_map(|report| &report.bases).map(String::as_str).collect();
+    let is_own = |report: &Report| {
+        matches!(report.format, Format::GccNotes | Format::LlvmProfile)
+            || !report.bases.is_empty()
+            || report.label.rsplit(['/', '\\']).next().is_some_and(|name| bases.contains(name))
+    };
+    log.reports.iter().filter(|report| !is_own(report)).map(|report| report.label.clone()).collect()
+}
+
+/// Whether the file's noise goes: as the options say, or else if covsite measured it.
+pub fn is_on(options: &Options, file: &File) -> bool {
+    options.denoise || !options.no_denoise && file.is_measured_by_covsite
 }
 
 pub fn apply(files: &mut [File], options: &Options, log: &mut Log) {
-    let all = is_on(options, log);
-    let rules =
-        Rules { branches: all || options.denoise_branches, braces: all || options.denoise_braces, dead_code: all };
-    if rules == Rules::default() {
+    let rules = |file: &File| match is_on(options, file) {
+        true => Rules::ALL,
+        false => Rules { branches: options.denoise_branches, braces: options.denoise_braces, dead_code: false },
+    };
+    if files.iter().all(|file| rules(file) == Rules::default()) {
         return;
     }
+    let all = files.iter().any(|file| is_on(options, file));
     let totals = |files: &[File]| -> Totals { files.iter().map(|file| &file.totals).sum() };
     let mut before = totals(files);
     // Those beside named conditions went as the files were made.
@@ -60,7 +71,7 @@ pub fn apply(files: &mut [File], options: &Options, log: &mut Log) {
         unwritten.map(|one| if let What::Branches(count) = one.what { count as u64 } else { 0 }).sum::<u64>();
 
     let names = function_names(files.iter());
-    let remarks: Vec<String> = files.par_iter_mut().filter_map(|file| remove(file, rules, &names)).collect();
+    let remarks: Vec<String> = files.par_iter_mut().filter_map(|file| remove(file, rules(file), &names)).collect();
     let (filter, subject) = match (all, options.denoise) {
         (true, false) => ("the compiler's noise; --no-denoise counts it", "leaving out the compiler's noise"),
         (true, true) => ("--denoise", "--denoise"),
@@ -77,7 +88,8 @@ pub fn apply(files: &mut [File], options: &Options, log: &mut Log) {
 
 /// Returns a remark if the source was of no use.
 fn remove(file: &mut File, rules: Rules, names: &FunctionNames) -> Option<String> {
-    if file.data.lines.is_empty() || file.totals.branches.total + file.totals.lines.missed() == 0 {
+    let may_have_noise = !file.data.lines.is_empty() && file.totals.branches.total + file.totals.lines.missed() > 0;
+    if rules == Rules::default() || !may_have_noise {
         return None;
     }
     let text = file.source.text().ok().flatten().map(Cow::into_owned);

@@ -1,6 +1,7 @@
 //! From spellings to source files: each gets its identity, its merged records and its text.
 
 use encoding_rs::Encoding;
+use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::log::Log;
@@ -32,12 +33,15 @@ pub struct Entry {
     /// The paths that the reports have for it, and the date of the oldest report.
     pub spelled: Vec<SourcePath>,
     pub date: Option<FileDate>,
+    /// The first by name.
+    report: String,
 }
 
 impl Entry {
-    pub fn into_file(self) -> File {
+    pub fn into_file(self, foreign_reports: &HashSet<String>) -> File {
         let mut file = File::unindexed(self.id.path, self.id.name, self.data, self.source);
         file.in_project = self.id.in_project;
+        file.is_measured_by_covsite = !foreign_reports.contains(&self.report) && file.data.page.is_none();
         file
     }
 
@@ -105,6 +109,7 @@ pub fn entries(
 fn entry(id: Identity, parts: Vec<Spelled>, encoding: Option<&'static Encoding>) -> (Entry, Option<String>) {
     let spelled = parts.iter().map(|part| part.spelling.path.clone()).collect();
     let date = parts.iter().filter_map(|part| part.date).min();
+    let report = parts.iter().map(|part| &part.report).min().cloned().unwrap_or_default();
     let (mut parts, texts): (Vec<_>, Vec<_>) = parts.into_iter().map(|part| (part.data, part.embedded)).unzip();
     let mut sum = Sum::from(parts.swap_remove(0));
     parts.iter_mut().for_each(|part| sum.add(part, None));
@@ -118,5 +123,5 @@ fn entry(id: Identity, parts: Vec<Spelled>, encoding: Option<&'static Encoding>)
     // A page's own text is what was measured; the disk's may have moved on.
     let source = if data.page.is_some() { embedded.or(on_disk) } else { on_disk.or(embedded) };
     let source = source.unwrap_or(if withheld.is_some() { Source::NotCode } else { Source::Missing });
-    (Entry { id, data, source, spelled, date }, withheld)
+    (Entry { id, data, source, spelled, date, report }, withheld)
 }

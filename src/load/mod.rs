@@ -112,7 +112,8 @@ pub fn load(
     })?;
 
     let oldest = entries.iter().filter_map(|entry| entry.date).min();
-    let mut files: Vec<File> = entries.into_iter().map(Entry::into_file).collect();
+    let foreign_reports = denoise::foreign_reports(&log);
+    let mut files: Vec<File> = entries.into_iter().map(|entry| entry.into_file(&foreign_reports)).collect();
     let checkout = stages.time("checkout", || Checkout::around(&files, settings));
     let originals = originals::join(&mut files, &checkout);
     for fault in log.warnings.iter_mut().chain(&mut log.errors) {

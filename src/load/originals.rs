@@ -36,6 +36,7 @@ pub fn join(files: &mut Vec<File>, checkout: &Checkout<'_>) -> HashMap<SourcePat
         let mut sum = Sum::from(std::mem::take(&mut files[at].data));
         sum.add(&mut copy.data, None);
         files[at].data = sum.finish();
+        files[at].is_measured_by_covsite |= copy.is_measured_by_covsite;
         if let Source::Disk(located) = &mut files[at].source {
             located.is_stale |= copy.source.is_stale();
         }

@@ -168,9 +168,8 @@ fn missed_of(branches: &[Branch]) -> [String; 2] {
 /// The line with the missed branch that leads to `line`. Reports do not say where a branch goes, so this follows
 /// the text: from a label to its `switch`, and from the start of a body to its `if` or loop.
 fn source_of(line: u32, code: &Statements<'_>, data: &FileCoverage) -> Option<u32> {
-    let missed_in = |span: &Span| {
-        data.branches_in(span).iter().find(|branch| is_missed_decision(branch)).map(|branch| branch.line)
-    };
+    let missed_in =
+        |span: &Span| data.branches_in(span).iter().find(|branch| is_missed_decision(branch)).map(|branch| branch.line);
     let statement = &code.all[code.on_line(line).find(|&at| code.all[at].governor.is_some())?];
     data.line(line).filter(|line| !line.count.ran())?;
     // llvm-cov puts a case's branch on its label.

@@ -100,7 +100,10 @@ impl<W: Write> Printer<'_, W> {
         }
         for way in all.iter().take(most) {
             let lines = if way.lines == 0 { "–".into() } else { Grouped(way.lines).to_string() };
-            self.row(&format!("{}{lines}", if way.is_estimated { "~" } else { "" }), &ways.need(project, way.start).to_string())?;
+            self.row(
+                &format!("{}{lines}", if way.is_estimated { "~" } else { "" }),
+                &ways.need(project, way.start).to_string(),
+            )?;
             let callees = ways.behind(way).filter(|callee| callee.depth == 0).take(MOST_CALLEES);
             let callees: Vec<String> = callees.map(|callee| ways.short_name(project, callee.node)).collect();
             let mut facts = vec![ways.place(project, way.start)];

@@ -201,8 +201,7 @@ impl Scanner<'_> {
             self.take(&span, node);
             let own = &mut self.scan.nodes[node as usize];
             own.functions = 1;
-            own.is_estimated =
-                measured.is_some_and(|index| self.file.is_unused(&self.file.functions[index as usize]));
+            own.is_estimated = measured.is_some_and(|index| self.file.is_unused(&self.file.functions[index as usize]));
             self.take_functions(self.functions_in(&(function.line + 1..=*span.end())), Need::Callback);
             return self.refer(&uses, Some(body), Origin::Node(node));
         }

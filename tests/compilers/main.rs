@@ -2,6 +2,7 @@
 
 mod clang;
 mod clang_programs;
+mod conditions;
 mod edit_loop;
 mod gcc;
 mod git;

@@ -7,7 +7,8 @@ use serde_json::Value;
 
 use crate::support::*;
 
-const WHOLE: &str = "lines 18/21 functions 6/7 symbols 7/8 branches 23/29";
+/// Without the source, only the two outcomes of one check for an exception are known to be noise.
+const WHOLE: &str = "lines 18/21 functions 6/7 symbols 7/8 branches 21/27";
 
 fn recorded(name: &str) -> Vec<u8> {
     fs::read(fixture(&format!("gcc/{name}"))).unwrap()
@@ -31,7 +32,10 @@ fn lines_hit(summary: &Value) -> (u64, u64) {
 fn every_version_reads_as_its_own_gcov_does_with_no_program_at_hand() {
     let scratch = Scratch::new();
     for build in each_build() {
-        let own = finish(scratch.command(&["export", &build, "--format", "json", "--strict"]).env("PATH", ""), b"");
+        let own = finish(
+            scratch.command(&["export", &build, "--format", "json", "--strict", "--no-denoise"]).env("PATH", ""),
+            b"",
+        );
         assert_eq!((own.status, own.json()), (0, scratch.export(&[&format!("{build}.json.gz")])), "{build}");
         assert_eq!(
             own.json()["totals"]["mcdc"].is_object(),
@@ -76,7 +80,7 @@ fn notes_without_counters_count_at_zero_unless_they_are_a_probe() {
     scratch.put("build/CMakeFiles/3.25.1/CompilerIdCXX/a.gcno", recorded("9-O2/flow.gcno"));
     let run = scratch.ok(&["summary", "build", "--strict", "--format", "json"]);
     assert_eq!(lines_hit(&run.says("has no counters").says("probe").json()), (0, 21));
-    assert_eq!(run.json()["totals"]["branches"]["total"], 29);
+    assert_eq!(run.json()["totals"]["branches"]["total"], 27);
 }
 
 #[test]

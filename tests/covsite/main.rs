@@ -5,6 +5,7 @@ mod changes;
 mod clang;
 mod clang_builds;
 mod command_line;
+mod conditions;
 mod damage;
 mod defaults;
 mod exports;

@@ -28,7 +28,8 @@ impl PartlyRun {
             while let Some((span, function)) = waiting.next_if(|(span, _)| *span.start() <= line) {
                 open.push((*span.end(), found.functions.len()));
                 let (members, names) = (file.members(function), names_of(file, function));
-                let idle = members.iter().zip(&names).filter(|(member, _)| member.is_gap).map(|(_, name)| name.as_str());
+                let idle =
+                    members.iter().zip(&names).filter(|(member, _)| member.is_gap).map(|(_, name)| name.as_str());
                 let count = members.iter().filter(|member| member.role == Role::Body).count();
                 found.functions.push((count, never_ran_in(idle.collect())));
             }
@@ -59,7 +60,8 @@ pub fn never_ran_in(mut names: Vec<&str>) -> Sentence {
 
 /// By symbol. A function that a macro defines shares its text with others, although it has no instantiations.
 pub fn names(file: &File) -> HashMap<usize, String> {
-    let named = |function| file.members(function).iter().map(|member| member.symbol as usize).zip(names_of(file, function));
+    let named =
+        |function| file.members(function).iter().map(|member| member.symbol as usize).zip(names_of(file, function));
     file.functions.iter().flat_map(named).collect()
 }
 

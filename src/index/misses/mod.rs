@@ -165,7 +165,8 @@ impl<'a> Misses<'a> {
 
     pub fn is_partial(&self, line: u32) -> bool {
         let data = &self.file.data;
-        self.has_own(line, data.branches_in(&(line..=line)), data.conditions_in(&(line..=line))) || self.is_skipped(line)
+        self.has_own(line, data.branches_in(&(line..=line)), data.conditions_in(&(line..=line)))
+            || self.is_skipped(line)
     }
 
     fn skipping_instantiations(&self, line: u32) -> Option<Sentence> {

@@ -61,7 +61,9 @@ impl Outcome {
             (Kind::InMacro, _) => start.words("a condition in ").code(self.quote).words(never),
             (Kind::Label, true) => start.code(self.quote).words(" was never taken"),
             (Kind::Label, false) => start.words("nothing but ").code(self.quote).words(" was taken"),
-            (Kind::Switch, true) => start.words("the default was never taken: ").code(self.quote).words(" always had a case"),
+            (Kind::Switch, true) => {
+                start.words("the default was never taken: ").code(self.quote).words(" always had a case")
+            }
             (Kind::Switch, false) => start.words("no case was ever taken for ").code(self.quote),
             (Kind::RangeLoop, true) => start.words("the loop never had an element"),
             (Kind::RangeLoop, false) => start.words("the loop never ran to its end"),

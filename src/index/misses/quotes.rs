@@ -55,7 +55,8 @@ impl<'t> Quotes<'t> {
     pub fn is_switched_on(&self, span: &Span) -> bool {
         let Some(Range { start, end }) = self.bytes_of(span) else { return false };
         let bytes = self.text.as_bytes();
-        let (before, after) = (bytes[start.saturating_sub(REACH)..start].trim_ascii_end(), bytes[end..].trim_ascii_start());
+        let (before, after) =
+            (bytes[start.saturating_sub(REACH)..start].trim_ascii_end(), bytes[end..].trim_ascii_start());
         let is_whole = matches!(before.last(), Some(b'(' | b';')) && after.starts_with(b")");
         let is_declared = after.starts_with(b"=") && !after.starts_with(b"==");
         let mut depth = 0;
@@ -101,7 +102,8 @@ mod tests {
     #[test]
     fn a_quote_joins_its_lines_and_drops_their_comments() {
         let quotes = Quotes::new("if (f(a, // why\n      \"b//\") > 0)\nassert(g(x));");
-        let place = |span: [u32; 4], line| Place { span: span.into(), in_definition: Point { line, column: 0 }, key: 0 };
+        let place =
+            |span: [u32; 4], line| Place { span: span.into(), in_definition: Point { line, column: 0 }, key: 0 };
         assert_eq!(quotes.of(&place([1, 5, 2, 17], 0)).unwrap(), "f(a, \"b//\") > 0");
         assert_eq!(quotes.of(&place([3, 1, 3, 7], 9)).unwrap(), "assert(g(x))");
         for nowhere in [[0, 0, 1, 2], [2, 5, 1, 1], [3, 99, 3, 100], [3, 1, 9, 1]] {

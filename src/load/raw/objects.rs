@@ -120,10 +120,8 @@ impl Objects {
         }
         objects.retain(|(_, counters)| extent == Extent::Whole || !counters.is_empty());
         if !objects.is_empty() {
-            let units: Vec<_> = objects
-                .iter()
-                .map(|(notes, _)| Unit { origin: notes.origin(), file: notes.file() })
-                .collect();
+            let units: Vec<_> =
+                objects.iter().map(|(notes, _)| Unit { origin: notes.origin(), file: notes.file() }).collect();
             let read = |at: usize, sink: &dyn Sink| {
                 let decisions_of = |path: &SourcePath| freshness.decisions_of(path, &units[at]);
                 read_object(objects[at].0, &objects[at].1, tools, &decisions_of, sink)

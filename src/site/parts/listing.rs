@@ -191,7 +191,8 @@ impl<'a> Records<'a> {
         let mut starts_gap = false;
         if state.is_some() {
             let is_new = std::mem::take(&mut self.is_in_new_function) || has_own_gap;
-            starts_gap = std::mem::replace(&mut self.state_above, state) == state && state != Some(State::Ran) && is_new;
+            starts_gap =
+                std::mem::replace(&mut self.state_above, state) == state && state != Some(State::Ran) && is_new;
         }
         Facts {
             state,

@@ -91,11 +91,16 @@ impl<'a> Explainer<'a> {
             was_shown: condition.count.ran(),
             missing_test: missing_test.map(phrases).unwrap_or_default(),
         };
-        let unplaced: Vec<_> = conditions.iter().filter(|one| one.site.is_none()).map(|one| condition(one, None)).collect();
+        let unplaced: Vec<_> =
+            conditions.iter().filter(|one| one.site.is_none()).map(|one| condition(one, None)).collect();
         let placed = self.file.data.decisions_on(line).take_while(|_| unplaced.len() < conditions.len());
         let mut all: Vec<_> = placed
             .map(|decision| Decision {
-                conditions: decision.conditions.iter().map(|one| condition(one, self.misses.missing_test(&decision, one))).collect(),
+                conditions: decision
+                    .conditions
+                    .iter()
+                    .map(|one| condition(one, self.misses.missing_test(&decision, one)))
+                    .collect(),
                 vectors: decision.vectors,
             })
             .collect();
@@ -129,7 +134,11 @@ impl<'a> Explainer<'a> {
         // Of the functions that a macro defines, only some keep counts of their own.
         let listed = on_line.iter().map(|instance| instance.count.0).fold(0, u64::saturating_add);
         let rest = self.file.data.line(line).map_or(0, |line| line.count.0.saturating_sub(listed));
-        instances.extend((rest > 0).then(|| Instance { name: Text::default(), count: Number(rest), taken: Vec::new() }));
+        instances.extend((rest > 0).then(|| Instance {
+            name: Text::default(),
+            count: Number(rest),
+            taken: Vec::new(),
+        }));
         instances
     }
 }
