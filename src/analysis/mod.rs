@@ -89,7 +89,7 @@ impl Analysis {
 
     /// It reads the sources, so only the outputs that show it ask for it.
     pub fn ways(&self) -> Ways {
-        Ways::new(&self.project, &[])
+        self.stages.time("ways", || Ways::new(&self.project))
     }
 
     pub fn title(&self) -> &str {

@@ -39,7 +39,7 @@ struct Evidence {
     declared: Vec<(Declared, String)>,
 }
 
-pub fn judge(project: &Project, other: &[File], scans: &[Scan], references: &References, graph: &Graph) -> Standings {
+pub fn judge(project: &Project, scans: &[Scan], references: &References, graph: &Graph) -> Standings {
     let implied: HashSet<Word> = IMPLIED.split(' ').map(Word::of).collect();
     let missed = || graph.bodies.iter().filter_map(|body| Some((body, body.node?)));
     let is_unnamed = |(body, node): &(&Body, NodeId)| {
@@ -52,7 +52,8 @@ pub fn judge(project: &Project, other: &[File], scans: &[Scan], references: &Ref
     }
 
     let is_scanned = |at: usize| scans.get(at).is_some_and(|scan| scan.is_read);
-    let files: Vec<&File> = project.files.iter().chain(other).collect();
+    // Tests and examples do not count, but the names that they use are references.
+    let files: Vec<&File> = project.all_files().collect();
     let located =
         files.iter().filter(|file| file.category != CodeCategory::ThirdParty).filter_map(|file| match &file.source {
             Source::Disk(located) => Some(located),

@@ -46,14 +46,13 @@ pub struct Ways {
 }
 
 impl Ways {
-    /// `other` is the measured code that is not in the project. The names that it uses count as references.
-    pub fn new<'p>(project: &'p Project, other: &'p [File]) -> Self {
+    pub fn new(project: &Project) -> Self {
         let is_product = |file: &File| file.category == CodeCategory::Product;
         let wanted = Wanted::new(project.files.iter().filter(|file| is_product(file)));
         let scan = |(at, file)| if is_product(file) { scan::scan(file, at as u32, &wanted) } else { Scan::default() };
         let scans: Vec<Scan> = project.files.par_iter().enumerate().map(scan).collect();
         let (graph, references) = link::link(project, &scans);
-        let standings = dead::judge(project, other, &scans, &references, &graph);
+        let standings = dead::judge(project, &scans, &references, &graph);
         let (live, dead, claims) = claim::claim(&graph, &standings);
         let steps = route::Steps::new(&graph, &live, &dead);
         let has_sources = scans.iter().any(|scan| scan.is_read);

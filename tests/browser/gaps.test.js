@@ -48,7 +48,7 @@ test("an instantiation that never ran shows on the lines, also where it has no c
   const page = await open(t, site, "file/a-cpp");
   assert.equal(await classes(page), "pppppmmmmmm");
   assert.equal(await page.locator("#L2 button").innerText(), "‹2›");
-  assert.equal(await popup(page, 2), "Of 2 instantiations\nnever ran in void pick<long>()");
+  assert.equal(await popup(page, 2), "Of 2 instantiations\nnever ran in pick<long>()");
 });
 
 test("the brace of a block that never ran is no gap", async (t) => {
@@ -69,7 +69,7 @@ test("the counter, the popup and the outline follow the reader", async (t) => {
   await page.keyboard.press("n");
   await eventually(state, ["1 of 6", ["pick"]]);
   await popup(page, 2);
-  await page.locator(".outline").getByRole("link", { name: "y" }).press("Enter");
+  await page.locator(".outline").getByRole("link", { name: "never ran y" }).press("Enter");
   await eventually(state, ["5 of 6", ["y"]]);
   assert.equal(await page.locator(":popover-open").count(), 0);
   await page.locator("#L7").click({ position: { x: 20, y: 10 } });

@@ -91,7 +91,7 @@ fn an_instantiation_that_never_ran_is_a_gap_without_lines_of_its_own() {
     let functions = "FN:1,3,_Z1fIiEvv|FN:1,3,_Z1fIlEvv|FNDA:2,_Z1fIiEvv|FNDA:0,_Z1fIlEvv|FN:4,4,main|FNDA:1,main";
     let scratch = Scratch::tracing(&format!("SF:a.cpp|{functions}|DA:1,2|DA:2,2|DA:4,1|end_of_record"));
     scratch.put("a.cpp", "template <class T> void f() {\n  g();\n}\nint main() {}\n");
-    assert_eq!(said(&scratch, &["a.info"]), "a.cpp:1: never ran in `void f<long>()`\n");
+    assert_eq!(said(&scratch, &["a.info"]), "a.cpp:1: never ran in `f<long>()`\n");
     let shown = scratch.ok(&["show", "a.info", "--at", "a.cpp"]).out;
     assert_eq!(shown.lines().filter(|line| line.starts_with('~')).count(), 2, "{shown}");
 }

@@ -99,6 +99,10 @@ impl<'a> Misses<'a> {
                 None => Sentence::new().words("a part of this line never ran"),
             }));
         }
+        // MC/DC says no more of a lone condition than its branches do.
+        if !all.is_empty() && conditions.iter().all(|one| one.group == 1 && one.site.is_some()) {
+            return all;
+        }
         let (shown, before) = (Ratio::count(conditions.iter().map(|one| one.count.ran())), all.len());
         for decision in data.decisions_on(line) {
             all.extend(decision.conditions.iter().filter_map(|condition| {

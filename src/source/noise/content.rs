@@ -80,6 +80,9 @@ fn is_guard(tokens: Tokens<'_>, at: usize, kind: Kind) -> bool {
         "new" | "delete" | "dynamic_cast" | "typeid" | "co_await" | "co_yield" | "co_return" => true,
         // A pointer to a member may lead to a virtual function.
         "*" => matches!(tokens.text_before(at), "->" | "."),
+        // A constructor or a destructor does that for a member that is an array.
+        ":" if kind == Kind::Opening => tokens.text_before(at) == ")",
+        "~" if kind == Kind::Opening => tokens.is_sign(at + 2, b'(') && tokens.is_sign(at + 3, b')'),
         // In front of a block, the rest belong to a function's head.
         _ if kind != Kind::Simple => false,
         "static" | "thread_local" => true,
@@ -130,6 +133,7 @@ mod tests {
             ],
         );
         check(Guarded, &["A::A() : p(new T), q(1) { a; }", "co_await a.b();"]);
+        check(Guarded, &["known(int a) : b(a) { c; }", "~known() { c; }"]);
         check(Brace, &["} /* while */ a;"]);
     }
 
