@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 
 use unicode_width::UnicodeWidthChar;
 
-use super::screen::{BAD, FAINT, FAIR, GOOD, STRONG, Screen, end_of, start_of, style_of};
+use super::screen::{BAD, FAINT, FAIR, GOOD, STRONG, Screen, end_of, start_of, style_of, wrapped};
 use super::subject::{Subject, functions_in};
 use crate::analysis::Analysis;
 use crate::index::misses::Misses;
@@ -123,7 +123,8 @@ impl<W: Write> Listing<'_, W> {
             self.aside("The source cannot be read; --source-root says where it is.")?;
         }
         let changed = patch.as_ref().and_then(|patch| patch.files.get(&at)).map_or(&[][..], |file| &file.changed);
-        let misses = Misses::new(file, text.as_deref().unwrap_or_default());
+        let mut misses = Misses::new(file, text.as_deref().unwrap_or_default());
+        misses.counts_branches = false;
         let rows = rows(file, &misses, spans, source.len() as u32, self.unfolded);
         if rows.iter().all(|row| matches!(row, Row::Fold(_))) {
             let limit = if has_shadowed { ", but not in the functions below" } else { "" };
@@ -160,10 +161,12 @@ impl<W: Write> Listing<'_, W> {
             let code = start_of(&printable(&expand_tabs(code, tab)), screen.room(gutter.len() + 1));
             let code = if mark == '!' { screen.paint(BAD, &code) } else { code };
             writeln!(self.out, "{}", format!("{} {code}", screen.paint(style, &gutter)).trim_end())?;
-            // It is never cut, since its end is the value that a condition needs.
+            // It is not cut, since its end is the value that a condition needs.
             while let Some((_, miss)) = said.next_if(|(line, _)| *line == number) {
-                let miss = screen.paint(FAIR, &printable(&miss.to_string()));
-                writeln!(self.out, "{:>1$} {miss}", '^', gutter.len())?;
+                let rows = wrapped(&printable(&miss.to_string()), screen.room(gutter.len() + 1));
+                for (row, sign) in rows.iter().zip(std::iter::once('^').chain(std::iter::repeat(' '))) {
+                    writeln!(self.out, "{sign:>0$} {1}", gutter.len(), screen.paint(FAIR, row))?;
+                }
             }
         }
         Ok(())

@@ -55,6 +55,18 @@ pub fn end_of(text: &str, room: usize) -> String {
     fitting(text.chars().rev(), room).collect::<Vec<_>>().into_iter().rev().collect()
 }
 
+/// Its words in rows of at most `room` columns. Only a word that is longer than a row is cut.
+pub fn wrapped(text: &str, room: usize) -> Vec<String> {
+    let mut rows: Vec<String> = Vec::new();
+    for word in text.split(' ') {
+        match rows.last_mut().filter(|row| room == usize::MAX || row.width() + 1 + word.width() <= room) {
+            Some(row) => row.extend([" ", word]),
+            None => rows.push(start_of(word, room)),
+        }
+    }
+    rows
+}
+
 fn fitting(chars: impl Iterator<Item = char>, room: usize) -> impl Iterator<Item = char> {
     let mut used = 1;
     let fits = move |c: &char| {

@@ -71,7 +71,7 @@ test("a line from clang marks what never ran, quotes its conditions and lists it
   const page = await open(t, site, "file/a-cpp");
   assert.deepEqual(await page.locator("#L2 mark").allInnerTexts(), ["k < 1", "k = 1"]);
   await page.locator("#L2 button").click();
-  assert.match(await page.locator(":popover-open").innerText(), /^k < 1 true: never\nk < 1 false: 5×\nIn each instantiation\n.*f<long>\(long\): never\n.*f<int>\(int\): 5×; outcomes 0, 5$/);
+  assert.match(await page.locator(":popover-open").innerText(), /^k < 1 was never true\nk < 1 false: 5×\nIn each instantiation\n.*f<long>\(long\): never\n.*f<int>\(int\): 5×; outcomes 0, 5$/);
   assert.equal(await page.locator("#L3").getAttribute("class"), "p");
 });
 

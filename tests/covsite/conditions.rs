@@ -50,7 +50,7 @@ fn without_denoise_the_branches_are_gcovs() {
     let scratch = built("12-O0");
     let of_gcov = scratch.summary(&[&fixture("gcc/12-O0.json.gz")]);
     assert_eq!(totals(&scratch.summary(&["build", "--no-denoise"])), totals(&of_gcov));
-    assert_ne!(totals(&scratch.summary(&["build"])), totals(&of_gcov));
+    assert!(!said(&scratch, &["build", "--no-denoise"]).contains("was never"));
 }
 
 #[test]

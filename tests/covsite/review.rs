@@ -22,7 +22,7 @@ fn branches_count_in_the_patch_and_as_losses() {
     let run = scratch.exits(3, &[&change[..], &["--fail-on-lost", "--format", "lines"]].concat());
     assert_eq!(
         run.says("1 branch lost coverage since the baseline; see a.c:2").out,
-        "a.c:1: 1 of 2 branches on this changed line never taken\na.c:2: 1 branch taken in the baseline, but not now\n"
+        "a.c:1: 1 of 2 branches never taken\na.c:2: 1 branch taken in the baseline, but not now\n"
     );
     scratch.exits(1, &["summary", "a.info", "--fail-on-lost"]).says("needs a --baseline");
 }

@@ -28,6 +28,8 @@ pub struct Misses<'a> {
     partly_run: PartlyRun,
     /// By symbol.
     names: OnceCell<HashMap<usize, String>>,
+    /// Whether to say how many numbered branches are missed. A listing has that in its margin.
+    pub counts_branches: bool,
 }
 
 impl<'a> Misses<'a> {
@@ -40,6 +42,7 @@ impl<'a> Misses<'a> {
             instantiations: file.data.instantiations(),
             partly_run: PartlyRun::new(file),
             names: OnceCell::new(),
+            counts_branches: true,
         }
     }
 
@@ -92,15 +95,19 @@ impl<'a> Misses<'a> {
             return all;
         }
         let total = counted(branches.len(), "branch");
-        all.extend((unnamed > 0).then(|| Sentence::new().words(format!("{unnamed} of {total} never taken"))));
-        if all.is_empty() {
+        if unnamed > 0 && self.counts_branches {
+            all.push(Sentence::new().words(format!("{unnamed} of {total} never taken")));
+        }
+        if branches.iter().all(|branch| branch.taken.ran()) {
             all.extend(self.uncovered_code(line).next().map(|code| match code {
                 Some(code) => Sentence::new().code(on_one_line(code)).words(" never ran"),
                 None => Sentence::new().words("a part of this line never ran"),
             }));
         }
         // MC/DC says no more of a lone condition than its branches do.
-        if !all.is_empty() && conditions.iter().all(|one| one.group == 1 && one.site.is_some()) {
+        if branches.iter().any(|one| !one.taken.ran())
+            && conditions.iter().all(|one| one.group == 1 && one.site.is_some())
+        {
             return all;
         }
         let (shown, before) = (Ratio::count(conditions.iter().map(|one| one.count.ran())), all.len());
