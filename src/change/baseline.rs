@@ -4,12 +4,14 @@ use std::path::Path;
 
 use foldhash::HashMap;
 
+use super::earlier_tests::EarlierTests;
 use super::edit::FileDiff;
 use super::shift::{FileChange, compare};
 use super::{Diff, align};
 use crate::index::{File, Project, ROOT};
 use crate::model::Totals;
 use crate::source::Source;
+use crate::support::text::{counted, some_of};
 
 /// The lists follow the project's; `None` means new since the baseline.
 pub struct Comparison {
@@ -23,6 +25,7 @@ pub struct Comparison {
     /// Those of them that ran, and whose source is still there.
     pub dropped: Vec<String>,
     pub basis: Basis,
+    pub tests: EarlierTests,
     /// Files that ran in the baseline and are gone, each with a new file that is like it. A loss there does not show.
     pub maybe_moved: Vec<(String, usize)>,
 }
@@ -116,6 +119,7 @@ impl Comparison {
                 .map(|change| change.before)
                 .chain(gone.iter().map(|(old, _)| old.totals))
                 .sum(),
+            tests: EarlierTests::new(before, now, files.iter().flatten()),
             files,
             folders,
             components,
@@ -130,6 +134,13 @@ impl Comparison {
     /// Each file that was in the baseline, with its place in the project.
     pub fn changes(&self) -> impl Iterator<Item = (usize, &FileChange)> {
         self.files.iter().enumerate().filter_map(|(at, change)| Some((at, change.as_ref()?)))
+    }
+
+    /// Names the tests that are gone, which is the most common cause of a loss.
+    pub fn gone_tests_in_words(&self) -> Option<String> {
+        let gone = Some(self.tests.gone()).filter(|gone| !gone.is_empty())?;
+        let verb = if gone.len() == 1 { "is" } else { "are" };
+        Some(format!("{} of the baseline {verb} gone: {}", counted(gone.len(), "test"), some_of(&gone)))
     }
 
     pub fn lost_lines(&self) -> u64 {

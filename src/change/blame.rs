@@ -6,6 +6,7 @@ use std::ops::RangeInclusive;
 
 use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
+use jiff::tz::Offset;
 
 use crate::index::{File, Project};
 use crate::model::Ratio;
@@ -13,9 +14,9 @@ use crate::support::error::Result;
 use crate::support::stages::Stages;
 use crate::vcs::{self, Blamed, Commit, Repository};
 
-/// Each with the most days that it holds.
-const AGES: [(&str, i64); 5] =
-    [("Up to a week", 7), ("Up to a month", 31), ("Up to 6 months", 183), ("Up to a year", 366), ("Older", i64::MAX)];
+/// Each with the most days that it holds. Older lines go by their year, since most of a project's are that old.
+const AGES: [(&str, i64); 4] =
+    [("Up to a week", 7), ("Up to a month", 31), ("Up to 6 months", 183), ("Up to a year", 366)];
 const EVERY_LINE: RangeInclusive<u32> = 1..=u32::MAX;
 
 pub struct Blame {
@@ -45,6 +46,8 @@ pub struct Share {
     pub lines: Ratio,
     /// Those that never ran, by the file's place in the project.
     pub missed: Vec<(usize, Vec<u32>)>,
+    /// An author's lines by age, or an age's by author, each under its place in that list.
+    pub parts: BTreeMap<usize, Ratio>,
 }
 
 impl Origin {
@@ -58,18 +61,25 @@ impl Origin {
     }
 
     /// Its rank among the ages, and their name for it.
-    fn age(&self, as_of: Timestamp) -> (usize, &str) {
+    fn age(&self, as_of: Timestamp) -> Key {
         match self {
-            Self::Uncommitted => (0, self.owner()),
+            Self::Uncommitted => (0, self.owner().into()),
             Self::Commit(commit) => {
                 let seconds = as_of.as_second() - commit.time.as_second();
-                let at = AGES.partition_point(|(_, days)| days.saturating_mul(86_400) < seconds);
-                (1 + at, AGES[at].0)
+                let at = AGES.partition_point(|(_, days)| days * 86_400 < seconds);
+                let year = Offset::UTC.to_datetime(commit.time).year();
+                match AGES.get(at) {
+                    Some((name, _)) => (1 + at as i32, (*name).into()),
+                    None => (i32::from(i16::MAX) - i32::from(year), format!("Older, from {year}")),
+                }
             }
-            Self::OutsideGit => (usize::MAX, self.owner()),
+            Self::OutsideGit => (i32::MAX, self.owner().into()),
         }
     }
 }
+
+/// What a share sorts by, and its name.
+type Key = (i32, String);
 
 impl Blame {
     pub fn new(repository: Repository<'_>, project: &Project, stages: &Stages) -> Result<Self> {
@@ -101,24 +111,33 @@ impl Blame {
         }
         let as_of = head.unwrap_or_default();
         let mut blame = Self { origins, files, owners: Vec::new(), ages: Vec::new(), as_of };
-        blame.ages = blame.shares(project, |origin| origin.age(blame.as_of));
-        blame.owners = blame.shares(project, |origin| (0, origin.owner()));
-        blame.owners.sort_by_key(|share| Reverse(share.lines.missed()));
+        let (mut ages, age_of) = blame.shares(project, |origin| origin.age(as_of));
+        let (mut owners, owner_of) = blame.shares(project, |origin| (0, origin.owner().into()));
+        for (at, file) in project.files.iter().enumerate() {
+            for line in &file.data.lines {
+                let (origin, ran) = (blame.origin_place(at, line.number), Ratio::count([line.count.ran()]));
+                *ages[age_of[origin]].parts.entry(owner_of[origin]).or_default() += ran;
+                *owners[owner_of[origin]].parts.entry(age_of[origin]).or_default() += ran;
+            }
+        }
+        (blame.ages, blame.owners) = (ages, owners);
         Ok(blame)
     }
 
-    /// Of a line in the project's `file`.
-    pub fn origin(&self, file: usize, line: u32) -> &Origin {
+    /// The place in `origins` of a line in the project's `file`.
+    fn origin_place(&self, file: usize, line: u32) -> usize {
         let runs = &self.files[file];
         let run = runs.get(runs.partition_point(|(run, _)| *run.end() < line)).filter(|(run, _)| run.contains(&line));
-        &self.origins[run.map_or(0, |(_, at)| *at)]
+        run.map_or(0, |(_, at)| *at)
     }
 
-    fn shares<'b>(&'b self, project: &Project, key: impl Fn(&'b Origin) -> (usize, &'b str)) -> Vec<Share> {
-        let mut shares: BTreeMap<(usize, &str), Share> = BTreeMap::new();
+    /// Sorted by rank, and then with the most missed lines first. Also gives the place of each origin's share.
+    fn shares(&self, project: &Project, key: impl Fn(&Origin) -> Key) -> (Vec<Share>, Vec<usize>) {
+        let keys: Vec<Key> = self.origins.iter().map(key).collect();
+        let mut shares: BTreeMap<&Key, Share> = BTreeMap::new();
         for (at, file) in project.files.iter().enumerate() {
             for line in &file.data.lines {
-                let share = shares.entry(key(self.origin(at, line.number))).or_default();
+                let share = shares.entry(&keys[self.origin_place(at, line.number)]).or_default();
                 share.lines += Ratio::count([line.count.ran()]);
                 match share.missed.last_mut() {
                     _ if line.count.ran() => {}
@@ -127,6 +146,10 @@ impl Blame {
                 }
             }
         }
-        shares.into_iter().map(|((_, name), share)| Share { name: name.into(), ..share }).collect()
+        let mut shares: Vec<(&Key, Share)> = shares.into_iter().collect();
+        shares.sort_by_key(|((rank, _), share)| (*rank, Reverse(share.lines.missed())));
+        let places: HashMap<&Key, usize> = shares.iter().enumerate().map(|(at, (key, _))| (*key, at)).collect();
+        let named = shares.into_iter().map(|((_, name), share)| Share { name: name.clone(), ..share });
+        (named.collect(), keys.iter().map(|key| places.get(key).copied().unwrap_or_default()).collect())
     }
 }

@@ -26,6 +26,8 @@ pub struct Patch {
     /// The same for the files that do not count, by their places in [`Project::all_files`]. Only lines that are not
     /// built count there.
     pub uncounted: BTreeMap<usize, PatchedFile>,
+    /// The files that only lose lines. They have no part in any figure, but a review shows them.
+    pub trimmed: BTreeMap<usize, PatchedFile>,
     /// Changed sources that no report measures, sorted.
     pub unmeasured: Vec<String>,
     pub total: Ratio,
@@ -63,7 +65,12 @@ impl Patch {
         let (mut patch, mut others) = (Self::default(), Vec::new());
         let mut by_tests: foldhash::HashMap<&TestSet, u64> = foldhash::HashMap::default();
         let placed = align::diff_paths(&paths, project.all_files(), settings.roots.work_tree.as_deref());
-        for (change, at) in diff.files.iter().zip(placed).filter(|(change, _)| !change.added.is_empty()) {
+        for (change, at) in diff.files.iter().zip(placed) {
+            if change.added.is_empty() {
+                let at = at.filter(|&at| at < project.files.len() && !change.removed.is_empty());
+                patch.trimmed.extend(at.map(|at| (at, PatchedFile::new(change, None, &project.files[at], settings))));
+                continue;
+            }
             let found = at.map(|at| (at, project.any_file(at)));
             let has_records = |file: &File| !file.data.lines.is_empty() || file.excluded.is_some();
             if found.is_none_or(|(_, file)| !has_records(file) && file.exclusions.is_empty()) {
@@ -147,6 +154,10 @@ impl Patch {
 }
 
 impl PatchedFile {
+    pub fn lines_removed(&self) -> u64 {
+        self.hunks.iter().flat_map(|hunk| &hunk.rows).filter(|row| row.kind.new_line().is_none()).count() as u64
+    }
+
     fn new(change: &FileDiff, misfit: Option<u32>, file: &File, settings: &Settings) -> Self {
         let instrumented = || change.added.iter().filter_map(|&number| file.data.line(number));
         let (mut branches, mut untaken) = (Ratio::default(), Vec::new());

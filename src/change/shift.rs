@@ -4,13 +4,15 @@ use foldhash::{HashMap, HashSet};
 
 use super::edit::FileDiff;
 use crate::index::{File, Function, State};
-use crate::model::{Branch, Ratio, Totals};
+use crate::model::{Branch, Ratio, TestSet, Totals};
 use crate::symbol::is_lambda;
 
 pub struct FileChange {
     pub before: Totals,
     pub lost: Shift,
     pub gained: Shift,
+    /// For each lost line, the baseline's tests that ran it.
+    pub earlier_tests: Vec<TestSet>,
     /// Whether the records show that code moved in a way that the comparison did not follow.
     pub is_misaligned: bool,
 }
@@ -24,6 +26,16 @@ pub struct Shift {
     pub branches: Vec<u32>,
 }
 
+impl FileChange {
+    /// The baseline's tests that ran any of these lost lines.
+    pub fn earlier_tests_of(&self, lines: &[u32]) -> TestSet {
+        let mut tests = TestSet::default();
+        let places = lines.iter().filter_map(|line| self.lost.lines.binary_search(line).ok());
+        places.for_each(|at| tests.add_all(&self.earlier_tests[at]));
+        tests
+    }
+}
+
 fn follow(edit: Option<&FileDiff>, line: u32) -> Option<u32> {
     edit.map_or(Some(line), |edit| edit.follow(line))
 }
@@ -33,6 +45,7 @@ pub fn compare(old: &File, new: &File, edit: Option<&FileDiff>) -> FileChange {
         before: Totals { lines: comparable_lines(old, new, edit), ..old.totals },
         lost: Shift::default(),
         gained: Shift::default(),
+        earlier_tests: Vec::new(),
         is_misaligned: is_misaligned(old, new, edit),
     };
     for was in &old.data.lines {
@@ -40,6 +53,7 @@ pub fn compare(old: &File, new: &File, edit: Option<&FileDiff>) -> FileChange {
         if let Some(is) = number.and_then(|number| new.data.line(number)).filter(|is| is.count.ran() != was.count.ran())
         {
             if is.count.ran() { &mut change.gained } else { &mut change.lost }.lines.push(is.number);
+            change.earlier_tests.extend(was.count.ran().then(|| was.tests.clone()));
         }
     }
     compare_branches(old, new, edit, &mut change);

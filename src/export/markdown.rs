@@ -119,6 +119,9 @@ fn of_baseline(comparison: &Comparison, project: &Project, out: &mut Out<'_>) ->
     if comparison.lost_branches() > 0 {
         write!(out, " {} lost it.", counted(comparison.lost_branches(), "branch"))?;
     }
+    if let Some(sentence) = comparison.gone_tests_in_words() {
+        write!(out, " {}.", escaped_up_to(&sentence, 2 * LONGEST_TEXT))?;
+    }
     writeln!(out, "\n")?;
     let losses = || comparison.changes().map(|(at, change)| (at, &change.lost));
     let lines = losses().map(|(at, lost)| (at, lost.lines.clone()));

@@ -99,7 +99,7 @@ for (const [how, start] of scriptless) {
 test("the Changes page leads to a changed line that never ran", async (t) => {
   const page = await open(t, changes, "index.html");
   await page.getByRole("link", { name: "See the changes" }).first().click();
-  await page.getByText("No test runs 3 of them.").waitFor();
+  await page.getByText("3 never ran", { exact: true }).waitFor();
   assert.deepEqual([await names(page, "#missed"), await names(page, "#lost-functions")], [["discount", "postage"], ["clear"]]);
   await page.locator("#missed").getByRole("link", { name: "5", exact: true }).click();
   assert.match(await page.locator("li.m[data-new][data-chosen]").innerText(), /percent = 100/);

@@ -53,7 +53,7 @@ export function build(args, files = {}, { status = 0, prepare = "" } = {}) {
       fs.mkdirSync(path.dirname(path.join(cwd, name)), { recursive: true });
       fs.writeFileSync(path.join(cwd, name), text);
     }
-    if (prepare && changed === files) execFileSync("sh", ["-ec", prepare], { cwd, stdio: "pipe" });
+    if (prepare && changed === files) execFileSync("sh", ["-ec", prepare], { cwd, stdio: "pipe", env: { ...process.env, COVSITE: covsite } });
     run(formFlags);
   };
   rebuild(files);

@@ -36,7 +36,7 @@ fn two_commits_from_first_build_to_failed_gate() {
     );
     let changes = scratch.read("site/changes.html");
     assert!(
-        ["No test runs 3 of them", ">postage<", ">clear<", "#L17>17–19<", "test/main.cpp"]
+        ["<b>3 never ran</b>", ">postage<", ">clear<", "#L17>17–19<", "test/main.cpp"]
             .iter()
             .all(|part| changes.contains(part)),
         "{changes}"

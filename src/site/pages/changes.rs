@@ -1,6 +1,6 @@
 //! What a patch missed, and what moved since the baseline.
 
-use crate::change::{Comparison, FileChange, Patch, PatchedFile, Shift};
+use crate::change::{Comparison, EarlierTest, FileChange, Patch, PatchedFile, Shift};
 use crate::index::FunctionId;
 use crate::model::{Metric, TestId};
 use crate::site::context::{Page, Site};
@@ -11,9 +11,9 @@ use crate::site::parts::test_sets::TestSets;
 use crate::site::parts::totals::{self, Item};
 use crate::site::parts::{functions, hunks, lines};
 use crate::site::url::{self, Anchor};
+use crate::site::view::changes;
 use crate::site::view::figure::Number;
-use crate::site::view::frame::Frame;
-use crate::site::view::pages;
+use crate::site::view::frame::{Frame, Link};
 use crate::site::view::review::Hunks;
 use crate::site::view::table::{Cell, Kind, Name};
 use crate::support::error::Result;
@@ -31,14 +31,16 @@ pub fn write(site: &Site<'_>) -> Result<()> {
     let (sources, no_tests) = (patch.map(|patch| hunks::sources(page, patch)).unwrap_or_default(), TestSets::default());
     let patch =
         patch.map(|patch| of_patch(page, &frame, patch, hunks::hunks(page, &frame, patch, &sources, &no_tests)?));
-    page.write(&pages::Changes {
-        patch: patch.transpose()?,
-        baseline: comparison.map(|comparison| of_baseline(page, &frame, comparison)).transpose()?,
-        frame,
-    })
+    let (patch, baseline) =
+        (patch.transpose()?, comparison.map(|comparison| of_baseline(page, &frame, comparison)).transpose()?);
+    let sections =
+        patch.iter().flat_map(changes::Patch::sections).chain(baseline.iter().flat_map(changes::Baseline::sections));
+    let contents =
+        sections.map(|(id, title)| Link::new(page.href(page.url, Anchor::Named(id)), title.to_owned())).collect();
+    page.write(&changes::Changes { contents, patch, baseline, frame })
 }
 
-fn of_patch<'a>(page: Page<'a>, frame: &Frame<'a>, patch: &'a Patch, code: Hunks<'a>) -> Result<pages::Patch<'a>> {
+fn of_patch<'a>(page: Page<'a>, frame: &Frame<'a>, patch: &'a Patch, code: Hunks<'a>) -> Result<changes::Patch<'a>> {
     type Patched<'p> = (&'p usize, &'p PatchedFile);
     let missed = lines::by_file_and_function(page, patch.files.iter().map(|(at, file)| (*at, &file.missed[..])));
     let columns = vec![
@@ -65,10 +67,11 @@ fn of_patch<'a>(page: Page<'a>, frame: &Frame<'a>, patch: &'a Patch, code: Hunks
         )
     };
     let reached = Column::count("changed-lines", "Changed lines", |(_, lines): &&(TestId, u64)| Some(*lines));
-    Ok(pages::Patch {
+    Ok(changes::Patch {
         code,
         ways: crate::site::parts::ways::of_patch(page, patch),
-        untaken: Number(patch.branches.missed()),
+        untaken: some(patch.branches.missed(), "branch"),
+        removed: some(patch.trimmed.values().map(PatchedFile::lines_removed).sum(), "line"),
         untaken_lines: paged(page, frame, ("untaken", "Changed lines that ran, with a branch never taken"), &untaken)?,
         tests: paged(
             page,
@@ -102,16 +105,10 @@ fn of_patch<'a>(page: Page<'a>, frame: &Frame<'a>, patch: &'a Patch, code: Hunks
     })
 }
 
-fn of_baseline<'a>(page: Page<'a>, frame: &Frame<'a>, comparison: &'a Comparison) -> Result<pages::Baseline<'a>> {
+fn of_baseline<'a>(page: Page<'a>, frame: &Frame<'a>, comparison: &'a Comparison) -> Result<changes::Baseline<'a>> {
     let project = page.site.project;
-    let lines = |heading, pick: fn(&FileChange) -> &Shift| {
-        paged(
-            page,
-            frame,
-            heading,
-            &lines::by_file_and_function(page, comparison.changes().map(|(at, change)| (at, &pick(change).lines[..]))),
-        )
-    };
+    let gained =
+        lines::by_file_and_function(page, comparison.changes().map(|(at, change)| (at, &change.gained.lines[..])));
     let functions = |heading, pick: fn(&FileChange) -> &Shift| {
         let of_file = |(at, change)| {
             pick(change).functions.iter().map(move |&index| FunctionId { file: at as u32, index: index as u32 })
@@ -129,11 +126,7 @@ fn of_baseline<'a>(page: Page<'a>, frame: &Frame<'a>, comparison: &'a Comparison
     let branches: Vec<(usize, Vec<u32>)> = comparison.changes().map(once_each).collect();
     let branches = lines::by_file_and_function(page, branches.iter().map(|(at, lines)| (*at, &lines[..])));
     let tables = vec![
-        lines(("lost", "Lines that no longer run"), |change| &change.lost)?,
-        functions(("lost-functions", "Functions that no longer run"), |change| &change.lost)?,
-        paged(page, frame, ("lost-branches", "Lines with a branch that is no longer taken"), &branches)?,
-        lines(("gained", "Lines that run now"), |change| &change.gained)?,
-        functions(("gained-functions", "Functions that run now"), |change| &change.gained)?,
+        paged(page, frame, ("earlier-tests", "Tests behind the loss"), &earlier_tests(comparison))?,
         totals(
             ("components", "Components"),
             names("component", "Component"),
@@ -149,13 +142,35 @@ fn of_baseline<'a>(page: Page<'a>, frame: &Frame<'a>, comparison: &'a Comparison
             code_names("class", "Class"),
             classes.map(|at| Item::Scope(at, true)).collect(),
         )?,
+        paged(page, frame, ("lost", "Lines that no longer run"), &lines::lost(page, comparison))?,
+        functions(("lost-functions", "Functions that no longer run"), |change| &change.lost)?,
+        paged(page, frame, ("lost-branches", "Lines with a branch that is no longer taken"), &branches)?,
+        paged(page, frame, ("gained", "Lines that run now"), &gained)?,
+        functions(("gained-functions", "Functions that run now"), |change| &change.gained)?,
     ];
-    Ok(pages::Baseline {
-        lost: counted(comparison.lost_lines(), "line"),
-        gained: counted(comparison.gained_lines(), "line"),
-        lost_branches: (comparison.lost_branches() > 0).then(|| counted(comparison.lost_branches(), "branch")),
+    Ok(changes::Baseline {
+        lost: some(comparison.lost_lines(), "line"),
+        gained: some(comparison.gained_lines(), "line"),
+        lost_branches: some(comparison.lost_branches(), "branch"),
+        gone_tests: comparison.gone_tests_in_words(),
         basis: comparison.basis.clone(),
         tables,
         gone: comparison.gone.iter().map(|path| path.as_str().into()).collect(),
     })
+}
+
+fn earlier_tests(comparison: &Comparison) -> Plan<'_> {
+    let now = |test: &&EarlierTest| Cell::Text(if test.is_gone { "gone" } else { "runs less" }.into());
+    let has_gone = !comparison.tests.gone().is_empty();
+    let columns = vec![
+        Column::new("now", "Now", Kind::Text, move |test| if has_gone { now(test) } else { Cell::Dash }),
+        Column::count("lines-lost", "Lines lost", |test: &&EarlierTest| Some(test.lost_lines)),
+        Column::count("only-here", "Only it ran", |test: &&EarlierTest| Some(test.lost_lines_alone)),
+    ];
+    let name = |test: &&EarlierTest| Name::new(test.name.clone(), None);
+    Plan::new(names("test", "Test"), name, columns, comparison.tests.behind_losses())
+}
+
+fn some(count: u64, noun: &str) -> Option<String> {
+    (count > 0).then(|| counted(count, noun))
 }

@@ -12,6 +12,7 @@ use crate::site::parts::table::names;
 use crate::site::parts::totals::{self, Item};
 use crate::site::parts::treemap::treemap;
 use crate::site::parts::trend::trend;
+use crate::site::parts::ways;
 use crate::site::url::{self, Anchor};
 use crate::site::view::frame::{Alert, Frame, Link};
 use crate::site::view::pages;
@@ -19,7 +20,9 @@ use crate::support::error::Result;
 use crate::support::text::counted;
 use crate::vcs;
 
-const TOP_OF_PROJECT: usize = 6;
+/// So few that the components still start on the first screen.
+const TOP_WAYS: usize = 4;
+const TOP_OF_PROJECT: usize = 5;
 const TOP_OF_COMPONENT: usize = 10;
 
 /// What only the files' pages found out.
@@ -50,6 +53,7 @@ pub fn write(site: &Site<'_>, ranked: &Rankings, faults: &SourceFaults) -> Resul
             &totals::plan(page, names("component", "Component"), components),
         )
     };
+    let ways = ways::top(page, TOP_WAYS);
     page.write(&pages::Overview {
         unused: Some(project.unused_functions())
             .filter(|count| *count > 0)
@@ -58,10 +62,10 @@ pub fn write(site: &Site<'_>, ranked: &Rankings, faults: &SourceFaults) -> Resul
         parts: parts?,
         trend: trend(site, |run| Some(run.totals)),
         treemap: treemap(page, 0..project.files.len()),
-        rankings: [
-            next_functions(page, &ranked.functions[..ranked.functions.len().min(TOP_OF_PROJECT)])?,
-            next_classes(page, &ranked.classes[..ranked.classes.len().min(TOP_OF_PROJECT)])?,
-        ],
+        functions: next_functions(page, &ranked.functions[..ranked.functions.len().min(TOP_OF_PROJECT)])?
+            .filter(|_| ways.is_none()),
+        classes: next_classes(page, &ranked.classes[..ranked.classes.len().min(TOP_OF_PROJECT)])?,
+        ways,
         notes: analysis.settings.notes.as_deref().map(markdown::render),
         frame,
     })

@@ -32,7 +32,8 @@ pub fn sources(page: Page<'_>, patch: &Patch) -> Vec<Coloured> {
         let text = (fits && !page.site.analysis.settings.options.no_source).then(|| file.source.text().ok()?).flatten();
         text.map(|text| coloured(file, text.into())).unwrap_or_default()
     };
-    patch.files.par_iter().map(source).collect()
+    let shown_by_diff = patch.trimmed.iter().map(|_| Coloured::default());
+    patch.files.par_iter().map(source).collect::<Vec<_>>().into_iter().chain(shown_by_diff).collect()
 }
 
 /// The first page of them. Writes the others.
@@ -44,7 +45,7 @@ pub fn hunks<'a>(
     no_tests: &'a TestSets<'a>,
 ) -> Result<Hunks<'a>> {
     let mut all = Vec::new();
-    for ((&at, patched), source) in patch.files.iter().zip(sources) {
+    for ((&at, patched), source) in patch.files.iter().chain(&patch.trimmed).zip(sources) {
         let category = page.site.project.files[at].category;
         all.extend(of_file(page, at, patched, source, no_tests).map(|hunk| (category, hunk)));
     }
@@ -105,14 +106,16 @@ fn of_file<'a>(
             branches += totals.branches;
         }
         lines.total += added().filter(|number| patched.uncompiled.binary_search(number).is_ok()).count() as u64;
+        let only_removes = added().next().is_none();
         let rows: Vec<HunkLine<'a>> = rows.iter().map(line).collect();
         let first = |state| rows.iter().find(|row| row.facts.shift.is_some() && row.facts.state == Some(state))?.number;
         let start = first(State::Never).or_else(|| first(State::Partly)).or_else(|| first(State::Ran));
+        let start = start.or_else(|| rows.iter().find_map(|row| row.number).filter(|_| only_removes));
         let function =
             start.and_then(|line| file.function_at(line)).map(|index| file.qualified_name(&file.functions[index]));
         let place = start.map_or_else(|| file.name.clone(), |line| format!("{}:{line}", file.name));
         let link = Link::new(page.file_href(at, start.map_or(Anchor::Top, Anchor::Line)), place);
-        Hunk { link, function: function.unwrap_or_default().into(), lines, branches, rows }
+        Hunk { link, function: function.unwrap_or_default().into(), lines, branches, only_removes, rows }
     };
     patched.hunks.iter().flat_map(|hunk| hunk.rows.chunks(HUNK_ROWS)).map(hunk)
 }

@@ -4,13 +4,13 @@ use std::borrow::Cow;
 
 use super::table::{Column, Entry, Plan, names};
 use super::{functions, totals};
-use crate::change::{by_function, describe_run, gaps};
+use crate::change::{Comparison, by_function, describe_run, gaps};
 use crate::index::FunctionId;
 use crate::site::context::Page;
 use crate::site::url::Anchor;
 use crate::site::view::frame::Link;
 use crate::site::view::table::{Cell, Group, Kind, Name};
-use crate::support::text::counted;
+use crate::support::text::{counted, some_of};
 
 /// Some sorted lines of one file.
 pub struct Lines<'a> {
@@ -51,6 +51,29 @@ pub fn by_file<'a>(page: Page<'a>, files: impl Iterator<Item = (usize, &'a [u32]
 
 /// Grouped by file.
 pub fn by_file_and_function<'a>(page: Page<'a>, files: impl Iterator<Item = (usize, &'a [u32])>) -> Plan<'a> {
+    grouped(page, files, columns(page))
+}
+
+/// The lines that no longer run, with the tests that used to run them.
+pub fn lost<'a>(page: Page<'a>, comparison: &'a Comparison) -> Plan<'a> {
+    let tests = |lines: &Lines<'_>| {
+        let change = comparison.files[lines.file].as_ref();
+        let tests = change.map(|change| change.earlier_tests_of(&lines.numbers)).unwrap_or_default();
+        match &comparison.tests.names(&tests)[..] {
+            [] => Cell::Dash,
+            names => Cell::Text(some_of(names).into()),
+        }
+    };
+    let mut columns = columns(page);
+    columns.insert(1, Column::new("earlier-tests", "Used to run in", Kind::Text, tests));
+    grouped(page, comparison.changes().map(|(at, change)| (at, &change.lost.lines[..])), columns)
+}
+
+fn grouped<'a>(
+    page: Page<'a>,
+    files: impl Iterator<Item = (usize, &'a [u32])>,
+    columns: Vec<Column<'a, Lines<'a>>>,
+) -> Plan<'a> {
     let mut entries = Vec::new();
     for (at, numbers) in files.filter(|(_, numbers)| !numbers.is_empty()) {
         let (file, href) = (&page.site.project.files[at], Some(page.file_href(at, Anchor::Top)));
@@ -76,5 +99,5 @@ pub fn by_file_and_function<'a>(page: Page<'a>, files: impl Iterator<Item = (usi
         },
         None => Name::new("(outside any function)", None),
     };
-    Plan::grouped(functions::FUNCTIONS, name, columns(page), entries)
+    Plan::grouped(functions::FUNCTIONS, name, columns, entries)
 }

@@ -1,5 +1,6 @@
 //! View records: plain data that the templates show. Nothing here knows how it is built, or where it goes.
 
+pub mod changes;
 pub mod charts;
 pub mod figure;
 pub mod frame;

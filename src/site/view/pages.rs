@@ -8,8 +8,7 @@ use super::frame::{Card, Frame, Link};
 use super::listing::{Listing, TestSet};
 use super::review::Hunks;
 use super::table::{State, Table};
-use super::ways::{PatchWays, WayRanking};
-use crate::change::Basis;
+use super::ways::{WayList, WayRanking};
 use crate::site::escape::Text;
 use crate::site::markdown::Notes;
 
@@ -24,8 +23,10 @@ pub struct Overview<'a> {
     pub parts: Option<Table>,
     pub trend: Option<Trend>,
     pub treemap: Option<Treemap>,
-    /// The tops of those for functions and for classes.
-    pub rankings: [Option<Table>; 2],
+    /// What to test next: the first ways in, or where no source tells those, the functions with the largest gaps.
+    pub ways: Option<WayList<'a>>,
+    pub functions: Option<Table>,
+    pub classes: Option<Table>,
     pub notes: Option<Notes>,
 }
 
@@ -130,41 +131,6 @@ pub struct Test<'a> {
 }
 
 #[derive(Template)]
-#[template(path = "pages/changes.html")]
-pub struct Changes<'a> {
-    pub frame: Frame<'a>,
-    pub patch: Option<Patch<'a>>,
-    pub baseline: Option<Baseline<'a>>,
-}
-
-pub struct Patch<'a> {
-    /// Changed lines that can run, and those of them that never did.
-    pub lines: String,
-    pub missed: Number,
-    pub is_empty: bool,
-    /// Their branches that were never taken.
-    pub untaken: Number,
-    pub missed_lines: Option<Table>,
-    pub uncompiled_lines: Option<Table>,
-    pub excluded_lines: Option<Table>,
-    pub ways: PatchWays<'a>,
-    pub code: Hunks<'a>,
-    pub untaken_lines: Option<Table>,
-    pub tests: Option<Table>,
-    pub files: Option<Table>,
-    pub unmeasured: Vec<Text<'a>>,
-}
-
-pub struct Baseline<'a> {
-    pub lost: String,
-    pub gained: String,
-    pub lost_branches: Option<String>,
-    pub basis: Basis,
-    pub tables: Vec<Option<Table>>,
-    pub gone: Vec<Text<'a>>,
-}
-
-#[derive(Template)]
 #[template(path = "pages/more-hunks.html")]
 pub struct MoreHunks<'r, 'a> {
     pub frame: &'r Frame<'a>,
@@ -179,6 +145,16 @@ pub struct Owners<'a> {
     pub ages: Option<Table>,
     /// The day that ages are counted from.
     pub as_of: String,
+}
+
+/// An author's lines, or those of an age.
+#[derive(Template)]
+#[template(path = "pages/owner.html")]
+pub struct Owner<'a> {
+    pub frame: Frame<'a>,
+    /// By age, or by author.
+    pub parts: Option<Table>,
+    pub missed: Option<Table>,
 }
 
 #[derive(Template)]

@@ -22,6 +22,7 @@ pub struct Hunk<'a> {
     /// Of its added lines.
     pub lines: Ratio,
     pub branches: Ratio,
+    pub only_removes: bool,
     pub rows: Vec<HunkLine<'a>>,
 }
 
