@@ -38,8 +38,8 @@ const loadShard = (head, list, shard) => loadData(`search/${list}-${shard}-${hea
 
 /** @param {IndexHead} head */
 async function readSearchIndex(head) {
-  /** @type {[{ parents: string, endings: string, texts: string[] }, { paths: string[], entries: string, pages: string[], lengths: string }, [string[], string, string, string][]]} */
-  const [tree, { paths, entries, pages, lengths }, shards] = await Promise.all([
+  /** @type {[{ parents: string, endings: string, texts: string[] }, { paths: string[], entries: string, pages: string[], lengths: string, others: [string, string, string][] }, [string[], string, string, string][]]} */
+  const [tree, { paths, entries, pages, lengths, others }, shards] = await Promise.all([
     loadData(`search/qualifiers-${head.qualifiers}.js`),
     loadData(`search/paths-${head.paths}.js`),
     Promise.all(head.names.map((_, shard) => loadShard(head, "names", shard))),
@@ -51,7 +51,7 @@ async function readSearchIndex(head) {
   const firsts = [0];
   for (const count of column(1)) firsts.push(firsts[firsts.length - 1] + count);
   return {
-    head, names, firsts, paths, pages,
+    head, names, firsts, paths, pages, others,
     lowerNames: lower(names),
     lowerPaths: lower(paths),
     lengths: readNumbers(lengths),

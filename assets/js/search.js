@@ -77,7 +77,8 @@ class SearchDialog {
       const index = await loading;
       if (!isCurrent()) return;
       const { entries, line, remark } = await findMatches(index, query);
-      const listed = entries.slice(0, kept + Math.max(kept, RESULTS_AT_ONCE));
+      const [others, room] = [findOtherFiles(index, query), kept + Math.max(kept, RESULTS_AT_ONCE)];
+      const [listed, found] = [entries.slice(0, room), entries.length + others.length];
       const load = (/** @type {number[]} */ some) => Promise.all(some.map((entry) => loadResult(index, entry, line)));
       const shards = new Set();
       const early = kept ? -1 : listed.findIndex((entry) => shards.add(Math.floor(entry / index.head.entriesPerShard)).size > FIRST_SHARDS);
@@ -87,10 +88,10 @@ class SearchDialog {
         clearTimeout(timer);
         this.show(first, "Searching…");
       }
-      const results = await load(listed);
+      const results = [...await load(listed), ...others.slice(0, room - listed.length)];
       if (!isCurrent()) return;
-      const hasMore = listed.length < entries.length;
-      const count = `${hasMore ? `${grouped(listed.length)} of ` : ""}${grouped(entries.length)} found`;
+      const hasMore = results.length < found;
+      const count = `${hasMore ? `${grouped(results.length)} of ` : ""}${grouped(found)} found`;
       const status = results.length ? `${remark ?? ""} ${count}. ↑ ↓ to choose, Enter to open.`.trim() : "Nothing has that name.";
       this.show(results, status, hasMore, early > 0 ? this.selected : Math.min(kept, results.length - 1));
     } finally {

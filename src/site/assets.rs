@@ -41,6 +41,8 @@ const SCRIPT: &str = joined!(
     "js/search.js",
     "js/sidebar.js",
     "js/tree.js",
+    "js/map.js",
+    "js/search-others.js",
     "js/symbols.js",
     "js/source.js",
     "js/gaps.js",

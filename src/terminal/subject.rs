@@ -1,7 +1,7 @@
 //! Finds the file, class or function that a user names.
 
 use crate::index::{File, FunctionId, Project};
-use crate::model::ends_with_components;
+use crate::model::{CodeCategory, ends_with_components};
 use crate::source::Source;
 use crate::support::error::{Error, Result};
 use crate::support::text::some_of;
@@ -57,6 +57,11 @@ pub fn find(project: &Project, at: &str) -> Result<Vec<Subject>> {
         let last = wanted.rsplit(['/', ':']).next().unwrap_or(wanted);
         let alike = own_names.chain(project.files.iter().map(File::file_name));
         let best = alike.map(|name| (strsim::jaro_winkler(last, name), name)).max_by(|a, b| a.0.total_cmp(&b.0));
+        let is_meant = |file: &&File| ends_with_components(&file.name, at) || file.place() == at;
+        if let Some(other) = project.all_files().skip(project.files.len()).find(is_meant) {
+            let remedy = if other.category == CodeCategory::Product { "" } else { "; --all-code shows it" };
+            return Error::options(format!("`{at}` does not count ({}){remedy}", other.standing()));
+        }
         let remedy = match best {
             Some((likeness, name)) if likeness > 0.85 => format!("did you mean `{name}`?"),
             _ => "`covsite summary --by file`, `class` or `function` lists them".into(),

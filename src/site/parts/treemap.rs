@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::squarify::{Area, squarify};
 use crate::index::ROOT;
-use crate::model::{Totals, common_folder};
+use crate::model::{Metric, Totals, common_folder};
 use crate::site::context::Page;
 use crate::site::url::{self, Anchor};
 use crate::site::view::charts::{Tile, Treemap};
@@ -15,9 +15,9 @@ const WIDE: Area = Area { x: 0.0, y: 0.0, width: 1100.0, height: 360.0 };
 const NARROW: Area = Area { x: 0.0, y: 0.0, width: 340.0, height: 420.0 };
 const HEADING: f64 = 20.0;
 const PADDING: f64 = 2.0;
-/// Smaller things are drawn as one, which also bounds the size of the picture.
-const LEAST_AREA: f64 = 500.0;
-const LEAST_AREA_TO_OPEN: f64 = 9000.0;
+/// A tile needs room for so many letters of its name. Those that lack it are drawn as one, which also bounds the picture.
+const LEAST_LETTERS: usize = 22;
+const MOST_TILES_IN_FOLDER: usize = 30;
 /// For files that have only functions.
 const LINES_PER_FUNCTION: u64 = 8;
 
@@ -75,15 +75,19 @@ pub fn treemap(page: Page<'_>, files: impl Iterator<Item = usize> + Clone) -> Op
     }
     let [wide, narrow] = [WIDE, NARROW].map(|canvas| {
         let mut layout = Layout { page, canvas, contents: &contents, shared, tiles: Vec::new() };
-        layout.fill(top, canvas);
+        layout.draw(layout.arrange(top, canvas));
         layout.tiles
     });
     let thresholds = page.site.thresholds;
-    (wide.len() > 1).then(|| Treemap {
+    (wide.len() > 1 && !narrow.is_empty()).then(|| Treemap {
         layouts: [("wide", wide), ("narrow", narrow)],
         medium: thresholds.medium.to_string(),
         high: thresholds.high.to_string(),
     })
+}
+
+fn letters_in(area: Area) -> usize {
+    ((area.width - 10.0) / 7.4) as usize
 }
 
 fn joined(kind: Kind, items: &[Item]) -> Item {
@@ -92,37 +96,55 @@ fn joined(kind: Kind, items: &[Item]) -> Item {
 }
 
 impl Layout<'_, '_> {
-    fn fill(&mut self, folder: usize, area: Area) {
-        let mut items = self.contents[&folder].clone();
-        let whole = joined(Kind::Folder(folder), &items);
-        let scale = area.width * area.height / whole.size;
-        let large = items.partition_point(|item| item.size * scale >= LEAST_AREA);
-        if items.len() > large + 1 {
-            let small = items.split_off(large);
-            items.push(Item { files: whole.files, ..joined(Kind::Rest(folder, small.len()), &small) });
-        }
-        for (item, area) in
-            items.iter().zip(squarify(&items.iter().map(|item| item.size * scale).collect::<Vec<_>>(), area))
-        {
-            let has_room = area.width * area.height > LEAST_AREA_TO_OPEN && area.height.min(area.width) > 3.0 * HEADING;
-            let inner = match item.kind {
-                Kind::Folder(inner) if has_room => Some(inner),
-                _ => None,
-            };
-            self.tiles.push(self.tile(item, area, inner.is_some()));
-            if let Some(inner) = inner {
-                let (width, height) = (area.width - 2.0 * PADDING, area.height - HEADING - PADDING);
-                self.fill(inner, Area { x: area.x + PADDING, y: area.y + HEADING, width, height });
+    /// The largest things of a folder, as many as can be read, and then the rest as one.
+    fn arrange(&self, folder: usize, area: Area) -> Vec<(Item, Area)> {
+        let all = &self.contents[&folder];
+        let whole = joined(Kind::Folder(folder), all);
+        let with_first = |count: usize| {
+            let (mut items, small) = (all[..count].to_vec(), &all[count..]);
+            match small {
+                [] | [_] => items.extend(small),
+                _ => items.push(Item { files: whole.files, ..joined(Kind::Rest(folder, small.len()), small) }),
             }
+            let sizes: Vec<f64> = items.iter().map(|item| item.size * area.width * area.height / whole.size).collect();
+            items.into_iter().zip(squarify(&sizes, area)).collect::<Vec<_>>()
+        };
+        let is_readable = |(item, area): &(Item, Area)| {
+            area.height >= 2.0 * HEADING && letters_in(*area) >= self.label(item).len().min(LEAST_LETTERS)
+        };
+        let mut tries = (1..=all.len().min(MOST_TILES_IN_FOLDER)).rev().map(|count| (count, with_first(count)));
+        tries.find(|(count, tiles)| tiles[..*count].iter().all(is_readable)).map(|(_, tiles)| tiles).unwrap_or_default()
+    }
+
+    fn draw(&mut self, tiles: Vec<(Item, Area)>) {
+        for (item, area) in tiles {
+            let (width, height) = (area.width - 2.0 * PADDING, area.height - HEADING - PADDING);
+            let inner = match item.kind {
+                Kind::Folder(folder) if width.min(height) >= 2.0 * HEADING => {
+                    self.arrange(folder, Area { x: area.x + PADDING, y: area.y + HEADING, width, height })
+                }
+                _ => Vec::new(),
+            };
+            self.tiles.push(self.tile(&item, area, !inner.is_empty()));
+            self.draw(inner);
+        }
+    }
+
+    fn label(&self, item: &Item) -> String {
+        let project = self.page.site.project;
+        match item.kind {
+            Kind::File(at) => project.files[at].file_name().into(),
+            Kind::Folder(at) => format!("{}/", project.folders[at].name),
+            Kind::Rest(_, count) => format!("{count} smaller"),
         }
     }
 
     fn tile(&self, item: &Item, area: Area, is_frame: bool) -> Tile {
         let (site, project) = (self.page.site, self.page.site.project);
-        let (label, path) = match item.kind {
-            Kind::File(at) => (project.files[at].file_name().to_owned(), project.files[at].name.clone()),
-            Kind::Folder(at) => (format!("{}/", project.folders[at].name), project.folders[at].path.clone()),
-            Kind::Rest(at, count) => (format!("{count} more"), format!("{count} more in {}", site.folder_name(at))),
+        let path = match item.kind {
+            Kind::File(at) => project.files[at].name.clone(),
+            Kind::Folder(at) => project.folders[at].path.clone(),
+            Kind::Rest(at, count) => format!("The {count} smallest in {}", site.folder_name(at)),
         };
         let href = match item.kind {
             Kind::File(at) => self.page.file_href(at, Anchor::Top).to_string(),
@@ -136,21 +158,21 @@ impl Layout<'_, '_> {
         };
         let (metric, ratio) = item.totals.leading();
         let Area { width, height, .. } = self.canvas;
-        // A narrow tile shows the start of its label, down to a few letters.
-        let letters =
-            if area.height >= HEADING && area.width >= 44.0 { ((area.width - 10.0) / 7.4) as usize } else { 0 };
+        let (label, letters) = (self.label(item), letters_in(area));
+        let has_label = area.height >= HEADING && letters >= label.len().min(LEAST_LETTERS);
         let figure = site.figure(ratio, false);
         Tile {
             place: [area.x / width, area.y / height, area.width / width, area.height / height]
                 .map(|share| format!("{:.2}", 100.0 * share)),
             href,
             is_frame,
-            label: if letters > 0 {
+            label: if has_label {
                 shorten(&label, letters - usize::from(label.len() > letters)).into()
             } else {
                 String::new()
             },
-            shows_rate: letters > 0 && !is_frame && area.height >= 2.0 * HEADING,
+            metric: (metric != Metric::Lines).then(|| metric.key()),
+            shows_rate: has_label && !is_frame && area.height >= 2.0 * HEADING,
             tooltip: format!(
                 "{path}: {} of {} ({ratio})",
                 figure.map_or("–".into(), |figure| figure.rate.to_string()),

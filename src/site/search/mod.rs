@@ -57,6 +57,8 @@ struct Paths<'a> {
     pages: Vec<&'a str>,
     /// Their numbers of lines; 0 where a source is not shown.
     lengths: Numbers,
+    /// The path, the page and the standing of each file that does not count.
+    others: Vec<(&'a str, &'a str, String)>,
 }
 
 /// `symbols` has those of each file.
@@ -106,10 +108,13 @@ fn paths<'a>(
     let files = project.files.iter().map(|file| file.name.as_str());
     let paths = files.chain(project.folders.iter().map(|folder| folder.path.as_str())).collect();
     let entries = file_entries.iter().copied().chain(0..project.folders.len()).map(|entry| places[entry] as usize);
+    let (pages, other_pages) = urls.files.split_at(project.files.len());
+    let others = project.all_files().skip(pages.len()).zip(other_pages);
     Paths {
         paths,
         entries: entries.collect(),
-        pages: urls.files.iter().map(Url::as_str).collect(),
+        pages: pages.iter().map(Url::as_str).collect(),
+        others: others.map(|(file, page)| (file.name.as_str(), page.as_str(), file.standing())).collect(),
         lengths: read.iter().map(|file| file.length).collect(),
     }
 }

@@ -20,6 +20,8 @@ pub struct Tile {
     pub is_frame: bool,
     pub label: String,
     pub shows_rate: bool,
+    /// What the rate is of, if not of lines.
+    pub metric: Option<&'static str>,
     pub tooltip: String,
 }
 
