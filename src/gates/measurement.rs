@@ -1,15 +1,9 @@
-//! Judges coverage against the least that the user accepts.
+//! What each kind of gate measures, in a sentence that says by how much it falls short, and where.
 
-use std::fmt;
-
-use crate::change::{Basis, Comparison, Patch};
+use crate::change::{Comparison, Patch};
 use crate::index::{File, Project, State};
-use crate::model::{Metric, Percent, Ratio, Totals};
-use crate::settings::config::Settings;
-use crate::settings::globs::{BareName, Choice};
-use crate::settings::options::Gates;
+use crate::model::{Metric, Percent, Ratio};
 use crate::support::text::counted;
-use crate::trust::{Doubts, Reliance, cannot_be_judged};
 
 /// A failed gate names this many places.
 const NAMED: usize = 5;
@@ -17,71 +11,8 @@ const NAMED: usize = 5;
 const EXCLUDE_UNBUILT: &str = "changed code that is not built counts as missed, so measure a build that has it, or \
                                leave it out with --exclude or LCOV_EXCL_START";
 
-/// How a [`Gate`] came out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Verdict {
-    /// Coverage is at least what was asked for, or the patch has no instrumented line.
-    Passed,
-    /// Coverage is too low.
-    Failed,
-    /// It cannot be judged: no report measured what it needs, or it would pass on data that is in doubt.
-    Unmeasured,
-}
-
-impl Verdict {
-    pub(crate) fn key(self) -> &'static str {
-        match self {
-            Self::Passed => "passed",
-            Self::Failed => "failed",
-            Self::Unmeasured => "unjudged",
-        }
-    }
-}
-
-/// One gate and its outcome. It displays as a sentence that says by how much it failed, and where.
-#[derive(Clone, Debug)]
-pub struct Gate {
-    name: String,
-    verdict: Verdict,
-    sentence: String,
-    component: Option<String>,
-}
-
-impl Gate {
-    /// What it judges, such as `line coverage of Parser`.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// Whether the gate passed.
-    pub fn verdict(&self) -> Verdict {
-        self.verdict
-    }
-
-    pub(crate) fn is_of(&self, component: &str) -> bool {
-        self.component.as_deref() == Some(component)
-    }
-
-    /// For a list of the gates that did not pass.
-    pub(crate) fn heading(&self) -> &'static str {
-        if self.verdict == Verdict::Failed { "Gate failed" } else { "Gate not judged" }
-    }
-
-    /// The only way to a verdict. A measurement that would pass does not, if a doubt touches what it relies on.
-    fn new(name: String, measurement: Measurement, reliance: &Reliance<'_>, doubts: &Doubts) -> Self {
-        let (verdict, sentence) = match (measurement, doubts.objection(&name, reliance)) {
-            (Measurement::Enough(sentence), None) => (Verdict::Passed, sentence),
-            (Measurement::Short(sentence), _) => (Verdict::Failed, sentence),
-            (Measurement::Enough(_), Some(objection)) => (Verdict::Unmeasured, objection),
-            (Measurement::Impossible(cause), _) => (Verdict::Unmeasured, cannot_be_judged(&name, &cause)),
-        };
-        Self { name, verdict, sentence, component: None }
-    }
-}
-
 /// What the figures say, whether they can be trusted or not.
-enum Measurement {
+pub enum Measurement {
     Enough(String),
     Short(String),
     /// With what is missing, and the remedy.
@@ -96,7 +27,13 @@ impl Measurement {
         Self::Short(format!("{sentence}{places}"))
     }
 
-    fn of_rate(subject: &str, item: &str, least: Percent, actual: Ratio, misses: impl Iterator<Item = String>) -> Self {
+    pub fn of_rate(
+        subject: &str,
+        item: &str,
+        least: Percent,
+        actual: Ratio,
+        misses: impl Iterator<Item = String>,
+    ) -> Self {
         if actual.reaches(least) {
             return Self::Enough(format!("{subject} is {} ({actual}), at least {least}", actual.rate()));
         }
@@ -105,102 +42,7 @@ impl Measurement {
     }
 }
 
-impl fmt::Display for Gate {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(&self.sentence)
-    }
-}
-
-pub fn judge(
-    project: &Project,
-    patch: Option<&Patch>,
-    baseline: Option<&Comparison>,
-    doubts: &Doubts,
-    settings: &Settings,
-) -> Vec<Gate> {
-    let options = &settings.options;
-    let all_files: Vec<usize> = (0..project.all_files().count()).collect();
-    let whole = Part { name: None, totals: &project.totals, files: &all_files };
-    let mut gates = whole.judge(options.fail_under, project, patch, doubts);
-    for (component, declared) in project.components.iter().zip(&settings.components) {
-        // A source that is not built is in no component, but a change to it is one of those whose paths match.
-        let changed: Vec<usize> = patch.iter().flat_map(|patch| patch.uncounted.keys().copied()).collect();
-        let choice =
-            Choice::new(changed.iter().map(|&at| project.any_file(at)).map(|file| (&*file.name, &file.path)).collect());
-        let matching = choice.select(&declared.paths, BareName::FromStart).unwrap_or_default();
-        let files: Vec<usize> =
-            component.files.iter().copied().chain(matching.into_iter().map(|at| changed[at])).collect();
-        let part = Part { name: Some(&component.name), totals: &component.totals, files: &files };
-        gates.extend(part.judge(component.fail_under, project, patch, doubts));
-    }
-    let on_diff = baseline.is_some_and(|comparison| comparison.basis == Basis::GivenDiff);
-    let on_baseline = Reliance { on_baseline: true, on_diff, files: None };
-    if let Some(most) = options.fail_on_drop {
-        gates.push(Gate::new(
-            "the drop of line coverage".into(),
-            of_drop(most, baseline, project),
-            &on_baseline,
-            doubts,
-        ));
-    }
-    if options.fail_on_lost {
-        gates.push(Gate::new("lost coverage".into(), of_losses(baseline, project), &on_baseline, doubts));
-    }
-    if options.fail_on_unmeasured {
-        let reliance = patch.map(|patch| patch.reliance(project, &all_files)).unwrap_or_default();
-        gates.push(Gate::new("unmeasured sources".into(), of_unmeasured(patch), &reliance, doubts));
-    }
-    gates
-}
-
-/// The project, or one of its components.
-struct Part<'a> {
-    name: Option<&'a String>,
-    totals: &'a Totals,
-    /// By their places in [`Project::all_files`].
-    files: &'a [usize],
-}
-
-impl Part<'_> {
-    fn judge(&self, least: Gates, project: &Project, patch: Option<&Patch>, doubts: &Doubts) -> Vec<Gate> {
-        let (mut gates, of) = (Vec::new(), self.name.map(|name| format!(" of {name}")).unwrap_or_default());
-        let counted = || self.files.iter().filter_map(|&at| project.files.get(at));
-        let on_files =
-            Reliance { files: self.name.map(|_| counted().map(|file| &file.path).collect()), ..Reliance::default() };
-        let on_patch = patch.map(|patch| patch.reliance(project, self.files)).unwrap_or_default();
-        let mut add = |subject: &str,
-                       least: Option<Percent>,
-                       reliance,
-                       measure: &dyn Fn(&str, Percent) -> Measurement| {
-            if let Some(least) = least {
-                let subject = format!("{subject}{of}");
-                let measurement = measure(&subject, least);
-                gates.push(Gate { component: self.name.cloned(), ..Gate::new(subject, measurement, reliance, doubts) });
-            }
-        };
-        for metric in Metric::ALL {
-            add(&format!("{} coverage", metric.noun()), least.of(metric), &on_files, &|subject, least| {
-                let misses = counted().flat_map(|file| misses(file, metric));
-                let actual = self.totals.get(metric).measured();
-                actual.map_or_else(unmeasured, |actual| {
-                    Measurement::of_rate(subject, metric.noun(), least, actual, misses)
-                })
-            });
-        }
-        add("each file's line coverage", least.file_lines, &on_files, &|subject, least| {
-            of_files(subject, least, counted())
-        });
-        add("patch coverage", least.patch, &on_patch, &|subject, least| {
-            of_patch(subject, least, patch, project, self.files)
-        });
-        add("branch coverage of the patch", least.patch_branches, &on_patch, &|subject, least| {
-            of_patch_branches(subject, least, patch, project, self.files)
-        });
-        gates
-    }
-}
-
-fn unmeasured() -> Measurement {
+pub fn unmeasured() -> Measurement {
     Measurement::Impossible("no report measured it; remove the gate, or record it".into())
 }
 
@@ -217,7 +59,7 @@ fn function_place(file: &File, at: usize) -> String {
     function.line().map_or_else(by_name, |line| format!("{}:{line}", file.place()))
 }
 
-fn misses(file: &File, metric: Metric) -> Box<dyn Iterator<Item = String> + '_> {
+pub fn misses(file: &File, metric: Metric) -> Box<dyn Iterator<Item = String> + '_> {
     let data = &file.data;
     match metric {
         Metric::Functions => {
@@ -235,7 +77,7 @@ fn misses(file: &File, metric: Metric) -> Box<dyn Iterator<Item = String> + '_> 
     }
 }
 
-fn of_files<'f>(subject: &str, least: Percent, files: impl Iterator<Item = &'f File>) -> Measurement {
+pub fn of_files<'f>(subject: &str, least: Percent, files: impl Iterator<Item = &'f File>) -> Measurement {
     let mut measured: Vec<(&File, Ratio)> =
         files.filter_map(|file| Some((file, file.totals.lines.measured()?))).collect();
     if measured.is_empty() {
@@ -250,7 +92,7 @@ fn of_files<'f>(subject: &str, least: Percent, files: impl Iterator<Item = &'f F
     Measurement::short(&format!("{subject} must be {least}, and is less in {}", counted(measured.len(), "file")), worst)
 }
 
-fn of_drop(most: Percent, baseline: Option<&Comparison>, project: &Project) -> Measurement {
+pub fn of_drop(most: Percent, baseline: Option<&Comparison>, project: &Project) -> Measurement {
     let before = baseline.and_then(|comparison| comparison.before.lines.measured());
     let Some(((comparison, before), now)) = baseline.zip(before).zip(project.totals.lines.measured()) else {
         return Measurement::Impossible("--fail-on-drop needs a --baseline, and line data in both runs".into());
@@ -269,7 +111,7 @@ fn of_drop(most: Percent, baseline: Option<&Comparison>, project: &Project) -> M
     Measurement::short(&format!("{change}, a drop of more than {points} points"), places)
 }
 
-fn of_patch_branches(
+pub fn of_patch_branches(
     subject: &str,
     least: Percent,
     patch: Option<&Patch>,
@@ -296,7 +138,13 @@ fn of_patch_branches(
     }
 }
 
-fn of_patch(subject: &str, least: Percent, patch: Option<&Patch>, project: &Project, files: &[usize]) -> Measurement {
+pub fn of_patch(
+    subject: &str,
+    least: Percent,
+    patch: Option<&Patch>,
+    project: &Project,
+    files: &[usize],
+) -> Measurement {
     let Some(patch) = patch.filter(|_| project.files.iter().any(|file| !file.data.lines.is_empty())) else {
         return Measurement::Impossible("it needs --diff or --since, and reports with line data".into());
     };
@@ -318,7 +166,7 @@ fn of_patch(subject: &str, least: Percent, patch: Option<&Patch>, project: &Proj
     measurement
 }
 
-fn of_losses(baseline: Option<&Comparison>, project: &Project) -> Measurement {
+pub fn of_losses(baseline: Option<&Comparison>, project: &Project) -> Measurement {
     let Some(comparison) = baseline.filter(|comparison| comparison.changes().next().is_some()) else {
         return Measurement::Impossible("--fail-on-lost needs a --baseline of this project".into());
     };
@@ -342,7 +190,7 @@ fn of_losses(baseline: Option<&Comparison>, project: &Project) -> Measurement {
     Measurement::short(&sentence, all.filter(|place| seen.insert(place.clone())))
 }
 
-fn of_unmeasured(patch: Option<&Patch>) -> Measurement {
+pub fn of_unmeasured(patch: Option<&Patch>) -> Measurement {
     match patch.map(|patch| &patch.unmeasured[..]) {
         None => Measurement::Impossible("--fail-on-unmeasured needs --diff or --since".into()),
         Some([]) => Measurement::Enough("every changed source is measured".into()),
