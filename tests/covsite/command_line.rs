@@ -27,7 +27,10 @@ fn a_folder_is_walked_by_content_and_unrelated_files_are_skipped() {
 #[test]
 fn with_no_report_it_says_what_it_looked_for() {
     let scratch = Scratch::new();
-    scratch.put("in/notes.txt", "hello").exits(1, &["build", "in"]).says("looks for LCOV tracefiles");
+    scratch
+        .put("in/notes.txt", "hello")
+        .exits(1, &["build", "in"])
+        .says("looks for a build folder from gcc or clang, or any of these, plain or gzipped: LCOV tracefile, ");
     scratch.exits(1, &["build", "missing"]).says("missing");
     assert!(!scratch.path("coverage-site").exists());
 }
