@@ -37,6 +37,7 @@ function start() {
   addTools();
   startSymbols();
   startTree();
+  startMap();
   addEventListener("hashchange", followHash);
   followHash();
   if (isPacked) keepScrollPosition();
