@@ -29,7 +29,7 @@ pub fn compare(
     };
     log.errors.extend(loaded.log.errors.iter().map(in_baseline));
     log.warnings.extend(loaded.log.warnings.iter().map(in_baseline));
-    if loaded.log.kept_noise && !log.kept_noise {
+    if settings.options.denoise && loaded.log.kept_noise && !log.kept_noise {
         log.notes.push(
             "the baseline keeps the noise of files that have changed since, and so may read too low; \
              export it with --denoise at its own commit"

@@ -5,6 +5,7 @@ use foldhash::{HashMap, HashSet};
 use super::edit::FileDiff;
 use crate::index::{File, Function, State};
 use crate::model::{Branch, Ratio, TestSet, Totals};
+use crate::source::left_out::What;
 use crate::symbol::is_lambda;
 
 pub struct FileChange {
@@ -42,7 +43,7 @@ fn follow(edit: Option<&FileDiff>, line: u32) -> Option<u32> {
 
 pub fn compare(old: &File, new: &File, edit: Option<&FileDiff>) -> FileChange {
     let mut change = FileChange {
-        before: Totals { lines: comparable_lines(old, new, edit), ..old.totals },
+        before: without_noise(Totals { lines: comparable_lines(old, new, edit), ..old.totals }, old, new, edit),
         lost: Shift::default(),
         gained: Shift::default(),
         earlier_tests: Vec::new(),
@@ -96,6 +97,23 @@ fn comparable_lines(old: &File, new: &File, edit: Option<&FileDiff>) -> Ratio {
     let unused = new.data.unused.iter().filter(|function| !function.lines.iter().any(|line| followed.contains(line)));
     let unused = unused.flat_map(|function| &function.lines).filter(is_old).filter(|line| !is_excluded(**line));
     Ratio::count(kept.map(|line| line.count.ran()).chain(unused.map(|_| false)))
+}
+
+/// The compiler's noise is found in the source too. What is noise on a line that has not changed was noise before.
+fn without_noise(mut before: Totals, old: &File, new: &File, edit: Option<&FileDiff>) -> Totals {
+    let noise = new.left_out.iter().filter(|one| one.reason.is_noise());
+    let noise: HashMap<u32, What> = noise.rev().map(|one| (one.line, one.what)).collect();
+    let lines = old.data.lines.iter().filter(|line| !line.count.ran()).filter_map(|line| follow(edit, line.number));
+    let lines = lines.filter(|line| noise.get(line) == Some(&What::Line)).count() as u64;
+    before.lines.total = before.lines.total.saturating_sub(lines).max(before.lines.hit);
+
+    let is_all_noise = |line: u32| noise.contains_key(&line) && new.data.branches_in(&(line..=line)).is_empty();
+    let is_noise = |branch: &&Branch| follow(edit, branch.line).is_some_and(is_all_noise);
+    if !noise.is_empty() && !old.data.branches.is_empty() {
+        before.branches =
+            Ratio::count(old.data.branches.iter().filter(|one| !is_noise(one)).map(|one| one.taken.ran()));
+    }
+    before
 }
 
 /// Blocks are numbered anew with each edit of a function, so a branch is known by its place among those of its line.

@@ -57,6 +57,11 @@ impl LeftOut {
 }
 
 impl Reason {
+    /// Whether it is one of those that `--denoise` has.
+    pub fn is_noise(self) -> bool {
+        !matches!(self, Self::Marker | Self::Pattern | Self::NotBuilt | Self::Unrecorded)
+    }
+
     /// To follow "left out: ".
     pub fn describe(self) -> &'static str {
         match self {

@@ -142,3 +142,17 @@ int main() { add(1); return total; }
         "{said}"
     );
 }
+
+#[test]
+fn a_baseline_gains_nothing_from_the_noise_of_a_source_that_has_changed() {
+    let source = "#include <cassert>\nstruct Name { ~Name() {} };\nvoid touch() {}\nvoid (*hook)() = touch;\n\
+        int main(int n, char **) {\n  assert(n);\n  Name name;\n  if (n == 1)\n    hook();\n  return 0;\n}\n";
+    let scratch = measured(GCC, source);
+    scratch.sh("git init -q && git add a.cpp && git -c user.name=a -c user.email=a@example.org commit -qm first");
+    scratch.sh(&format!(
+        "mv reports old && sed -i '1i // New.' a.cpp && {GCC} a.cpp -o build/a && covsite run build -- build/a"
+    ));
+    let run = scratch.ok(&["summary", "reports", "--baseline", "old", "--since", "HEAD"]);
+    assert_eq!(run.out.matches("±0.0").count(), 4, "{}{}", run.out, run.err);
+    assert!(!run.err.contains("--denoise"), "{}", run.err);
+}
