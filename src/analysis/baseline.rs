@@ -10,7 +10,7 @@ use crate::settings::config::Settings;
 use crate::support::error::{Error, Result};
 use crate::support::stages::Stages;
 use crate::support::text::some_of;
-use crate::vcs::{self, Context, Repository, Target};
+use crate::vcs::{self, Repository, Target};
 
 /// Reads the earlier run with the same filters. Its faults are this run's too: a baseline that lost data makes a drop
 /// read as a gain.
@@ -97,7 +97,7 @@ fn diff_from(commit: &str, earlier: &Project, log: &Log, settings: &Settings) ->
     let repository = Repository::at(settings.roots.work_tree.as_deref())?;
     let to = now.map(|now| repository.resolve(now)).transpose()?;
     let to = to.as_ref().map_or(Target::WithNewFiles(change::is_source), Target::Commit);
-    let mut diff = Diff::between(repository, &repository.resolve(commit)?, to, Context::Hunks)?;
+    let mut diff = Diff::between(repository, &repository.resolve(commit)?, to)?;
     // A file that was measured before it was added to git is not new.
     let measured: foldhash::HashSet<&str> =
         earlier.files.iter().filter_map(|file| file.in_project.as_deref()).collect();

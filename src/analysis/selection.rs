@@ -1,16 +1,19 @@
 //! Chooses tests to run.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use crate::change::{self, Affected, Diff};
+use crate::change;
 use crate::index::Project;
 use crate::index::cover::Cover;
 use crate::load::Log;
-use crate::model::TestId;
+use crate::model::{TestId, TestOutcome, TestResult, TestSet};
 use crate::settings::config::Settings;
 use crate::support::error::{Error, Result};
-use crate::trust::{Doubts, Reliance};
-use crate::vcs::{self, Context, Repository, Target};
+use crate::support::text::some_of;
+use crate::trust::snapshot::Snapshot;
+use crate::trust::{Doubts, test_lists};
+use crate::vcs::Repository;
 
 /// Tests that were chosen to run.
 #[derive(Debug, Default)]
@@ -23,50 +26,99 @@ pub struct Selection {
 }
 
 pub fn select(project: &Project, log: &Log, doubts: &Doubts, settings: &Settings, minimal: bool) -> Result<Selection> {
-    let names = &project.tests.names;
-    if names.is_empty() {
+    let tests = &project.tests;
+    if tests.results.is_empty() {
         return Err(Error::new("the reports name no tests; make one for each with `covsite run`, and drop --no-tests"));
     }
-    let (mut tests, mut notes): (Vec<TestId>, _) = ((0..names.len() as TestId).collect(), Vec::new());
+    let (mut measured, mut notes): (Vec<TestId>, _) = ((0..tests.names.len() as TestId).collect(), Vec::new());
+    // Nothing says what these run, so no change rules them out, and no other test stands in for them.
+    let is_unknown = |test: &&TestResult| !test.measured || test.outcome >= Some(TestOutcome::NotRun);
+    let mut names = BTreeSet::new();
     if let Some(reference) = &settings.options.affected_since {
-        let Affected { tests: affected, reasons } = affected_since(reference, project, log, doubts, settings)?;
-        (tests, notes) = (affected.iter().collect(), reasons);
+        if let Some(affected) = affected_since(reference, project, log, doubts, settings, &mut notes)? {
+            measured = affected.iter().collect();
+        }
+        let unknown: Vec<String> = tests.results.iter().filter(is_unknown).map(|test| test.name.clone()).collect();
+        let new = new_tests(log, settings);
+        for (names, why) in [(&unknown, "failed, or have no coverage to go by"), (&new, "are new in the build")] {
+            notes.extend((!names.is_empty()).then(|| format!("also named are the tests that {why}: {}", some_of(names))));
+        }
+        names.extend(unknown.into_iter().chain(new));
+    } else if !minimal {
+        names.extend(tests.results.iter().map(|test| test.name.clone()));
     }
     if minimal {
-        tests = Cover::new(project).minimal(&tests);
+        measured = Cover::new(project).minimal(&measured);
         let credited: usize = project.files.iter().map(|file| file.data.taken_branches().count()).sum();
         if (credited as u64) < project.totals.branches.hit {
             notes.push("some reports do not say which test took a branch, so the set may not keep those".into());
         }
     }
-    Ok(Selection { names: tests.iter().map(|&test| names[test as usize].clone()).collect(), notes })
+    names.extend(measured.iter().map(|&test| tests.names[test as usize].clone()));
+    Ok(Selection { names: names.into_iter().collect(), notes })
 }
 
+/// `None` for all of them.
 fn affected_since(
     reference: &str,
     project: &Project,
     log: &Log,
     doubts: &Doubts,
     settings: &Settings,
-) -> Result<Affected> {
+    notes: &mut Vec<String>,
+) -> Result<Option<TestSet>> {
     let repository = Repository::at(settings.roots.work_tree.as_deref())?;
-    let from = repository.resolve(reference)?;
-    let all = |reason: String| {
-        let tests = (0..project.tests.names.len() as TestId).collect();
-        Ok(Affected { tests, reasons: vec![format!("all tests are named, because {reason}")] })
+    let from = Snapshot::of_commit(&repository.resolve(reference)?);
+    let found = match doubts.objection_to_selection() {
+        Some(objection) => Err(Error::new(objection)),
+        None => follow_reports(&from, repository, project, log, settings, notes),
     };
-    if let Some(objection) = doubts.objection("what each one runs", &Reliance::default()) {
-        return all(objection);
+    Ok(found.map_err(|cause| notes.push(format!("all tests are affected, because {cause}"))).ok())
+}
+
+/// The reports know the code that they measured. Whatever differs between `from` and the work tree also differs from
+/// that code in one of the two.
+fn follow_reports(
+    from: &Snapshot,
+    repository: Repository<'_>,
+    project: &Project,
+    log: &Log,
+    settings: &Settings,
+    notes: &mut Vec<String>,
+) -> Result<TestSet> {
+    let commits = log.commits().into_iter().map(|commit| Ok(Snapshot::of_commit(&repository.resolve(commit)?)));
+    let mut origins: Vec<Snapshot> = commits.collect::<Result<_>>()?;
+    origins.extend(log.runs.iter().map(|run| run.state.snapshot.clone()));
+    if origins.iter().all(|origin| origin.commit.is_none()) {
+        origins.push(from.clone());
     }
-    if let Some(other) = log.commits().into_iter().find(|id| repository.resolve(id).ok().as_ref() != Some(&from)) {
-        return all(format!("the reports were made at {}, not at {reference}", vcs::short(other)));
-    }
-    let mut diff = Diff::between(repository, &from, Target::Tracked, Context::WholeFiles)?;
     // Some projects commit their reports.
     let inputs: Vec<PathBuf> = settings.options.inputs.iter().flat_map(dunce::canonicalize).collect();
     let is_report = |file: PathBuf| {
-        inputs.iter().any(|input| file.starts_with(input)) && log.reports.iter().any(|read| file.ends_with(&read.label))
+        let is_read = || log.reports.iter().any(|read| file.ends_with(&read.label));
+        let is_of_run = log.runs.iter().any(|run| file.parent() == Some(&run.folder));
+        inputs.iter().any(|input| file.starts_with(input)) && (is_of_run && file.extension() == Some("gz".as_ref()) || is_read())
     };
-    diff.files.retain(|file| !file.new.as_ref().is_some_and(|new| is_report(repository.top.join(new.as_str()))));
-    Ok(change::affected(&diff, &repository.untracked()?, project, repository.top))
+    let mut tests = TestSet::default();
+    for origin in &origins {
+        let now = origin.take_again(repository.top)?;
+        for target in [&now].into_iter().chain(origin.commit.as_ref().map(|_| from)) {
+            let mut changes = origin.changes_to(target, repository.top)?;
+            changes.retain(|change| !is_report(repository.top.join(&change.path)));
+            let (affected, reasons) = change::affected(&changes, project, repository.top);
+            tests.add_all(&affected);
+            notes.extend(reasons.into_iter().filter(|reason| !notes.contains(reason)).collect::<Vec<_>>());
+        }
+    }
+    Ok(tests)
+}
+
+/// The tests that a measured build lists now, and that no report knows.
+fn new_tests(log: &Log, settings: &Settings) -> Vec<String> {
+    let builds = log.runs.iter().filter_map(|run| Some((run, dunce::canonicalize(run.folder.join(&run.state.build)).ok()?)));
+    let listed = builds.filter(|(_, build)| settings.roots.allows(build)).flat_map(|(run, build)| {
+        let names = run.state.listed.as_ref().map(|known| (known, test_lists::declared_tests(&build)));
+        names.into_iter().flat_map(|(known, names)| names.into_iter().filter(|name| !known.contains(name)))
+    });
+    listed.collect()
 }

@@ -8,14 +8,13 @@ mod diff;
 mod edit;
 mod history;
 pub mod hunk;
-mod outline;
 mod patch;
 mod place;
 mod shift;
 mod since;
 mod unmeasured;
 
-pub use affected::{Affected, affected};
+pub use affected::affected;
 pub use baseline::{Basis, Comparison};
 pub use blame::Blame;
 pub use diff::Diff;

@@ -6,17 +6,17 @@ use super::diff::Diff;
 use crate::model::SourcePath;
 use crate::source;
 use crate::support::error::{Error, Result};
-use crate::vcs::{CommitId, Context, Repository, Target};
+use crate::vcs::{CommitId, Repository, Target};
 
 impl Diff {
     /// From where `HEAD` left `reference` to the work tree, with the sources that git does not track yet.
     pub fn since(repository: Repository<'_>, reference: &str) -> Result<Self> {
-        Self::between(repository, &repository.merge_base(reference)?, Target::WithNewFiles(is_source), Context::Hunks)
+        Self::between(repository, &repository.merge_base(reference)?, Target::WithNewFiles(is_source))
     }
 
-    pub fn between(repository: Repository<'_>, from: &CommitId, to: Target<'_>, context: Context) -> Result<Self> {
+    pub fn between(repository: Repository<'_>, from: &CommitId, to: Target<'_>) -> Result<Self> {
         let mut diff = Self { is_from_git: true, ..Self::default() };
-        for part in repository.diff(from, to, context)? {
+        for part in repository.diff(from, to)? {
             let parsed = Self::parse(&part.output);
             let parsed = parsed.map_err(|(line, fault)| Error::new(format!("line {line} of git's diff: {fault}")))?;
             for mut file in parsed.files {

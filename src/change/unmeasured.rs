@@ -7,12 +7,11 @@ use foldhash::HashSet;
 use regex::Regex;
 
 use super::edit::FileDiff;
-use super::outline;
 use crate::index::Project;
 use crate::model::SourcePath;
 use crate::settings::config::Settings;
 use crate::settings::globs::{BareName, Choice};
-use crate::source::{self, lexer, slashed};
+use crate::source::{self, lexer, outline, slashed};
 use crate::support::error::Result;
 use crate::support::text::decode;
 

@@ -24,6 +24,7 @@ pub fn write(project: &Project, commit: Option<&str>, doubts: Vec<StoredDoubt>, 
     let mut document = Document::new(project.totals, &project.tests.names, Lazy(project.files.iter().map(file_entry)));
     (document.commit, document.doubts) = (commit.map(Into::into), doubts);
     document.report_tests.clone_from(&project.tests.of_reports);
+    document.test_results.extend(project.tests.results.iter().filter(|test| test.outcome.is_some() || !test.measured).cloned());
     document.scopes.extend(project.scopes.iter().skip(1).map(|scope| ScopeEntry {
         name: &scope.name,
         kind: scope.kind.key(),

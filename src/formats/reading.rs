@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::{Format, StoredDoubt};
-use crate::model::{Code, Count, Diagnostic, FaultScope, FileCoverage, Ratio, SourcePath, TestId, Warnings};
+use crate::model::{Code, Count, Diagnostic, FaultScope, FileCoverage, Ratio, SourcePath, TestId, TestResult, Warnings};
 use crate::support::files::FileDate;
 use crate::support::limits;
 use crate::support::text::{Grouped, shorten};
@@ -88,6 +88,8 @@ pub struct Findings {
     pub commits: Vec<Option<String>>,
     /// The doubts that an export brought along.
     pub stored: Vec<Diagnostic>,
+    /// How the tests of an export ended.
+    pub tests: Vec<TestResult>,
 }
 
 impl Findings {
@@ -314,7 +316,7 @@ impl<'a> Reading<'a> {
         if data.page.is_some() {
             return self.page(path, std::mem::take(data), None);
         }
-        if !data.is_empty() {
+        if !data.is_empty() || !data.vectors.is_empty() || !data.instances.is_empty() {
             self.findings.sections += 1;
             self.sink.measurement(&self.origin, path, data, test);
         }

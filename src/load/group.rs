@@ -6,11 +6,11 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::discover::Input;
-use super::input;
+use super::{Age, input, stored};
 use super::outcome::ReadResult;
 use super::raw::{Build, Extent, Freshness, RawFile, is_known_notes};
 use crate::formats::{Raw, Sink};
-use crate::settings::options::Options;
+use crate::settings::config::Settings;
 use crate::support::stages::Stages;
 
 const ONLY_RAW: &str = "this is a report, and --raw reads only raw data";
@@ -20,11 +20,13 @@ const BESIDE_NOTES: &str = "this is gcov's text, and the notes and counters besi
 
 pub fn read(
     found: &[Input],
-    options: &Options,
+    settings: &Settings,
+    age: Age,
     freshness: &Freshness<'_>,
     sink: &dyn Sink,
     stages: &Stages,
 ) -> Vec<ReadResult> {
+    let options = &settings.options;
     let read = |input: &Input| input::read(input, options.raw.then_some(ONLY_RAW), sink);
     let last_runs = last_runs(found);
     let is_old = |input: &Input| {
@@ -43,7 +45,7 @@ pub fn read(
             .map(|(input, _)| input.folder)
             .collect()
     };
-    let with_new_report = folders_with(|outcome| matches!(outcome, ReadResult::Read(_)));
+    let with_new_report = folders_with(|outcome| matches!(outcome, ReadResult::Read(_) | ReadResult::Stored));
     let with_build = folders_with(|outcome| matches!(outcome, ReadResult::Raw(Raw::Notes | Raw::Program)));
     found.par_iter().zip(&mut by_input).for_each(|(input, outcomes)| {
         let is_wanted = with_new_report.contains(&input.folder) || !with_build.contains(&input.folder);
@@ -54,7 +56,7 @@ pub fn read(
     let each =
         || found.iter().zip(&by_input).flat_map(|(input, outcomes)| outcomes.iter().map(move |one| (input, one)));
     let with_reports: HashSet<usize> = each()
-        .filter(|(_, outcome)| matches!(outcome, ReadResult::Read(_)))
+        .filter(|(_, outcome)| matches!(outcome, ReadResult::Read(_) | ReadResult::Stored))
         .filter_map(|(input, _)| input.folder)
         .collect();
     let raw = each().filter_map(|(input, outcome)| match outcome {
@@ -69,6 +71,8 @@ pub fn read(
     }
     let (texts, outranked) = take_gcov_texts(&mut raw);
     let later: Vec<Input> = missing_bases(each(), found).chain(texts).collect();
+    let of_runs: Vec<&Input> = each().filter(|(_, one)| matches!(one, ReadResult::Stored)).map(|(input, _)| input).collect();
+    let of_runs = stored::read(&of_runs, &settings.roots, age, sink, stages);
 
     let builds: HashSet<_> =
         raw.iter().filter(|file| file.kind != Raw::Program).map(|file| file.input.folder).collect();
@@ -78,6 +82,7 @@ pub fn read(
     });
     let mut outcomes: Vec<ReadResult> =
         by_input.chain(later.par_iter().map(read).collect::<Vec<_>>()).flatten().collect();
+    outcomes.extend(of_runs);
     outcomes.extend(unused.into_iter().map(|file| ReadResult::Skipped(BESIDE_REPORTS, file.input.label)));
     outcomes.extend(outranked.into_iter().map(|input| ReadResult::Skipped(BESIDE_NOTES, input.label)));
     if !raw.is_empty() {
@@ -108,7 +113,7 @@ fn take_gcov_texts(raw: &mut Vec<RawFile>) -> (Vec<Input>, Vec<Input>) {
     (used.into_iter().map(|text| Input { folder: None, ..text }).collect(), outranked)
 }
 
-/// A test's report from `covsite run` is only whole with its base, even if it was named alone.
+/// A test's report from version 1 of `covsite run` is only whole with its base, even if it was named alone.
 fn missing_bases<'a>(
     outcomes: impl Iterator<Item = (&'a Input, &'a ReadResult)>,
     found: &[Input],

@@ -10,6 +10,7 @@ use super::damage::{self, Name};
 use super::discover::Input;
 use super::outcome::ReadResult;
 use super::raw::emptied_program;
+use super::stored::files::is_stored;
 use crate::formats::{self, HEAD_BYTES, Kind, Origin, Raw, Reading, Sink, Unreadable, Vouched};
 use crate::model::Code;
 use crate::support::files::FileDate;
@@ -17,14 +18,22 @@ use crate::support::{limits, text};
 
 const BESIDE_LCOV: &str = "covsite does not read this format, and takes the lcov.info beside it for the same run";
 
+const NEEDS_FOLDER: &str = "this is one file of `covsite run`; give its folder, or an export of that";
+
 type Stream = Box<dyn Read + Send>;
 
 /// Whether the file is a report, or what is left of one.
 pub fn may_be_report(path: &Path) -> bool {
     let input = Input::named(path);
     Opened::new(&input).is_ok_and(|opened| {
-        formats::sniff(&opened.head, Vouched::Content) != Kind::Other || opened.damage(&input.label).is_some()
+        is_stored(&opened.head) || formats::sniff(&opened.head, Vouched::Content) != Kind::Other || opened.damage(&input.label).is_some()
     })
+}
+
+/// The text of a file, unpacked.
+pub fn whole_text(path: &Path) -> Result<String, Unreadable> {
+    let input = Input { path: Some(path.into()), ..Input::default() };
+    Opened::new(&input).map_err(|error| Unreadable::new(None, error.to_string()))?.into_text()
 }
 
 /// What a file is, if it is part of a build folder.
@@ -55,6 +64,13 @@ pub fn read(input: &Input, passing_over: Option<&'static str>, sink: &dyn Sink) 
     };
     if let Some(raw) = emptied_program(input, &opened.head) {
         return vec![ReadResult::Raw(raw)];
+    }
+    if is_stored(&opened.head) {
+        return match passing_over.filter(|_| !is_named) {
+            Some(reason) => skipped(reason),
+            None if input.file().is_file() => vec![ReadResult::Stored],
+            None => vec![ReadResult::error(Code::NeedsConversion, label, NEEDS_FOLDER)],
+        };
     }
     let mut reading = Reading::new(sink, Origin { date: FileDate::of(input.file()), ..input.origin() });
     let trust = match Name::of(label) {
@@ -165,6 +181,11 @@ impl Opened {
         if kind == Kind::Lcov && !text::is_utf16(&self.head) {
             return formats::lcov::read(self.into_stream(), reading).map(|()| None);
         }
+        let text = self.into_text()?;
+        formats::read_document(kind, &text, reading).map(|()| Some(text))
+    }
+
+    fn into_text(self) -> Result<String, Unreadable> {
         let limit = if self.size.is_some() { limits::DOCUMENT_BYTES } else { limits::STREAMED_DOCUMENT_BYTES as u64 };
         let too_large = || {
             let limit = limits::in_mib(limit);
@@ -187,8 +208,7 @@ impl Opened {
         if stream.read(&mut [0]).is_ok_and(|more| more > 0) {
             return Err(too_large());
         }
-        let text = text::decode_owned(bytes);
-        formats::read_document(kind, &text, reading).map(|()| Some(text))
+        Ok(text::decode_owned(bytes))
     }
 }
 

@@ -2,13 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use super::outcome::{ReadResult, Report};
-use crate::model::{CodeCategory, Diagnostic, SourcePath};
+use super::outcome::{ReadResult, Report, StoredRun};
+use crate::model::{CodeCategory, Diagnostic, SourcePath, TestResult};
 use crate::support::text::{counted, some_of};
 
 #[derive(Default)]
 pub struct Log {
     pub reports: Vec<Report>,
+    pub runs: Vec<StoredRun>,
+    /// Until the project's list of tests takes them.
+    pub tests: Vec<TestResult>,
     /// The name and path of every source file in the reports, before the filters.
     pub recorded: Vec<(String, SourcePath)>,
     pub removals: Vec<Removal>,
@@ -85,7 +88,9 @@ impl Log {
                 ReadResult::Warning(warning) | ReadResult::Suspicion(warning) => self.warnings.push(warning),
                 ReadResult::Note(note) if !self.notes.contains(&note) => self.notes.push(note),
                 ReadResult::Skipped(reason, label) => skipped.entry(reason).or_default().push(label),
-                ReadResult::Note(_) | ReadResult::Raw(_) => {}
+                ReadResult::Run(run) => self.runs.push(*run),
+                ReadResult::Test(test) => self.tests.push(test),
+                ReadResult::Note(_) | ReadResult::Raw(_) | ReadResult::Stored => {}
             }
         }
         skipped.values_mut().for_each(Vec::dedup);

@@ -15,13 +15,14 @@ mod pages;
 mod pruning;
 pub mod raw;
 mod store;
+pub mod stored;
 mod test_names;
 
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-pub use input::may_be_report;
+pub use input::{may_be_report, whole_text};
 pub use log::{Classification, Log, Removal};
 pub use outcome::{ReadResult, Report};
 
@@ -63,12 +64,13 @@ pub fn load(inputs: &[PathBuf], ignore: &[PathBuf], age: Age, settings: &Setting
     let (speller, edits) = (Speller::new(options, &settings.roots)?, Edits::default());
     let store = Store::new(options, &speller);
     let freshness = Freshness::new(&speller, &settings.roots, &edits, age == Age::Current);
-    log.record(group::read(&found, options, &freshness, &store, stages));
+    log.record(group::read(&found, settings, age, &freshness, &store, stages));
     pages::check_indexes(&mut log);
     require_data(found.len(), &log)?;
 
     let (entries, tests) = stages.time("identify", || -> Result<_> {
-        let (mut spelled, views, tests) = store.finish(&mut log);
+        let (mut spelled, views, mut tests) = store.finish(&mut log);
+        tests.set_results(std::mem::take(&mut log.tests));
         pages::add(views, &mut spelled, &mut log);
         let (mut entries, naming) = entry::entries(spelled, &settings.roots, settings.source_encoding, &mut log);
         let name = |entries: &mut [Entry]| {

@@ -1,9 +1,11 @@
 //! What came of reading the inputs, besides their data.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
+use super::stored::files::State;
 use crate::formats::{Findings, Format, Raw, Reading, Unreadable};
-use crate::model::{Code, Diagnostic, SourcePath};
+use crate::model::{Code, Diagnostic, SourcePath, TestResult};
 
 /// A report that was read.
 pub struct Report {
@@ -21,6 +23,12 @@ pub struct Report {
     pub commits: Vec<Option<String>>,
 }
 
+/// What a folder of `covsite run` says of one build.
+pub struct StoredRun {
+    pub folder: PathBuf,
+    pub state: State,
+}
+
 pub enum ReadResult {
     Read(Box<Report>),
     Error(Diagnostic),
@@ -30,6 +38,10 @@ pub enum ReadResult {
     Note(String),
     /// A compiler's own data, which is only read together with other files.
     Raw(Raw),
+    /// A file of `covsite run`, which is only read together with others too.
+    Stored,
+    Run(Box<StoredRun>),
+    Test(TestResult),
     /// A file that was passed over, and why.
     Skipped(&'static str, String),
 }
@@ -49,13 +61,13 @@ impl ReadResult {
 
     /// The report, unless it failed before giving any data, and then the fault that ended it.
     pub fn of(label: &str, reading: Reading<'_>, result: Result<(), Unreadable>) -> Vec<Self> {
-        let Findings { warnings, sections, date, page_lines, index_lines, uncounted, bases, commits, stored } =
+        let Findings { warnings, sections, date, page_lines, index_lines, uncounted, bases, commits, stored, tests } =
             reading.findings;
         let report = reading.format.filter(|_| result.is_ok() || sections > 0).map(|format| {
             let (label, warnings) = (label.into(), [warnings.into_diagnostics(label), stored].concat());
             Report { label, format, date, sections, warnings, page_lines, index_lines, uncounted, bases, commits }
         });
         let fault = result.err().map(|fault| Self::unreadable(label, fault));
-        report.map(|report| Self::Read(Box::new(report))).into_iter().chain(fault).collect()
+        report.map(|report| Self::Read(Box::new(report))).into_iter().chain(fault).chain(tests.into_iter().map(Self::Test)).collect()
     }
 }

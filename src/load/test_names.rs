@@ -52,6 +52,7 @@ impl TestNames {
         }
         let of_reports: Vec<TestId> = by_name.values().zip(0..).filter(|(test, _)| test.1).map(|(_, id)| id).collect();
         let names = by_name.into_keys().map(Into::into).collect();
-        Tests { names, of_reports: (!of_reports.is_empty()).then_some(ReportTests { folder, tests: of_reports }) }
+        let of_reports = (!of_reports.is_empty()).then_some(ReportTests { folder, tests: of_reports });
+        Tests { names, of_reports, results: Vec::new() }
     }
 }

@@ -37,6 +37,7 @@ pub enum Code {
     MissingPages,
     StaleCounters,
     UnmatchedCounters,
+    IncompleteRun,
     StaleSource,
     UnreadSource,
     StaleDiff,
@@ -52,6 +53,8 @@ pub enum Code {
 pub enum FaultScope {
     /// Any of them.
     Run,
+    /// Any of them too, but only for lack of some tests. What the others run is known.
+    UnmeasuredTests,
     /// Those of some source files.
     Files(BTreeSet<SourcePath>),
     /// Those that come from the diff: of one file, or of all.

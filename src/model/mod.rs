@@ -8,6 +8,8 @@ mod category;
 mod decision;
 mod diagnostic;
 mod file;
+mod follow;
+mod hits;
 mod instance;
 mod instantiations;
 mod merge;
@@ -27,6 +29,8 @@ pub use branch_tests::BranchTests;
 pub use category::CodeCategory;
 pub use diagnostic::{Code, Diagnostic, FaultScope, Warnings};
 pub use file::{FileCoverage, PageFacts, Unreconciled};
+pub use follow::{MovedLines, Renumbering};
+pub use hits::Hits;
 pub use instance::Instance;
 pub use instantiations::{InstanceLine, Instantiations};
 pub use outline::Outline;
@@ -38,7 +42,7 @@ pub use records::{
     Symbol, TestVector, numbered,
 };
 pub use sum::Sum;
-pub use test_list::{ReportTests, Tests};
+pub use test_list::{ReportTests, TestOutcome, TestResult, TestTrouble, Tests};
 pub use test_set::{TestId, TestSet};
 pub use totals::{Metric, Totals};
 pub use uncovered::UncoveredText;

@@ -11,6 +11,7 @@ pub mod markers;
 pub mod noise;
 #[allow(dead_code)] // Until it is wired into the totals.
 pub mod omitted;
+pub mod outline;
 mod roots;
 pub mod statements;
 #[allow(dead_code, unused_imports)] // Until it is wired into the totals.

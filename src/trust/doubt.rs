@@ -30,6 +30,7 @@ fn effect(code: Code) -> Effect {
         | Code::HeaderMismatch
         | Code::StaleCounters
         | Code::UnmatchedCounters
+        | Code::IncompleteRun
         | Code::UnknownRecord
         | Code::MalformedRecord
         | Code::OutsideSection
@@ -82,14 +83,14 @@ impl Doubt {
         match &self.scope {
             FaultScope::Files(files) => files.first(),
             FaultScope::Diff(file) => file.as_ref(),
-            FaultScope::Run | FaultScope::Baseline => None,
+            FaultScope::Run | FaultScope::UnmeasuredTests | FaultScope::Baseline => None,
         }
     }
 
     fn touches(&self, reliance: &Reliance<'_>) -> bool {
         let is_in_files = self.file().zip(reliance.files.as_ref()).is_none_or(|(file, files)| files.contains(file));
         match self.scope {
-            FaultScope::Run | FaultScope::Files(_) => is_in_files,
+            FaultScope::Run | FaultScope::UnmeasuredTests | FaultScope::Files(_) => is_in_files,
             FaultScope::Diff(_) => reliance.on_diff && is_in_files,
             FaultScope::Baseline => reliance.on_baseline,
         }
@@ -149,6 +150,12 @@ impl Doubts {
             message: doubt.message.clone(),
         };
         self.touching(&Reliance::default()).map(stored).collect()
+    }
+
+    /// A sentence, unless the reports can be trusted about what each measured test runs.
+    pub fn objection_to_selection(&self) -> Option<String> {
+        let others = self.0.iter().filter(|doubt| doubt.scope != FaultScope::UnmeasuredTests);
+        Self(others.cloned().collect()).objection("what each one runs", &Reliance::default())
     }
 
     /// A sentence with the first doubt about `subject`, or `None` if it can be trusted.

@@ -7,7 +7,11 @@
 pub mod build_plan;
 mod doubt;
 pub mod edits;
+pub mod fingerprint;
 pub mod fit;
+pub mod impact;
+pub mod snapshot;
 pub mod sources;
+pub mod test_lists;
 
 pub use doubt::{Doubt, Doubts, Reliance, cannot_be_judged, is_unread_data};

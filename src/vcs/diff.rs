@@ -9,13 +9,6 @@ use super::repository::{CommitId, Repository};
 use crate::support::error::Result;
 use crate::support::text::decode;
 
-/// How much of a changed file a diff shows.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Context {
-    Hunks,
-    WholeFiles,
-}
-
 /// What a diff leads to.
 #[derive(Clone, Copy)]
 pub enum Target<'a> {
@@ -37,21 +30,26 @@ pub struct DiffPart {
 
 impl Repository<'_> {
     /// The unified diff.
-    pub fn diff(self, from: &CommitId, to: Target<'_>, context: Context) -> Result<Vec<DiffPart>> {
+    pub fn diff(self, from: &CommitId, to: Target<'_>) -> Result<Vec<DiffPart>> {
         // An attribute can mark a source as binary, which would hide its lines.
         let mut flags = vec!["--patch", "--text", "--no-ext-diff", "--no-textconv", "--no-color"];
         flags.extend(["--diff-algorithm=myers", "--indent-heuristic"]);
-        flags.extend(match context {
-            Context::Hunks => &["--unified=3", "--find-renames", "-l32767"][..],
-            Context::WholeFiles => &["--unified=100000000", "--no-renames"],
-        });
+        flags.extend(["--unified=3", "--find-renames", "-l32767"]);
         self.compare(from, to, &flags)
     }
 
     /// The tracked files whose text differs from that at a commit.
     pub fn changed_since(self, from: &CommitId) -> Result<Vec<String>> {
+        self.changed(from, Target::Tracked)
+    }
+
+    pub fn changed_between(self, from: &CommitId, to: &CommitId) -> Result<Vec<String>> {
+        self.changed(from, Target::Commit(to))
+    }
+
+    fn changed(self, from: &CommitId, to: Target<'_>) -> Result<Vec<String>> {
         // Unlike a list of names, the counts leave out a file that was only touched.
-        let parts = self.compare(from, Target::Tracked, &["--numstat", "-z", "--no-renames"])?;
+        let parts = self.compare(from, to, &["--numstat", "-z", "--no-renames"])?;
         let paths = |part: &DiffPart| -> Vec<String> {
             let path = |entry| Some(part.folder.clone() + decode(entry).splitn(3, '\t').nth(2)?);
             git::entries(&part.output).filter_map(path).collect()

@@ -9,7 +9,7 @@ mod repository;
 use std::path::Path;
 
 pub use blame::{Blamed, Commit, blame};
-pub use diff::{Context, Target};
+pub use diff::Target;
 pub use repository::{CommitId, Repository};
 
 /// The commit that is checked out, or else the one that a CI service names.

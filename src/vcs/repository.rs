@@ -121,8 +121,13 @@ impl<'a> Repository<'a> {
             .is_ok()
     }
 
-    /// The content of a file at a commit.
+    /// The content of a file at a commit, also in a submodule.
     pub fn content(self, commit: &CommitId, path: &str) -> Option<Vec<u8>> {
+        let mut folders = path.match_indices('/').map(|(slash, _)| (&path[..slash], &path[slash + 1..]));
+        if let Some((folder, rest)) = folders.find(|(folder, _)| self.top.join(folder).join(".git").exists()) {
+            let pinned = self.object(&format!("{}:{folder}", commit.0))?;
+            return Repository { top: &self.top.join(folder) }.content(&pinned, rest);
+        }
         git::output(self.top, &["cat-file", "blob", &format!("{}:{path}", commit.0)]).ok()
     }
 

@@ -4,4 +4,4 @@ mod read;
 mod records;
 pub mod schema;
 
-pub use read::read;
+pub use read::{Nowhere, coverage, read};

@@ -4,9 +4,9 @@ use serde::Deserialize;
 
 use super::schema::{BranchTestsEntry, Document, FileEntry, LineTests, SCHEMA, SymbolEntry};
 use crate::formats::json::for_each_document;
-use crate::formats::{Reading, Unreadable};
+use crate::formats::{Origin, Page, Reading, Sink, Unreadable};
 use crate::model::{
-    BranchTests, FileCoverage, Line, LineRange, PageFacts, Region, SourceHash, Symbol, TestId, TestSet, Totals,
+    BranchTests, FileCoverage, Line, LineRange, PageFacts, Region, SourceHash, SourcePath, Symbol, TestId, TestSet, Totals,
 };
 
 #[derive(Deserialize)]
@@ -27,6 +27,7 @@ pub fn read(text: &str, reading: &mut Reading<'_>) -> Result<(), Unreadable> {
             return Ok(());
         }
         reading.findings.commits.push(document.commit.clone());
+        reading.findings.tests.extend(document.test_results);
         document.doubts.into_iter().for_each(|doubt| reading.inherit(doubt));
         let test = |(name, id): (&String, TestId)| match &document.report_tests {
             Some(of_reports) if of_reports.tests.binary_search(&id).is_ok() => {
@@ -45,7 +46,20 @@ pub fn read(text: &str, reading: &mut Reading<'_>) -> Result<(), Unreadable> {
     })
 }
 
-fn coverage(file: FileEntry<'_>, tests: &[Option<TestId>], reading: &mut Reading<'_>) -> FileCoverage {
+/// For a [`Reading`] whose caller keeps the records.
+pub struct Nowhere;
+
+impl Sink for Nowhere {
+    fn wants(&self, _: &SourcePath) -> bool {
+        false
+    }
+
+    fn measurement(&self, _: &Origin<'_>, _: SourcePath, _: &mut FileCoverage, _: Option<TestId>) {}
+
+    fn page(&self, _: &Origin<'_>, _: Page) {}
+}
+
+pub fn coverage(file: FileEntry<'_>, tests: &[Option<TestId>], reading: &mut Reading<'_>) -> FileCoverage {
     let set_of =
         |listed: &[TestId]| -> TestSet { listed.iter().filter_map(|&test| *tests.get(test as usize)?).collect() };
     let mut data = FileCoverage::default();

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::records::{BranchEntry, ConditionEntry, InstanceEntry};
 use crate::formats::StoredDoubt;
-use crate::model::{Count, FileCoverage, Place, Ratio, ReportTests, Symbol, TestId, TestSet, TestVector, Totals};
+use crate::model::{Count, FileCoverage, Place, Ratio, ReportTests, Symbol, TestId, TestResult, TestSet, TestVector, Totals};
 
 /// The version of the export and of the summary.
 pub const SCHEMA: u32 = 1;
@@ -22,13 +22,16 @@ pub struct Document<'a, Files> {
     pub commit: Option<String>,
     #[serde(skip_deserializing)]
     pub totals: Totals,
-    /// In a test's report from `covsite run`: the file that has what the test did not run.
+    /// In a test's report from version 1 of `covsite run`: the file that has what the test did not run.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub base: Option<Text<'a>>,
     #[serde(default)]
     pub tests: Cow<'a, [String]>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub report_tests: Option<ReportTests>,
+    /// Of the tests of which more is known than their coverage.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub test_results: Vec<TestResult>,
     #[serde(default)]
     pub doubts: Vec<StoredDoubt>,
     pub files: Files,
@@ -45,6 +48,7 @@ impl<'a, Files> Document<'a, Files> {
             base: None,
             tests: tests.into(),
             report_tests: None,
+            test_results: Vec::new(),
             doubts: Vec::new(),
             files,
             scopes: Vec::new(),

@@ -145,6 +145,11 @@ impl<'a> Freshness<'a> {
         Some(fit::hash(&source::read_bytes(&source.file).ok()?))
     }
 
+    /// Where a source that a unit named is.
+    pub fn file_of(&self, path: &SourcePath) -> Option<PathBuf> {
+        Some(self.on_disk(path)?.file)
+    }
+
     fn as_recorded(&self, path: &SourcePath) -> std::sync::Arc<Option<OnDisk>> {
         self.as_recorded.get(path.clone(), || {
             let file = identity::file_as_recorded(&self.speller.spelling_of(path).path, self.roots)?;

@@ -1,0 +1,58 @@
+//! Takes over the reports that version 1 of the folder has of this build.
+//!
+//! Each was an export that named its base, and that counted for just as long as the base stayed the same.
+
+use std::io::Read;
+
+use flate2::read::GzDecoder;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::{Current, Folder, Stored};
+use crate::formats::native::schema::{Document, FileEntry};
+use crate::formats::{Origin, Sink};
+use crate::load::stored::files::{self, ReportHead, TestOrigin};
+use crate::load::{self, stored};
+use crate::run::command;
+use crate::support::error::Result;
+
+/// A report names its base within this many bytes.
+const HEAD_BYTES: u64 = 1024;
+
+type Export = Document<'static, Vec<FileEntry<'static>>>;
+
+/// `names` are the files that are not of the present version.
+pub fn convert(folder: &Folder, names: &[String], current: &Current<'_>) -> Result<Vec<Stored>> {
+    let id = format!("{:08x}", xxh3_64(current.build.as_os_str().as_encoded_bytes()) as u32);
+    let start_of_bases = format!("base-{id}-");
+    let read = |name: &str| files::parse::<Export>(&load::whole_text(&folder.path.join(name)).ok()?).ok();
+    let bases = names.iter().filter(|name| name.starts_with(&start_of_bases));
+    let bases: Vec<(&String, bool)> = bases.filter_map(|name| Some((name, has_same_sources(read(name)?, current)))).collect();
+    let names_a_base = |name: &&String| {
+        let (mut head, file) = (Vec::new(), std::fs::File::open(folder.path.join(name)));
+        let _ = file.and_then(|file| GzDecoder::new(file).take(HEAD_BYTES).read_to_end(&mut head));
+        String::from_utf8_lossy(&head).contains(&format!("\"base\":\"{start_of_bases}"))
+    };
+    let mut converted = Vec::new();
+    for (file, export) in names.iter().filter(names_a_base).filter_map(|name| Some((name, read(name)?))) {
+        let Some(name) = export.tests.first().cloned() else { continue };
+        let runner = if file.starts_with(&format!("ctest-{id}-")) { "ctest" } else { command::NAME };
+        let is_current = bases.iter().any(|(base, is_same)| *is_same && export.base.as_deref() == Some(base));
+        let recorder = current.files.recorder();
+        for (path, mut data) in export.files.into_iter().filter_map(stored::records) {
+            recorder.measurement(&Origin::default(), path, &mut data, None);
+        }
+        let data = Some(recorder.finish()).filter(|data| is_current && data.rest.iter().all(|(_, rest)| rest.is_empty()));
+        let origin = TestOrigin { runner: runner.into(), test: name.clone(), case: None };
+        let head = ReportHead { name, origin, measured: data.is_some(), stale: data.is_none(), ..ReportHead::default() };
+        let file = folder.store_as(Some(file.clone()), head.clone(), data.unwrap_or_default(), export.doubts)?;
+        converted.push(Stored { file, head });
+    }
+    bases.iter().try_for_each(|(base, _)| folder.remove(base)).map(|()| converted)
+}
+
+fn has_same_sources(base: Export, current: &Current<'_>) -> bool {
+    base.files.into_iter().map(stored::records).all(|file| {
+        let now = file.as_ref().and_then(|(path, _)| current.files.place_of(path));
+        file.zip(now).is_some_and(|((_, old), now)| old.source_hashes == current.files.files[now].1.source_hashes)
+    })
+}

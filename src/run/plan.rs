@@ -1,0 +1,95 @@
+//! Brings the folder's list of tests up to date, and decides which of them run.
+
+use std::path::Path;
+
+use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::command;
+use super::folder::Folder;
+use super::records::TestData;
+use super::runner::{Listing, Runner, Test};
+use crate::load::stored::files::{ReportHead, TestOrigin};
+use crate::model::TestOutcome;
+use crate::source::slashed;
+use crate::support::error::Result;
+
+/// The head of a test that has not run. `build` has its links resolved.
+pub fn head_of(test: &Test, build: &Path) -> ReportHead {
+    let definition = format!("{} {}", test.definition.replace(&slashed(build), ""), test.is_disabled);
+    ReportHead {
+        name: test.name.clone(),
+        origin: test.origin.clone(),
+        definition: format!("{:016x}", xxh3_64(definition.as_bytes())),
+        outcome: Some(TestOutcome::NotRun),
+        ..ReportHead::default()
+    }
+}
+
+/// Deletes the reports of tests that are gone, and records the tests that were left out and have none.
+pub fn update(folder: &mut Folder, listing: &Listing, build: &Path) -> Result<()> {
+    let chosen: HashSet<&TestOrigin> = listing.chosen.iter().map(|test| &test.origin).collect();
+    let split: HashSet<(&str, &str)> = chosen.iter().map(|origin| (&*origin.runner, &*origin.test)).collect();
+    let others: HashSet<(&str, &str)> =
+        listing.others.iter().flatten().map(|test| (&*test.origin.runner, &*test.origin.test)).collect();
+    let is_gone = |origin: &TestOrigin| {
+        let whole = (&*origin.runner, &*origin.test);
+        let is_of_suite = listing.others.is_some() && origin.runner != command::NAME;
+        !chosen.contains(origin) && (split.contains(&whole) || is_of_suite && !others.contains(&whole))
+    };
+    folder.state.pending.retain(|(origin, _)| !is_gone(origin));
+    let gone: Vec<_> = folder.reports.extract_if(|origin, _| is_gone(origin)).collect();
+    gone.iter().try_for_each(|(_, report)| folder.remove(&report.file))?;
+
+    let known: HashSet<(&str, &str)> = folder.reports.keys().map(|origin| (&*origin.runner, &*origin.test)).collect();
+    listing.others.par_iter().flatten().try_for_each(|test| {
+        let mut head = head_of(test, build);
+        match folder.reports.get(&test.origin).map(|report| &report.head) {
+            // Its report is of another command.
+            Some(old) if old.measured && !old.definition.is_empty() && old.definition != head.definition => {
+                head = ReportHead { measured: false, stale: true, ..old.clone() };
+            }
+            _ if known.contains(&(&*test.origin.runner, &*test.origin.test)) => return Ok(()),
+            _ => {}
+        }
+        folder.store(head, TestData::default(), Vec::new()).map(drop)
+    })
+}
+
+/// Separate commands know nothing of each other, so a later one that has an earlier one's name gets its program's path.
+pub fn keep_names_apart(tests: &mut [Test], folder: &Folder, build: &Path) {
+    let mut taken: HashSet<String> = folder.reports.values().map(|report| report.head.name.clone()).collect();
+    taken.extend(folder.other_names.iter().cloned());
+    let build_name = build.file_name().unwrap_or_default().to_string_lossy();
+    for test in tests {
+        let TestOrigin { test: program, case, .. } = &test.origin;
+        if let Some(report) = folder.reports.get(&test.origin) {
+            test.name.clone_from(&report.head.name);
+        } else if !taken.insert(test.name.clone()) {
+            let path = slashed(&Path::new(&*build_name).join(program));
+            test.name = case.as_ref().map_or_else(|| path.clone(), |case| format!("{path}/{case}"));
+        }
+    }
+}
+
+/// Keeps the tests that are new, stale or did not pass, and those that they need.
+pub fn keep_changed(tests: &mut Vec<Test>, folder: &Folder, runner: &dyn Runner, build: &Path) {
+    let pending: HashSet<&TestOrigin> = folder.state.pending.iter().map(|(origin, _)| origin).collect();
+    let is_current = |test: &Test| {
+        let head = folder.reports.get(&test.origin).map(|report| &report.head);
+        !pending.contains(&test.origin)
+            && head.is_some_and(|head| {
+                matches!(head.outcome, Some(TestOutcome::Passed | TestOutcome::Skipped))
+                    && !head.stale
+                    && !head.has_doubts
+                    && (&head.name, &head.definition) == (&test.name, &head_of(test, build).definition)
+            })
+    };
+    let due: HashMap<TestOrigin, usize> =
+        tests.iter().filter(|test| !is_current(test)).map(|test| (test.origin.clone(), test.listed)).collect();
+    let own: HashSet<usize> = due.values().copied().collect();
+    let mut needed = own.clone();
+    runner.add_needed(&mut needed);
+    tests.retain(|test| due.contains_key(&test.origin) || needed.contains(&test.listed) && !own.contains(&test.listed));
+}
