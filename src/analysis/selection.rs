@@ -41,7 +41,9 @@ pub fn select(project: &Project, log: &Log, doubts: &Doubts, settings: &Settings
         let unknown: Vec<String> = tests.results.iter().filter(is_unknown).map(|test| test.name.clone()).collect();
         let new = new_tests(log, settings);
         for (names, why) in [(&unknown, "failed, or have no coverage to go by"), (&new, "are new in the build")] {
-            notes.extend((!names.is_empty()).then(|| format!("also named are the tests that {why}: {}", some_of(names))));
+            notes.extend(
+                (!names.is_empty()).then(|| format!("also named are the tests that {why}: {}", some_of(names))),
+            );
         }
         names.extend(unknown.into_iter().chain(new));
     } else if !minimal {
@@ -97,7 +99,8 @@ fn follow_reports(
     let is_report = |file: PathBuf| {
         let is_read = || log.reports.iter().any(|read| file.ends_with(&read.label));
         let is_of_run = log.runs.iter().any(|run| file.parent() == Some(&run.folder));
-        inputs.iter().any(|input| file.starts_with(input)) && (is_of_run && file.extension() == Some("gz".as_ref()) || is_read())
+        inputs.iter().any(|input| file.starts_with(input))
+            && (is_of_run && file.extension() == Some("gz".as_ref()) || is_read())
     };
     let mut tests = TestSet::default();
     for origin in &origins {
@@ -115,7 +118,8 @@ fn follow_reports(
 
 /// The tests that a measured build lists now, and that no report knows.
 fn new_tests(log: &Log, settings: &Settings) -> Vec<String> {
-    let builds = log.runs.iter().filter_map(|run| Some((run, dunce::canonicalize(run.folder.join(&run.state.build)).ok()?)));
+    let builds =
+        log.runs.iter().filter_map(|run| Some((run, dunce::canonicalize(run.folder.join(&run.state.build)).ok()?)));
     let listed = builds.filter(|(_, build)| settings.roots.allows(build)).flat_map(|(run, build)| {
         let names = run.state.listed.as_ref().map(|known| (known, test_lists::declared_tests(&build)));
         names.into_iter().flat_map(|(known, names)| names.into_iter().filter(|name| !known.contains(name)))

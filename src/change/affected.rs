@@ -10,9 +10,11 @@ use crate::trust::impact::{Change, FunctionLines, Impact};
 /// `changes` start at the code that `project` measured. Also returns why there are so many.
 pub fn affected(changes: &[Change], project: &Project, work_tree: &Path) -> (TestSet, Vec<String>) {
     let paths: Vec<_> = changes.iter().map(|change| change.old.as_ref().and(SourcePath::new(&change.path))).collect();
-    let files = align::diff_paths(&paths.iter().map(Option::as_ref).collect::<Vec<_>>(), &project.files, Some(work_tree));
-    let lines_of =
-        |function: &Function| Some(FunctionLines { lines: function.span()?, is_estimated: function.end_is_estimated() });
+    let files =
+        align::diff_paths(&paths.iter().map(Option::as_ref).collect::<Vec<_>>(), &project.files, Some(work_tree));
+    let lines_of = |function: &Function| {
+        Some(FunctionLines { lines: function.span()?, is_estimated: function.end_is_estimated() })
+    };
     let impact = Impact::of(changes, |change| {
         files[change].map(|at| (at, project.files[at].functions.iter().filter_map(lines_of).collect()))
     });

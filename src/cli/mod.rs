@@ -3,7 +3,10 @@
 mod args;
 mod commands;
 mod genhtml;
+mod measure;
+mod next;
 mod run;
+mod signals;
 mod terminal;
 
 use std::error::Error;
@@ -18,7 +21,7 @@ use covsite::{
     BuiltSite, Coverage, Diagnostic, ExportFormat, Exported, Gate, Gates, Grouping, Options, SummaryFormat, Verdict,
 };
 
-use args::{DEFAULT_SITE, ReportingArgs};
+use args::ReportingArgs;
 use commands::{Cli, Command, Summary};
 use terminal::{ERROR, Terminal, WARNING};
 
@@ -34,6 +37,7 @@ enum Task {
     Summary(SummaryFormat),
     Table(Grouping),
     Show { at: String, all: bool },
+    Next(next::NextArgs),
     Tests { minimal: bool },
     Export(ExportFormat, Option<PathBuf>),
 }
@@ -56,18 +60,13 @@ pub fn main() -> ExitCode {
 
 fn dispatch(command: Command) -> Fallible<u8> {
     let (task, common) = match command {
-        Command::Build { output, packed, single_file, open, common } => {
-            let (write, default): (SiteWriter, _) = match (packed, single_file) {
-                (_, true) => (Coverage::build_single_file, "coverage.html"),
-                (true, _) => (Coverage::build_packed_site, DEFAULT_SITE),
-                _ => (Coverage::build_site, DEFAULT_SITE),
-            };
-            (Task::Build { target: output.unwrap_or_else(|| default.into()), write, open }, common)
-        }
+        Command::Measure(args) => return measure::perform(*args),
+        Command::Build { site, common } => (site.into_task(), common),
         Command::Summary { format, by: None, common } => (Task::Summary(format.into()), common),
         Command::Summary { format: Summary::Text, by: Some(by), common } => (Task::Table(by.into()), common),
         Command::Summary { .. } => conflict("--by prints text; `covsite export` has the same as JSON or CSV"),
         Command::Show { at, all, common } => (Task::Show { at, all }, common),
+        Command::Next { args, common } => (Task::Next(args), common),
         Command::Tests { affected_since, minimal, common } => {
             let (reporting, mut options) = (common.reporting, common.options);
             options.affected_since = affected_since;
@@ -157,8 +156,8 @@ fn run(task: &Task, mut options: Options, reporting: ReportingArgs) -> Fallible<
             );
         }
     }
-    // These two are for looking, and the gates in a project's settings must not fail a script that asks for names.
-    let is_looking = matches!(task, Task::Show { .. } | Task::Tests { .. }) && !asks_for_gate(&options);
+    // These are for looking, and the gates in a project's settings must not fail a script that asks for names.
+    let is_looking = matches!(task, Task::Show { .. } | Task::Next(_) | Task::Tests { .. }) && !asks_for_gate(&options);
     let gates = if is_looking { &[] } else { coverage.gates() };
     let status = judge(&coverage, gates, reporting.strict.then_some(warnings.len()), &terminal);
     // The process is ending; freeing millions of small records first would only take time.
@@ -200,6 +199,7 @@ fn perform(task: &Task, coverage: &Coverage, terminal: &Terminal) -> Fallible<Ta
             let listing = coverage.listing(at, *all, terminal::screen())?;
             print(|out| out.write_all(listing.as_bytes()).map(|()| Exported::default()))?
         }
+        Task::Next(args) => print(|out| args.write(coverage, out).map(|()| Exported::default()))?,
         Task::Tests { minimal } => {
             let tests = coverage.tests(*minimal)?;
             let one_line = |name: &String| name.replace(char::is_control, "\u{fffd}");

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::{Format, StoredDoubt};
-use crate::model::{Code, Count, Diagnostic, FaultScope, FileCoverage, Ratio, SourcePath, TestId, TestResult, Warnings};
+use crate::model::{
+    Code, Count, Diagnostic, FaultScope, FileCoverage, Ratio, SourcePath, TestId, TestResult, Warnings,
+};
 use crate::support::files::FileDate;
 use crate::support::limits;
 use crate::support::text::{Grouped, shorten};

@@ -8,10 +8,14 @@ use foldhash::HashMap;
 use super::project::Project;
 use crate::model::{TestId, TestSet};
 
+const STEPS_IN_A_SECOND: f64 = 10.0;
+
 /// The lines, branches and functions, in groups that the same tests reach.
 pub struct Cover {
     /// How many items each group has.
     groups: Vec<u64>,
+    /// Each test's time, in steps that are too coarse for noise to change the choice.
+    costs: Vec<u64>,
     /// Each test's groups, sorted.
     pub of_test: Vec<Vec<u32>>,
 }
@@ -19,7 +23,10 @@ pub struct Cover {
 impl Cover {
     pub fn new(project: &Project) -> Self {
         let mut places: HashMap<&TestSet, usize> = HashMap::default();
-        let mut cover = Self { groups: Vec::new(), of_test: vec![Vec::new(); project.tests.names.len()] };
+        let seconds = |test: usize| project.tests.result_of(test as TestId)?.seconds;
+        let cost = |test| ((seconds(test).unwrap_or(0.0) * STEPS_IN_A_SECOND) as u64).saturating_add(1);
+        let costs = (0..project.tests.names.len()).map(cost).collect();
+        let mut cover = Self { groups: Vec::new(), costs, of_test: vec![Vec::new(); project.tests.names.len()] };
         let mut sets = Vec::new();
         for file in &project.files {
             let of_lines = file.data.lines.iter().map(|line| &line.tests);
@@ -51,14 +58,16 @@ impl Cover {
     pub fn minimal(&self, candidates: &[TestId]) -> Vec<TestId> {
         let mut holders = vec![0_u32; self.groups.len()];
         candidates.iter().flat_map(|&test| self.groups_of(test)).for_each(|group| holders[group] += 1);
-        // Those that cannot be done without come first, and then whichever adds most.
+        // Those that cannot be done without come first, and then whichever adds most for its time.
         let mut queue: BinaryHeap<_> = candidates
             .iter()
             .map(|&test| (self.groups_of(test).any(|group| holders[group] == 1), u64::MAX, Reverse(test)))
             .collect();
         let (mut chosen, mut reached) = (Vec::new(), vec![0_u32; self.groups.len()]);
         while let Some((is_needed, known_gain, Reverse(test))) = queue.pop() {
-            let gain = self.groups_of(test).filter(|&group| reached[group] == 0).map(|group| self.groups[group]).sum();
+            let new: u64 =
+                self.groups_of(test).filter(|&group| reached[group] == 0).map(|group| self.groups[group]).sum();
+            let gain = (new << 20).div_ceil(self.costs[test as usize]);
             if gain == known_gain {
                 chosen.push(test);
                 self.groups_of(test).for_each(|group| reached[group] += 1);
@@ -66,7 +75,8 @@ impl Cover {
                 queue.push((is_needed, gain, Reverse(test)));
             }
         }
-        // Later choices may have made an early one needless.
+        // Later choices may have made an early one needless. The slowest go first.
+        chosen.sort_by_key(|&test| Reverse(self.costs[test as usize]));
         chosen.retain(|&test| {
             let is_spare = self.groups_of(test).all(|group| reached[group] > 1);
             self.groups_of(test).for_each(|group| reached[group] -= u32::from(is_spare));

@@ -6,9 +6,9 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::discover::Input;
-use super::{Age, input, stored};
 use super::outcome::ReadResult;
 use super::raw::{Build, Extent, Freshness, RawFile, is_known_notes};
+use super::{Age, input, stored};
 use crate::formats::{Raw, Sink};
 use crate::settings::config::Settings;
 use crate::support::stages::Stages;
@@ -71,7 +71,8 @@ pub fn read(
     }
     let (texts, outranked) = take_gcov_texts(&mut raw);
     let later: Vec<Input> = missing_bases(each(), found).chain(texts).collect();
-    let of_runs: Vec<&Input> = each().filter(|(_, one)| matches!(one, ReadResult::Stored)).map(|(input, _)| input).collect();
+    let of_runs: Vec<&Input> =
+        each().filter(|(_, one)| matches!(one, ReadResult::Stored)).map(|(input, _)| input).collect();
     let of_runs = stored::read(&of_runs, &settings.roots, age, sink, stages);
 
     let builds: HashSet<_> =

@@ -26,7 +26,9 @@ type Stream = Box<dyn Read + Send>;
 pub fn may_be_report(path: &Path) -> bool {
     let input = Input::named(path);
     Opened::new(&input).is_ok_and(|opened| {
-        is_stored(&opened.head) || formats::sniff(&opened.head, Vouched::Content) != Kind::Other || opened.damage(&input.label).is_some()
+        is_stored(&opened.head)
+            || formats::sniff(&opened.head, Vouched::Content) != Kind::Other
+            || opened.damage(&input.label).is_some()
     })
 }
 

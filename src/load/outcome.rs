@@ -8,6 +8,7 @@ use crate::formats::{Findings, Format, Raw, Reading, Unreadable};
 use crate::model::{Code, Diagnostic, SourcePath, TestResult};
 
 /// A report that was read.
+#[derive(Clone)]
 pub struct Report {
     pub label: String,
     pub format: Format,
@@ -24,11 +25,13 @@ pub struct Report {
 }
 
 /// What a folder of `covsite run` says of one build.
+#[derive(Clone)]
 pub struct StoredRun {
     pub folder: PathBuf,
     pub state: State,
 }
 
+#[derive(Clone)]
 pub enum ReadResult {
     Read(Box<Report>),
     Error(Diagnostic),
@@ -68,6 +71,11 @@ impl ReadResult {
             Report { label, format, date, sections, warnings, page_lines, index_lines, uncounted, bases, commits }
         });
         let fault = result.err().map(|fault| Self::unreadable(label, fault));
-        report.map(|report| Self::Read(Box::new(report))).into_iter().chain(fault).chain(tests.into_iter().map(Self::Test)).collect()
+        report
+            .map(|report| Self::Read(Box::new(report)))
+            .into_iter()
+            .chain(fault)
+            .chain(tests.into_iter().map(Self::Test))
+            .collect()
     }
 }

@@ -142,8 +142,9 @@ impl Renumbering {
             }
             Some(followed)
         };
-        let instance =
-            |(at, counts): &(u32, Vec<Count>)| Some((self.instances.get(*at as usize)?.place()? as u32, counts.clone()));
+        let instance = |(at, counts): &(u32, Vec<Count>)| {
+            Some((self.instances.get(*at as usize)?.place()? as u32, counts.clone()))
+        };
         let mut followed = Hits {
             lines: follow(&hits.lines, &self.lines)?,
             symbols: follow(&hits.symbols, &self.symbols)?,

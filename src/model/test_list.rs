@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::TestId;
+use crate::support::text::{counted, some_of};
 
 #[derive(Debug, Default)]
 pub struct Tests {
@@ -61,7 +62,16 @@ pub enum TestTrouble {
 }
 
 impl TestTrouble {
-    /// Follows a number of tests.
+    /// Such as `2 tests failed`.
+    pub fn of(self, tests: usize) -> String {
+        let verb = match (self, tests) {
+            (Self::Skipped, 1) => "was ",
+            (Self::Skipped, _) => "were ",
+            _ => "",
+        };
+        format!("{} {verb}{}", counted(tests, "test"), self.words())
+    }
+
     pub fn words(self) -> &'static str {
         match self {
             Self::Failed => "failed",
@@ -111,6 +121,13 @@ impl Tests {
 
     pub fn id_of(&self, name: &str) -> Option<TestId> {
         self.names.binary_search_by(|known| known.as_str().cmp(name)).ok().map(|at| at as TestId)
+    }
+
+    /// A sentence for each trouble, the worst first.
+    pub fn trouble_sentences(&self) -> impl Iterator<Item = (TestTrouble, String)> {
+        let sentence =
+            |trouble: TestTrouble, names: &[&str]| format!("{}: {}", trouble.of(names.len()), some_of(names));
+        self.troubles().into_iter().map(move |(trouble, names)| (trouble, sentence(trouble, &names)))
     }
 
     /// The names of the tests with each trouble, the worst first.

@@ -21,7 +21,8 @@ pub fn cmake_setting(build: &Path, name: &str) -> Option<String> {
 /// The folder that CMake or Meson was given.
 pub fn source_folder(build: &Path) -> Option<PathBuf> {
     let of_meson = || {
-        let info: serde_json::Value = serde_json::from_slice(&std::fs::read(build.join("meson-info/meson-info.json")).ok()?).ok()?;
+        let info: serde_json::Value =
+            serde_json::from_slice(&std::fs::read(build.join("meson-info/meson-info.json")).ok()?).ok()?;
         Some(info["directories"]["source"].as_str()?.into())
     };
     dunce::canonicalize(cmake_setting(build, "CMAKE_HOME_DIRECTORY").or_else(of_meson)?).ok()
@@ -37,19 +38,26 @@ pub fn built_configuration(build: &Path) -> Result<Option<String>> {
     let is_object = |file: &Path| file.extension().is_some_and(|extension| extension == "o" || extension == "obj");
     let objects = WalkDir::new(build).into_iter().flatten().map(|entry| entry.relative_path().to_owned());
     let objects: Vec<PathBuf> = objects.filter(|file| is_object(file)).collect();
-    let built: Vec<&str> = names.split(';').filter(|name| objects.iter().any(|file| file.iter().any(|part| part == *name))).collect();
+    let built: Vec<&str> =
+        names.split(';').filter(|name| objects.iter().any(|file| file.iter().any(|part| part == *name))).collect();
     match built[..] {
         [one] => Ok(Some(one.into())),
-        [] => Err(Error::new(format!("no configuration of {} is built; build one with `cmake --build`", build.display()))),
-        [first, ..] => Err(Error::new(format!("{} are built; choose one, as with `-- -C {first}`", built.join(" and ")))),
+        [] => {
+            Err(Error::new(format!("no configuration of {} is built; build one with `cmake --build`", build.display())))
+        }
+        [first, ..] => {
+            Err(Error::new(format!("{} are built; choose one, as with `-- -C {first}`", built.join(" and "))))
+        }
     }
 }
 
 /// A hash of the commands that compile and link, wherever the folder is. It is empty for other build systems.
 pub fn plan(build: &Path) -> String {
     let targets = read_text(&build.join("CMakeFiles/TargetDirectories.txt")).unwrap_or_default();
-    let of_make = targets.lines().flat_map(|folder| ["flags.make", "link.txt"].map(|name| Path::new(folder).join(name)));
-    let entries = [build.into(), build.join("CMakeFiles")].into_iter().flat_map(|folder| folder.read_dir()).flatten().flatten();
+    let of_make =
+        targets.lines().flat_map(|folder| ["flags.make", "link.txt"].map(|name| Path::new(folder).join(name)));
+    let entries =
+        [build.into(), build.join("CMakeFiles")].into_iter().flat_map(|folder| folder.read_dir()).flatten().flatten();
     let mut files: Vec<PathBuf> = entries.map(|entry| entry.path()).collect();
     files.retain(|file| file.extension().is_some_and(|extension| extension == "ninja"));
     files.sort();

@@ -54,7 +54,10 @@ struct Case {
 /// Looks at the tests' programs, and with `splits` puts their cases in their place. Also returns notes.
 pub fn prepare(mut tests: Vec<Test>, splits: bool, scratch: &Path, stop: &AtomicBool) -> (Vec<Test>, Vec<String>) {
     let mut uses = HashMap::<OsString, usize>::default();
-    tests.iter().filter_map(|test| test.words.first()).for_each(|program| *uses.entry(program.clone()).or_default() += 1);
+    tests
+        .iter()
+        .filter_map(|test| test.words.first())
+        .for_each(|program| *uses.entry(program.clone()).or_default() += 1);
     let inspect = |program: &OsString| {
         let bytes = std::fs::read(program).unwrap_or_default();
         // A script may well mention a flag.
@@ -64,7 +67,9 @@ pub fn prepare(mut tests: Vec<Test>, splits: bool, scratch: &Path, stop: &Atomic
     };
     let programs: std::collections::HashMap<_, _> = uses.keys().par_bridge().map(inspect).collect();
     let of_program = |test: &Test| test.words.first().map(|program| programs[program]).unwrap_or_default();
-    tests.iter_mut().for_each(|test| test.is_continuous = of_program(test).1 || counters::asks_for_continuous_mode(test));
+    tests
+        .iter_mut()
+        .for_each(|test| test.is_continuous = of_program(test).1 || counters::asks_for_continuous_mode(test));
 
     let split = |test: Test| {
         let framework = of_program(&test).0.filter(|framework| framework.can_split(&test, uses[&test.words[0]] > 1));
@@ -135,14 +140,16 @@ impl Framework {
         Some(match self {
             Self::Googletest => {
                 let runs_all = test.words.iter().any(|word| word == "--gtest_also_run_disabled_tests");
-                let is_disabled = |name: &str| !runs_all && name.split(['.', '/']).any(|part| part.starts_with("DISABLED_"));
+                let is_disabled =
+                    |name: &str| !runs_all && name.split(['.', '/']).any(|part| part.starts_with("DISABLED_"));
                 let choice = |name: &str| vec![format!("--gtest_filter={}", name.replace([':', '-', '*'], "?"))];
                 let names = googletest_names(&text).into_iter();
                 names.map(|name| Case { choice: choice(&name), is_disabled: is_disabled(&name), name }).collect()
             }
             Self::OldCatch2 => {
                 let unquoted = |line: &'_ str| Some(format!("#{}", line.strip_prefix("\"#")?.strip_suffix('"')?));
-                let names: Vec<String> = text.lines().map(|line| unquoted(line).unwrap_or_else(|| line.into())).collect();
+                let names: Vec<String> =
+                    text.lines().map(|line| unquoted(line).unwrap_or_else(|| line.into())).collect();
                 // Anything else that the program printed would pass for a case. The count stops at 255.
                 (status.code() == Some(names.len().min(255) as i32)).then_some(())?;
                 names.into_iter().map(of_catch2).collect()
@@ -190,7 +197,9 @@ fn xml_names(listing: &str) -> Option<Vec<String>> {
             }
             Event::Start(tag) if tag.name().0 == "Name" => {
                 let inside = reader.read_to_end(tag.name()).ok()?;
-                names.push(quick_xml::escape::unescape(xml.get(inside.start as usize..inside.end as usize)?).ok()?.into());
+                names.push(
+                    quick_xml::escape::unescape(xml.get(inside.start as usize..inside.end as usize)?).ok()?.into(),
+                );
             }
             Event::Eof => return Some(names),
             _ => {}
@@ -202,9 +211,11 @@ fn xml_names(listing: &str) -> Option<Vec<String>> {
 mod tests {
     #[test]
     fn listings_are_read_past_comments_and_other_output() {
-        let listing = "Running main() from a.cc\n  indented\nA.\n  b\nOf/T/0.  # TypeParam = int\n  c/1  # GetParam() = 2\n";
+        let listing =
+            "Running main() from a.cc\n  indented\nA.\n  b\nOf/T/0.  # TypeParam = int\n  c/1  # GetParam() = 2\n";
         assert_eq!(super::googletest_names(listing), ["A.b", "Of/T/0.c/1"]);
-        let xml = "Hello\n<?xml version=\"1.0\"?><MatchingTests><TestCase><Name>a &lt; b</Name></TestCase></MatchingTests>";
+        let xml =
+            "Hello\n<?xml version=\"1.0\"?><MatchingTests><TestCase><Name>a &lt; b</Name></TestCase></MatchingTests>";
         assert_eq!(super::xml_names(xml).unwrap(), ["a < b"]);
     }
 }

@@ -59,7 +59,9 @@ impl<'a> Measurer<'a> {
         };
         let places: BTreeMap<_, _> = self.base.files.iter().filter_map(|(path, _)| place(path)).collect();
         let snapshot = if places.is_empty() { Snapshot::default() } else { Snapshot::take(top)? };
-        let is_newer = |path: &str| top.join(path).metadata().and_then(|file| file.modified()).is_ok_and(|saved| saved > self.last_link);
+        let is_newer = |path: &str| {
+            top.join(path).metadata().and_then(|file| file.modified()).is_ok_and(|saved| saved > self.last_link)
+        };
         let may_be_behind = snapshot.edited_headers().any(is_newer);
         let (plan, programs) = (build::plan(build), self.programs.clone());
         let state = State { top: top.into(), places, snapshot, plan, programs, may_be_behind, ..State::default() };

@@ -86,7 +86,9 @@ impl<'a> Meson<'a> {
     pub fn new(build: &'a Path, arguments: &[OsString], scratch: &Path, stop: &AtomicBool) -> Result<Self> {
         let options = split_options(arguments, |option, _| WITH_VALUES.split_whitespace().any(|known| known == option));
         if let Some((option, _)) = options.iter().find(|(option, _)| REFUSED.contains(&option.as_str())) {
-            return Err(Error::new(format!("Meson's {option} cannot be used when covsite measures the tests; leave it out")));
+            return Err(Error::new(format!(
+                "Meson's {option} cannot be used when covsite measures the tests; leave it out"
+            )));
         }
         let plan = std::fs::read(build.join("build.ninja")).unwrap_or_default();
         let meson = Self { build, options, declared: Vec::new() };
@@ -127,7 +129,8 @@ impl<'a> Meson<'a> {
             command.args(waiting.keys().map(|name| format!(":{name}")));
         }
 
-        let mut log = Log { meson: self, tests, waiting, logs, reader: None, line: String::new(), held: BTreeMap::new() };
+        let mut log =
+            Log { meson: self, tests, waiting, logs, reader: None, line: String::new(), held: BTreeMap::new() };
         let (mut outputs, mut said) = (Outputs::new(), Vec::new());
         let status = process::read_lines(command, launch.stop, |line| {
             said.push(line.to_owned());
@@ -162,7 +165,8 @@ impl Log<'_> {
             let log = files.find(|file| file.extension().is_some_and(|extension| extension == "json"));
             self.reader = log.and_then(|log| std::fs::File::open(log).ok()).map(BufReader::new);
         }
-        while self.reader.as_mut().is_some_and(|log| log.read_line(&mut self.line).is_ok()) && self.line.ends_with('\n') {
+        while self.reader.as_mut().is_some_and(|log| log.read_line(&mut self.line).is_ok()) && self.line.ends_with('\n')
+        {
             if let Ok(logged) = serde_json::from_str(&std::mem::take(&mut self.line)) {
                 self.take(logged, launch, outputs);
             }
@@ -178,8 +182,10 @@ impl Log<'_> {
         };
         let is_it = |at: usize, before: &str| {
             let declared = &self.meson.declared[self.tests[at].listed];
-            let has_words = |words: &Vec<String>| words.windows(declared.cmd.len().max(1)).any(|own| own == declared.cmd);
-            let same_variables = declared.env.iter().filter(|(name, value)| logged.env.get(*name) == Some(value)).count();
+            let has_words =
+                |words: &Vec<String>| words.windows(declared.cmd.len().max(1)).any(|own| own == declared.cmd);
+            let same_variables =
+                declared.env.iter().filter(|(name, value)| logged.env.get(*name) == Some(value)).count();
             let likeness = (logged.command.as_ref().is_some_and(has_words), same_variables, declared.cmd.len());
             declared.fits(before).then_some((likeness, std::cmp::Reverse(at)))
         };
@@ -188,8 +194,11 @@ impl Log<'_> {
         })?;
         let output = logged.stdout.unwrap_or_default() + "\n" + &logged.stderr.unwrap_or_default();
         let (marks, lines): (Vec<&str>, Vec<&str>) = output.lines().partition(|line| line.starts_with(MARK));
-        let folder = marks.first().map(|mark| &mark[MARK.len()..]).filter(|name| name.chars().all(char::is_alphanumeric));
-        let counters = folder.filter(|name| !name.is_empty()).map_or_else(|| launch.counters_of(test), |name| launch.scratch.join(name));
+        let folder =
+            marks.first().map(|mark| &mark[MARK.len()..]).filter(|name| name.chars().all(char::is_alphanumeric));
+        let counters = folder
+            .filter(|name| !name.is_empty())
+            .map_or_else(|| launch.counters_of(test), |name| launch.scratch.join(name));
         outputs.extend((outcome == TestOutcome::Failed).then(|| (test, lines.join("\n"))));
         let ended = Ended { test, outcome, seconds: Some(logged.duration), counters };
         if !self.meson.has("--repeat") {
@@ -237,7 +246,8 @@ impl Runner for Meson<'_> {
         };
         let mut all: Vec<Test> = self.declared.iter().enumerate().map(test).collect();
         number_namesakes(all.iter_mut().map(|test| &mut test.name));
-        all.iter_mut().for_each(|test| test.origin = TestOrigin { runner: "meson".into(), test: test.name.clone(), case: None });
+        all.iter_mut()
+            .for_each(|test| test.origin = TestOrigin { runner: "meson".into(), test: test.name.clone(), case: None });
         let (chosen, others) = all.into_iter().partition(|test| chosen.contains(&test.listed));
         Ok(Listing { chosen, others: Some(others) })
     }
@@ -246,7 +256,8 @@ impl Runner for Meson<'_> {
         let (cases, whole): (Vec<usize>, Vec<usize>) = (0..tests.len()).partition(|&at| tests[at].framework.is_some());
         let mut outputs = if whole.is_empty() { Outputs::new() } else { self.run_whole(tests, &whole, launch)? };
         let factor = self.options.iter().rfind(|(option, _)| option == "-t" || option == "--timeout-multiplier");
-        let factor = factor.and_then(|(_, words)| words.last()?.to_str()?.rsplit('=').next()?.parse().ok()).unwrap_or(1.0);
+        let factor =
+            factor.and_then(|(_, words)| words.last()?.to_str()?.rsplit('=').next()?.parse().ok()).unwrap_or(1.0);
         let job = |&at: &usize| {
             let seconds = self.declared[tests[at].listed].timeout.map(|seconds| seconds * factor).filter(|s| *s > 0.0);
             Job { at, test: &tests[at], limit: seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()) }

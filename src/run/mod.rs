@@ -59,7 +59,10 @@ pub fn run(options: &RunOptions) -> Result<Run> {
 
 fn scratch_folder() -> Result<tempfile::TempDir> {
     let temporary = std::path::absolute(std::env::temp_dir()).unwrap_or_default();
-    tempfile::Builder::new().prefix("covsite-").tempdir_in(&temporary).map_err(|error| Error::io("write to", &temporary, error))
+    tempfile::Builder::new()
+        .prefix("covsite-")
+        .tempdir_in(&temporary)
+        .map_err(|error| Error::io("write to", &temporary, error))
 }
 
 fn measure(options: &RunOptions, build: &Path, runner: &mut dyn Runner, scratch: &Path) -> Result<Run> {
@@ -114,11 +117,15 @@ fn measure(options: &RunOptions, build: &Path, runner: &mut dyn Runner, scratch:
 
     let ended = tests.iter().zip(&measured).filter(|(_, measured)| measured.is_some());
     let ended: foldhash::HashSet<_> = ended.map(|(test, _)| &test.origin).collect();
-    let stale = folder.reports.values().map(|report| &report.head).filter(|head| head.stale && !ended.contains(&head.origin));
+    let stale =
+        folder.reports.values().map(|report| &report.head).filter(|head| head.stale && !ended.contains(&head.origin));
     let mut stale: Vec<&str> = stale.map(|head| head.name.as_str()).collect();
     stale.sort_unstable();
     log.notes.extend((!stale.is_empty()).then(|| {
-        format!("the code has changed since {} ran, whose coverage will not count; run those tests again", some_of(&stale))
+        format!(
+            "the code has changed since {} ran, whose coverage will not count; run those tests again",
+            some_of(&stale)
+        )
     }));
     let later = (!folder.state.places.is_empty() && !tests.is_empty()).then(|| folder.state.snapshot.take_again(&top));
     folder.end(|state| {

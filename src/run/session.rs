@@ -84,12 +84,14 @@ impl Session<'_> {
             programs: self.programs_of(test),
             ..plan::head_of(test, self.build)
         };
-        let earlier = self.folder.reports.get(&test.origin).filter(|Stored { head: old, .. }| {
-            old.measured && !old.has_doubts && old.definition == head.definition
-        });
+        let earlier =
+            self.folder.reports.get(&test.origin).filter(|Stored { head: old, .. }| {
+                old.measured && !old.has_doubts && old.definition == head.definition
+            });
         let report = match earlier.filter(|_| log.errors.iter().any(|fault| fault.kind == Code::Unreadable)) {
             Some(earlier) => {
-                log.notes.push(format!("{} keeps its earlier coverage, because its counters are cut or damaged", test.name));
+                log.notes
+                    .push(format!("{} keeps its earlier coverage, because its counters are cut or damaged", test.name));
                 self.folder.amend(earlier, ReportHead { outcome: head.outcome, ..earlier.head.clone() })?;
                 Some(earlier.file.clone())
             }
@@ -106,7 +108,8 @@ impl Session<'_> {
     /// Those of the build's programs that its words name.
     fn programs_of(&self, test: &Test) -> Vec<String> {
         let words = test.words.iter().filter(|word| !word.as_encoded_bytes().starts_with(b"-"));
-        let files = words.flat_map(|word| dunce::canonicalize(test.folder.as_deref().unwrap_or(Path::new(".")).join(word)));
+        let files =
+            words.flat_map(|word| dunce::canonicalize(test.folder.as_deref().unwrap_or(Path::new(".")).join(word)));
         let in_build = files.filter_map(|file| Some(slashed(file.strip_prefix(self.build).ok()?)));
         in_build.filter(|path| self.measurer.has_program(path)).collect()
     }

@@ -23,6 +23,7 @@ const STYLE: &str = joined!(
     "css/figures.css",
     "css/dialogs.css",
     "css/search.css",
+    "css/ways.css",
     "css/print.css"
 );
 const SCRIPT: &str = joined!(
@@ -39,6 +40,7 @@ const SCRIPT: &str = joined!(
     "js/search-match.js",
     "js/search.js",
     "js/sidebar.js",
+    "js/tree.js",
     "js/symbols.js",
     "js/source.js",
     "js/gaps.js",

@@ -2,12 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 use similar::{Algorithm, DiffOp};
-use xxhash_rust::xxh3::{Xxh3, xxh3_64};
+use xxhash_rust::xxh3::{Xxh3, xxh3_64, xxh3_64_with_seed};
 
 use super::fit;
 use crate::model::MovedLines;
 use crate::source::structure::Structure;
-use crate::source::{self, lexer, outline};
+use crate::source::{self, lexer};
 use crate::support::text::{decode, unix_line_ends};
 
 /// Stands for a line that holds no code.
@@ -34,8 +34,8 @@ pub struct CodeLines {
     directives: Vec<u32>,
     /// The lines that say `constexpr` or `consteval`, sorted.
     constant: Vec<u32>,
-    /// As [`outline::blocks`] gives them.
-    pub blocks: Vec<(u32, u32)>,
+    /// The first and the last line of each function's body, in order.
+    pub bodies: Vec<(u32, u32)>,
     /// Whether it defines a variable that other files can read.
     pub shares_data: bool,
     /// A hash of all that is no part of a function, or that may run in the compiler.
@@ -69,33 +69,37 @@ fn numbers(flags: impl Iterator<Item = bool>) -> Vec<u32> {
 
 impl CodeLines {
     fn of(file_name: &str, text: &str) -> Self {
-        if !lexer::is_c_family(file_name, "") {
+        let Some(structure) = Structure::of(file_name, text).filter(|_| lexer::is_c_family(file_name, "")) else {
             return Self { lines: text.lines().map(hash_line).collect(), ..Self::default() };
-        }
-        let (code, statements) = (outline::code_lines(file_name, text), outline::statements(file_name, text));
-        let lines: Vec<u32> = code.iter().map(|line| if line.is_empty() { BLANK } else { hash_line(line) }).collect();
-        let directives = outline::directives(&code);
-        let mut is_declaration = vec![true; lines.len()];
-        let functions = Structure::of(file_name, text).map(|structure| structure.functions).unwrap_or_default();
-        for function in functions.iter().filter(|one| !one.specifiers.is_constexpr && !one.specifiers.is_consteval) {
-            let own = function.first_line.saturating_sub(1) as usize..*function.body_lines.end() as usize;
-            own.filter(|&at| at < lines.len()).for_each(|at| is_declaration[at] = directives[at]);
-        }
-        let (mut declarations, mut columns) = (Xxh3::new(), Xxh3::new());
-        for (at, whole) in text.split('\n').enumerate().take(lines.len()).filter(|(at, _)| lines[*at] != BLANK) {
-            if is_declaration[at] {
-                declarations.update(&lines[at].to_le_bytes());
+        };
+        let (mut lines, mut constant, mut columns) = (vec![BLANK; text.split('\n').count()], Vec::new(), Xxh3::new());
+        for piece in structure.pieces() {
+            if let Some(line) = lines.get_mut(piece.line as usize - 1) {
+                let seed = u64::from(*line) << 1 | u64::from(piece.is_joined);
+                *line = (xxh3_64_with_seed(piece.text.as_bytes(), seed) as u32).max(BLANK + 1);
             }
-            // With a comment inside it, the code is not found, and the whole line counts.
-            columns.update(&whole.find(&code[at]).map_or_else(|| hash_line(whole), |start| start as u32).to_le_bytes());
+            constant.extend(matches!(piece.text, "constexpr" | "consteval").then_some(piece.line));
+            columns.update(&(piece.column as u32).to_le_bytes());
         }
+        constant.sort();
+        let directives: Vec<u32> = structure.directive_lines().collect();
+        let mut declared = lines.clone();
+        for function in &structure.functions {
+            if !function.specifiers.is_constexpr && !function.specifiers.is_consteval {
+                let own = function.first_line.max(1)..=*function.body_lines.end();
+                for line in own.filter(|line| directives.binary_search(line).is_err()) {
+                    declared.get_mut(line as usize - 1).into_iter().for_each(|hash| *hash = BLANK);
+                }
+            }
+        }
+        let declared: Vec<u8> = declared.into_iter().filter(|hash| *hash != BLANK).flat_map(u32::to_le_bytes).collect();
         Self {
             is_c_family: true,
-            directives: numbers(directives.into_iter()),
-            constant: numbers(code.iter().map(|line| line.contains("constexpr") || line.contains("consteval"))),
-            blocks: outline::blocks(&statements),
-            shares_data: outline::shares_data(&statements),
-            declarations: declarations.digest(),
+            directives,
+            constant,
+            bodies: structure.functions.iter().map(|function| function.body_lines.clone().into_inner()).collect(),
+            shares_data: structure.shares_data(),
+            declarations: xxh3_64(&declared),
             columns: columns.digest(),
             lines,
         }

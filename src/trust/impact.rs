@@ -9,7 +9,7 @@ use foldhash::HashMap;
 
 use super::fingerprint::{CodeLines, Edit, Fingerprint};
 use crate::model::{MovedLines, SourcePath};
-use crate::settings::config;
+use crate::settings::keys;
 use crate::source::lexer;
 use crate::support::text::some_of;
 
@@ -27,7 +27,7 @@ const DOCUMENT_NAMES: [&str; 13] = [
     ".clang-tidy",
     ".editorconfig",
     ".gitlab-ci.yml",
-    config::FILE_NAME,
+    keys::FILE_NAME,
 ];
 const BUILD_EXTENSIONS: [&str; 9] = ["cmake", "mk", "am", "ac", "bazel", "bzl", "gn", "gni", "vcxproj"];
 const BUILD_NAMES: [&str; 9] = [
@@ -146,10 +146,14 @@ impl Impact {
             Some(match spillover {
                 Spillover::BuildFile => format!("{all} the build changed: {files}"),
                 Spillover::Unmeasured => format!("{all} no report says which depend on {files}"),
-                Spillover::Shared => format!("{all} a macro, type or value that other files may use changed in {files}"),
+                Spillover::Shared => {
+                    format!("{all} a macro, type or value that other files may use changed in {files}")
+                }
                 Spillover::Private if self.reaches_all_tests() => return None,
                 Spillover::Private => {
-                    format!("every test that runs any of {files} is affected, because of a change outside its functions")
+                    format!(
+                        "every test that runs any of {files} is affected, because of a change outside its functions"
+                    )
                 }
                 Spillover::New => format!("the reports know nothing of the new {files}"),
             })
@@ -181,7 +185,11 @@ impl Change {
         let (folder, name) = (self.path.trim_end_matches(self.name()).to_ascii_lowercase(), self.name());
         let is_among_tests = folder.split('/').any(|part| part.starts_with("test") || part.starts_with("fixture"));
         folder.starts_with(".github/")
-            || is_one_of(name.split_once(".md").map_or(name.trim_end_matches(".txt"), |parts| parts.0), &DOCUMENT_NAMES, &[])
+            || is_one_of(
+                name.split_once(".md").map_or(name.trim_end_matches(".txt"), |parts| parts.0),
+                &DOCUMENT_NAMES,
+                &[],
+            )
             || !is_among_tests && is_one_of(name, &[], &DOCUMENT_EXTENSIONS)
     }
 
@@ -233,7 +241,7 @@ fn touched_functions(
     let (mut touched, mut is_inside) = (Vec::new(), vec![false; edits.len()]);
     for FunctionLines { lines, is_estimated } in functions {
         // An estimate ends at the last instrumented line, and the body a little later.
-        let body = old.blocks.get(old.blocks.partition_point(|(start, _)| start < lines.start()));
+        let body = old.bodies.get(old.bodies.partition_point(|(start, _)| start < lines.start()));
         let body = body.filter(|(start, _)| *is_estimated && lines.contains(start));
         let (start, end) = (*lines.start(), body.map_or(0, |(_, end)| *end).max(*lines.end()));
         let first = edits.partition_point(|edit| edit.from < start);

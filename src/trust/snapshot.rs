@@ -134,6 +134,7 @@ fn walk(top: &Path) -> Vec<String> {
         let is_made = || entry.file_type().is_dir() && (is_build_folder(entry.path()) || output::is_site(entry.path()));
         entry.depth() == 0 || !(entry.file_name().as_encoded_bytes().starts_with(b".") || is_made())
     };
-    let files = WalkDir::new(top).into_iter().filter_entry(enters).flatten().filter(|entry| entry.file_type().is_file());
+    let files =
+        WalkDir::new(top).into_iter().filter_entry(enters).flatten().filter(|entry| entry.file_type().is_file());
     files.map(|entry| slashed(entry.relative_path())).filter(|path| is_code_or_build_file(path)).collect()
 }

@@ -21,7 +21,8 @@ fn of_ctest(build: &Path) -> BTreeSet<String> {
     let (mut names, mut seen) = (BTreeSet::new(), BTreeSet::<PathBuf>::new());
     let mut waiting = vec![build.join("CTestTestfile.cmake")];
     while let Some(file) = waiting.pop() {
-        let Some(file) = dunce::canonicalize(file).ok().filter(|file| file.is_file() && seen.insert(file.clone())) else {
+        let Some(file) = dunce::canonicalize(file).ok().filter(|file| file.is_file() && seen.insert(file.clone()))
+        else {
             continue;
         };
         let text = crate::source::read_text(&file).unwrap_or_default();

@@ -34,8 +34,10 @@ impl Base {
     pub fn impact(&self, state: &State, top: &Path, folder: &Path) -> Result<Impact> {
         let mut changes = state.snapshot.changes_to(&state.snapshot.take_again(top)?, top)?;
         // Some projects commit their reports.
-        changes.retain(|change| !change.path.ends_with(files::ENDING) || top.join(&change.path).parent() != Some(folder));
-        let places = self.files.iter().zip(0..).filter_map(|((path, _), at)| Some((state.places.get(path.as_str())?, at)));
+        changes
+            .retain(|change| !change.path.ends_with(files::ENDING) || top.join(&change.path).parent() != Some(folder));
+        let places =
+            self.files.iter().zip(0..).filter_map(|((path, _), at)| Some((state.places.get(path.as_str())?, at)));
         let places: HashMap<&String, usize> = places.collect();
         Ok(Impact::of(&changes, |change| {
             let at = *places.get(&changes[change].path)?;

@@ -41,13 +41,16 @@ pub fn read(inputs: &[&Input], roots: &Roots, age: Age, sink: &dyn Sink, stages:
         match head {
             Err(fault) => outcomes.push(ReadResult::error(Code::Unreadable, &input.label, fault)),
             Ok(Content::State) => {}
-            Ok(Content::Base) => groups.entry(input.path.clone()).or_insert_with(|| new(input.clone())).is_listed = true,
+            Ok(Content::Base) => {
+                groups.entry(input.path.clone()).or_insert_with(|| new(input.clone())).is_listed = true
+            }
             Ok(Content::Report(head)) => match input.beside(&head.base).filter(|_| !head.base.contains(['/', '\\'])) {
                 Some(base) => groups.entry(base.path.clone()).or_insert_with(|| new(base)).reports.push((input, head)),
                 None => {
                     let base = shorten(&head.base, 60);
-                    let message =
-                        format!("this report is not counted: {base} is not beside it; run its test again, or delete it");
+                    let message = format!(
+                        "this report is not counted: {base} is not beside it; run its test again, or delete it"
+                    );
                     outcomes.push(ReadResult::warning(Code::StaleCounters, &input.label, message));
                     outcomes.push(ReadResult::Test(TestResult { measured: false, stale: true, ..result(&head) }));
                 }
@@ -81,7 +84,8 @@ impl Group<'_> {
         let state = Base::read_state(file);
         let impact = state.as_ref().filter(|_| age == Age::Current).and_then(|state| {
             let impact = base.impact(state, project_of(state, roots)?, file.parent()?);
-            let note = |error| format!("only the measured sources are checked for changes since the tests ran: {error}");
+            let note =
+                |error| format!("only the measured sources are checked for changes since the tests ran: {error}");
             impact.map_err(|error| outcomes.push(ReadResult::Note(note(error)))).ok()
         });
         let judge = Judge { base, impact: impact.unwrap_or_default(), sink };
@@ -98,15 +102,18 @@ impl Group<'_> {
         if !stale.is_empty() {
             let (tests, names, edited) = (counted(stale.len(), "test"), some_of(&stale), judge.impact.edited_files());
             let cause = if edited.is_empty() { String::new() } else { format!(" to {}", some_of(edited)) };
-            let message = format!("a change{cause} may affect {tests}, whose coverage is not counted: {names}; {REMEDY}");
+            let message =
+                format!("a change{cause} may affect {tests}, whose coverage is not counted: {names}; {REMEDY}");
             outcomes.push(warning(Code::StaleCounters, message));
         }
         match state {
             Some(state) => {
-                let pending: Vec<&String> = state.pending.iter().map(|(_, name)| name).filter(|_| self.is_listed).collect();
+                let pending: Vec<&String> =
+                    state.pending.iter().map(|(_, name)| name).filter(|_| self.is_listed).collect();
                 if !pending.is_empty() {
                     let (tests, names) = (counted(pending.len(), "test"), some_of(&pending));
-                    outcomes.push(warning(Code::IncompleteRun, format!("a run stopped before {tests}: {names}; {REMEDY}")));
+                    outcomes
+                        .push(warning(Code::IncompleteRun, format!("a run stopped before {tests}: {names}; {REMEDY}")));
                 }
                 outcomes.extend(pending_results(&pending, &mut results));
                 outcomes.push(ReadResult::Run(Box::new(StoredRun { folder: folder_of(file).into(), state })));
@@ -127,7 +134,8 @@ fn pending_results(pending: &[&String], results: &mut [TestResult]) -> Vec<ReadR
     for result in results.iter_mut().filter(|result| left.remove(&result.name)) {
         result.outcome = result.outcome.max(Some(TestOutcome::NotRun));
     }
-    let not_run = |name: &String| TestResult { name: name.clone(), outcome: Some(TestOutcome::NotRun), ..Default::default() };
+    let not_run =
+        |name: &String| TestResult { name: name.clone(), outcome: Some(TestOutcome::NotRun), ..Default::default() };
     left.into_iter().map(not_run).map(ReadResult::Test).collect()
 }
 
@@ -193,7 +201,8 @@ impl<'a> Judge<'a> {
             self.follow(*at as usize, &mut data);
             all.push((path.clone(), data));
         }
-        let changed: HashMap<&SourcePath, usize> = self.impact.files.keys().map(|&at| (&self.base.files[at].0, at)).collect();
+        let changed: HashMap<&SourcePath, usize> =
+            self.impact.files.keys().map(|&at| (&self.base.files[at].0, at)).collect();
         for entry in body.files {
             let (path, mut data) = records(entry)?;
             changed.get(&path).into_iter().for_each(|&at| self.follow(at, &mut data));

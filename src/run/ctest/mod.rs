@@ -76,7 +76,8 @@ impl Declared {
         let set = self.list("ENVIRONMENT").filter_map(|entry| entry.split_once('='));
         let mut variables: Vec<(String, String)> = set.map(|(name, value)| (name.into(), value.into())).collect();
         for change in self.list("ENVIRONMENT_MODIFICATION") {
-            let Some((name, (action, value))) = change.split_once('=').and_then(|(n, c)| Some((n, c.split_once(':')?))) else {
+            let Some((name, (action, value))) = change.split_once('=').and_then(|(n, c)| Some((n, c.split_once(':')?)))
+            else {
                 continue;
             };
             let old = variables.iter().rfind(|known| known.0 == name).map(|known| known.1.clone());
@@ -109,7 +110,9 @@ impl<'a> Ctest<'a> {
         };
         let mut options = split_options(arguments, takes_value);
         if let Some((option, _)) = options.iter().find(|(option, _)| is_in(REFUSED, option)) {
-            return Err(Error::new(format!("ctest's {option} cannot be used when covsite measures the tests; leave it out")));
+            return Err(Error::new(format!(
+                "ctest's {option} cannot be used when covsite measures the tests; leave it out"
+            )));
         }
         if !options.iter().any(|(option, _)| is_in(CONFIGURING, option) || option.starts_with("-C")) {
             let built = build::built_configuration(build)?;

@@ -33,7 +33,12 @@ impl Results {
             self.other_lines.extend((self.other_lines.len() < MOST_OTHER_LINES).then(|| line.into()));
             return None;
         };
-        let seconds: f64 = line.strip_suffix(" sec")?.rsplit(|c: char| !c.is_ascii_digit() && c != '.').next()?.parse().unwrap_or_default();
+        let seconds: f64 = line
+            .strip_suffix(" sec")?
+            .rsplit(|c: char| !c.is_ascii_digit() && c != '.')
+            .next()?
+            .parse()
+            .unwrap_or_default();
         (self.open, self.has_any) = (None, true);
         self.failed.extend((outcome == TestOutcome::Failed).then_some(test));
         let has_run = outcome != TestOutcome::NotRun && !line.contains("(Disabled)");
@@ -76,8 +81,12 @@ mod tests {
             4/5 Test #4: covsite-3 ....***Failed  Required regular expression not found. Regex=[a\n]  0.25 sec\n\
             5/5 Test #5: covsite-4 ....***Timeout1500.01 sec\n\t  4 - covsite-3 (Failed)\nTotal Test time (real) =   0.01 sec";
         let mut results = Results::new(5);
-        let read: Vec<_> = printed.lines().filter_map(|line| results.read(line)).map(|(_, how, time)| (how, time)).collect();
+        let read: Vec<_> =
+            printed.lines().filter_map(|line| results.read(line)).map(|(_, how, time)| (how, time)).collect();
         use TestOutcome::*;
-        assert_eq!(read, [(Passed, Some(1.5)), (Skipped, None), (NotRun, None), (Failed, Some(0.25)), (Failed, Some(1500.01))]);
+        assert_eq!(
+            read,
+            [(Passed, Some(1.5)), (Skipped, None), (NotRun, None), (Failed, Some(0.25)), (Failed, Some(1500.01))]
+        );
     }
 }

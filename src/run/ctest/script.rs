@@ -34,7 +34,11 @@ pub fn write(
         let mut words = counters::redirected_words(test, &counters);
         words.extend(words.is_empty().then(|| folder.join("missing-program").into()));
         let words: Vec<String> = words.iter().map(|word| quoted(&word.to_string_lossy())).collect();
-        let _ = write!(script, "add_test({NAME_START}{at} {})\nset_tests_properties({NAME_START}{at} PROPERTIES", words.join(" "));
+        let _ = write!(
+            script,
+            "add_test({NAME_START}{at} {})\nset_tests_properties({NAME_START}{at} PROPERTIES",
+            words.join(" ")
+        );
 
         let mut properties: std::collections::BTreeMap<&str, Vec<String>> =
             declared.properties.iter().map(|property| (property.name.as_str(), values(property))).collect();
@@ -48,7 +52,9 @@ pub fn write(
         }
         match test.framework {
             _ if test.is_disabled && declared.property("DISABLED").is_none() => add("DISABLED", "ON".into()),
-            Some(Framework::Googletest) => add("SKIP_REGULAR_EXPRESSION", SKIPPED_BY_GOOGLETEST.replace(['[', ']'], ".")),
+            Some(Framework::Googletest) => {
+                add("SKIP_REGULAR_EXPRESSION", SKIPPED_BY_GOOGLETEST.replace(['[', ']'], "."))
+            }
             Some(Framework::Catch2) if declared.property("SKIP_RETURN_CODE").is_none() => {
                 add("SKIP_RETURN_CODE", SKIPPED_BY_CATCH2.to_string());
             }
@@ -71,7 +77,12 @@ pub fn write(
 }
 
 fn lines_with(file: &Path, start: &str) -> String {
-    read_text(file).unwrap_or_default().lines().filter(|line| line.starts_with(start)).flat_map(|line| [line, "\n"]).collect()
+    read_text(file)
+        .unwrap_or_default()
+        .lines()
+        .filter(|line| line.starts_with(start))
+        .flat_map(|line| [line, "\n"])
+        .collect()
 }
 
 fn quoted(text: &str) -> String {
@@ -92,7 +103,9 @@ fn values(Property { name, value }: &Property) -> Vec<String> {
     };
     match value {
         Value::Array(_) => items(value).into_iter().map(item).collect(),
-        Value::Object(_) => [text(&value["timeout"])].into_iter().chain(items(&value["regex"]).into_iter().map(item)).collect(),
+        Value::Object(_) => {
+            [text(&value["timeout"])].into_iter().chain(items(&value["regex"]).into_iter().map(item)).collect()
+        }
         _ => vec![text(value)],
     }
 }

@@ -81,7 +81,8 @@ impl Folder {
         let base = format!("base-{id}-{:016x}{ENDING}", xxh3_64(&json));
 
         let entries = path.read_dir().map_err(|error| Error::io("read", &path, error))?.flatten();
-        let names = entries.filter_map(|entry| entry.file_name().into_string().ok()).filter(|name| name.ends_with(ENDING));
+        let names =
+            entries.filter_map(|entry| entry.file_name().into_string().ok()).filter(|name| name.ends_with(ENDING));
         let mut names: Vec<String> = names.collect();
         names.sort();
         let found: Vec<_> = names.into_par_iter().map(|name| (files::read_head(&path.join(&name)), name)).collect();
@@ -119,7 +120,13 @@ impl Folder {
         self.store_as(earlier, head, data, doubts)
     }
 
-    fn store_as(&self, file: Option<String>, head: ReportHead, data: TestData, doubts: Vec<StoredDoubt>) -> Result<String> {
+    fn store_as(
+        &self,
+        file: Option<String>,
+        head: ReportHead,
+        data: TestData,
+        doubts: Vec<StoredDoubt>,
+    ) -> Result<String> {
         let head = ReportHead { base: self.base.clone(), has_doubts: !doubts.is_empty(), ..head };
         let stem = match head.origin.runner.as_str() {
             command::NAME => file_stem(&head.name),
@@ -155,7 +162,9 @@ impl Folder {
 
     pub fn remove(&self, file: &str) -> Result<()> {
         match fs::remove_file(self.path.join(file)) {
-            Err(error) if error.kind() != io::ErrorKind::NotFound => Err(Error::io("delete", &self.path.join(file), error)),
+            Err(error) if error.kind() != io::ErrorKind::NotFound => {
+                Err(Error::io("delete", &self.path.join(file), error))
+            }
             _ => Ok(()),
         }
     }
@@ -166,7 +175,8 @@ impl Folder {
             let mut packer = GzEncoder::new(Vec::new(), Compression::new(2));
             packer.write_all(json)?;
             // Made as any other file is, since a temporary one would be private to its owner.
-            let mut draft = tempfile::Builder::new().prefix(DRAFT_PREFIX).make_in(&self.path, |path| File::create_new(path))?;
+            let mut draft =
+                tempfile::Builder::new().prefix(DRAFT_PREFIX).make_in(&self.path, |path| File::create_new(path))?;
             draft.write_all(&packer.finish()?).map(|()| draft)
         };
         write().map_err(|error| Error::io("write to", &self.path, error))

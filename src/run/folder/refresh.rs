@@ -15,7 +15,11 @@ use crate::support::error::Result;
 use crate::trust::impact::{Impact, Spillover};
 
 /// `found` has the head and the name of each file. Returns notes.
-pub fn refresh(folder: &mut Folder, found: Vec<(Option<Content>, String)>, current: &Current<'_>) -> Result<Vec<String>> {
+pub fn refresh(
+    folder: &mut Folder,
+    found: Vec<(Option<Content>, String)>,
+    current: &Current<'_>,
+) -> Result<Vec<String>> {
     let (mut by_base, mut unknown) = (std::collections::BTreeMap::<String, Vec<Stored>>::new(), Vec::new());
     for (content, file) in found {
         match content {
@@ -69,7 +73,8 @@ fn is_same_build(base: &Base, state: &State, current: &Current<'_>) -> bool {
     let has_regions = |files: &[(SourcePath, FileCoverage)]| files.iter().any(|(_, data)| !data.regions.is_empty());
     let places: HashSet<&String> = current.state.places.values().collect();
     let is_known = |path: &SourcePath| {
-        current.files.place_of(path).is_some() || state.places.get(path.as_str()).is_some_and(|own| places.contains(own))
+        current.files.place_of(path).is_some()
+            || state.places.get(path.as_str()).is_some_and(|own| places.contains(own))
     };
     let known = base.files.iter().filter(|(path, _)| is_known(path)).count();
     has_regions(&base.files) == has_regions(&current.files.files) && 2 * known > base.files.len()
@@ -136,10 +141,15 @@ impl<'a> Carrier<'a> {
             impact.add(Spillover::BuildFile, "it was behind its sources");
         } else if !now.plan.is_empty() && impact.take_build_change() | (state.plan != now.plan) || state.may_be_behind {
             // The build system has shown what the change means: it linked again what the change altered.
-            let is_rebuilt = |(path, stamp): &(&String, &String)| now.programs.get(*path).is_some_and(|now| now != *stamp);
-            let rebuilt: BTreeSet<String> = state.programs.iter().filter(is_rebuilt).map(|(path, _)| path.clone()).collect();
+            let is_rebuilt =
+                |(path, stamp): &(&String, &String)| now.programs.get(*path).is_some_and(|now| now != *stamp);
+            let rebuilt: BTreeSet<String> =
+                state.programs.iter().filter(is_rebuilt).map(|(path, _)| path.clone()).collect();
             let of_tests: HashSet<&String> = reports.iter().flat_map(|report| &report.head.programs).collect();
-            rebuilt.iter().filter(|path| !of_tests.contains(path)).for_each(|path| impact.add(Spillover::BuildFile, path));
+            rebuilt
+                .iter()
+                .filter(|path| !of_tests.contains(path))
+                .for_each(|path| impact.add(Spillover::BuildFile, path));
             return Ok(Self::with(old, current, is_same_base, impact, rebuilt, successors));
         }
         Ok(Self::with(old, current, is_same_base, impact, BTreeSet::new(), successors))

@@ -26,7 +26,8 @@ pub fn convert(folder: &Folder, names: &[String], current: &Current<'_>) -> Resu
     let start_of_bases = format!("base-{id}-");
     let read = |name: &str| files::parse::<Export>(&load::whole_text(&folder.path.join(name)).ok()?).ok();
     let bases = names.iter().filter(|name| name.starts_with(&start_of_bases));
-    let bases: Vec<(&String, bool)> = bases.filter_map(|name| Some((name, has_same_sources(read(name)?, current)))).collect();
+    let bases: Vec<(&String, bool)> =
+        bases.filter_map(|name| Some((name, has_same_sources(read(name)?, current)))).collect();
     let names_a_base = |name: &&String| {
         let (mut head, file) = (Vec::new(), std::fs::File::open(folder.path.join(name)));
         let _ = file.and_then(|file| GzDecoder::new(file).take(HEAD_BYTES).read_to_end(&mut head));
@@ -41,9 +42,11 @@ pub fn convert(folder: &Folder, names: &[String], current: &Current<'_>) -> Resu
         for (path, mut data) in export.files.into_iter().filter_map(stored::records) {
             recorder.measurement(&Origin::default(), path, &mut data, None);
         }
-        let data = Some(recorder.finish()).filter(|data| is_current && data.rest.iter().all(|(_, rest)| rest.is_empty()));
+        let data =
+            Some(recorder.finish()).filter(|data| is_current && data.rest.iter().all(|(_, rest)| rest.is_empty()));
         let origin = TestOrigin { runner: runner.into(), test: name.clone(), case: None };
-        let head = ReportHead { name, origin, measured: data.is_some(), stale: data.is_none(), ..ReportHead::default() };
+        let head =
+            ReportHead { name, origin, measured: data.is_some(), stale: data.is_none(), ..ReportHead::default() };
         let file = folder.store_as(Some(file.clone()), head.clone(), data.unwrap_or_default(), export.doubts)?;
         converted.push(Stored { file, head });
     }

@@ -15,13 +15,17 @@ const FLAGS_FILE: &str = "covsite-flags.cmake";
 /// CMake includes this after `project()`. Only CMake knows the compiler that a preset or a toolchain file chose, and
 /// these options come after the project's own `CMAKE_CXX_FLAGS`, whatever it sets those to.
 fn flags_script() -> String {
-    let mut script = String::from("# Written by `covsite measure`.\nif(NOT COVSITE_HAS_FLAGS)\n  set(COVSITE_HAS_FLAGS ON)\n");
+    let mut script =
+        String::from("# Written by `covsite measure`.\nif(NOT COVSITE_HAS_FLAGS)\n  set(COVSITE_HAS_FLAGS ON)\n");
     for language in ["C", "CXX"] {
         for Flags { compiler, since, compile, link } in &FLAGS {
             let is_it = format!(
                 "$<{language}_COMPILER_ID:{compiler}>,$<VERSION_GREATER_EQUAL:$<{language}_COMPILER_VERSION>,{since}>"
             );
-            let _ = writeln!(script, "  add_compile_options(\"$<$<AND:$<COMPILE_LANGUAGE:{language}>,{is_it}>:SHELL:{compile}>\")");
+            let _ = writeln!(
+                script,
+                "  add_compile_options(\"$<$<AND:$<COMPILE_LANGUAGE:{language}>,{is_it}>:SHELL:{compile}>\")"
+            );
             if !link.is_empty() {
                 let _ = writeln!(script, "  add_link_options(\"$<$<AND:{is_it}>:{link}>\")");
             }

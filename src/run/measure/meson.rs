@@ -16,7 +16,8 @@ pub fn configure(project: &Project<'_>) -> Result<()> {
     tools.run("configure", setup)?;
 
     let info = |name: &str| -> Value {
-        serde_json::from_slice(&std::fs::read(build.join("meson-info").join(name)).unwrap_or_default()).unwrap_or_default()
+        serde_json::from_slice(&std::fs::read(build.join("meson-info").join(name)).unwrap_or_default())
+            .unwrap_or_default()
     };
     let (compilers, settings) = (info("intro-compilers.json"), info("intro-buildoptions.json"));
     let mut command = Command::new("meson");
@@ -24,7 +25,9 @@ pub fn configure(project: &Project<'_>) -> Result<()> {
     for (language, compiler) in ["c", "cpp"].map(|language| (language, &compilers["host"][language])) {
         let name = match compiler["id"].as_str() {
             Some("gcc") => "GNU",
-            Some("clang") if compiler["full_version"].as_str().is_some_and(|text| text.starts_with("Apple")) => "AppleClang",
+            Some("clang") if compiler["full_version"].as_str().is_some_and(|text| text.starts_with("Apple")) => {
+                "AppleClang"
+            }
             Some("clang") => "Clang",
             _ => continue,
         };
@@ -46,7 +49,11 @@ pub fn build(project: &Project<'_>) -> Result<RunOptions> {
     let Project { options, build, tools, .. } = project;
     for targets in [&[][..]].into_iter().chain((!options.targets.is_empty()).then_some(&options.targets[..])) {
         let mut command = Command::new("meson");
-        command.args(["compile", "-C"]).arg(build).args(options.threads.map(|jobs| format!("--jobs={jobs}"))).args(targets);
+        command
+            .args(["compile", "-C"])
+            .arg(build)
+            .args(options.threads.map(|jobs| format!("--jobs={jobs}")))
+            .args(targets);
         tools.run("build", command)?;
     }
     Ok(RunOptions::meson(build))

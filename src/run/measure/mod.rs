@@ -86,7 +86,8 @@ pub fn build_for_coverage(options: &BuildOptions) -> Result<RunOptions> {
     let lasting = format!("{:?}\n", (env!("CARGO_PKG_VERSION"), is_cmake, &source, project.build));
     let chosen = format!("{:?}\n", (&options.preset, &options.arguments, &compilers));
     let before = std::fs::read_to_string(project.build.join(STAMP)).unwrap_or_default();
-    let has_choices = options.preset.is_some() || !options.arguments.is_empty() || compilers.iter().any(Option::is_some);
+    let has_choices =
+        options.preset.is_some() || !options.arguments.is_empty() || compilers.iter().any(Option::is_some);
     if !before.strip_prefix(&lasting).is_some_and(|earlier| !has_choices || earlier == chosen) {
         // A cache would keep the options and the compiler of the last time.
         project.clear().map_err(|error| Error::io("clear", project.build, error))?;
@@ -177,7 +178,9 @@ impl Tools<'_> {
             None => {
                 if !has_error && (line.contains("error:") || line.starts_with("FAILED:")) {
                     has_error = true;
-                    lines.drain(..if line.starts_with("FAILED:") { lines.len() } else { lines.len().saturating_sub(20) });
+                    lines.drain(
+                        ..if line.starts_with("FAILED:") { lines.len() } else { lines.len().saturating_sub(20) },
+                    );
                 }
                 lines.push_back(line.to_owned());
                 if lines.len() > MOST_LINES {

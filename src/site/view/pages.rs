@@ -8,6 +8,7 @@ use super::frame::{Card, Frame, Link};
 use super::listing::{Listing, TestSet};
 use super::review::Hunks;
 use super::table::{State, Table};
+use super::ways::{PatchWays, WayRanking};
 use crate::change::Basis;
 use crate::site::escape::Text;
 use crate::site::markdown::Notes;
@@ -16,6 +17,9 @@ use crate::site::markdown::Notes;
 #[template(path = "pages/overview.html")]
 pub struct Overview<'a> {
     pub frame: Frame<'a>,
+    /// How many unused functions count, and links to each kind of code that does not.
+    pub unused: Option<String>,
+    pub uncounted: Vec<Link<'a>>,
     /// The components, or else the files.
     pub parts: Option<Table>,
     pub trend: Option<Trend>,
@@ -51,6 +55,8 @@ pub struct Next<'a> {
     /// To the rankings of the other kind of code.
     pub other: Option<Link<'a>>,
     pub is_product: bool,
+    pub ways: Option<WayRanking<'a>>,
+    pub dead: Option<WayRanking<'a>>,
     pub rankings: Rankings,
     pub files: Option<Table>,
 }
@@ -139,6 +145,9 @@ pub struct Patch<'a> {
     /// Their branches that were never taken.
     pub untaken: Number,
     pub missed_lines: Option<Table>,
+    pub uncompiled_lines: Option<Table>,
+    pub excluded_lines: Option<Table>,
+    pub ways: PatchWays<'a>,
     pub code: Hunks<'a>,
     pub untaken_lines: Option<Table>,
     pub tests: Option<Table>,
@@ -170,6 +179,15 @@ pub struct Owners<'a> {
     pub ages: Option<Table>,
     /// The day that ages are counted from.
     pub as_of: String,
+}
+
+#[derive(Template)]
+#[template(path = "pages/uncounted.html")]
+pub struct Uncounted<'a> {
+    pub frame: Frame<'a>,
+    pub exclusions: Option<Table>,
+    pub not_built: Option<Table>,
+    pub other_code: Option<Table>,
 }
 
 #[derive(Template)]
