@@ -94,6 +94,11 @@ impl Coverage {
         log.removals_note().into_iter().chain(log.notes.iter().cloned()).collect()
     }
 
+    /// The tests that failed, were skipped or have no coverage, in words.
+    pub fn test_troubles(&self) -> Vec<String> {
+        self.analysis.project.tests.trouble_sentences().collect()
+    }
+
     /// The time of each stage so far. The names are for people, and may change.
     pub fn timings(&self) -> Vec<(&'static str, Duration)> {
         self.analysis.stages.timings()

@@ -36,6 +36,7 @@ function start() {
   addTools();
   startSymbols();
   startTree();
+  startCompare();
   addEventListener("hashchange", followHash);
   followHash();
   if (isPacked) keepScrollPosition();

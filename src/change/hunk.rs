@@ -21,14 +21,6 @@ pub enum RowKind {
 }
 
 impl RowKind {
-    /// Its line in the old file.
-    pub fn old_line(self) -> Option<u32> {
-        match self {
-            Self::Removed { old } | Self::Context { old, .. } => Some(old),
-            Self::Added { .. } => None,
-        }
-    }
-
     /// Its line in the new file.
     pub fn new_line(self) -> Option<u32> {
         match self {

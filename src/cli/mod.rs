@@ -186,6 +186,10 @@ fn perform(task: &Task, coverage: &Coverage, terminal: &Terminal) -> Fallible<Ta
         return Ok(TaskResult { notes: site.notes, warnings: site.warnings, index: Some(site.index) });
     }
     terminal.end_progress();
+    if let Task::Summary(SummaryFormat::Lines) = task {
+        // An editor takes each line of the output for a place in a source.
+        coverage.test_troubles().iter().for_each(|sentence| terminal.say(WARNING, "tests:", sentence));
+    }
     let exported = match task {
         Task::Export(format, Some(path)) => coverage.export_to_file(*format, path)?,
         Task::Export(format, None) => print(|out| coverage.write_export(*format, out))?,

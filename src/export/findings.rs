@@ -144,6 +144,7 @@ pub fn github(analysis: &Analysis, out: &mut Out<'_>) -> io::Result<()> {
             totals += &format!(" No report measures {}.", some_of(&patch.unmeasured));
         }
     }
+    totals.extend(analysis.project.tests.trouble_sentences().map(|sentence| format!(" {sentence}.")));
     if let Some(objection) = analysis.objection() {
         totals += &format!(" {objection}.");
     }

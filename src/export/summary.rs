@@ -160,7 +160,7 @@ pub fn text(analysis: &Analysis, out: &mut Out<'_>) -> io::Result<()> {
         }
     }
     writeln!(out)?;
-    let of_tests = project.tests.trouble_sentences().map(|(_, sentence)| sentence);
+    let of_tests = project.tests.trouble_sentences();
     for sentence in beside_totals(project).into_iter().chain(of_tests).chain(analysis.objection()) {
         writeln!(out, "{}", printable(&sentence))?;
     }

@@ -97,4 +97,8 @@ impl Project {
     pub fn has_tests(&self) -> bool {
         self.tests.names.len() > 1
     }
+
+    pub fn has_tests_to_list(&self) -> bool {
+        self.has_tests() || self.tests.results.iter().any(|test| test.trouble().is_some())
+    }
 }

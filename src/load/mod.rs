@@ -183,9 +183,18 @@ pub fn raw_files(folder: &Path, log: &mut Log) -> Result<Vec<RawFile>> {
     Ok(raw.into_iter().flatten().collect())
 }
 
-/// Fails if there was no report at all.
+/// Fails if there was no report at all, or if some were counted that hold only what ran.
 fn require_data(files: usize, log: &Log) -> Result<()> {
-    if log.reports.iter().any(|report| report.sections > 0)
+    let bases: foldhash::HashSet<&String> = log.reports.iter().flat_map(|report| &report.bases).collect();
+    if let Some(fault) = log.errors.iter().find(|fault| bases.iter().any(|base| fault.report.ends_with(*base))) {
+        return Err(Error::new(format!(
+            "{fault}\nwithout this base, the reports beside it hold only what ran; measure again"
+        )));
+    }
+    // The tests of a damaged base are still listed, on a site whose badge says that it has no figure.
+    let has_lost_tests = !log.tests.is_empty() && !log.errors.is_empty();
+    if has_lost_tests
+        || log.reports.iter().any(|report| report.sections > 0)
         || !log.reports.is_empty() && log.errors.is_empty() && log.warnings.is_empty()
     {
         return Ok(());

@@ -44,7 +44,7 @@ pub use records::{
     Symbol, TestVector, numbered,
 };
 pub use sum::Sum;
-pub use test_list::{ReportTests, TestOutcome, TestResult, TestTrouble, Tests};
+pub use test_list::{ReportTests, TestOutcome, TestResult, Tests};
 pub use test_set::{TestId, TestSet};
 pub use totals::{Metric, Totals};
 pub use uncovered::UncoveredText;

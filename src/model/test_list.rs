@@ -77,7 +77,7 @@ impl TestTrouble {
             Self::Failed => "failed",
             Self::NotRun => "did not run",
             Self::Stale => "ran before a change",
-            Self::Unmeasured => "left no counters",
+            Self::Unmeasured => "left no coverage",
             Self::Skipped => "skipped",
         }
     }
@@ -124,10 +124,8 @@ impl Tests {
     }
 
     /// A sentence for each trouble, the worst first.
-    pub fn trouble_sentences(&self) -> impl Iterator<Item = (TestTrouble, String)> {
-        let sentence =
-            |trouble: TestTrouble, names: &[&str]| format!("{}: {}", trouble.of(names.len()), some_of(names));
-        self.troubles().into_iter().map(move |(trouble, names)| (trouble, sentence(trouble, &names)))
+    pub fn trouble_sentences(&self) -> impl Iterator<Item = String> {
+        self.troubles().into_iter().map(|(trouble, names)| format!("{}: {}", trouble.of(names.len()), some_of(&names)))
     }
 
     /// The names of the tests with each trouble, the worst first.

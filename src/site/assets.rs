@@ -6,6 +6,7 @@ use super::context::{Site, unrendered};
 use super::view::figure::{BAR_STEPS, Level};
 use super::view::pages::{Badge, Bars};
 use crate::export;
+use crate::model::Metric;
 use crate::support::error::Result;
 use crate::trust::Reliance;
 
@@ -45,6 +46,7 @@ const SCRIPT: &str = joined!(
     "js/source.js",
     "js/gaps.js",
     "js/tests.js",
+    "js/compare.js",
     "js/keys.js",
     "js/main.js"
 );
@@ -74,13 +76,13 @@ pub fn write(site: &Site<'_>) -> Result<()> {
         site.output.publish_history(&history.path, history.to_json().into())?;
     }
     let is_trusted = site.analysis.doubts.touching(&Reliance::default()).next().is_none();
-    for (metric, figure) in
-        site.project.totals.measured().filter_map(|(metric, ratio)| Some((metric, site.figure(ratio, false)?)))
-    {
-        let (rate, level) = if is_trusted {
-            (figure.rate.to_string(), Some(figure.bar.level))
-        } else {
-            ("cannot be judged".into(), None)
+    let figures = site.project.totals.measured().map(|(metric, ratio)| (metric, site.figure(ratio, false)));
+    // A README still links to the badge when all the data is lost.
+    let lost = (!is_trusted && site.project.totals.lines.total == 0).then_some((Metric::Lines, None));
+    for (metric, figure) in figures.chain(lost) {
+        let (rate, level) = match figure.filter(|_| is_trusted) {
+            Some(figure) => (figure.rate.to_string(), Some(figure.bar.level)),
+            None => ("cannot be judged".into(), None),
         };
         let (label, width) = (metric.title().to_lowercase(), |text: &str| 7 * text.len() + 12);
         let badge = Badge { label_width: width(&label), rate_width: width(&rate) + 4, label, rate, level };

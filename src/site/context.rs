@@ -47,7 +47,7 @@ impl<'a> Site<'a> {
             (url::FILES, "Files", true),
             (url::CLASSES, "Classes", project.totals.functions.total > 0),
             (url::NEXT, "Test next", true),
-            (url::TESTS, "Tests", project.has_tests()),
+            (url::TESTS, "Tests", project.has_tests_to_list()),
             (url::CHANGES, "Changes", analysis.patch.is_some() || analysis.comparison.is_some()),
             (url::OWNERS, "Owners", analysis.blame.is_some()),
             (url::UNCOUNTED, "Not counted", project.has_uncounted_code()),

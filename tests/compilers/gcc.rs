@@ -38,10 +38,21 @@ fn a_tests_report_has_only_what_ran_and_never_counts_without_its_base() {
     scratch.exits(1, &["summary", "alone"]).says("is not beside it");
 
     scratch.sh("sed -i '1i int n;' a.c && gcc --coverage a.c -o build/a");
-    scratch.ok(&["run", "build", "--name", "later", "--", "build/a"]).says("the code has changed since a.json.gz");
+    scratch.ok(&["run", "build", "--name", "later", "--", "build/a"]).says("the code has changed since a ran");
     assert_eq!(
         (scratch.lines(&["reports"]), warning_codes(&scratch.summary(&["reports"]))),
         ("4/8".into(), vec!["stale-counters"])
+    );
+}
+
+#[test]
+fn two_programs_of_one_file_name_are_two_tests() {
+    let scratch = built();
+    scratch
+        .sh("mkdir build/x && cp build/a build/x && covsite run build -- build/a && covsite run build -- build/x/a x");
+    assert_eq!(
+        (scratch.outcomes(), scratch.lines(&["reports"])),
+        ("a passed 1, build/x/a passed 1".into(), "5/8".into())
     );
 }
 
@@ -64,7 +75,7 @@ fn ctest_tests_keep_their_properties_and_their_order() {
         |add_test(NAME off COMMAND a)|set_tests_properties(off PROPERTIES DISABLED TRUE)|add_test(NAME lint COMMAND true)";
     scratch.put("a.c", PROGRAM).put("CMakeLists.txt", lines(&format!("{project}|add_test(NAME bad COMMAND a x y)")));
     scratch.sh("cmake -B build -DCMAKE_C_FLAGS=--coverage && cmake --build build");
-    scratch.exits(1, &["run", "build", "--ctest"]).says("the test bad failed").says("no report for lint");
+    scratch.exits(1, &["run", "build", "--ctest"]).says("the test bad failed").says("1 test left no counters: lint");
     assert_eq!(
         (scratch.lines(&["reports"]), &scratch.export(&["reports"])["tests"]),
         ("6/6".into(), &json!(["bad", "early", "late"]))

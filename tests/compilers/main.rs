@@ -1,11 +1,16 @@
-//! Tests on real builds. They need g++, clang, LLVM's tools, CMake, curl and git on `PATH`.
+//! Tests on real builds. They need g++, clang, LLVM's tools, CMake, Meson, Automake, curl and git on `PATH`, and
+//! googletest, Catch2 and doctest.
 
+mod cases;
 mod clang;
 mod clang_programs;
 mod edit_loop;
 mod gcc;
 mod git;
+mod lasting;
+mod measure;
 mod recipes;
+mod runners;
 #[allow(dead_code, reason = "the other test program uses the rest")]
 #[path = "../covsite/support.rs"]
 mod support;

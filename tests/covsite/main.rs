@@ -21,6 +21,7 @@ mod output;
 mod pages;
 mod product;
 mod review;
+mod run_folders;
 mod settings;
 mod shared_lines;
 mod site;

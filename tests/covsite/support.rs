@@ -115,6 +115,17 @@ impl Scratch {
         self.ok(&[&["export", "--format", "json"], arguments].concat()).json()
     }
 
+    /// Of each test in `reports`: its name, its outcome, and 1 if its coverage counts.
+    #[track_caller]
+    pub fn outcomes(&self) -> String {
+        let told = |test: &Value| {
+            let outcome = test["outcome"].as_str().unwrap_or("unknown");
+            format!("{} {outcome} {}", text(&test["name"]), u8::from(test["measured"] == true))
+        };
+        let summary = self.run(&["summary", "reports", "--format", "json"]).json();
+        list(&summary["tests"]).iter().map(told).collect::<Vec<_>>().join(", ")
+    }
+
     /// Builds into `site`.
     #[track_caller]
     pub fn build(&self, arguments: &[&str]) -> Run {

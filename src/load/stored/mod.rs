@@ -60,7 +60,13 @@ pub fn read(inputs: &[&Input], roots: &Roots, age: Age, sink: &dyn Sink, stages:
     for group in groups.into_values() {
         match Base::read(group.input.file()) {
             Ok(base) => outcomes.extend(group.read(&base, roots, age, sink, stages)),
-            Err(fault) => outcomes.push(ReadResult::error(Code::Unreadable, &group.input.label, fault)),
+            Err(fault) => {
+                let tests = counted(group.reports.len(), "test");
+                let message = format!("{fault}; without this base, nothing of its build or of its {tests} is counted");
+                outcomes.push(ReadResult::error(Code::Unreadable, &group.input.label, message));
+                let lost = group.reports.iter().map(|(_, head)| TestResult { measured: false, ..result(head) });
+                outcomes.extend(lost.map(ReadResult::Test));
+            }
         }
     }
     outcomes
@@ -88,7 +94,8 @@ impl Group<'_> {
                 |error| format!("only the measured sources are checked for changes since the tests ran: {error}");
             impact.map_err(|error| outcomes.push(ReadResult::Note(note(error)))).ok()
         });
-        let judge = Judge { base, impact: impact.unwrap_or_default(), sink };
+        let base_name = file.file_name().unwrap_or_default().to_string_lossy().into();
+        let judge = Judge { base, base_name, impact: impact.unwrap_or_default(), sink };
         outcomes.extend(judge.read_base(&self.input));
         let by_report = stages.map("tests", &self.reports, |(input, head)| judge.read_report(input, head));
         let (mut results, read): (Vec<TestResult>, Vec<_>) = by_report.into_iter().unzip();
@@ -141,6 +148,7 @@ fn pending_results(pending: &[&String], results: &mut [TestResult]) -> Vec<ReadR
 
 struct Judge<'a> {
     base: &'a Base,
+    base_name: String,
     impact: Impact,
     sink: &'a dyn Sink,
 }
@@ -150,6 +158,7 @@ impl<'a> Judge<'a> {
         let mut reading = Reading::new(self.sink, Origin { date: FileDate::of(input.file()), ..input.origin() });
         reading.format = Some(Format::Native);
         reading.findings.commits.push(None);
+        reading.findings.bases.push(self.base_name.clone());
         reading
     }
 

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use super::{FLAGS, Flags, Project};
+use super::{FLAGS, Project};
 use crate::run::options::RunOptions;
 use crate::support::error::Result;
 
@@ -19,30 +19,41 @@ pub fn configure(project: &Project<'_>) -> Result<()> {
         serde_json::from_slice(&std::fs::read(build.join("meson-info").join(name)).unwrap_or_default())
             .unwrap_or_default()
     };
-    let (compilers, settings) = (info("intro-compilers.json"), info("intro-buildoptions.json"));
+    let (targets, settings) = (info("intro-targets.json"), info("intro-buildoptions.json"));
     let mut command = Command::new("meson");
     command.arg("configure").arg(build);
-    for (language, compiler) in ["c", "cpp"].map(|language| (language, &compilers["host"][language])) {
-        let name = match compiler["id"].as_str() {
-            Some("gcc") => "GNU",
-            Some("clang") if compiler["full_version"].as_str().is_some_and(|text| text.starts_with("Apple")) => {
-                "AppleClang"
-            }
-            Some("clang") => "Clang",
-            _ => continue,
-        };
-        let version = compiler["version"].as_str().and_then(|version| version.split('.').next()?.parse().ok());
-        let flags = FLAGS.iter().filter(|flags| flags.compiler == name && flags.since <= version.unwrap_or(0));
-        let kinds: [(_, fn(&Flags) -> &str); 2] = [("args", |flags| flags.compile), ("link_args", |flags| flags.link)];
-        for (kind, words) in kinds {
+    for (language, dialect) in [("c", "c"), ("cpp", "c++")] {
+        let mut sources = items(&targets).flat_map(|target| items(&target["target_sources"]));
+        let compiler = sources.find(|sources| sources["language"] == language).map(|sources| &sources["compiler"]);
+        let Some((name, version)) = compiler.and_then(|words| identify(words, dialect)) else { continue };
+        let flags = FLAGS.iter().filter(|flags| flags.compiler == name && flags.since <= version);
+        let (compile, link): (Vec<_>, Vec<_>) = flags.map(|flags| (flags.compile, flags.link)).unzip();
+        for (kind, added) in [("args", compile), ("link_args", link)] {
             let option = format!("{language}_{kind}");
-            let setting = settings.as_array().into_iter().flatten().find(|setting| setting["name"] == option);
-            let own = setting.and_then(|setting| setting["value"].as_array()).cloned().unwrap_or_default();
-            let added = flags.clone().flat_map(|flags| words(flags).split_whitespace()).map(Value::from);
-            command.arg(format!("-D{option}={}", own.into_iter().chain(added).collect::<Value>()));
+            let own = items(&settings).filter(|setting| setting["name"] == option);
+            let own = own.flat_map(|setting| items(&setting["value"])).cloned();
+            let added = added.into_iter().flat_map(str::split_whitespace).map(Value::from);
+            command.arg(format!("-D{option}={}", own.chain(added).collect::<Value>()));
         }
     }
     tools.run("configure", command)
+}
+
+fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}
+
+/// The compiler's name, as CMake has it, and its major version. Not every Meson records them, so its macros tell.
+fn identify(words: &Value, dialect: &str) -> Option<(&'static str, u32)> {
+    let mut words = items(words).filter_map(Value::as_str);
+    let said = Command::new(words.next()?).args(words).args(["-dM", "-E", "-x", dialect, "-"]).output().ok()?;
+    let macros = String::from_utf8_lossy(&said.stdout);
+    let number = |name: &str| macros.split_once(&format!("#define {name} "))?.1.lines().next()?.parse().ok();
+    match (number("__clang_major__"), number("__apple_build_version__")) {
+        (Some(version), Some(_)) => Some(("AppleClang", version)),
+        (Some(version), None) => Some(("Clang", version)),
+        (None, _) => Some(("GNU", number("__GNUC__")?)),
+    }
 }
 
 pub fn build(project: &Project<'_>) -> Result<RunOptions> {

@@ -3,17 +3,17 @@
 use rayon::prelude::*;
 
 use crate::index::reach::{self, Reach};
-use crate::model::{Metric, Ratio, Totals};
+use crate::model::{Metric, Ratio, TestId, TestResult, Totals};
 use crate::site::context::{Page, Site};
 use crate::site::parts::frame::{cards, frame, top_frame};
-use crate::site::parts::lines;
 use crate::site::parts::long_table::paged;
 use crate::site::parts::table::{Column, Entry, Plan, names};
+use crate::site::parts::{comparison, lines};
 use crate::site::url::{self, Anchor};
 use crate::site::view::figure::Number;
 use crate::site::view::frame::{Frame, Link};
 use crate::site::view::pages;
-use crate::site::view::table::{Cell, Group, Kind, Name};
+use crate::site::view::table::{Cell, Group, Kind, Name, Table};
 use crate::support::error::Result;
 use crate::support::text::counted;
 
@@ -30,8 +30,12 @@ fn shares(reach: &Reach, whole: &Totals) -> Totals {
 }
 
 pub fn write(site: &Site<'_>) -> Result<()> {
-    if !site.project.has_tests() {
+    if !site.project.has_tests_to_list() {
         return Ok(());
+    }
+    if !site.project.has_tests() {
+        let (frame, troubled) = start(site.page(url::TESTS))?;
+        return site.page(url::TESTS).write(&pages::Tests { frame, troubled, scripts: None, all: None });
     }
     // Pages name no tests, so their files are no part of the whole.
     let whole: Totals =
@@ -41,9 +45,37 @@ pub fn write(site: &Site<'_>) -> Result<()> {
     (0..reach.len()).into_par_iter().try_for_each(|at| one(site, at, &reach[at], &whole))
 }
 
+/// The frame of the list, and the tests that need a look, the worst first.
+fn start(page: Page<'_>) -> Result<(Frame<'_>, Option<Table>)> {
+    let (tests, urls) = (&page.site.project.tests, &page.site.urls.tests);
+    let mut facts = vec![counted(tests.results.len(), "test")];
+    facts.extend(tests.troubles().iter().map(|(trouble, names)| format!("{} {}", names.len(), trouble.words())));
+    let frame = Frame { facts, ..top_frame(page, url::TESTS, "Tests") };
+    let mut troubled: Vec<&TestResult> = tests.results.iter().filter(|test| test.trouble().is_some()).collect();
+    troubled.sort_by_key(|test| test.trouble());
+    let columns = vec![
+        Column::new("outcome", "Outcome", Kind::Word, |test: &&TestResult| Cell::Text(trouble_of(Some(test)).into())),
+        Column::new("coverage", "Its coverage", Kind::Word, |test: &&TestResult| {
+            Cell::Text(if test.measured { "counts" } else { "none" }.into())
+        }),
+    ];
+    let name = |test: &&TestResult| {
+        let url = tests.id_of(&test.name).and_then(|at| urls.get(at as usize));
+        Name::new(test.name.clone(), url.map(|url| page.href(url.as_str(), Anchor::Top)))
+    };
+    let plan = Plan::new(names("test", "Test"), name, columns, troubled);
+    let troubled = paged(page, &frame, ("troubled", "Failed, skipped or not measured"), &plan)?;
+    Ok((frame, troubled))
+}
+
+fn trouble_of(test: Option<&TestResult>) -> &'static str {
+    test.and_then(TestResult::trouble).map_or("", |trouble| trouble.words())
+}
+
 fn list(site: &Site<'_>, reach: &[Reach], whole: &Totals) -> Result<()> {
     let (tests, page) = (&site.project.tests.names, site.page(url::TESTS));
-    let frame = Frame { facts: vec![counted(tests.len(), "test")], ..top_frame(page, url::TESTS, "Tests") };
+    let (frame, troubled) = start(page)?;
+    let result = |at: usize| site.project.tests.result_of(at as TestId);
     let rate = |metric: Metric| {
         let cell =
             move |&at: &usize| site.figure(shares(&reach[at], whole).get(metric), false).map_or(Cell::Dash, Cell::Rate);
@@ -56,6 +88,7 @@ fn list(site: &Site<'_>, reach: &[Reach], whole: &Totals) -> Result<()> {
         Column::count("only-branches", "Branches only here", |&at: &usize| {
             (whole.branches.total > 0).then(|| only_branches(&reach[at]))
         }),
+        Column::count("time", "Time, ms", |&at: &usize| Some((result(at)?.seconds? * 1000.0).round() as u64)),
         Column::new("number", "Number", Kind::Ordinal, |&at| Cell::Number(Number(at as u64 + 1))),
         Column::new("covered-by", "Covered by", Kind::Word, |&at: &usize| {
             let others = &reach[at].covered_by;
@@ -70,6 +103,7 @@ fn list(site: &Site<'_>, reach: &[Reach], whole: &Totals) -> Result<()> {
         }),
     ];
     let name = |&at: &usize| Name {
+        tag: trouble_of(result(at)),
         note: identical_note(site, at, &reach[at]).unwrap_or_default().into(),
         ..Name::new(tests[at].as_str(), Some(link(page, at).href))
     };
@@ -80,8 +114,14 @@ fn list(site: &Site<'_>, reach: &[Reach], whole: &Totals) -> Result<()> {
         (!members.is_empty()).then_some(heading).into_iter().chain(members.into_iter().map(Entry::Item))
     };
     let entries = [(true, "The minimal set"), (false, "The others")].into_iter().flat_map(group).collect();
-    let all = paged(page, &frame, ("all", ""), &Plan::grouped(names("test", "Test"), name, columns, entries))?;
-    page.write(&pages::Tests { frame, all })
+    let all = paged(
+        page,
+        &frame,
+        ("all", "What each test reaches"),
+        &Plan::grouped(names("test", "Test"), name, columns, entries),
+    )?;
+    let scripts = Some((site.test_script.as_str(), comparison::write(site)?));
+    page.write(&pages::Tests { frame, troubled, scripts, all })
 }
 
 fn link(page: Page<'_>, test: usize) -> Link<'_> {
@@ -102,7 +142,7 @@ fn identical_note(site: &Site<'_>, at: usize, reach: &Reach) -> Option<String> {
 }
 
 fn one(site: &Site<'_>, at: usize, reach: &Reach, whole: &Totals) -> Result<()> {
-    let page = site.page(site.urls.tests[at].as_str());
+    let (page, result) = (site.page(site.urls.tests[at].as_str()), site.project.tests.result_of(at as TestId));
     let frame = Frame {
         crumbs: vec![page.link(url::TESTS, "Tests")],
         facts: reach
@@ -110,6 +150,8 @@ fn one(site: &Site<'_>, at: usize, reach: &Reach, whole: &Totals) -> Result<()> 
             .then(|| "In the minimal set".into())
             .into_iter()
             .chain(identical_note(site, at, reach))
+            .chain(result.and_then(TestResult::trouble).map(|trouble| format!("Outcome: {}", trouble.words())))
+            .chain(result.and_then(|result| result.seconds).map(|seconds| format!("{seconds:.2} s")))
             .collect(),
         cards: cards(page, &shares(reach, whole), None, false),
         ..frame(page, url::TESTS, "test", site.project.tests.names[at].as_str())

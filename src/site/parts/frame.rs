@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use crate::gates::{Gate, Verdict};
 use crate::index::ROOT;
-use crate::model::{Metric, Ratio, SourcePath, Totals};
+use crate::model::{Metric, Ratio, SourcePath, TestOutcome, Totals};
 use crate::site::context::Page;
 use crate::site::escape::Text;
 use crate::site::url;
@@ -85,6 +85,12 @@ pub fn top_frame<'a>(page: Page<'a>, within: &str, heading: &'a str) -> Frame<'a
             text,
             link: Some(Link::new(page.href(url::CHANGES, url::Anchor::Named("unmeasured")), "See all")),
         });
+    }
+    let troubles: Vec<String> = page.site.project.tests.trouble_sentences().collect();
+    let has_failure = page.site.project.tests.results.iter().any(|test| test.outcome >= Some(TestOutcome::NotRun));
+    if has_failure && [url::OVERVIEW, url::CHANGES].contains(&page.url) {
+        let link = Some(page.link(url::TESTS, "See the tests"));
+        frame.alerts.push(Alert { text: format!("{}.", troubles.join("; ")), link });
     }
     frame
 }

@@ -1,5 +1,6 @@
 //! Builds the view records that several pages share.
 
+pub mod comparison;
 pub mod frame;
 pub mod functions;
 pub mod hunks;

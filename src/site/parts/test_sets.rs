@@ -46,17 +46,22 @@ impl<'a> TestSets<'a> {
             spent > NAMED_BYTES && *size > 3
         });
         let view = |set: &&'a TestSet| {
-            let numbers: Vec<u32> = set.iter().map(|test| test + 1).collect();
-            let ranges = runs(&numbers).map(|run| match (run.start(), run.end()) {
-                (first, last) if first == last => first.to_string(),
-                (first, last) => format!("{first}-{last}"),
-            });
-            let is_named = too_many.is_none_or(|too_many| numbers.len() < too_many);
+            let is_named = too_many.is_none_or(|too_many| set.len() < too_many);
             listing::TestSet {
-                numbers: ranges.collect::<Vec<_>>().join(","),
+                numbers: numbers(set),
                 names: names_of(set).take_while(|_| is_named).map(Into::into).collect(),
             }
         };
         self.sets.iter().map(view).collect()
     }
+}
+
+/// The numbers of its tests, from 1, as `3,5-9`.
+pub fn numbers(set: &TestSet) -> String {
+    let numbers: Vec<u32> = set.iter().map(|test| test + 1).collect();
+    let ranges = runs(&numbers).map(|run| match (run.start(), run.end()) {
+        (first, last) if first == last => first.to_string(),
+        (first, last) => format!("{first}-{last}"),
+    });
+    ranges.collect::<Vec<_>>().join(",")
 }

@@ -117,6 +117,10 @@ pub enum SourceText {
 #[template(path = "pages/tests.html")]
 pub struct Tests<'a> {
     pub frame: Frame<'a>,
+    /// Those that failed, were skipped or have no coverage.
+    pub troubled: Option<Table>,
+    /// For comparing two: the data scripts with the tests, and with what they run.
+    pub scripts: Option<(&'a str, String)>,
     pub all: Option<Table>,
 }
 
