@@ -47,7 +47,7 @@ pub use model::{Diagnostic, Percent, Ratio, TestOutcome, Totals};
 pub use run::{BuildOptions, Run, RunOptions, TestRun, build_for_coverage, run};
 pub use settings::options::{Gates, Options, Toolchain};
 pub use site::BuiltSite;
-pub use support::error::Error;
+pub use support::error::{Error, ErrorKind};
 pub use support::stages::{Observer, Progress};
 pub use terminal::{Grouping, Screen};
 pub use trust::Doubt;

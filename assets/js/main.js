@@ -37,6 +37,7 @@ function start() {
   startSymbols();
   startTree();
   startCompare();
+  startMap();
   addEventListener("hashchange", followHash);
   followHash();
   if (isPacked) keepScrollPosition();

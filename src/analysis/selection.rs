@@ -28,7 +28,7 @@ pub struct Selection {
 pub fn select(project: &Project, log: &Log, doubts: &Doubts, settings: &Settings, minimal: bool) -> Result<Selection> {
     let tests = &project.tests;
     if tests.results.is_empty() {
-        return Err(Error::new("the reports name no tests; make one for each with `covsite run`, and drop --no-tests"));
+        return Err(Error::input("the reports name no tests; make one for each with `covsite run`, and drop --no-tests"));
     }
     let (mut measured, mut notes): (Vec<TestId>, _) = ((0..tests.names.len() as TestId).collect(), Vec::new());
     // Nothing says what these run, so no change rules them out, and no other test stands in for them.
@@ -72,7 +72,7 @@ fn affected_since(
     let repository = Repository::at(settings.roots.work_tree.as_deref())?;
     let from = Snapshot::of_commit(&repository.resolve(reference)?);
     let found = match doubts.objection_to_selection() {
-        Some(objection) => Err(Error::new(objection)),
+        Some(objection) => Err(Error::input(objection)),
         None => follow_reports(&from, repository, project, log, settings, notes),
     };
     Ok(found.map_err(|cause| notes.push(format!("all tests are affected, because {cause}"))).ok())

@@ -187,7 +187,7 @@ pub fn raw_files(folder: &Path, log: &mut Log) -> Result<Vec<RawFile>> {
 fn require_data(files: usize, log: &Log) -> Result<()> {
     let bases: foldhash::HashSet<&String> = log.reports.iter().flat_map(|report| &report.bases).collect();
     if let Some(fault) = log.errors.iter().find(|fault| bases.iter().any(|base| fault.report.ends_with(*base))) {
-        return Err(Error::new(format!(
+        return Err(Error::input(format!(
             "{fault}\nwithout this base, the reports beside it hold only what ran; measure again"
         )));
     }
@@ -204,8 +204,12 @@ fn require_data(files: usize, log: &Log) -> Result<()> {
     if lines.is_empty() || log.errors.is_empty() && log.reports.is_empty() {
         lines.insert(
             0,
-            format!("no coverage report among {}; covsite looks for {}", counted(files, "file"), formats::KNOWN),
+            format!(
+                "no coverage report among {}; covsite looks for {}",
+                counted(files, "file"),
+                formats::Format::all_in_words()
+            ),
         );
     }
-    Err(Error::new(lines.join("\n")))
+    Err(Error::input(lines.join("\n")))
 }

@@ -43,10 +43,10 @@ pub fn built_configuration(build: &Path) -> Result<Option<String>> {
     match built[..] {
         [one] => Ok(Some(one.into())),
         [] => {
-            Err(Error::new(format!("no configuration of {} is built; build one with `cmake --build`", build.display())))
+            Err(Error::tool(format!("no configuration of {} is built; build one with `cmake --build`", build.display())))
         }
         [first, ..] => {
-            Err(Error::new(format!("{} are built; choose one, as with `-- -C {first}`", built.join(" and "))))
+            Err(Error::options(format!("{} are built; choose one, as with `-- -C {first}`", built.join(" and "))))
         }
     }
 }

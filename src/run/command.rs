@@ -74,7 +74,7 @@ impl Runner for PlainCommand<'_> {
         let mut chosen: Vec<Test> = commands.enumerate().map(|(at, words)| self.test(at, words)).collect();
         super::runner::number_namesakes(chosen.iter_mut().map(|test| &mut test.origin.test));
         if chosen.is_empty() {
-            return Err(Error::new("give a command to measure"));
+            return Err(Error::options("give a command to measure"));
         }
         Ok(Listing { chosen, others: None })
     }

@@ -44,7 +44,7 @@ impl Job<'_> {
     fn command(&self, launch: &Launch<'_>) -> Result<Command> {
         let folder = launch.counters_of(self.at);
         let words = counters::redirected_words(self.test, &folder);
-        let (program, arguments) = words.split_first().ok_or_else(|| Error::new("give a command to measure"))?;
+        let (program, arguments) = words.split_first().ok_or_else(|| Error::options("give a command to measure"))?;
         let mut command = Command::new(program);
         command.args(arguments).envs(self.test.environment.iter().cloned());
         command.envs(counters::variables(&folder, self.test.is_continuous));

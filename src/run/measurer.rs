@@ -46,7 +46,7 @@ impl<'a> Measurer<'a> {
         if files.is_empty() {
             let faults: String = log.errors.iter().take(5).map(|fault| format!("\n{fault}")).collect();
             let build = options.build.display();
-            return Err(Error::new(format!("{build} has nothing to measure; {COMPILER_FLAGS}{faults}")));
+            return Err(Error::tool(format!("{build} has nothing to measure; {COMPILER_FLAGS}{faults}")));
         }
         Ok(Self { freshness, build, base: BaseFiles::new(files, options.keep_system_headers), programs, last_link })
     }

@@ -86,7 +86,7 @@ impl<'a> Meson<'a> {
     pub fn new(build: &'a Path, arguments: &[OsString], scratch: &Path, stop: &AtomicBool) -> Result<Self> {
         let options = split_options(arguments, |option, _| WITH_VALUES.split_whitespace().any(|known| known == option));
         if let Some((option, _)) = options.iter().find(|(option, _)| REFUSED.contains(&option.as_str())) {
-            return Err(Error::new(format!(
+            return Err(Error::options(format!(
                 "Meson's {option} cannot be used when covsite measures the tests; leave it out"
             )));
         }
@@ -138,7 +138,7 @@ impl<'a> Meson<'a> {
         })?;
         log.catch_up(launch, &mut outputs);
         if status.is_some() && log.reader.is_none() {
-            return Err(Error::new(format!("meson ran no test:\n{}", said.join("\n"))));
+            return Err(Error::tool(format!("meson ran no test:\n{}", said.join("\n"))));
         }
         log.held.into_values().for_each(launch.ended);
         Ok(outputs)
@@ -229,7 +229,7 @@ impl Runner for Meson<'_> {
         if chosen.is_empty() {
             let (build, errors) = (self.build.display(), decode(&said.stderr));
             let remedy = "the project needs test(), and may have an option that turns them on";
-            return Err(Error::new(format!("meson lists no tests in {build}; {remedy}\n{printed}{errors}")));
+            return Err(Error::tool(format!("meson lists no tests in {build}; {remedy}\n{printed}{errors}")));
         }
         let test = |(listed, declared): (usize, &Declared)| Test {
             name: match by_name[declared.name.as_str()].len() {

@@ -70,7 +70,7 @@ fn measure(options: &RunOptions, build: &Path, runner: &mut dyn Runner, scratch:
     let mut listing = runner.list(scratch)?;
     (listing.chosen, log.notes) = cases::prepare(listing.chosen, options.cases, scratch, stop);
     if process::is_set(stop) {
-        return Err(Error::new("stopped before any test ran"));
+        return Err(Error::tool("stopped before any test ran"));
     }
     let start = |tests: &[Test], ended: &(dyn Fn(Ended) + Sync)| {
         runner.run(tests, &Launch { scratch, jobs: options.threads, stop, ended })
@@ -168,7 +168,7 @@ fn conclude(mut run: Run, tests: &[Test], measured: Measured, log: Log, options:
         let faults: String = run.errors.iter().chain(&run.warnings).take(5).map(|fault| format!("\n{fault}")).collect();
         let failure = run.tests.iter().find(|test| test.outcome == TestOutcome::Failed);
         let failure = failure.map(|test| format!("\n{} failed\n{}", test.name, test.output)).unwrap_or_default();
-        return Err(Error::new(format!(
+        return Err(Error::tool(format!(
             "{} left no counters for {}; {COMPILER_FLAGS}. A program that crashes or is killed writes none{faults}{failure}",
             some_of(&silent),
             options.build.display()

@@ -18,7 +18,7 @@ pub fn is_set(stop: &AtomicBool) -> bool {
 
 pub fn cannot_start(command: &Command, error: io::Error) -> Error {
     let remedy = if error.kind() == io::ErrorKind::NotFound { "; check that it is there, and on PATH" } else { "" };
-    Error::new(format!("cannot start {}: {error}{remedy}", command.get_program().to_string_lossy()))
+    Error::tool(format!("cannot start {}: {error}{remedy}", command.get_program().to_string_lossy()))
 }
 
 pub struct Process {

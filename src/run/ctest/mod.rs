@@ -110,7 +110,7 @@ impl<'a> Ctest<'a> {
         };
         let mut options = split_options(arguments, takes_value);
         if let Some((option, _)) = options.iter().find(|(option, _)| is_in(REFUSED, option)) {
-            return Err(Error::new(format!(
+            return Err(Error::options(format!(
                 "ctest's {option} cannot be used when covsite measures the tests; leave it out"
             )));
         }
@@ -140,7 +140,7 @@ impl<'a> Ctest<'a> {
                 true => "check the arguments after `--`",
                 false => "the project needs enable_testing() and add_test(), and may have an option that turns them on",
             };
-            Error::new(format!("ctest lists no tests in {}; {remedy}\n{}", self.build.display(), decode(&said.stderr)))
+            Error::tool(format!("ctest lists no tests in {}; {remedy}\n{}", self.build.display(), decode(&said.stderr)))
         })
     }
 
@@ -231,7 +231,7 @@ impl Runner for Ctest<'_> {
         })?;
         held.into_values().filter(|_| status.is_some()).for_each(launch.ended);
         if status.is_some() && !results.has_any {
-            return Err(Error::new(format!("ctest ran no test:\n{}", results.other_lines.join("\n"))));
+            return Err(Error::tool(format!("ctest ran no test:\n{}", results.other_lines.join("\n"))));
         }
         Ok(output::of_failures(&folder, &results.failed))
     }

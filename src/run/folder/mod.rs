@@ -152,7 +152,7 @@ impl Folder {
     /// Gives a report a new head, and keeps its coverage.
     pub fn amend(&self, stored: &Stored, head: ReportHead) -> Result<()> {
         let file = self.path.join(&stored.file);
-        let (_, body) = files::read(&file).map_err(|fault| Error::new(format!("{}: {fault}", file.display())))?;
+        let (_, body) = files::read(&file).map_err(|fault| Error::input(format!("{}: {fault}", file.display())))?;
         self.replace(&stored.file, &[&files::head_json(Content::Report(head)), body.as_bytes()].concat())
     }
 

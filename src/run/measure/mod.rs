@@ -76,7 +76,7 @@ pub fn build_for_coverage(options: &BuildOptions) -> Result<RunOptions> {
         (is_cmake, _) => is_cmake,
     };
     if options.preset.is_some() && !is_cmake {
-        return Err(Error::new("--preset is CMake's, and this is a Meson project; give its options after `--`"));
+        return Err(Error::options("--preset is CMake's, and this is a Meson project; give its options after `--`"));
     }
     let scratch = super::scratch_folder()?;
     let tools = Tools { scratch: scratch.path(), stop: &options.stop, on_progress: options.on_progress.as_ref() };
@@ -104,7 +104,7 @@ pub fn build_for_coverage(options: &BuildOptions) -> Result<RunOptions> {
 fn own_folder(folder: &Path) -> Result<PathBuf> {
     if !folder.join(STAMP).is_file() && folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
         let folder = folder.display();
-        return Err(Error::new(format!(
+        return Err(Error::output(format!(
             "{folder} is not a build folder that covsite made; name another with --build-dir, or use `covsite run {folder}`"
         )));
     }
@@ -117,7 +117,7 @@ fn other_build_system(source: &Path) -> Error {
         true => "./configure CFLAGS=\"$FLAGS\" CXXFLAGS=\"$FLAGS\"\n  covsite run . -- make check",
         false => "make CFLAGS=\"$FLAGS\" CXXFLAGS=\"$FLAGS\" LDFLAGS=\"$FLAGS\"\n  covsite run . -- make test",
     };
-    Error::new(format!(
+    Error::options(format!(
         "{} has no CMakeLists.txt or meson.build. With another build system, compile and link with these flags:\n  \
          FLAGS='{GCC_FLAGS}'  # gcc\n  FLAGS='{CLANG_FLAGS}'  # clang\nand measure its tests, for example:\n  \
          {recipe}\n  covsite build reports",
@@ -190,8 +190,8 @@ impl Tools<'_> {
         })?;
         match status {
             Some(status) if status.success() => Ok(()),
-            Some(_) => Err(Error::new(format!("the {stage} step failed:\n{}", Vec::from(lines).join("\n")))),
-            None => Err(Error::new(format!("the {stage} step was stopped"))),
+            Some(_) => Err(Error::tool(format!("the {stage} step failed:\n{}", Vec::from(lines).join("\n")))),
+            None => Err(Error::tool(format!("the {stage} step was stopped"))),
         }
     }
 }
