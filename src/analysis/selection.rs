@@ -28,7 +28,9 @@ pub struct Selection {
 pub fn select(project: &Project, log: &Log, doubts: &Doubts, settings: &Settings, minimal: bool) -> Result<Selection> {
     let tests = &project.tests;
     if tests.results.is_empty() {
-        return Err(Error::input("the reports name no tests; make one for each with `covsite run`, and drop --no-tests"));
+        return Err(Error::input(
+            "the reports name no tests; make one for each with `covsite run`, and drop --no-tests",
+        ));
     }
     let (mut measured, mut notes): (Vec<TestId>, _) = ((0..tests.names.len() as TestId).collect(), Vec::new());
     // Nothing says what these run, so no change rules them out, and no other test stands in for them.

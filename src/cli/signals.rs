@@ -12,7 +12,7 @@ pub fn held_back<T>(work: impl FnOnce(Arc<AtomicBool>) -> T) -> T {
     use signal_hook::flag;
 
     let (stop, is_over, received) = (Arc::default(), Arc::<AtomicBool>::default(), Arc::<AtomicUsize>::default());
-    for signal in [SIGHUP, SIGINT, SIGTERM] {
+    for signal in [SIGINT, SIGTERM].into_iter().chain((!ignores_hangups()).then_some(SIGHUP)) {
         // Only a signal that cannot be caught is refused.
         let _ = flag::register_conditional_default(signal, Arc::clone(&is_over))
             .and_then(|_| flag::register_usize(signal, Arc::clone(&received), signal as usize))
@@ -25,6 +25,12 @@ pub fn held_back<T>(work: impl FnOnce(Arc<AtomicBool>) -> T) -> T {
         let _ = signal_hook::low_level::emulate_default_handler(signal as i32);
     }
     result
+}
+
+/// As under `nohup`, which a handler would undo. Safe code cannot ask, but a child inherits the setting.
+#[cfg(unix)]
+fn ignores_hangups() -> bool {
+    std::process::Command::new("sh").args(["-c", "kill -HUP $$"]).status().is_ok_and(|status| status.success())
 }
 
 /// A console sends Ctrl+C to the tests itself.

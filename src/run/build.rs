@@ -42,9 +42,10 @@ pub fn built_configuration(build: &Path) -> Result<Option<String>> {
         names.split(';').filter(|name| objects.iter().any(|file| file.iter().any(|part| part == *name))).collect();
     match built[..] {
         [one] => Ok(Some(one.into())),
-        [] => {
-            Err(Error::tool(format!("no configuration of {} is built; build one with `cmake --build`", build.display())))
-        }
+        [] => Err(Error::tool(format!(
+            "no configuration of {} is built; build one with `cmake --build`",
+            build.display()
+        ))),
         [first, ..] => {
             Err(Error::options(format!("{} are built; choose one, as with `-- -C {first}`", built.join(" and "))))
         }

@@ -32,7 +32,10 @@ pub struct Measurer<'a> {
 impl<'a> Measurer<'a> {
     pub fn new(options: &RunOptions, freshness: &'a Freshness<'a>, stages: &Stages, log: &mut Log) -> Result<Self> {
         let mut outcomes = Vec::new();
+        let notes = std::mem::take(&mut log.notes);
         let mut files = load::raw_files(&options.build, log)?;
+        // The walk would remark on the links to each shared library.
+        log.notes = notes;
         files.retain(|file| matches!(file.kind, Raw::Notes | Raw::Program));
         let (programs, last_link) = build::programs(&files);
         let (build, _) = Build::new(files, &options.toolchain, std::slice::from_ref(&options.build), &mut outcomes);

@@ -141,6 +141,13 @@ impl Impact {
 
     /// Why there are more tests than those that ran a changed function, or may be too few.
     pub fn reasons(&self) -> Vec<String> {
+        let new = self.spillovers.get(&Spillover::New);
+        let of_new = new.map(|files| format!("the reports know nothing of the new {}", some_of(files)));
+        self.reasons_for_more().into_iter().chain(of_new).collect()
+    }
+
+    /// Only why there are more.
+    pub fn reasons_for_more(&self) -> Vec<String> {
         let explain = |(spillover, files): (&Spillover, &Vec<String>)| {
             let (all, files) = ("all tests are affected, because", some_of(files));
             Some(match spillover {
@@ -155,7 +162,7 @@ impl Impact {
                         "every test that runs any of {files} is affected, because of a change outside its functions"
                     )
                 }
-                Spillover::New => format!("the reports know nothing of the new {files}"),
+                Spillover::New => return None,
             })
         };
         self.spillovers.iter().filter_map(explain).collect()

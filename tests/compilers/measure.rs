@@ -60,6 +60,15 @@ fn a_failed_build_shows_the_compilers_words_and_no_folder_of_the_users_is_cleare
 }
 
 #[test]
+fn a_fault_in_an_edited_build_file_is_shown() {
+    for (name, project) in [("CMakeLists.txt", CMAKE), ("meson.build", MESON)] {
+        let scratch = checkout(name, project);
+        scratch.ok(&["measure"]);
+        scratch.put(name, lines(&format!("{project}|unheard_of()"))).exits(1, &["measure"]).says("unheard_of");
+    }
+}
+
+#[test]
 fn automake_gets_a_recipe_that_works() {
     let scratch = Scratch::new();
     scratch.put("a.c", PROGRAM).put("Makefile.am", "check_PROGRAMS = a\nTESTS = a\n");

@@ -123,3 +123,24 @@ fn measure_tells_other_build_systems_their_flags() {
     scratch.put("Makefile", "").exits(1, &["measure"]).says("--coverage -O0").says("covsite run . -- make test");
     assert!(!scratch.path("covsite-build").exists());
 }
+
+#[cfg(unix)]
+#[test]
+fn a_run_under_nohup_outlives_a_hangup() {
+    let scratch = Scratch::new();
+    scratch.put("build/flow.gcno", fs::read(fixture("gcc/12-O0/flow.gcno")).unwrap());
+    let script = "kill -HUP $PPID && mkdir \"$GCOV_PREFIX\" && cp \"$0\" \"$GCOV_PREFIX\"";
+    let mut command = std::process::Command::new("nohup");
+    command.args([
+        env!("CARGO_BIN_EXE_covsite"),
+        "run",
+        "build",
+        "--",
+        "sh",
+        "-c",
+        script,
+        &fixture("gcc/12-O0/flow.gcda"),
+    ]);
+    assert_eq!(finish(command.current_dir(scratch.path("")), b"").status, 0);
+    assert_eq!(scratch.outcomes(), "sh passed 1");
+}

@@ -48,7 +48,9 @@ pub fn refresh(
             let carrier = Carrier::new(base, state, name == folder.base, &reports, folder, current);
             carrier.map_err(|error| notes.push(format!("all tests are affected, because {error}"))).ok()
         });
-        notes.extend(carrier.iter().filter(|_| !reports.is_empty()).flat_map(|carrier| carrier.impact.reasons()));
+        notes.extend(
+            carrier.iter().filter(|_| !reports.is_empty()).flat_map(|carrier| carrier.impact.reasons_for_more()),
+        );
         let carry = |report: Stored| carry(report, carrier.as_ref(), folder);
         kept.extend(reports.into_par_iter().map(carry).collect::<Result<Vec<_>>>()?);
         outdated.extend((name != folder.base).then_some(name));

@@ -176,11 +176,10 @@ impl Tools<'_> {
             }
             // The first error says most, so the lines are kept from a little before it.
             None => {
-                if !has_error && (line.contains("error:") || line.starts_with("FAILED:")) {
+                if !has_error && ["error:", "ERROR:", "CMake Error", "FAILED:"].iter().any(|sign| line.contains(sign)) {
                     has_error = true;
-                    lines.drain(
-                        ..if line.starts_with("FAILED:") { lines.len() } else { lines.len().saturating_sub(20) },
-                    );
+                    // Ninja names the step that failed before all that it printed.
+                    lines.drain(..lines.len().saturating_sub(if line.contains("FAILED:") { 0 } else { 20 }));
                 }
                 lines.push_back(line.to_owned());
                 if lines.len() > MOST_LINES {
