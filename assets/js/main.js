@@ -37,6 +37,7 @@ function start() {
   addTools();
   startSymbols();
   startTree();
+  startCompare();
   startMap();
   addEventListener("hashchange", followHash);
   followHash();

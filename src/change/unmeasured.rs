@@ -7,11 +7,11 @@ use foldhash::HashSet;
 use regex::Regex;
 
 use super::edit::FileDiff;
-use super::outline;
 use crate::index::Project;
 use crate::model::SourcePath;
 use crate::settings::config::Settings;
 use crate::settings::globs;
+use crate::source::structure::Structure;
 use crate::source::{self, lexer, slashed};
 use crate::support::error::Result;
 use crate::support::text::decode;
@@ -71,6 +71,9 @@ fn has_bodies(change: &FileDiff, path: &SourcePath, top: &Path, settings: &Setti
             .filter(|file| settings.roots.allows(file))
             .and_then(|file| source::read_text(&file).ok()),
     };
-    let code = text.map(|text| outline::statements(path.file_name(), &text));
+    let code = text.map(|text| match Structure::of(path.file_name(), &text) {
+        Some(structure) => structure.tokens().texts().filter(|token| !token.ends_with(['"', '\''])).collect::<String>(),
+        None => text.lines().filter_map(|line| line.split("//").next()).collect(),
+    });
     code.zip(BODY.as_ref()).is_none_or(|(code, body)| body.is_match(&code))
 }

@@ -2,16 +2,18 @@
 
 use std::path::PathBuf;
 
-use clap::{Parser, Subcommand, ValueEnum, ValueHint};
+use clap::{Parser, Subcommand, ValueEnum};
 use covsite::{ExportFormat, Grouping, SummaryFormat};
 
-use super::args::Common;
+use super::args::{Common, SiteArgs};
 use super::genhtml::GenhtmlArgs;
+use super::measure::{self, MeasureArgs};
 use super::next::{self, NextArgs};
-use super::run::RunArgs;
+use super::run::{self, RunArgs};
 
 const EXAMPLES: &str = "\
 Examples:
+  covsite measure --open
   covsite build build/ --open
   covsite run build/ --ctest && covsite build reports
   covsite build coverage.info -o public --since main --fail-under-patch 80
@@ -50,11 +52,6 @@ Examples:
   covsite export shards/ --format json -o merged.json
   llvm-cov export ./tests -instr-profile=all.profdata | covsite export - --format cobertura";
 
-const RUN_EXAMPLES: &str = "\
-Examples:
-  covsite run build/ --name unit -- build/unit_tests --gtest_filter='Parser.*'
-  covsite run build/ --ctest && covsite build reports";
-
 /// A static HTML coverage explorer that groups functions by demangled class and by file.
 #[derive(Parser)]
 #[command(name = "covsite", version, after_help = EXAMPLES, max_term_width = 110)]
@@ -65,21 +62,14 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Build a CMake or Meson checkout, measure each test, and write the site
+    #[command(after_help = measure::EXAMPLES)]
+    Measure(Box<MeasureArgs>),
     /// Write a browsable site
     #[command(after_help = BUILD_EXAMPLES)]
     Build {
-        /// The site's folder, or its single file [default: coverage-site, or coverage.html]
-        #[arg(short, long, value_name = "PATH", value_hint = ValueHint::AnyPath)]
-        output: Option<PathBuf>,
-        /// Compress the site into a few files that load on demand
-        #[arg(long)]
-        packed: bool,
-        /// Write the whole site as one HTML file
-        #[arg(long, conflicts_with = "packed")]
-        single_file: bool,
-        /// Open the site in a browser
-        #[arg(long)]
-        open: bool,
+        #[command(flatten)]
+        site: SiteArgs,
         #[command(flatten)]
         common: Common,
     },
@@ -118,7 +108,7 @@ pub enum Command {
     /// Print the names of tests, one on a line
     #[command(after_help = TESTS_EXAMPLES)]
     Tests {
-        /// Only those that the changes since REF may affect; the reports must be from REF
+        /// Only those that the changes since REF may affect
         #[arg(long, value_name = "REF")]
         affected_since: Option<String>,
         /// Only a few that reach every line and branch that all of them do
@@ -139,8 +129,8 @@ pub enum Command {
         #[command(flatten)]
         common: Common,
     },
-    /// Measure a command, or each CTest test, from zero
-    #[command(after_help = RUN_EXAMPLES)]
+    /// Measure a command, or each test of CTest or Meson, from zero
+    #[command(after_help = run::EXAMPLES)]
     Run(RunArgs),
     /// Write a site from an existing genhtml command line
     #[command(

@@ -3,8 +3,10 @@
 mod args;
 mod commands;
 mod genhtml;
+mod measure;
 mod next;
 mod run;
+mod signals;
 mod terminal;
 
 use std::error::Error;
@@ -19,7 +21,7 @@ use covsite::{
     BuiltSite, Coverage, Diagnostic, ExportFormat, Exported, Gate, Gates, Grouping, Options, SummaryFormat, Verdict,
 };
 
-use args::{DEFAULT_SITE, ReportingArgs};
+use args::ReportingArgs;
 use commands::{Cli, Command, Summary};
 use terminal::{ERROR, Terminal, WARNING};
 
@@ -58,14 +60,8 @@ pub fn main() -> ExitCode {
 
 fn dispatch(command: Command) -> Fallible<u8> {
     let (task, common) = match command {
-        Command::Build { output, packed, single_file, open, common } => {
-            let (write, default): (SiteWriter, _) = match (packed, single_file) {
-                (_, true) => (Coverage::build_single_file, "coverage.html"),
-                (true, _) => (Coverage::build_packed_site, DEFAULT_SITE),
-                _ => (Coverage::build_site, DEFAULT_SITE),
-            };
-            (Task::Build { target: output.unwrap_or_else(|| default.into()), write, open }, common)
-        }
+        Command::Measure(args) => return measure::perform(*args),
+        Command::Build { site, common } => (site.into_task(), common),
         Command::Summary { format, by: None, common } => (Task::Summary(format.into()), common),
         Command::Summary { format: Summary::Text, by: Some(by), common } => (Task::Table(by.into()), common),
         Command::Summary { .. } => conflict("--by prints text; `covsite export` has the same as JSON or CSV"),
@@ -190,6 +186,10 @@ fn perform(task: &Task, coverage: &Coverage, terminal: &Terminal) -> Fallible<Ta
         return Ok(TaskResult { notes: site.notes, warnings: site.warnings, index: Some(site.index) });
     }
     terminal.end_progress();
+    if let Task::Summary(SummaryFormat::Lines) = task {
+        // An editor takes each line of the output for a place in a source.
+        coverage.test_troubles().iter().for_each(|sentence| terminal.say(WARNING, "tests:", sentence));
+    }
     let exported = match task {
         Task::Export(format, Some(path)) => coverage.export_to_file(*format, path)?,
         Task::Export(format, None) => print(|out| coverage.write_export(*format, out))?,

@@ -1,8 +1,8 @@
 //! Messages and the progress bar, on standard error.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
-use std::sync::{Arc, Once};
+use std::sync::{Arc, Mutex, Once};
 use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
@@ -59,6 +59,23 @@ impl Terminal {
         (!self.quiet && !ProgressDrawTarget::stderr().is_hidden()).then(|| Arc::new(show) as Observer)
     }
 
+    /// For a log, which has no bar: a line as each of the long stages starts.
+    pub fn stage_lines(&self) -> Option<Observer> {
+        let seen = Mutex::new(BTreeSet::new());
+        let show = move |progress: covsite::Progress| {
+            let doing = match progress.stage {
+                "configure" => "configuring".into(),
+                "build" => "building".into(),
+                "tests" if progress.total > 0 => format!("running the tests ({})", progress.total),
+                _ => return,
+            };
+            if seen.lock().is_ok_and(|mut seen| seen.insert(progress.stage)) {
+                Terminal::new(false).unless_quiet("step:", &doing);
+            }
+        };
+        (!self.quiet).then(|| Arc::new(show) as Observer)
+    }
+
     pub fn end_progress(&self) {
         self.bar.finish_and_clear();
     }
@@ -73,7 +90,7 @@ impl Terminal {
 
     pub fn error(&self, message: &str) {
         for (at, line) in message.lines().enumerate() {
-            self.say(ERROR, if at == 0 { "error:" } else { "      " }, line);
+            self.say(ERROR, if at == 0 { "error:" } else { "      " }, &line.replace('\t', "    "));
         }
     }
 

@@ -47,6 +47,11 @@ pub fn write(analysis: &Analysis, out: &mut Out<'_>) -> io::Result<()> {
     if let Some(sentence) = super::summary::beside_totals(project) {
         writeln!(out, "{sentence}.\n")?;
     }
+    for (trouble, names) in project.tests.troubles() {
+        let mut shown: Vec<String> = names.iter().take(FEW_ROWS).map(|name| code(name)).collect();
+        shown.extend((names.len() > FEW_ROWS).then(|| "…".into()));
+        writeln!(out, "**{}:** {}\n", trouble.of(names.len()), shown.join(", "))?;
+    }
 
     if let Some(objection) = analysis.objection() {
         writeln!(out, "> {}\n", escaped_up_to(&objection, 3 * LONGEST_TEXT))?;

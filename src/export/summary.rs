@@ -8,7 +8,7 @@ use super::Out;
 use crate::analysis::Analysis;
 use crate::formats::native::schema::SCHEMA;
 use crate::index::Project;
-use crate::model::{Diagnostic, Ratio, Totals};
+use crate::model::{Diagnostic, Ratio, TestResult, Totals};
 use crate::support::text::{counted, printable, some_of};
 use crate::trust::Doubt;
 
@@ -36,6 +36,7 @@ struct Summary<'a> {
     gained_lines: Option<u64>,
     baseline: Option<Totals>,
     components: Vec<Component<'a>>,
+    tests: &'a [TestResult],
     gates: Vec<GateEntry<'a>>,
     doubts: &'a [Doubt],
     warnings: &'a [Diagnostic],
@@ -110,6 +111,7 @@ pub fn json(analysis: &Analysis, mut out: impl Write) -> io::Result<()> {
             .iter()
             .map(|c| Component { name: &c.name, files: c.files.len(), totals: c.totals })
             .collect(),
+        tests: &project.tests.results,
         gates: analysis
             .gates
             .iter()
@@ -158,7 +160,8 @@ pub fn text(analysis: &Analysis, out: &mut Out<'_>) -> io::Result<()> {
         }
     }
     writeln!(out)?;
-    for sentence in beside_totals(project).into_iter().chain(analysis.objection()) {
+    let of_tests = project.tests.trouble_sentences();
+    for sentence in beside_totals(project).into_iter().chain(of_tests).chain(analysis.objection()) {
         writeln!(out, "{}", printable(&sentence))?;
     }
     if let Some(patch) = patch {

@@ -19,6 +19,7 @@ mod pages;
 mod pruning;
 pub mod raw;
 mod store;
+pub mod stored;
 mod test_names;
 mod unrecorded;
 mod unused;
@@ -27,7 +28,7 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-pub use input::may_be_report;
+pub use input::{may_be_report, whole_text};
 pub use log::{Classification, Log, Removal};
 pub use outcome::{ReadResult, Report};
 
@@ -82,12 +83,13 @@ pub fn load(
     let (speller, edits) = (Speller::new(options, &settings.roots)?, Edits::default());
     let store = Store::new(options, &speller);
     let freshness = Freshness::new(&speller, &settings.roots, &edits, age == Age::Current);
-    log.record(group::read(&found, options, &freshness, &store, stages));
+    log.record(group::read(&found, settings, age, &freshness, &store, stages));
     pages::check_indexes(&mut log);
     require_data(found.len(), &log)?;
 
     let (entries, tests) = stages.time("identify", || -> Result<_> {
-        let (mut spelled, views, tests) = store.finish(&mut log);
+        let (mut spelled, views, mut tests) = store.finish(&mut log);
+        tests.set_results(std::mem::take(&mut log.tests));
         pages::add(views, &mut spelled, &mut log);
         let (mut entries, naming) = entry::entries(spelled, &settings.roots, settings.source_encoding, &mut log);
         let name = |entries: &mut [Entry]| {
@@ -184,9 +186,18 @@ pub fn raw_files(folder: &Path, log: &mut Log) -> Result<Vec<RawFile>> {
     Ok(raw.into_iter().flatten().collect())
 }
 
-/// Fails if there was no report at all.
+/// Fails if there was no report at all, or if some were counted that hold only what ran.
 fn require_data(files: usize, log: &Log) -> Result<()> {
-    if log.reports.iter().any(|report| report.sections > 0)
+    let bases: foldhash::HashSet<&String> = log.reports.iter().flat_map(|report| &report.bases).collect();
+    if let Some(fault) = log.errors.iter().find(|fault| bases.iter().any(|base| fault.report.ends_with(*base))) {
+        return Err(Error::input(format!(
+            "{fault}\nwithout this base, the reports beside it hold only what ran; measure again"
+        )));
+    }
+    // The tests of a damaged base are still listed, on a site whose badge says that it has no figure.
+    let has_lost_tests = !log.tests.is_empty() && !log.errors.is_empty();
+    if has_lost_tests
+        || log.reports.iter().any(|report| report.sections > 0)
         || !log.reports.is_empty() && log.errors.is_empty() && log.warnings.is_empty()
     {
         return Ok(());

@@ -8,7 +8,9 @@ mod category;
 mod decision;
 mod diagnostic;
 mod file;
+mod follow;
 mod from_source;
+mod hits;
 mod instance;
 mod instantiations;
 mod merge;
@@ -31,7 +33,9 @@ pub use category::CodeCategory;
 pub use decision::{Decision, Next};
 pub use diagnostic::{Code, Diagnostic, FaultScope, Warnings};
 pub use file::{FileCoverage, PageFacts, Unreconciled};
+pub use follow::{MovedLines, Renumbering};
 pub use from_source::{MarkedLine, UnusedFunction};
+pub use hits::Hits;
 pub use instance::Instance;
 pub use instantiations::{InstanceLine, Instantiations};
 pub use missing_test::MissingTest;
@@ -45,7 +49,7 @@ pub use records::{
     Symbol, TestVector, numbered,
 };
 pub use sum::Sum;
-pub use test_list::{ReportTests, Tests};
+pub use test_list::{ReportTests, TestOutcome, TestResult, Tests};
 pub use test_set::{TestId, TestSet};
 pub use totals::{Metric, Totals};
 pub use uncovered::UncoveredText;

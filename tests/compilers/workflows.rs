@@ -53,14 +53,14 @@ const UNTESTED: &str = "printf 'int refund(int n) {\\n  return -n;\\n}\\n' >> sh
 #[test]
 fn the_github_workflow_serves_a_first_run_a_push_and_a_pull_request() {
     let (scratch, yaml) = (origin(), include_str!("../../docs/coverage.yml"));
-    scratch.put("steps.sh", ["name: Measure", "name: Report"].map(|step| script(yaml, step, "run: |\n")).concat());
+    scratch.put("steps.sh", script(yaml, "name: Measure", "run: |\n"));
     let site = serve(scratch.path("pages"));
     // `checkout` prepares the clone, and sets what the event would.
     let play = |checkout: &str| {
         scratch.sh(&format!(
             "{PRELUDE}rm -rf job summary.md && git clone -q origin job && cd job
              export SITE={site} no_proxy=127.0.0.1 GITHUB_RUN_ID=1 GITHUB_STEP_SUMMARY=../summary.md GITHUB_BASE_REF= BEFORE=
-             export GITHUB_SERVER_URL={site} GITHUB_REPOSITORY=team/shop GITHUB_SHA=main
+             export GITHUB_SERVER_URL={site} GITHUB_REPOSITORY=team/shop GITHUB_SHA=main RUNNER_TEMP=..
              {checkout}
              bash -eo pipefail ../steps.sh && rm -rf ../pages && cp -r site ../pages || echo \"status $?\""
         ))
@@ -93,6 +93,27 @@ fn the_github_workflow_serves_a_first_run_a_push_and_a_pull_request() {
 
     scratch.put("pages/down", "");
     assert!(play("").out.ends_with("answered 403\nstatus 1\n") && runs() == 2);
+    let without_pages = play("git checkout -q topic && SITE= GITHUB_BASE_REF=main");
+    assert!(without_pages.out.ends_with("status 3\n") && scratch.read("coverage.md").contains("Gate failed"));
+}
+
+#[test]
+fn the_github_workflow_keeps_one_comment_up_to_date() {
+    let scratch = Scratch::new();
+    scratch.put("comment.sh", script(include_str!("../../docs/coverage.yml"), "name: Comment", "run: |\n"));
+    // It stands in for GitHub's client, and knows the comment 7 once one was posted.
+    let client = r#"gh() {
+        if [ "$2" = --paginate ]; then if [ -f calls ]; then echo 7; fi; else echo "$4 $5 $7" >> calls; fi
+    }"#;
+    scratch.sh(&format!(
+        "{client}\nexport -f gh && export RUNNER_TEMP=. GITHUB_REPOSITORY=team/shop NUMBER=3
+         for text in first second; do echo $text > coverage.md && bash -eo pipefail comment.sh; done"
+    ));
+    assert_eq!(
+        scratch.read("calls"),
+        "POST repos/team/shop/issues/3/comments body=<!-- covsite -->\nfirst\n\
+         PATCH repos/team/shop/issues/comments/7 body=<!-- covsite -->\nsecond\n"
+    );
 }
 
 #[test]
@@ -109,6 +130,12 @@ fn the_gitlab_recipe_serves_the_default_branch_and_a_merge_request() {
     ));
     assert!(request.ends_with("status 3\n"), "{request}");
     assert!(scratch.read("origin/cobertura.xml").contains("name=\"refund\""));
+    // The untested function is the target branch's now, and no part of a request that left it earlier.
+    let merged = play(
+        "export CI_MERGE_REQUEST_DIFF_BASE_SHA=$(git rev-parse HEAD~) CI_MERGE_REQUEST_TARGET_BRANCH_SHA=$(git rev-parse HEAD)
+         sed -i 's/2 . n/3 * n/' shop.c && git commit -qam merged",
+    );
+    assert!(merged.contains("\nPatch     100.0%") && !merged.contains("status"), "{merged}");
 }
 
 #[test]

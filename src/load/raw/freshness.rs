@@ -156,6 +156,11 @@ impl<'a> Freshness<'a> {
         (*self.decisions.get(file.clone(), find)).clone()
     }
 
+    /// Where a source that a unit named is.
+    pub fn file_of(&self, path: &SourcePath) -> Option<PathBuf> {
+        Some(self.on_disk(path)?.file)
+    }
+
     /// False if the dates alone show that the source is what was `compiled`, or if it is nowhere to be found.
     pub(super) fn may_have_changed(&self, path: &SourcePath, compiled: Option<FileDate>) -> bool {
         let saved = (*self.as_recorded(path)).as_ref().and_then(|source| source.saved);

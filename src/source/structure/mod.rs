@@ -8,6 +8,7 @@ mod bodies;
 pub mod decisions;
 mod declarations;
 mod directives;
+mod edits;
 mod function;
 mod head;
 mod lines;
