@@ -29,10 +29,10 @@ fn assert_site(scratch: &Scratch, site: &str) {
 }
 
 #[test]
-fn the_readmes_recipes_work_and_can_be_repeated() {
-    for heading in ["**gcc.**", "**clang.**", "**CMake.**"] {
+fn the_recipes_for_build_folders_work_and_can_be_repeated() {
+    for heading in ["## gcc", "## clang"] {
         let scratch = project();
-        scratch.sh(&block("README.md", heading).repeat(2));
+        scratch.sh(&block("docs/build-folders.md", heading).repeat(2));
         assert_site(&scratch, "coverage-site");
     }
 }
