@@ -1,24 +1,13 @@
 #!/usr/bin/env bash
-# Builds pantry with g++, runs each test program, and writes its tracefile to coverage/.
-# Needs g++ and lcov 1.16.
+# Measures pantry with g++, and exports the result to coverage/. Needs covsite, CMake and googletest.
 set -euo pipefail
 
 library=$(cd "$(dirname "$0")" && pwd -P)
-build=$(mktemp -d)
-trap 'rm -rf "$build"' EXIT
-cd "$build"
+copy=$(cd "$(mktemp -d)" && pwd -P)
+trap 'rm -rf "$copy"' EXIT
+cp -R "$library" "$copy/pantry"
+cd "$copy"
 
-flags=(-std=c++17 -O0 --coverage -I "$library/include")
-g++ "${flags[@]}" -c "$library"/src/*.cpp
-objects=(./*.o)
-
-for source in "$library"/tests/*_test.cpp; do
-  name=$(basename "$source" .cpp)
-  g++ "${flags[@]}" "$source" "${objects[@]}" -o "$name"
-  rm -f ./*.gcda
-  "./$name"
-  lcov --quiet --capture --directory . --rc lcov_branch_coverage=1 --test-name "$name" \
-    --include "$library/include/*" --include "$library/src/*" --output-file "$name.info"
-  # Relative paths let the sample find its sources wherever it is checked out.
-  sed "s|^SF:$library/|SF:pantry/|" "$name.info" > "$library/coverage/$name.info"
-done
+CXX=g++ covsite measure pantry
+# Relative paths let the sample find its sources wherever it is checked out.
+covsite export reports --strip-prefix "$copy" --exclude pantry/tests --format json -o "$library/coverage/pantry.json"

@@ -1,5 +1,6 @@
 //! The docs' recipes, as they are written.
 
+use crate::git::PRELUDE;
 use crate::support::*;
 
 /// The first fenced block after `heading` in a file of the project.
@@ -45,4 +46,20 @@ fn the_cmake_target_works() {
         "cmake -B build -DCMAKE_CXX_FLAGS=--coverage && cmake --build build && cmake --build build --target coverage",
     );
     assert_site(&scratch, "build/coverage-site");
+}
+
+/// Each block of commands is followed by one with lines of what they print.
+#[test]
+fn the_guide_can_be_followed() {
+    let project = env!("CARGO_MANIFEST_DIR");
+    let (scratch, guide) = (Scratch::new(), std::fs::read_to_string(format!("{project}/docs/guide.md")).unwrap());
+    scratch.sh(&format!("mkdir clone && cp -R '{project}/sample-reports' clone"));
+    let blocks: Vec<&str> = guide.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap().1).collect();
+    assert_eq!(blocks.len(), 10);
+    for (step, pair) in blocks.chunks(2).enumerate() {
+        let folder = if step == 0 { "clone" } else { "pantry" };
+        let run = scratch.sh(&format!("{PRELUDE}cd {folder}\n{}", pair[0]));
+        let printed = run.out + &run.err;
+        pair[1].lines().for_each(|line| assert!(printed.contains(line), "`{line}` is not in:\n{printed}"));
+    }
 }

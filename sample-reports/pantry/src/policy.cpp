@@ -47,4 +47,14 @@ Ticket RandomPolicy::victim() {
     return tickets_[state_ % tickets_.size()];
 }
 
+std::unique_ptr<Policy> make_policy(const std::string& name) {
+    if (name == "random") {
+        return std::make_unique<RandomPolicy>(2463534242);
+    }
+    if (name == "lru") {
+        return std::make_unique<LruPolicy>();
+    }
+    return std::make_unique<FifoPolicy>();
+}
+
 }  // namespace pantry

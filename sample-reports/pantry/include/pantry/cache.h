@@ -56,6 +56,17 @@ public:
         return true;
     }
 
+    // Makes the value if the cache does not have it.
+    template <typename Make>
+    Value get_or_make(const Key& key, Make make) {
+        if (auto known = get(key)) {
+            return *known;
+        }
+        Value value = make(key);
+        put(key, value);
+        return value;
+    }
+
     const Stats& stats() const { return stats_; }
 
 private:

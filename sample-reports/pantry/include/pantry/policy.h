@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <list>
+#include <memory>
+#include <string>
 #include <unordered_map>
 #include <vector>
 
@@ -49,5 +51,8 @@ private:
     std::uint64_t state_;
     std::vector<Ticket> tickets_;
 };
+
+// The policy that a settings file names: "fifo", "lru" or "random".
+std::unique_ptr<Policy> make_policy(const std::string& name);
 
 }  // namespace pantry
