@@ -60,6 +60,11 @@ fn the_guide_can_be_followed() {
         let folder = if step == 0 { "clone" } else { "pantry" };
         let run = scratch.sh(&format!("{PRELUDE}cd {folder}\n{}", pair[0]));
         let printed = run.out + &run.err;
-        pair[1].lines().for_each(|line| assert!(printed.contains(line), "`{line}` is not in:\n{printed}"));
+        for line in pair[1].lines() {
+            // Versions of gcc differ in which braces they count as lines.
+            let is_count = line.starts_with("Lines") || line.contains('~');
+            let kept = |text: &str| text.replace(|c: char| is_count && c.is_ascii_digit(), "");
+            assert!(kept(&printed).contains(&kept(line)), "`{line}` is not in:\n{printed}");
+        }
     }
 }
