@@ -181,7 +181,9 @@ fn catch2_pattern(name: &str) -> String {
         let is_special = "\\,[]\"~".contains(c) || at == 0 && !c.is_alphanumeric();
         is_special.then_some('\\').into_iter().chain([c])
     };
-    name.chars().enumerate().flat_map(escaped).collect()
+    // A star at either end is a wildcard even if it is escaped. Beside a second one, it stands for itself.
+    let [before, after] = [name.starts_with('*'), name.ends_with('*')].map(|is_star| is_star.then_some('*'));
+    before.into_iter().chain(name.chars()).chain(after).enumerate().flat_map(escaped).collect()
 }
 
 /// doctest has `<TestCase name="…">`, and Catch2 has `<TestCase><Name>…</Name>`.

@@ -85,9 +85,7 @@ impl Session<'_> {
             ..plan::head_of(test, self.build)
         };
         let earlier =
-            self.folder.reports.get(&test.origin).filter(|Stored { head: old, .. }| {
-                old.measured && !old.has_doubts && old.definition == head.definition
-            });
+            self.folder.reports.get(&test.origin).filter(|Stored { head: old, .. }| old.measured && !old.has_doubts);
         let report = match earlier.filter(|_| log.errors.iter().any(|fault| fault.kind == Code::Unreadable)) {
             Some(earlier) => {
                 log.notes

@@ -39,7 +39,10 @@ fn an_edit_that_was_never_compiled_is_a_doubt() {
                 let scratch = committed_program();
                 scratch.git(&script);
                 for input in ["build", "reports", "reports/a.json.gz"] {
-                    scratch.exits(1, &["summary", input, "--fail-under-lines", "0"]).says("cannot be judged: a.c");
+                    scratch
+                        .exits(1, &["summary", input, "--fail-under-lines", "0"])
+                        .says("cannot be judged")
+                        .says("a.c: this source");
                 }
             });
         }

@@ -83,3 +83,45 @@ fn ctest_tests_keep_their_properties_and_their_order() {
     scratch.put("CMakeLists.txt", lines(project)).sh("cmake --build build && covsite run build --ctest");
     assert_eq!((scratch.lines(&["reports"]), scratch.lines(&["build"])), ("5/6".into(), "0/6".into()));
 }
+
+#[test]
+fn a_run_takes_over_a_folder_of_version_1() {
+    let scratch = Scratch::new();
+    scratch.put("a.c", format!("{PROGRAM}int idle(void) {{\n  return 1;\n}}\n"));
+    scratch.put("build/CTestTestfile.cmake", "add_test(none a)\nadd_test(one a x)\nadd_test(fails a x y)\n");
+    scratch.sh("gcc --coverage a.c -o build/a");
+    // That version knew a build by a hash of its path.
+    let id = xxhash_rust::xxh3::xxh3_64(scratch.path("build").as_os_str().as_encoded_bytes()) as u32;
+    scratch.sh(&format!(
+        "mkdir reports && for file in '{}'/*; do
+           name=$(basename \"$file\" | sed s/9ff78715/{id:08x}/)
+           gunzip < \"$file\" | sed \"s/9ff78715/{id:08x}/g; s|/tmp/demo|$(pwd -P)|g\" | gzip > reports/$name
+         done",
+        fixture("v1/run")
+    ));
+    let before = totals(&scratch.summary(&["reports", "--strict"]));
+    scratch.ok(&["run", "build", "--ctest", "--", "-R", "one"]);
+    assert_eq!(scratch.outcomes(), "fails unknown 1, none unknown 1, one passed 1");
+    assert_eq!(totals(&scratch.summary(&["reports", "--strict"])), before);
+    assert_eq!(scratch.tree("reports").len(), 5);
+}
+
+#[test]
+fn reports_lose_their_noise_and_name_their_branches_also_after_lines_moved() {
+    let scratch = Scratch::new();
+    let source = "struct Name { ~Name() {} };\nvoid use(int) {}\nvoid (*call)(int) = use;\n\
+                  int main(int count, char **) {\n  Name name;\n  call(count);\n  if (count > 0)\n    call(2);\n}\n";
+    let build = "g++ --coverage a.cpp -o build/a && covsite run build --changed -- build/a";
+    scratch.put("a.cpp", source).sh(&format!("mkdir build && {build}"));
+    let check = |line: u32| {
+        let gaps = scratch.ok(&["summary", "reports", "--strict", "--format", "lines"]).out;
+        assert_eq!(gaps, format!("a.cpp:{line}: `count > 0` was never false\n"));
+        let branches = |flags: &[&str]| scratch.summary(flags)["totals"]["branches"]["total"].as_u64().unwrap();
+        assert_eq!((branches(&["reports"]), branches(&["reports", "--no-denoise"])), (2, 6));
+    };
+    check(7);
+    scratch.sh("sed -i '1i // A comment.' a.cpp");
+    check(8);
+    scratch.sh(build).says("0 tests, and kept 1");
+    check(8);
+}

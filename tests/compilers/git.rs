@@ -156,7 +156,7 @@ fn any_doubt_adds_affected_tests() {
     scratch.git("git reset -q --hard measured && covsite export reports --format json -o all.json");
     let later =
         scratch.git("git commit -q --allow-empty -m later").ok(&["tests", "all.json", "--affected-since", "HEAD"]);
-    assert_eq!(later.says("the reports were made at").out, "f\ng\nh\n");
+    assert_eq!(later.out, "");
     let damaged =
         scratch.put("reports/h.info", "SF:b.c\nDA:2,1\n").ok(&["tests", "reports", "--affected-since", "HEAD"]);
     assert_eq!(damaged.says("cannot be judged").out, "f\ng\nh\n");

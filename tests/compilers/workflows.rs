@@ -124,7 +124,7 @@ fn the_gitlab_recipe_serves_the_default_branch_and_a_merge_request() {
     let play = |change: &str| {
         scratch.sh(&format!("{PRELUDE}cd origin\n{change}\nbash -e ../steps.sh || echo \"status $?\"")).out
     };
-    assert!(play("").contains("\nLines     100.0%") && scratch.path("origin/public/index.html").is_file());
+    assert!(play("").starts_with("Lines     100.0%") && scratch.path("origin/public/index.html").is_file());
     let request = play(&format!(
         "export CI_MERGE_REQUEST_DIFF_BASE_SHA=$(git rev-parse HEAD) && {UNTESTED} && git commit -qam topic"
     ));

@@ -101,7 +101,8 @@ impl Group<'_> {
         let (mut results, read): (Vec<TestResult>, Vec<_>) = by_report.into_iter().unzip();
         outcomes.extend(read.into_iter().flatten());
 
-        let label = &self.input.label;
+        // These are faults of the folder, and a base's name would tell its user nothing.
+        let label = self.input.label.rsplit_once('/').map_or("the reports", |(folder, _)| folder);
         let warning = |code, message| {
             ReadResult::Warning(Diagnostic::new(code, label, None, message).within(FaultScope::UnmeasuredTests))
         };

@@ -12,6 +12,7 @@ use crate::formats::native::schema::{Document, FileEntry};
 use crate::formats::{Origin, Sink};
 use crate::load::stored::files::{self, ReportHead, TestOrigin};
 use crate::load::{self, stored};
+use crate::model::FileCoverage;
 use crate::run::command;
 use crate::support::error::Result;
 
@@ -39,11 +40,20 @@ pub fn convert(folder: &Folder, names: &[String], current: &Current<'_>) -> Resu
         let runner = if file.starts_with(&format!("ctest-{id}-")) { "ctest" } else { command::NAME };
         let is_current = bases.iter().any(|(base, is_same)| *is_same && export.base.as_deref() == Some(base));
         let recorder = current.files.recorder();
+        // Its branches are only numbered. As hits in the base, they would leave the base's named ones at zero.
+        let mut numbered = Vec::new();
         for (path, mut data) in export.files.into_iter().filter_map(stored::records) {
+            let (branches, conditions) = (std::mem::take(&mut data.branches), std::mem::take(&mut data.conditions));
+            if data.regions.is_empty() && !(branches.is_empty() && conditions.is_empty()) {
+                numbered.push((path.clone(), FileCoverage { branches, conditions, ..FileCoverage::default() }));
+            } else {
+                (data.branches, data.conditions) = (branches, conditions);
+            }
             recorder.measurement(&Origin::default(), path, &mut data, None);
         }
-        let data =
+        let mut data =
             Some(recorder.finish()).filter(|data| is_current && data.rest.iter().all(|(_, rest)| rest.is_empty()));
+        data.iter_mut().for_each(|data| data.rest.append(&mut numbered));
         let origin = TestOrigin { runner: runner.into(), test: name.clone(), case: None };
         let head =
             ReportHead { name, origin, measured: data.is_some(), stale: data.is_none(), ..ReportHead::default() };
