@@ -84,8 +84,8 @@ fn ctest_tests_keep_their_properties_and_their_order() {
     assert_eq!((scratch.lines(&["reports"]), scratch.lines(&["build"])), ("5/6".into(), "0/6".into()));
 }
 
-#[test]
-fn a_run_takes_over_a_folder_of_version_1() {
+/// The fixture's reports, beside the build that they are of.
+fn with_version_1() -> Scratch {
     let scratch = Scratch::new();
     scratch.put("a.c", format!("{PROGRAM}int idle(void) {{\n  return 1;\n}}\n"));
     scratch.put("build/CTestTestfile.cmake", "add_test(none a)\nadd_test(one a x)\nadd_test(fails a x y)\n");
@@ -99,8 +99,24 @@ fn a_run_takes_over_a_folder_of_version_1() {
          done",
         fixture("v1/run")
     ));
+    scratch
+}
+
+#[test]
+fn a_report_of_version_1_does_not_outlive_an_edit() {
+    let scratch = with_version_1();
+    scratch.sh(
+        "sed -i 's/argc == 3/argc == 4/' a.c && touch -d '1 minute ago' reports/* && gcc --coverage a.c -o build/a",
+    );
+    scratch.ok(&["run", "build", "--ctest", "--", "-R", "^one"]);
+    assert_eq!(scratch.outcomes(), "fails unknown 0, none unknown 0, one passed 1");
+}
+
+#[test]
+fn a_run_takes_over_a_folder_of_version_1() {
+    let scratch = with_version_1();
     let before = totals(&scratch.summary(&["reports", "--strict"]));
-    scratch.ok(&["run", "build", "--ctest", "--", "-R", "one"]);
+    scratch.ok(&["run", "build", "--ctest", "--", "-R", "^one"]);
     assert_eq!(scratch.outcomes(), "fails unknown 1, none unknown 1, one passed 1");
     assert_eq!(totals(&scratch.summary(&["reports", "--strict"])), before);
     assert_eq!(scratch.tree("reports").len(), 5);

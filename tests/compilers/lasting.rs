@@ -34,10 +34,8 @@ fn an_edit_outdates_the_tests_that_selection_names_and_only_those_run_again() {
         assert_eq!((affected(&scratch, "HEAD"), scratch.outcomes()), ("f ".into(), "f passed 0, g passed 1".into()));
         scratch.exits(1, &["summary", "reports", "--fail-under-lines", "1"]).says("may affect 1 test");
         scratch.ok(&["measure", "--strict"]).says("1 test, and kept 1");
-        assert_eq!(
-            scratch.ok(&["summary", "reports", "--format", "lines"]).out.lines().next().unwrap()[..8],
-            *"lib.c:3:"
-        );
+        let gaps = scratch.ok(&["summary", "reports", "--format", "lines"]).out;
+        assert!(gaps.contains("lib.c:3: line 3 in f never ran") && !gaps.contains("lib.c:4"), "{gaps}");
     }
 }
 

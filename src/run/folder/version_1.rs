@@ -3,6 +3,7 @@
 //! Each was an export that named its base, and that counted for just as long as the base stayed the same.
 
 use std::io::Read;
+use std::path::PathBuf;
 
 use flate2::read::GzDecoder;
 use xxhash_rust::xxh3::xxh3_64;
@@ -28,17 +29,22 @@ pub fn convert(folder: &Folder, names: &[String], current: &Current<'_>) -> Resu
     let read = |name: &str| files::parse::<Export>(&load::whole_text(&folder.path.join(name)).ok()?).ok();
     let bases = names.iter().filter(|name| name.starts_with(&start_of_bases));
     let bases: Vec<(&String, bool)> =
-        bases.filter_map(|name| Some((name, has_same_sources(read(name)?, current)))).collect();
+        bases.filter_map(|name| Some((name, has_same_records(read(name)?, current)))).collect();
     let names_a_base = |name: &&String| {
         let (mut head, file) = (Vec::new(), std::fs::File::open(folder.path.join(name)));
         let _ = file.and_then(|file| GzDecoder::new(file).take(HEAD_BYTES).read_to_end(&mut head));
         String::from_utf8_lossy(&head).contains(&format!("\"base\":\"{start_of_bases}"))
     };
+    // It has no hashes of the sources, so only their dates can show an edit that moved no line.
+    let saved = |file: PathBuf| file.metadata().and_then(|file| file.modified()).ok();
+    let sources = current.state.places.values().take_while(|_| !bases.is_empty());
+    let last_edit = sources.filter_map(|path| saved(current.state.top.join(path))).max();
     let mut converted = Vec::new();
     for (file, export) in names.iter().filter(names_a_base).filter_map(|name| Some((name, read(name)?))) {
         let Some(name) = export.tests.first().cloned() else { continue };
         let runner = if file.starts_with(&format!("ctest-{id}-")) { "ctest" } else { command::NAME };
-        let is_current = bases.iter().any(|(base, is_same)| *is_same && export.base.as_deref() == Some(base));
+        let is_current = bases.iter().any(|(base, is_same)| *is_same && export.base.as_deref() == Some(base))
+            && last_edit <= saved(folder.path.join(file));
         let recorder = current.files.recorder();
         // Its branches are only numbered. As hits in the base, they would leave the base's named ones at zero.
         let mut numbered = Vec::new();
@@ -63,9 +69,11 @@ pub fn convert(folder: &Folder, names: &[String], current: &Current<'_>) -> Resu
     bases.iter().try_for_each(|(base, _)| folder.remove(base)).map(|()| converted)
 }
 
-fn has_same_sources(base: Export, current: &Current<'_>) -> bool {
+fn has_same_records(base: Export, current: &Current<'_>) -> bool {
     base.files.into_iter().map(stored::records).all(|file| {
-        let now = file.as_ref().and_then(|(path, _)| current.files.place_of(path));
-        file.zip(now).is_some_and(|((_, old), now)| old.source_hashes == current.files.files[now].1.source_hashes)
+        let now = file.as_ref().and_then(|(path, _)| Some(&current.files.files[current.files.place_of(path)?].1));
+        file.zip(now).is_some_and(|((_, old), now)| {
+            old.lines.iter().map(|line| line.number).eq(now.lines.iter().map(|line| line.number))
+        })
     })
 }
