@@ -69,7 +69,7 @@ impl Runner for PlainCommand<'_> {
     fn list(&mut self, _: &Path) -> Result<Listing> {
         let RunOptions { arguments, cases, name, .. } = self.options;
         // With `--cases`, each program starts a new command, unless the first word starts the others.
-        let has_several = *cases && name.is_none() && arguments.first().is_some_and(|first| is_program(first));
+        let has_several = *cases && name.is_none() && arguments.first().is_some_and(is_program);
         let commands = arguments.chunk_by(|_, next| !(has_several && is_program(next)));
         let mut chosen: Vec<Test> = commands.enumerate().map(|(at, words)| self.test(at, words)).collect();
         super::runner::number_namesakes(chosen.iter_mut().map(|test| &mut test.origin.test));
