@@ -323,6 +323,9 @@ impl<'a> Reading<'a> {
 
     /// Takes what it needs out of `data`, whose room a reader can use again.
     pub fn measurement(&mut self, path: SourcePath, data: &mut FileCoverage, test: Option<TestId>) {
+        if self.format == Some(Format::Native) && !self.wants_names() {
+            data.forget_names();
+        }
         if data.page.is_some() {
             return self.page(path, std::mem::take(data), None);
         }

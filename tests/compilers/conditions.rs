@@ -71,6 +71,14 @@ fn both_compilers_name_the_same_misses_in_a_folder_and_in_reports() {
 }
 
 #[test]
+fn without_denoise_the_reports_of_a_run_have_gcovs_branches() {
+    let scratch = measured(GCC, SHAPES);
+    let [stored, raw] = ["reports", "build"].map(|input| totals(&scratch.summary(&[input, "--no-denoise"])));
+    assert_eq!(stored, raw);
+    assert_ne!(stored, totals(&scratch.summary(&["reports"])));
+}
+
+#[test]
 fn what_does_not_match_for_certain_keeps_its_numbers() {
     let source =
         "#define BOTH(a, b) ((a) && (b))\nint main(int n, char **) {\n  if (BOTH(n > 0, n > 5))\n    return 1;\n}\n";

@@ -48,9 +48,6 @@ pub fn read(text: &str, reading: &mut Reading<'_>) -> Result<(), Unreadable> {
                     data.uncount(&unused);
                     data.unused = unused.into_owned();
                 }
-                if !reading.wants_names() {
-                    data.forget_names();
-                }
                 reading.measurement(path, &mut data, None);
             }
         }
