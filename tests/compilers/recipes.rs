@@ -54,7 +54,8 @@ fn the_guide_can_be_followed() {
     let project = env!("CARGO_MANIFEST_DIR");
     let (scratch, guide) = (Scratch::new(), std::fs::read_to_string(format!("{project}/docs/guide.md")).unwrap());
     scratch.sh(&format!("mkdir clone && cp -R '{project}/sample-reports' clone"));
-    let blocks: Vec<&str> = guide.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap().1).collect();
+    let blocks: Vec<&str> =
+        guide.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap().1).collect();
     assert_eq!(blocks.len(), 10);
     for (step, pair) in blocks.chunks(2).enumerate() {
         let folder = if step == 0 { "clone" } else { "pantry" };

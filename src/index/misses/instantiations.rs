@@ -27,11 +27,7 @@ impl PartlyRun {
         for line in file.data.lines.iter().filter(|line| line.count.ran()).map(|line| line.number) {
             while let Some((span, function)) = waiting.next_if(|(span, _)| *span.start() <= line) {
                 open.push((*span.end(), found.functions.len()));
-                let (members, names) = (file.members(function), names_of(file, function));
-                let idle =
-                    members.iter().zip(&names).filter(|(member, _)| member.is_gap).map(|(_, name)| name.as_str());
-                let count = members.iter().filter(|member| member.role == Role::Body).count();
-                found.functions.push((count, never_ran_in(idle.collect())));
+                found.functions.push(describe(file, function));
             }
             while open.pop_if(|(end, _)| *end < line).is_some() {}
             match open.last() {
@@ -51,11 +47,19 @@ impl PartlyRun {
     }
 }
 
-pub fn never_ran_in(mut names: Vec<&str>) -> Sentence {
-    names.sort_unstable();
-    names.dedup();
-    let first = Sentence::new().words("never ran in ").code(names.first().copied().unwrap_or_default());
-    if names.len() > 1 { first.words(format!(" and {} more", names.len() - 1)) } else { first }
+/// Only one is named, since a template may have hundreds, and their names are costly to make readable.
+fn describe(file: &File, function: &Function) -> (usize, Sentence) {
+    let bodies = file.members(function).iter().filter(|member| member.role == Role::Body);
+    let (idle, ran): (Vec<&Member>, Vec<&Member>) = bodies.partition(|member| member.is_gap);
+    let pair: Vec<String> = idle.first().into_iter().chain(ran.first()).map(|one| readable_name(file, one)).collect();
+    let name = pair.first().and_then(|_| differences(&pair).next()).unwrap_or_default();
+    (idle.len() + ran.len(), never_ran_in(&name, idle.len()))
+}
+
+/// `first` is one of `count` instantiations.
+pub fn never_ran_in(first: &str, count: usize) -> Sentence {
+    let sentence = Sentence::new().words("never ran in ").code(first);
+    if count > 1 { sentence.words(format!(" and {} more", count - 1)) } else { sentence }
 }
 
 /// By symbol. A function that a macro defines shares its text with others, although it has no instantiations.
@@ -67,15 +71,16 @@ pub fn names(file: &File) -> HashMap<usize, String> {
 
 /// Instantiations go without the long start and end that their names share.
 fn names_of(file: &File, function: &Function) -> Vec<String> {
-    let readable = |member: &Member| {
-        let mut name = String::new();
-        readable::write_types(file.demangled(member).as_deref().unwrap_or(file.symbol(member).name()), &[], &mut name);
-        name
-    };
     match file.members(function) {
         [] | [_] => vec![shorten(&(file.qualified_name(function) + file.signature_of(function)), NAME_BYTES).into()],
-        members => differences(&members.iter().map(readable).collect::<Vec<_>>()).collect(),
+        members => differences(&members.iter().map(|member| readable_name(file, member)).collect::<Vec<_>>()).collect(),
     }
+}
+
+fn readable_name(file: &File, member: &Member) -> String {
+    let mut name = String::new();
+    readable::write_types(file.demangled(member).as_deref().unwrap_or(file.symbol(member).name()), &[], &mut name);
+    name
 }
 
 fn differences(names: &[String]) -> impl Iterator<Item = String> {

@@ -185,7 +185,7 @@ impl<'a> Misses<'a> {
             return self.partly_run(line).map(|(_, sentence)| sentence.clone());
         }
         let idle = self.instantiations.on(line).iter().filter(|one| !one.count.ran());
-        Some(instantiations::never_ran_in(idle.map(|one| self.name_of(one.symbol)).collect()))
+        Some(instantiations::never_ran_in(idle.clone().map(|one| self.name_of(one.symbol)).min()?, idle.count()))
     }
 
     /// Where the report has only the calls of each instantiation: how many there are, and which never ran.
