@@ -10,8 +10,8 @@ const alerts = async (t, site, start) => (await (await open(t, site, start)).loc
 test("an unreadable report is on every page, and a failed gate on those of the whole project", async (t) => {
   const files = { "a.info": `TN:x\n${section("a.c", [1, 0])}TN:y\n${section("a.c", [0, 0])}`, "b.info": "", "a.c": "a;\nb;\n", "old.info": section("a.c", [1, 1]) };
   const site = build(["a.info", "b.info", "--baseline", "old.info", "--fail-under-lines", "90"], files, { status: 1 });
-  for (const start of ["index.html", "changes.html", "tests.html"]) assert.match(await alerts(t, site, start), /could not be read.*Gate failed/);
-  assert.match(await alerts(t, site, "file/a-c"), /could not be read/);
+  for (const start of ["index.html", "changes.html", "tests.html"]) assert.match(await alerts(t, site, start), /cannot be judged: b\.info: the file is empty.*Gate failed/);
+  assert.match(await alerts(t, site, "file/a-c"), /cannot be judged/);
   assert.match(await (await open(t, site, "changes.html")).locator("#baseline").innerText(), /compared by number/);
 });
 
@@ -40,17 +40,17 @@ const git = "git -c user.name=author-a -c user.email=a@example.org";
 const reviewed = build(["a.info", "--since", "HEAD", "--blame"], { "a.info": section("a.c", [1, 1, 0]) + section("b.c", [1, 0]) + section("b_test.c", [0, 0, 0]) }, {
   prepare: `git init -q && git remote add origin https://example.org/team/pantry.git
     printf 'one;\\nold;\\n' > a.c && printf 'uno;\\ndos;\\n' > b.c && git add *.c && ${git} commit -qm first --date 2026-01-05T12:00:00Z
-    printf 'one;\\ntwo;\\nthree;\\n' > a.c && printf 'x;\\ny;\\nz;\\n' > b_test.c && echo 'int f(void) { return 1; }' > fresh.c`,
+    printf 'one;\\ntwo;\\nthree;\\n' > a.c && printf 'x;\\ny;\\nz;\\n' > b_test.c && echo 'int f(void) { return 1; }' > fresh.c && touch a.info`,
 });
 
 test("the overview has the project's name and commit, the product's figures, and what no report measures", async (t) => {
   const page = await open(t, reviewed, "index.html");
-  assert.match(await page.locator("main").innerText(), /^pantry\s+.*commit [0-9a-f]{10}[^]*37\.5%[^]*Product 60\.0%[^]*No report measures 1 changed source: fresh\.c/);
+  assert.match(await page.locator("main").innerText(), /^pantry\s+.*commit [0-9a-f]{10}\s+Lines\s+60\.0%[^]*No report measures 1 changed source: fresh\.c/);
 });
 
-test("the Changes page shows the code with its counts, the product's misses first", async (t) => {
+test("the Changes page shows the product's changed code with its counts", async (t) => {
   const page = await open(t, reviewed, "changes.html");
-  assert.match((await page.locator(".hunk summary").allInnerTexts()).join("|"), /^a\.c:3\s+1 of 2 never ran\|b_test\.c:1\s+3 of 3 never ran$/);
+  assert.match((await page.locator(".hunk summary").allInnerTexts()).join("|"), /^a\.c:3\s+1 of 2 never ran$/);
   assert.deepEqual(await page.locator(".hunk").first().locator("[data-removed], .m").allInnerTexts(), ["old;", "three;"]);
   await page.getByRole("link", { name: "Open in the file" }).first().click();
   await page.locator("[data-chosen]", { hasText: "three;" }).waitFor();

@@ -25,8 +25,9 @@ test("a scope with lines in only some of its files says what its figure covers",
 test("the search marks a rate of functions, and an estimate", async (t) => {
   const page = await open(t, sample, "index.html");
   assert.match(await (await firstResult(page, "semantics.cc")).locator("small").innerText(), /^[\d.]+% of functions$/);
-  assert.match(await (await firstResult(page, "pantry::Cache")).locator("small").innerText(), /^~[\d.]+%$/);
   assert.match(await (await firstResult(page, "cache.h")).locator("small").innerText(), /^[\d.]+%$/);
+  const withoutEnds = build(["a.info"], { "a.info": section("a.cpp", [1, 0], "FN:1,Box::Box()\nFNDA:1,Box::Box()\n") });
+  assert.equal(await (await firstResult(await open(t, withoutEnds, "index.html"), "Box")).locator("small").innerText(), "~50.0%");
 });
 
 test("the search says that a file is shorter than the line asked for", async (t) => {

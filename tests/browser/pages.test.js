@@ -9,7 +9,7 @@ const JENKINS = "sandbox allow-same-origin; default-src 'none'; img-src 'self'; 
 const [sample, changes] = [buildSample(), buildChanges()];
 const everyKind = [
   ...["index.html", "files.html", "folders.html", "classes.html", "namespaces.html", "next.html", "tests.html", "reports.html"].map((page) => [sample, page]),
-  ...["component/pantry-library", "folder/pantry", "file/cache-h", "file/amdkernelcodetinfo-h", "scope/cache", "scope/opencl", "test/size-test"].map((page) => [sample, page]),
+  ...["component/pantry-library", "folder/pantry", "file/cache-h", "file/amdkernelcodetinfo-h", "scope/cache", "scope/opencl", "test/size-parses"].map((page) => [sample, page]),
   ...["index.html", "changes.html", "file/cart-cpp"].map((page) => [changes, page]),
 ];
 
@@ -66,8 +66,8 @@ test("the main questions take at most two clicks from the overview", async (t) =
   await page.locator("#classes").getByRole("link", { name: "RandomPolicy" }).click();
   await eventually(() => names(page, "#functions"), ["RandomPolicy", "added", "removed", "{lambda#1}", "victim"]);
   await page.goBack();
-  await eventually(async () => (await names(page, "#functions"))[0], "victim");
-  await page.getByRole("link", { name: "Test next" }).click();
+  await page.locator("#ways li", { hasText: 'name == "random" was never true' }).waitFor();
+  await page.locator("header").getByRole("link", { name: "Test next" }).click();
   await page.locator("#hottest tbody a").first().click();
   await page.locator("tr:target", { hasText: "19,331,078,621" }).waitFor();
   await page.goto(`${sample.root}index.html`);
@@ -90,7 +90,7 @@ for (const [how, start] of scriptless) {
     await page.locator("#L19 button").click();
     assert.match(await page.locator("#L19 :popover-open").innerText(), /never/);
     await page.locator("#L19 > a").click();
-    assert.equal(await page.locator("li:target").innerText(), "cache_test, eviction_test");
+    assert.equal(await page.locator("li:target").innerText(), "Cache.Erases, Cache.KeepsWhatWasUsedLast, Cache.ReplacesAValue");
     assert.equal(await page.locator(".tools").count(), 0);
     assert.equal((await page.locator("#L1").boundingBox()).height, 20);
   });

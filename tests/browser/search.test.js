@@ -9,7 +9,7 @@ import { build, buildSample, eventually, form, open, plainOnly, serve } from "./
 function buildFunctions(files, settings = "") {
   const records = (names) => names.map((name, at) => `FN:${10 * at + 10},${name}\nFNDA:1,${name}\nDA:${10 * at + 10},1\n`).join("");
   const sections = Object.entries(files).map(([file, names]) => `SF:${file}\n${records(names)}end_of_record\n`);
-  return build(["a.info", "--config", "covsite.toml"], { "a.info": sections.join(""), "covsite.toml": settings });
+  return build(["a.info", "--all-code", "--config", "covsite.toml"], { "a.info": sections.join(""), "covsite.toml": settings });
 }
 
 const site = buildSample();

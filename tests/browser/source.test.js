@@ -83,7 +83,7 @@ test("a line's branches and tests each take one click", async (t) => {
   await page.locator("#L19 button").click();
   assert.match(await page.locator(":popover-open").innerText(), /never/);
   await page.locator("#L19 > a").click();
-  await eventually(() => page.locator(".popup a").allTextContents(), ["cache_test", "eviction_test"]);
+  await eventually(() => page.locator(".popup a").allTextContents(), ["Cache.Erases", "Cache.KeepsWhatWasUsedLast", "Cache.ReplacesAValue"]);
 });
 
 test("the outline, the strip and the tabs lead to their places", async (t) => {

@@ -148,8 +148,9 @@ fn seems_specialised(project: &Project, scope: &Scope) -> bool {
     let (mut files, template) = (foldhash::HashMap::default(), format!("{}<", scope.own_name()));
     scope.functions.iter().any(|&id| {
         let (file, function) = project.function(id);
+        let first = &file.members(function)[0];
         *files.entry(file.name_of(function)).or_insert(id.file) != id.file
-            && file.demangled(&file.members(function)[0]).is_some_and(|name| name.contains(&template))
+            && file.demangled(first).unwrap_or(file.symbol(first).name().into()).contains(&template)
     })
 }
 

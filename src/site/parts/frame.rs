@@ -64,7 +64,8 @@ fn doubt_alert<'a>(page: Page<'a>, files: impl FnOnce() -> Option<HashSet<&'a So
     let doubts = Some(&page.site.analysis.doubts).filter(|doubts| !doubts.all().is_empty())?;
     let objection =
         doubts.objection("These figures", &Reliance { files: files(), on_diff: true, on_baseline: true })?;
-    Some(Alert { text: format!("{objection}."), link: Some(page.link(url::REPORTS, "See the reports")) })
+    let stop = if objection.ends_with('?') { "" } else { "." };
+    Some(Alert { text: objection + stop, link: Some(page.link(url::REPORTS, "See the reports")) })
 }
 
 /// For the gates that did not pass, among those that `touches` the page.

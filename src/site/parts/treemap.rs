@@ -17,6 +17,8 @@ const HEADING: f64 = 20.0;
 const PADDING: f64 = 2.0;
 /// A tile needs room for so many letters of its name. Those that lack it are drawn as one, which also bounds the picture.
 const LEAST_LETTERS: usize = 22;
+/// Tiles are about this many times as wide as they are high, which suits their names.
+const STRETCH: f64 = 2.5;
 const MOST_TILES_IN_FOLDER: usize = 30;
 /// For files that have only functions.
 const LINES_PER_FUNCTION: u64 = 8;
@@ -106,14 +108,20 @@ impl Layout<'_, '_> {
                 [] | [_] => items.extend(small),
                 _ => items.push(Item { files: whole.files, ..joined(Kind::Rest(folder, small.len()), small) }),
             }
-            let sizes: Vec<f64> = items.iter().map(|item| item.size * area.width * area.height / whole.size).collect();
-            items.into_iter().zip(squarify(&sizes, area)).collect::<Vec<_>>()
+            items.sort_by(|a, b| b.size.total_cmp(&a.size));
+            let squeezed = Area { x: area.x / STRETCH, width: area.width / STRETCH, ..area };
+            let scale = squeezed.width * squeezed.height / whole.size;
+            let areas = squarify(&items.iter().map(|item| item.size * scale).collect::<Vec<_>>(), squeezed);
+            let stretched = areas.into_iter().map(|tile| Area { x: tile.x * STRETCH, width: tile.width * STRETCH, ..tile });
+            items.into_iter().zip(stretched).collect::<Vec<_>>()
         };
         let is_readable = |(item, area): &(Item, Area)| {
             area.height >= 2.0 * HEADING && letters_in(*area) >= self.label(item).len().min(LEAST_LETTERS)
         };
+        let is_rest = |(item, _): &&(Item, Area)| matches!(item.kind, Kind::Rest(..));
         let mut tries = (1..=all.len().min(MOST_TILES_IN_FOLDER)).rev().map(|count| (count, with_first(count)));
-        tries.find(|(count, tiles)| tiles[..*count].iter().all(is_readable)).map(|(_, tiles)| tiles).unwrap_or_default()
+        let best = tries.find(|(count, tiles)| tiles.iter().filter(|tile| !is_rest(tile)).take(*count).all(is_readable));
+        best.map(|(_, tiles)| tiles).unwrap_or_default()
     }
 
     fn draw(&mut self, tiles: Vec<(Item, Area)>) {
