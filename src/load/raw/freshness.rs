@@ -12,8 +12,9 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::unit::{Collector, Unit};
+use super::whereabouts::{OnDisk, Whereabouts};
 use crate::formats::Sink;
-use crate::identity::{self, Speller};
+use crate::identity::Speller;
 use crate::load::outcome::ReadResult;
 use crate::model::{Code, Diagnostic, FaultScope, FileCoverage, RawName, SourceHash, SourcePath};
 use crate::source::structure::Structure;
@@ -33,26 +34,14 @@ pub(super) const STALE_RECORDS: &str = "only the records of sources that have ch
 
 /// It remembers what it has seen, so that the whole build can be read once, and then any part of it again.
 pub struct Freshness<'a> {
-    speller: &'a Speller<'a>,
-    roots: &'a Roots,
+    pub(super) sources: Whereabouts<'a>,
     edits: &'a Edits,
     /// A baseline is meant to be older than the sources.
     checks_sources: bool,
     plans: BuildPlans,
-    /// Where the recorded paths lead, as they are and then by their endings.
-    as_recorded: Cache<SourcePath, Option<OnDisk>>,
-    relocated: Mutex<HashMap<SourcePath, Option<OnDisk>>>,
     /// The functions that up-to-date units have in each source that was saved after the oldest unit.
     current: Mutex<HashMap<PathBuf, HashSet<RawName>>>,
     decisions: Cache<PathBuf, Option<Arc<Decisions>>>,
-}
-
-#[derive(Clone)]
-struct OnDisk {
-    file: PathBuf,
-    /// `None` if the file is missing.
-    saved: Option<SystemTime>,
-    is_relocated: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -69,8 +58,8 @@ struct Held {
 
 impl<'a> Freshness<'a> {
     pub fn new(speller: &'a Speller<'a>, roots: &'a Roots, edits: &'a Edits, checks_sources: bool) -> Self {
-        let (plans, as_recorded, relocated, current, decisions) = Default::default();
-        Self { speller, roots, edits, checks_sources, plans, as_recorded, relocated, current, decisions }
+        let (plans, current, decisions) = Default::default();
+        Self { sources: Whereabouts::new(speller, roots), edits, checks_sources, plans, current, decisions }
     }
 
     /// Reads the `units` into `sink`, less what is stale. `read` reads the unit at a place in the list, maybe twice.
@@ -114,7 +103,7 @@ impl<'a> Freshness<'a> {
         if suspects.is_empty() {
             return outcomes;
         }
-        self.relocate();
+        self.sources.relocate();
 
         let second_look = stages.map("freshness", suspects, |at| {
             let held = hold(at);
@@ -139,13 +128,14 @@ impl<'a> Freshness<'a> {
 
     /// Of a source that a unit named, unless the build generated it.
     pub fn hash_of(&self, path: &SourcePath) -> Option<SourceHash> {
-        let source = self.on_disk(path).filter(|source| !is_in_build_folder(&source.file))?;
+        let source = self.sources.on_disk(path).filter(|source| !is_in_build_folder(&source.file))?;
         Some(fit::hash(&source::read_bytes(&source.file).ok()?))
     }
 
     /// Of a source that `unit` named. Whether it has changed is judged later, and then the unit loses its names there.
     pub fn decisions_of(&self, path: &SourcePath, unit: &Unit<'_>) -> Option<Arc<Decisions>> {
-        let OnDisk { file, saved, .. } = self.on_disk(path).filter(|_| !source::is_grammar(path.file_name()))?;
+        let OnDisk { file, saved, .. } =
+            self.sources.on_disk(path).filter(|_| !source::is_grammar(path.file_name()))?;
         if !self.checks_sources && saved? > FileDate::of(unit.file)?.time {
             return None;
         }
@@ -158,50 +148,23 @@ impl<'a> Freshness<'a> {
 
     /// Where a source that a unit named is.
     pub fn file_of(&self, path: &SourcePath) -> Option<PathBuf> {
-        Some(self.on_disk(path)?.file)
+        Some(self.sources.on_disk(path)?.file)
     }
 
     /// False if the dates alone show that the source is what was `compiled`, or if it is nowhere to be found.
     pub(super) fn may_have_changed(&self, path: &SourcePath, compiled: Option<FileDate>) -> bool {
-        let saved = (*self.as_recorded(path)).as_ref().and_then(|source| source.saved);
+        let saved = (*self.sources.as_recorded(path)).as_ref().and_then(|source| source.saved);
         self.checks_sources
             && saved.zip(compiled).is_none_or(|(saved, compiled)| saved > compiled.time)
-            && !matches!(locked(&self.relocated).get(path), Some(None))
+            && !self.sources.is_nowhere(path)
     }
 
     pub(super) fn standing_of(&self, object: &Path) -> Standing {
         self.plans.standing_of(object)
     }
 
-    fn as_recorded(&self, path: &SourcePath) -> Arc<Option<OnDisk>> {
-        self.as_recorded.get(path.clone(), || {
-            let file = identity::file_as_recorded(&self.speller.spelling_of(path).path, self.roots)?;
-            Some(OnDisk { saved: FileDate::of(&file).map(|date| date.time), file, is_relocated: false })
-        })
-    }
-
-    /// Looks for the sources that are not where they were recorded. That takes all paths, since they prove each other.
-    pub(super) fn relocate(&self) {
-        let paths = self.as_recorded.keys();
-        let mut relocated = locked(&self.relocated).clone();
-        if paths.iter().all(|path| relocated.contains_key(path)) {
-            return;
-        }
-        let spellings: Vec<_> = paths.iter().map(|path| self.speller.spelling_of(path)).collect();
-        for (path, file) in paths.into_iter().zip(identity::files_of(&spellings, self.roots)) {
-            let found =
-                |file: PathBuf| OnDisk { saved: FileDate::of(&file).map(|date| date.time), file, is_relocated: true };
-            relocated.insert(path, file.map(found));
-        }
-        *locked(&self.relocated) = relocated;
-    }
-
-    fn on_disk(&self, path: &SourcePath) -> Option<OnDisk> {
-        (*self.as_recorded(path)).clone().or_else(|| locked(&self.relocated).get(path)?.clone())
-    }
-
     pub(super) fn change(&self, path: &SourcePath, data: &FileCoverage, compiled: FileDate) -> Option<Change> {
-        let OnDisk { file, saved, is_relocated } = self.on_disk(path)?;
+        let OnDisk { file, saved, is_relocated } = self.sources.on_disk(path)?;
         let Some(saved) = saved else { return self.edits.was_deleted(&file).then_some(Change::Deleted) };
         // The dates of a build that was moved may be those of the move.
         if saved <= compiled.time && !is_relocated {
@@ -222,7 +185,9 @@ impl<'a> Freshness<'a> {
     /// Notes the functions in the sources that `is_current` picks by their places. Only an older unit can ask for them.
     fn remember(&self, held: &Held, oldest: Option<SystemTime>, is_current: impl Fn(usize) -> bool) {
         for (_, (path, data)) in held.files.iter().enumerate().filter(|(at, _)| is_current(*at)) {
-            if let Some(source) = self.on_disk(path).filter(|source| source.is_relocated || source.saved > oldest) {
+            if let Some(source) =
+                self.sources.on_disk(path).filter(|source| source.is_relocated || source.saved > oldest)
+            {
                 let names = data.symbols.iter().map(|symbol| symbol.raw.clone());
                 locked(&self.current).entry(source.file).or_default().extend(names);
             }
@@ -232,7 +197,7 @@ impl<'a> Freshness<'a> {
     /// Decides on a unit that has stale records, now that all the current ones are known.
     fn judge_stale(&self, unit: &Unit<'_>, held: Held, changes: &[Option<Change>], sink: &dyn Sink) -> Vec<ReadResult> {
         let current = locked(&self.current);
-        let newer = |path: &SourcePath| current.get(&self.on_disk(path)?.file);
+        let newer = |path: &SourcePath| current.get(&self.sources.on_disk(path)?.file);
         let main = unit.main_source(held.files.iter().map(|(path, _)| path));
         let is_built = self.plans.standing_of(unit.file) == Standing::Built;
         match main.and_then(|main| Some((changes[main]?, &held.files[main].0))) {
@@ -269,7 +234,7 @@ impl<'a> Freshness<'a> {
 
     pub(super) fn still_built(&self, path: &SourcePath) -> ReadResult {
         let message = "this source is gone, but the build still has it; build again, and run the tests";
-        ReadResult::warning(Code::StaleSource, &self.name_of(path), message)
+        ReadResult::warning(Code::StaleSource, &self.sources.name_of(path), message)
     }
 
     pub(super) fn edited_since_build(&self, path: &SourcePath) -> ReadResult {
@@ -288,14 +253,9 @@ impl<'a> Freshness<'a> {
 
     fn warning(&self, path: &SourcePath, message: String) -> ReadResult {
         ReadResult::Warning(
-            Diagnostic::new(Code::StaleSource, &self.name_of(path), None, message).within(FaultScope::file(path)),
+            Diagnostic::new(Code::StaleSource, &self.sources.name_of(path), None, message)
+                .within(FaultScope::file(path)),
         )
-    }
-
-    /// For messages, which show no path of this machine.
-    fn name_of(&self, path: &SourcePath) -> String {
-        let in_project = |source: OnDisk| Some(source::slashed(source.file.strip_prefix(self.roots.project()?).ok()?));
-        self.on_disk(path).and_then(in_project).unwrap_or_else(|| path.file_name().into())
     }
 }
 

@@ -7,6 +7,7 @@ mod gcov;
 mod objects;
 mod tools;
 mod unit;
+mod whereabouts;
 
 use std::path::PathBuf;
 

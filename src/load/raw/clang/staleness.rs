@@ -141,7 +141,7 @@ fn changes(
     if suspects.is_empty() {
         return changes;
     }
-    freshness.relocate();
+    freshness.sources.relocate();
 
     // Many programs have the same functions of a file, which then need one look.
     let mut holders: HashMap<(FileId, Vec<FunctionId>), Vec<(FileDate, usize)>> = HashMap::default();
