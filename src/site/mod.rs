@@ -191,7 +191,7 @@ pub fn fuzz(file: &crate::index::File, text: &str) {
     let _ = (
         crate::trust::fit::SourceLines::new(text).misfit(&file.data),
         crate::trust::fit::SourceLines::new(text).fits_exactly(&file.data),
-        parts::listing::listing(file, &source, shifts, &tests, &[]),
+        parts::listing::listing(file, &source, shifts, &tests, &Default::default()),
         markdown::render(text),
     );
 }

@@ -25,6 +25,12 @@ test("a loss names the tests that are gone, and what each took along", async (t)
   assert.match((await cells(page, "#lost"))[1], /2–4, 6\|open, recover, repair\|4$/);
 });
 
+test("in the source, a lost line has the tests that used to run it", async (t) => {
+  const page = await open(t, loss, "file/a-c");
+  const drawn = await page.locator("[data-ran-in]").evaluateAll((all) => all.map((one) => `${one.parentElement.id} ${getComputedStyle(one, "::before").content}`));
+  assert.deepEqual(drawn, ['L2 "used to run in repair"', 'L4 "used to run in recover, repair"', 'L6 "used to run in open"']);
+});
+
 test("the summary comes first, and the contents lead to each section in turn", async (t) => {
   const page = await open(t, loss, "changes.html", { viewport: { width: 1280, height: 800 } });
   assert.ok((await page.locator("#earlier-tests").boundingBox()).y < 500);

@@ -1,13 +1,14 @@
 //! The page of a source file: its lines, and its functions by class.
 
 use super::file_functions;
+use crate::change::{Comparison, FileChange};
 use crate::change::blame::Origin;
 use crate::index::File;
 use crate::model::{Code, CodeCategory, Diagnostic};
 use crate::site::colour::Coloured;
 use crate::site::context::Site;
 use crate::site::parts::frame::{card, cards, folder_crumbs, frame_of};
-use crate::site::parts::listing::listing;
+use crate::site::parts::listing::{Remarks, listing};
 use crate::site::parts::source::coloured;
 use crate::site::parts::test_sets::TestSets;
 use crate::site::url::{self, Anchor};
@@ -17,7 +18,7 @@ use crate::site::view::pages::{self, SourceText};
 use crate::site::view::table::Table;
 use crate::source::Source;
 use crate::support::error::Result;
-use crate::support::text::{Grouped, counted};
+use crate::support::text::{some_of, Grouped, counted};
 use crate::support::threads::locked;
 
 /// More than most pages take besides their lines and rows.
@@ -57,7 +58,10 @@ pub fn write(site: &Site<'_>, at: usize) -> Result<Option<usize>> {
     let runs = analysis.blame.iter().flat_map(|blame| {
         blame.files.get(at).into_iter().flatten().map(|(run, origin)| (run, &blame.origins[*origin]))
     });
-    let origins: Vec<_> = runs.map(|(run, origin)| (run.clone(), origin_label(origin))).collect();
+    let remarks = Remarks {
+        origins: runs.map(|(run, origin)| (run.clone(), origin_label(origin))).collect(),
+        earlier_tests: analysis.comparison.iter().zip(change).flat_map(earlier_tests).collect(),
+    };
     let lost = change.map_or_else(Vec::new, |change| sorted_union(&change.lost.lines, &change.lost.branches));
     let shifts = [
         (Shift::Changed, patched.map_or(&[][..], |patched| &patched.changed)),
@@ -76,7 +80,7 @@ pub fn write(site: &Site<'_>, at: usize) -> Result<Option<usize>> {
     let table_bytes = functions.as_ref().map_or(0, Table::bytes);
     let view = pages::File {
         frame,
-        listing: has_lines.then(|| listing(file, &code, shifts, &tests, &origins)).transpose()?,
+        listing: has_lines.then(|| listing(file, &code, shifts, &tests, &remarks)).transpose()?,
         text,
         tab_width: options.tab_width.unwrap_or(8).clamp(1, 8),
         file_url: line_url.as_ref().map(|url| url.split('#').next().unwrap_or(url).replace("{line}", "1")),
@@ -95,6 +99,13 @@ fn sorted_union(a: &[u32], b: &[u32]) -> Vec<u32> {
     both.sort_unstable();
     both.dedup();
     both
+}
+
+fn earlier_tests<'c>((comparison, change): (&'c Comparison, &'c FileChange)) -> impl Iterator<Item = (u32, String)> + 'c {
+    let (lines, tests) = (&change.lost.lines, &change.earlier_tests);
+    // Blank lines and comments may lie within a run.
+    let starts = (0..lines.len()).filter(|&at| at == 0 || tests[at] != tests[at - 1] || lines[at] - lines[at - 1] > 3);
+    starts.map(|at| (lines[at], some_of(&comparison.tests.names(&tests[at])))).filter(|(_, names)| !names.is_empty())
 }
 
 fn origin_label(origin: &Origin) -> String {

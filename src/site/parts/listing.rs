@@ -21,6 +21,15 @@ const LINE_BYTES: usize = 100;
 /// Sorted lines, with how they stand to the diff or the baseline.
 pub type Shifts<'a> = [(Shift, &'a [u32]); 3];
 
+/// What stands beside some lines, from outside the reports. Both lists are sorted.
+#[derive(Default)]
+pub struct Remarks {
+    /// With `--blame`: the author, date and commit.
+    pub origins: Vec<(RangeInclusive<u32>, String)>,
+    /// For the first of each run of lost lines: the tests that used to run them.
+    pub earlier_tests: Vec<(u32, String)>,
+}
+
 /// The records that are yet to be listed.
 pub struct Records<'a> {
     lines: &'a [model::Line],
@@ -56,7 +65,7 @@ pub fn listing<'a>(
     source: &'a Coloured,
     shifts: Shifts<'a>,
     tests: &'a TestSets<'a>,
-    origins: &'a [(RangeInclusive<u32>, String)],
+    Remarks { origins, earlier_tests }: &'a Remarks,
 ) -> Result<Listing> {
     let origin = |number: u32| {
         let (run, label) =
@@ -82,7 +91,9 @@ pub fn listing<'a>(
     for (code, number) in source.lines().zip(1..) {
         let line = SourceLine { number, code, facts: None, origin: origin(number) };
         if marked.is_some_and(|marked| marked <= number) {
-            add(&mut listing, &SourceLine { facts: Some(&records.facts(number)), ..line })?;
+            let at = earlier_tests.binary_search_by_key(&number, |(line, _)| *line).ok();
+            let facts = Facts { earlier_tests: at.map(|at| earlier_tests[at].1.as_str()), ..records.facts(number) };
+            add(&mut listing, &SourceLine { facts: Some(&facts), ..line })?;
             marked = records.next_marked();
         } else {
             add(&mut listing, &line)?;
@@ -200,6 +211,7 @@ impl<'a> Records<'a> {
             count: ran.map(|line| count(line.count.0)),
             tests: ran.and_then(|line| self.tests.anchor(&line.tests)),
             shift: shifts.into_iter().flatten().next(),
+            earlier_tests: None,
             function_name: None,
             is_unused: line.is_some() && self.file.data.is_unused_line(number),
             left_out: left_out

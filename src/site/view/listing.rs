@@ -67,6 +67,8 @@ pub struct Facts<'a> {
     pub count: Option<Count>,
     pub tests: Option<Anchor>,
     pub shift: Option<Shift>,
+    /// For a lost line: the tests that used to run it.
+    pub earlier_tests: Option<&'a str>,
     /// For a line that the source does not have: the function that starts there, if any.
     pub function_name: Option<Text<'a>>,
     /// Whether it is an estimated line of an unused function.
