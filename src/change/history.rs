@@ -13,7 +13,7 @@ use crate::model::Totals;
 use crate::settings::options::Options;
 use crate::support::error::{Error, Result};
 use crate::support::files::{folder_of, link_target, replace_file};
-use crate::support::text::decode_owned;
+use crate::support::text::decode;
 
 const SCHEMA: u32 = 1;
 
@@ -61,7 +61,7 @@ impl History {
         }
         let text = match std::fs::read(path) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(history(Vec::new())),
-            bytes => decode_owned(bytes.map_err(|error| Error::io("read", path, error))?),
+            bytes => decode(&bytes.map_err(|error| Error::io("read", path, error))?).into_owned(),
         };
         let damaged = |error: serde_json::Error| {
             let (path, line) = (path.display(), error.line());

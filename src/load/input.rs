@@ -35,7 +35,8 @@ pub fn may_be_report(path: &Path) -> bool {
 /// The text of a file, unpacked.
 pub fn whole_text(path: &Path) -> Result<String, Unreadable> {
     let input = Input { path: Some(path.into()), ..Input::default() };
-    Opened::new(&input).map_err(|error| Unreadable::new(None, error.to_string()))?.into_text()
+    let opened = Opened::new(&input).map_err(|error| Unreadable::new(None, error.to_string()))?;
+    Ok(text::decode(&opened.into_bytes()?).into())
 }
 
 /// What a file is, if it is part of a build folder.
@@ -84,8 +85,10 @@ pub fn read(input: &Input, passing_over: Option<&'static str>, sink: &dyn Sink) 
     let is_blank = opened.is_whole() && opened.head.trim_ascii().is_empty();
     let mut damage = (kind == Kind::Other).then(|| opened.damage(label)).flatten();
     let mut read = |opened: Opened| {
-        let text = opened.read_as(kind, &mut reading)?;
-        damage = text.filter(|_| reading.format.is_none()).and_then(|text| damage::judge(label, &text, true));
+        let bytes = opened.read_as(kind, &mut reading)?;
+        damage = bytes
+            .filter(|_| reading.format.is_none())
+            .and_then(|bytes| damage::judge(label, &text::decode(&bytes), true));
         Ok(())
     };
     let result = match (kind, &opened.cut_short) {
@@ -178,16 +181,17 @@ impl Opened {
         }
     }
 
-    /// Returns the text, if it had to be held whole.
-    fn read_as(self, kind: Kind, reading: &mut Reading<'_>) -> Result<Option<String>, Unreadable> {
+    /// Returns the content, if it had to be held whole.
+    fn read_as(self, kind: Kind, reading: &mut Reading<'_>) -> Result<Option<Vec<u8>>, Unreadable> {
         if kind == Kind::Lcov && !text::is_utf16(&self.head) {
             return formats::lcov::read(self.into_stream(), reading).map(|()| None);
         }
-        let text = self.into_text()?;
-        formats::read_document(kind, &text, reading).map(|()| Some(text))
+        let bytes = self.into_bytes()?;
+        formats::read_document(kind, &text::decode(&bytes), reading)?;
+        Ok(Some(bytes))
     }
 
-    fn into_text(self) -> Result<String, Unreadable> {
+    fn into_bytes(self) -> Result<Vec<u8>, Unreadable> {
         let limit = if self.size.is_some() { limits::DOCUMENT_BYTES } else { limits::STREAMED_DOCUMENT_BYTES as u64 };
         let too_large = || {
             let limit = limits::in_mib(limit);
@@ -210,7 +214,7 @@ impl Opened {
         if stream.read(&mut [0]).is_ok_and(|more| more > 0) {
             return Err(too_large());
         }
-        Ok(text::decode_owned(bytes))
+        Ok(bytes)
     }
 }
 

@@ -73,7 +73,7 @@ impl Source {
 }
 
 pub fn read_text(path: &Path) -> io::Result<String> {
-    read_bytes(path).map(text::decode_owned)
+    read_bytes(path).map(|bytes| text::decode(&bytes).into())
 }
 
 /// Reads a file of at most [`limits::SOURCE_BYTES`].

@@ -8,27 +8,12 @@ use encoding_rs::Encoding;
 
 /// Bytes as text, in the encoding that a browser would take them for.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    guess_encoding(bytes).decode(bytes).0
-}
-
-fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
-    // The detector gives the same answer for these, a hundred times as slowly.
-    if Encoding::utf8_valid_up_to(bytes) == bytes.len() {
-        return encoding_rs::UTF_8;
-    }
+    // The detector is a hundred times as slow as the decoder, so it starts at the first word that is not UTF-8.
+    let start = bytes[..Encoding::utf8_valid_up_to(bytes)].iter().rposition(|byte| *byte <= b'"').unwrap_or(0);
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(bytes, true);
+    detector.feed(&bytes[start..], true);
     // A few symbols, such as © or µ, fit many encodings. The domain makes the Western one win such ties.
-    detector.guess(Some(b"fr"), Utf8Detection::Allow)
-}
-
-/// [`decode`], without a copy where none is needed.
-pub fn decode_owned(bytes: Vec<u8>) -> String {
-    match String::from_utf8(bytes) {
-        Ok(text) if !text.starts_with('\u{feff}') => text,
-        Ok(text) => decode(text.as_bytes()).into_owned(),
-        Err(error) => decode(error.as_bytes()).into_owned(),
-    }
+    detector.guess(Some(b"fr"), Utf8Detection::Allow).decode(bytes).0
 }
 
 /// The lines as a compiler counts them: each ends with `\n`, `\r\n` or a lone `\r`.

@@ -9,7 +9,7 @@ use crate::formats::gcc::Producer;
 use crate::formats::{self, Format, Kind, Raw, Reading, Unreadable};
 use crate::load::discover::Input;
 use crate::load::outcome::ReadResult;
-use crate::support::text::{decode, decode_owned, shorten};
+use crate::support::text::{decode, shorten};
 
 /// gcov carries on after these, and some versions then exit with 0.
 const COMPLAINTS: [&str; 7] = ["corrupted", "mismatch", "unsolvable", "prefer", "Invalid", "unexpected", "not a gcov"];
@@ -110,5 +110,5 @@ fn convert(
 fn written_text(folder: &Path) -> std::io::Result<Vec<(Kind, String)>> {
     let paths = folder.read_dir()?.map(|entry| entry.map(|entry| entry.path())).collect::<Result<Vec<_>, _>>()?;
     let texts = paths.iter().filter(|path| path.extension().is_some_and(|extension| extension == "gcov"));
-    texts.map(|path| Ok((Kind::Raw(Raw::GcovText), decode_owned(fs::read(path)?)))).collect()
+    texts.map(|path| Ok((Kind::Raw(Raw::GcovText), decode(&fs::read(path)?).into()))).collect()
 }

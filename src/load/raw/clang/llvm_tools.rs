@@ -14,7 +14,7 @@ use crate::load::raw::Extent;
 use crate::load::raw::objects::contents;
 use crate::load::raw::tools::{self, Tools};
 use crate::model::Code;
-use crate::support::text::decode_owned;
+use crate::support::text::decode;
 
 const NEEDS_TOOLS: &str = "it is damaged, or from an LLVM whose format covsite does not know. Reading it needs \
                            llvm-profdata and llvm-cov of its compiler's version; install them, or name their folder \
@@ -106,5 +106,5 @@ fn run_tools(profdata: &Path, cov: &Path, profiles: &[&Input], programs: &[&Inpu
     let objects = from_file(flags.zip(programs.iter().map(|input| input.file())).collect())?;
     let said =
         tools::run(Command::new(cov).args(["export", "-skip-expansions", "-instr-profile"]).arg(&merged).arg(objects))?;
-    Ok(decode_owned(said.out))
+    Ok(decode(&said.out).into())
 }
