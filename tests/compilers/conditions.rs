@@ -63,6 +63,8 @@ fn both_compilers_name_the_same_misses_in_a_folder_and_in_reports() {
         let scratch = measured(compile, SHAPES);
         for input in ["build", "reports"] {
             let mut found = misses(&scratch, input);
+            // Around a temporary, clang also has branches for the whole decision.
+            found.retain(|miss| !miss.contains("&&"));
             // From version 20 on, clang has no count for a case that was passed over.
             found.extend((found.len() < expected.len() && compile == CLANG).then(|| expected[8].to_owned()));
             assert_eq!(found, expected, "{compile}, {input}");
@@ -101,10 +103,19 @@ fn a_missed_mcdc_condition_has_its_test() {
     let source =
         "int both(int low, int high) { return low && high; }\nint main() { return both(1, 1) + both(0, 1) - 1; }\n";
     let test = "test `low` true, `high` false; it differs from `low` true, `high` true, which ran";
-    assert_eq!(
-        misses(&measured(&format!("{CLANG} -fcoverage-mcdc"), source), "build"),
-        ["1: `high` was never false".to_owned(), format!("1: MC/DC: `high` was never shown; {test}")]
-    );
+    let probe = Scratch::new();
+    let has_mcdc = |clang: &String| {
+        probe
+            .sh(&format!("{clang} -w -fcoverage-mcdc -fsyntax-only -xc /dev/null 2> /dev/null && echo yes || true"))
+            .out
+            == "yes\n"
+    };
+    for clang in crate::clang::compilers(&probe).into_iter().filter(has_mcdc) {
+        assert_eq!(
+            misses(&measured(&format!("{} -fcoverage-mcdc", CLANG.replace("clang++", &clang)), source), "build"),
+            ["1: `high` was never false".to_owned(), format!("1: MC/DC: `high` was never shown; {test}")]
+        );
+    }
 }
 
 #[test]

@@ -112,7 +112,8 @@ impl Layout<'_, '_> {
             let squeezed = Area { x: area.x / STRETCH, width: area.width / STRETCH, ..area };
             let scale = squeezed.width * squeezed.height / whole.size;
             let areas = squarify(&items.iter().map(|item| item.size * scale).collect::<Vec<_>>(), squeezed);
-            let stretched = areas.into_iter().map(|tile| Area { x: tile.x * STRETCH, width: tile.width * STRETCH, ..tile });
+            let stretched =
+                areas.into_iter().map(|tile| Area { x: tile.x * STRETCH, width: tile.width * STRETCH, ..tile });
             items.into_iter().zip(stretched).collect::<Vec<_>>()
         };
         let is_readable = |(item, area): &(Item, Area)| {
@@ -120,7 +121,8 @@ impl Layout<'_, '_> {
         };
         let is_rest = |(item, _): &&(Item, Area)| matches!(item.kind, Kind::Rest(..));
         let mut tries = (1..=all.len().min(MOST_TILES_IN_FOLDER)).rev().map(|count| (count, with_first(count)));
-        let best = tries.find(|(count, tiles)| tiles.iter().filter(|tile| !is_rest(tile)).take(*count).all(is_readable));
+        let best =
+            tries.find(|(count, tiles)| tiles.iter().filter(|tile| !is_rest(tile)).take(*count).all(is_readable));
         best.map(|(_, tiles)| tiles).unwrap_or_default()
     }
 
