@@ -27,7 +27,8 @@ fn gcc(name: &str) -> Vec<u8> {
 #[test]
 fn a_verdict_is_the_same_through_summary_build_and_any_export() {
     let bytes = |records: &str| lines(records).into_bytes();
-    let cases: Vec<(&str, Vec<(&str, Vec<u8>)>)> = vec![
+    type Files = Vec<(&'static str, Vec<u8>)>;
+    let cases: Vec<(&str, Files)> = vec![
         ("", vec![("in/b.info", bytes("lcov: a warning|SF:b.c|DA:1,-1|end_of_record"))]),
         ("empty-report", vec![("in/b.info", Vec::new())]),
         ("damaged-report", vec![("in/b.info", vec![0; 600])]),

@@ -87,7 +87,7 @@ pub fn write(site: &Site<'_>, at: usize) -> Result<Option<usize>> {
     };
     let lines = view.listing.iter().flat_map(|listing| &listing.blocks).map(|block| block.lines.as_str().len());
     site.render(page.url, &view, FRAME_BYTES + table_bytes + lines.sum::<usize>())?;
-    Ok(view.listing.filter(|_| view.text == SourceText::Shown).map(|listing| listing.length as usize))
+    Ok(view.listing.filter(|_| view.text == SourceText::Shown).map(|listing| listing.length))
 }
 
 fn sorted_union(a: &[u32], b: &[u32]) -> Vec<u32> {

@@ -144,14 +144,15 @@ fn changes(
     freshness.sources.relocate();
 
     // Many programs have the same functions of a file, which then need one look.
-    let mut holders: HashMap<(FileId, Vec<FunctionId>), Vec<(FileDate, usize)>> = HashMap::default();
+    type Holders = Vec<(FileDate, usize)>;
+    let mut holders: HashMap<(FileId, Vec<FunctionId>), Holders> = HashMap::default();
     for (at, date) in dates.iter().enumerate().filter(|(at, _)| standings[*at] != Standing::Dropped) {
         let is_newer = |file: FileId| suspects.contains(&file) && freshness.may_have_changed(catalog.path(file), *date);
         for (key, date) in by_file(&programs[at], catalog, is_newer).into_iter().zip(date.iter().cycle()) {
             holders.entry(key).or_default().push((*date, at));
         }
     }
-    let judge = |((file, functions), mut holders): ((FileId, Vec<FunctionId>), Vec<(FileDate, usize)>)| {
+    let judge = |((file, functions), mut holders): ((FileId, Vec<FunctionId>), Holders)| {
         let collector = Collector::new(sink);
         let sources = Sources::new(catalog, functions.into_iter().map(|id| (id, file)));
         sources.read(
