@@ -1,8 +1,8 @@
 //! The page of a source file: its lines, and its functions by class.
 
 use super::file_functions;
-use crate::change::{Comparison, FileChange};
 use crate::change::blame::Origin;
+use crate::change::{Comparison, FileChange};
 use crate::index::File;
 use crate::model::{Code, CodeCategory, Diagnostic};
 use crate::site::colour::Coloured;
@@ -18,7 +18,7 @@ use crate::site::view::pages::{self, SourceText};
 use crate::site::view::table::Table;
 use crate::source::Source;
 use crate::support::error::Result;
-use crate::support::text::{some_of, Grouped, counted};
+use crate::support::text::{Grouped, counted, some_of};
 use crate::support::threads::locked;
 
 /// More than most pages take besides their lines and rows.
@@ -101,7 +101,9 @@ fn sorted_union(a: &[u32], b: &[u32]) -> Vec<u32> {
     both
 }
 
-fn earlier_tests<'c>((comparison, change): (&'c Comparison, &'c FileChange)) -> impl Iterator<Item = (u32, String)> + 'c {
+fn earlier_tests<'c>(
+    (comparison, change): (&'c Comparison, &'c FileChange),
+) -> impl Iterator<Item = (u32, String)> + 'c {
     let (lines, tests) = (&change.lost.lines, &change.earlier_tests);
     // Blank lines and comments may lie within a run.
     let starts = (0..lines.len()).filter(|&at| at == 0 || tests[at] != tests[at - 1] || lines[at] - lines[at - 1] > 3);
