@@ -258,8 +258,12 @@ impl<'a> Linker<'a> {
         let spare = |body: &Body| {
             body.parameters.zip(reference.arguments).map_or(Some(0), |(has, given)| has.checked_sub(given))
         };
-        let folders = |file: u32| self.project.files[file as usize].name.split('/');
-        let likeness = |body: &Body| folders(file).zip(folders(body.file)).take_while(|(a, b)| a == b).count();
+        // The folders that two paths share, and one more for the very same file.
+        let path = |file: u32| self.project.files[file as usize].name.bytes();
+        let likeness = |body: &Body| {
+            let shared = path(file).zip(path(body.file)).take_while(|(a, b)| a == b);
+            shared.filter(|(byte, _)| *byte == b'/').count() + usize::from(body.file == file)
+        };
         let score = |body: &Body| Some((std::cmp::Reverse(spare(body)?), likeness(body)));
         let scored: Vec<_> =
             near.filter(|body| fits(body) && is_visible(body)).filter_map(|body| Some((score(body)?, body))).collect();

@@ -83,7 +83,8 @@ impl Ways {
 
     /// The same for people, to whom an anonymous namespace says nothing.
     pub fn plain_name(&self, project: &Project, id: NodeId) -> String {
-        self.name(project, id).replace(&format!("{ANONYMOUS}::"), "")
+        let name = self.name(project, id);
+        if name.contains('(') { name.replace(&format!("{ANONYMOUS}::"), "") } else { name }
     }
 
     /// The same, with only the innermost scope.

@@ -7,6 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::guards::{Guard, Guards};
 use super::record::{Body, Declared, Need, Node, NodeId, Origin, Reference, Scan, Word};
 use crate::index::{File, State};
+use crate::source::lexer::code::is_keyword;
 use crate::source::structure::{Form, Function, Structure, Use};
 
 /// The names of the functions that never ran, and of their classes. No other name can lead to one, but for a macro's.
@@ -194,7 +195,7 @@ impl Scanner<'_> {
         let (data, span) = (&self.file.data, function.first_line..=*function.body_lines.end());
         let has_misses = data.lines_in(&span).iter().any(|line| !line.count.ran());
         let is_missed = |line| has_misses && data.line(line).is_some_and(|line| !line.count.ran());
-        let mut uses = structure.uses_in(function, |name, line| self.wanted.has(name) || is_missed(line));
+        let mut uses = structure.uses_in(function, |name, call| self.wanted.has(name) || call.is_some_and(is_missed) && !is_keyword(name));
         uses.retain(|found| self.may_lead_on(found));
         let Body { node, measured, .. } = self.scan.bodies[body as usize];
         if let Some(node) = node {

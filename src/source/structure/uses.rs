@@ -47,11 +47,12 @@ pub struct MacroBody<'t> {
 }
 
 impl Structure<'_> {
-    /// Those in its parameters and its body, in order. `is_wanted` gets each name and its line.
-    pub fn uses_in(&self, function: &Function, is_wanted: impl Fn(&str, u32) -> bool) -> Vec<Use<'_>> {
+    /// Those in its parameters and its body, in order. `is_wanted` gets each name, and if a `(` follows it, its line.
+    pub fn uses_in(&self, function: &Function, is_wanted: impl Fn(&str, Option<u32>) -> bool) -> Vec<Use<'_>> {
         let (tokens, parameters) = (self.tokens(), function.parameters.clone());
         let places = parameters.start.min(function.body.start)..function.body.end;
-        let found = places.filter(|&at| name_at(tokens, at).is_some_and(|name| is_wanted(name, tokens.all[at].line)));
+        let line_of_call = |at: usize| tokens.is_sign(at + 1, b'(').then(|| tokens.all[at].line);
+        let found = places.filter(|&at| name_at(tokens, at).is_some_and(|name| is_wanted(name, line_of_call(at))));
         found.map(|at| use_at(tokens, at, &parameters)).collect()
     }
 
