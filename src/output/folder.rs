@@ -6,15 +6,13 @@
 use std::fs::{self, File, OpenOptions};
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex};
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
-use super::backlog::{self, Backlog};
 use super::files::{already_holds, permissions_of, remove_if_there, write_new};
 use super::manifest;
-use super::open_folder::Folder;
 use super::sink::{Output, Written};
 use crate::support::error::{Error, Result};
 use crate::support::files::{folder_of, link_target};
@@ -37,15 +35,13 @@ pub struct SiteFolder {
     /// Whether anything but harmless files may be in the way.
     has_content: bool,
     claims: Mutex<Claims>,
-    backlog: Backlog,
     bytes: AtomicU64,
     _lock: File,
 }
 
 struct Claims {
     paths: HashSet<String>,
-    /// The root is among them, with an empty name.
-    folders: HashMap<String, Arc<Folder>>,
+    folders: HashSet<String>,
     manifest: File,
     /// Whether the user's own history is in the site. It is not listed, so no later build replaces it.
     holds_history: bool,
@@ -58,14 +54,22 @@ impl Output for SiteFolder {
     }
 
     fn write(&self, path: &str, content: Vec<u8>) -> Result<()> {
-        if content.len() > backlog::SMALL_BYTES {
-            return self.write_now(path, &content);
-        }
-        self.backlog.add(path, content, |path, content| self.write_now(path, content))
-    }
-
-    fn flush(&self) -> Result<()> {
-        self.backlog.flush(|path, content| self.write_now(path, content))
+        self.add_claims(&mut locked(&self.claims), [path])?;
+        self.bytes.fetch_add(content.len() as u64, Ordering::Relaxed);
+        let target = self.root.join(path);
+        let write = || {
+            if !self.earlier.contains(path) {
+                return write_new(&target, &content, None);
+            }
+            if already_holds(&target, &content) {
+                return Ok(());
+            }
+            // Writing into the old file could reach another one through a link.
+            let permissions = permissions_of(&target);
+            remove_if_there(&target)?;
+            write_new(&target, &content, permissions)
+        };
+        write().map_err(|error| Error::io("write", &target, error))
     }
 
     fn publish_history(&self, original: &Path, content: Vec<u8>) -> Result<()> {
@@ -102,18 +106,13 @@ impl SiteFolder {
         let has_content = earlier.is_some() || holds_reports;
         let earlier: HashSet<String> = earlier.into_iter().flatten().collect();
         let manifest = manifest::replace(root, earlier.iter().map(String::as_str))?;
-        let top = Folder::open(root).map_err(|error| Error::io("read", root, error))?;
-        let folders = HashMap::from_iter([(String::new(), Arc::new(top))]);
-        let claims = Mutex::new(Claims { paths: HashSet::default(), folders, manifest, holds_history: false });
-        Ok(Self {
-            root: root.into(),
-            earlier,
-            has_content,
-            claims,
-            backlog: Backlog::default(),
-            bytes: AtomicU64::new(0),
-            _lock: lock,
-        })
+        let claims = Mutex::new(Claims {
+            paths: HashSet::default(),
+            folders: HashSet::default(),
+            manifest,
+            holds_history: false,
+        });
+        Ok(Self { root: root.into(), earlier, has_content, claims, bytes: AtomicU64::new(0), _lock: lock })
     }
 
     fn add_claims<'p>(&self, claims: &mut Claims, paths: impl IntoIterator<Item = &'p str>) -> Result<()> {
@@ -125,8 +124,9 @@ impl SiteFolder {
                 continue;
             }
             for folder in folders_of(path) {
-                if !claims.folders.contains_key(folder) {
-                    claims.folders.insert(folder.into(), Arc::new(self.make_folder(folder)?));
+                if !claims.folders.contains(folder) {
+                    self.make_folder(folder)?;
+                    claims.folders.insert(folder.into());
                 }
             }
             if !self.earlier.contains(path) {
@@ -143,12 +143,12 @@ impl SiteFolder {
             .map_err(|error| Error::io("write", &self.root.join(manifest::NAME), error))
     }
 
-    fn make_folder(&self, folder: &str) -> Result<Folder> {
+    fn make_folder(&self, folder: &str) -> Result<()> {
         let path = self.root.join(folder);
         match fs::create_dir(&path) {
             Err(error) if error.kind() != ErrorKind::AlreadyExists => Err(Error::io("make the folder", &path, error)),
             Err(_) if !is_real_folder(&path) => Err(self.in_the_way(folder)),
-            _ => Folder::open(&path).map_err(|error| Error::io("read", &path, error)),
+            _ => Ok(()),
         }
     }
 
@@ -159,33 +159,8 @@ impl SiteFolder {
         ))
     }
 
-    fn write_now(&self, path: &str, content: &[u8]) -> Result<()> {
-        let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
-        let folder = {
-            let mut claims = locked(&self.claims);
-            self.add_claims(&mut claims, [path])?;
-            Arc::clone(&claims.folders[folder])
-        };
-        self.bytes.fetch_add(content.len() as u64, Ordering::Relaxed);
-        let target = || self.root.join(path);
-        let write = || {
-            if self.earlier.contains(path) {
-                if already_holds(&target(), content) {
-                    return Ok(());
-                }
-                // Writing into the old file could reach another one through a link.
-                let permissions = permissions_of(&target());
-                remove_if_there(&target())?;
-                return write_new(&target(), content, permissions);
-            }
-            folder.create_new(name)?.write_all(content)
-        };
-        write().map_err(|error| Error::io("write", &target(), error))
-    }
-
     /// Deletes what is left of the earlier site.
     pub fn finish(self) -> Result<Written> {
-        self.flush()?;
         let mut claims = locked(&self.claims);
         if self.earlier.contains(HISTORY_NAME) && !claims.holds_history {
             claims.paths.insert(HISTORY_NAME.into());

@@ -1,10 +1,8 @@
 //! Where the files of a site go.
 
-mod backlog;
 mod files;
 mod folder;
 mod manifest;
-mod open_folder;
 mod pack;
 mod sink;
 

@@ -171,10 +171,6 @@ impl Output for Pack {
         self.add_unit(vec![(path.into(), json.into())])
     }
 
-    fn flush(&self) -> Result<()> {
-        Ok(())
-    }
-
     fn publish_history(&self, original: &Path, content: Vec<u8>) -> Result<()> {
         locked(&self.plain).history = Some((original.into(), content));
         Ok(())

@@ -8,14 +8,11 @@ use crate::support::error::Result;
 pub trait Output: Sync {
     /// Says which pages are to come.
     fn announce(&self, paths: &mut dyn Iterator<Item = &str>) -> Result<()>;
-    /// The file may wait for a later call.
     fn write(&self, path: &str, content: Vec<u8>) -> Result<()>;
     /// Data for `loadData` in `assets/js/core.js`. It is a script of its own, since a page from a file cannot fetch.
     fn write_data(&self, path: &str, json: &[u8]) -> Result<()> {
         self.write(path, [b"covsiteData(\"", path.as_bytes(), b"\",", json, b");\n"].concat())
     }
-    /// Writes those that wait.
-    fn flush(&self) -> Result<()>;
     /// Takes a copy of the history at `original`.
     fn publish_history(&self, original: &Path, content: Vec<u8>) -> Result<()>;
 }

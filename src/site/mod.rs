@@ -133,7 +133,6 @@ fn write(analysis: &Analysis, output: &dyn Output) -> Result<Remarks> {
         let missing = missing_sources(analysis);
         pages::reports::write(&site, &warnings, &missing)?;
         // The index comes last, so that a site with one is whole.
-        output.flush()?;
         pages::overview::write(&site, &ranked, &SourceFaults { warnings: warnings.len(), missing: missing.len() })?;
 
         let names: Vec<&str> = missing.iter().map(|&at| project.files[at].name.as_str()).collect();
@@ -172,8 +171,6 @@ fn write_overviews(site: &Site<'_>) -> Result<()> {
         .into_par_iter()
         .try_for_each(|at| pages::file::write(site, at).map(drop))?;
     (0..site.project.folders.len()).into_par_iter().try_for_each(|at| pages::lists::folder(site, at))?;
-    // Here the other threads still have work; at the end, one would write all these alone.
-    site.output.flush()?;
     (0..site.project.components.len()).into_par_iter().try_for_each(|at| pages::overview::component(site, at))
 }
 

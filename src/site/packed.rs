@@ -55,7 +55,6 @@ pub fn write_folder(pack: Pack, totals: &Totals, folder: &SiteFolder) -> Result<
     plain.files.into_iter().try_for_each(|(path, content)| folder.write(&path, content))?;
     plain.history.into_iter().try_for_each(|(original, content)| folder.publish_history(&original, content))?;
     // The index comes last, so that a site with one is whole.
-    folder.flush()?;
     folder.write(url::OVERVIEW, shell.render().map_err(|error| unrendered(url::OVERVIEW, error))?.into())
 }
 

@@ -195,7 +195,8 @@ impl Scanner<'_> {
         let (data, span) = (&self.file.data, function.first_line..=*function.body_lines.end());
         let has_misses = data.lines_in(&span).iter().any(|line| !line.count.ran());
         let is_missed = |line| has_misses && data.line(line).is_some_and(|line| !line.count.ran());
-        let mut uses = structure.uses_in(function, |name, call| self.wanted.has(name) || call.is_some_and(is_missed) && !is_keyword(name));
+        let mut uses = structure
+            .uses_in(function, |name, call| self.wanted.has(name) || call.is_some_and(is_missed) && !is_keyword(name));
         uses.retain(|found| self.may_lead_on(found));
         let Body { node, measured, .. } = self.scan.bodies[body as usize];
         if let Some(node) = node {
