@@ -11,10 +11,6 @@ pub struct SourcePath(String);
 impl SourcePath {
     /// Normalises `recorded`; `None` if no name is left.
     pub fn new(recorded: &str) -> Option<Self> {
-        if is_normal(recorded) { Some(Self(recorded.into())) } else { Self::normalised(recorded) }
-    }
-
-    fn normalised(recorded: &str) -> Option<Self> {
         let slashed = recorded.trim().replace('\\', "/");
         let (root, rest) = split_root(&slashed);
         let mut components: Vec<&str> = Vec::new();
@@ -80,16 +76,6 @@ impl SourcePath {
         }
         self.is_absolute() && is_system_place(&self.0)
     }
-}
-
-/// Whether normalising would surely leave `path` as it is. A large run has a path in each of a million sections.
-fn is_normal(path: &str) -> bool {
-    let is_odd = |pair: &[u8]| (pair[0] == b'/') & matches!(pair[1], b'/' | b'.') | matches!(pair[1], b'\\' | b':');
-    let is_plain = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_alphanumeric);
-    let bytes = path.as_bytes();
-    (path.starts_with('/') || is_plain(bytes.first()))
-        && is_plain(bytes.last())
-        && !bytes.windows(2).fold(false, |found, pair| found | is_odd(pair))
 }
 
 fn is_system_place(path: &str) -> bool {
@@ -168,25 +154,4 @@ pub fn common_folder<'a>(paths: impl IntoIterator<Item = &'a str>) -> &'a str {
         folder
     };
     paths.into_iter().map(folder_of).reduce(shared).unwrap_or_default()
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-    use proptest::sample::select;
-    use proptest::test_runner::{Config, RngSeed};
-
-    use super::SourcePath;
-
-    const PIECES: &[&str] = &["/", "/", "/", "a", "a", "c", "b.h", ".", "..", "\\", ":", " ", "?", "file", "é"];
-
-    proptest! {
-        #![proptest_config(Config { cases: 4000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
-
-        #[test]
-        fn the_short_cut_changes_no_path(pieces in prop::collection::vec(select(PIECES), 0..8)) {
-            let path = pieces.concat();
-            prop_assert_eq!(SourcePath::new(&path), SourcePath::normalised(&path));
-        }
-    }
 }

@@ -6,8 +6,6 @@
 use std::borrow::Cow;
 use std::fmt::{self, Write};
 
-use crate::support::masks;
-
 /// Lets templates print a type through its `write` method. Only for types whose output is safe by construction.
 macro_rules! printed_as_it_is {
     ($($view:ty),*) => {$(
@@ -43,7 +41,7 @@ impl Text<'_> {
     #[inline(always)]
     fn write(&self, out: &mut dyn Write) -> fmt::Result {
         let mut text = &*self.0;
-        while let Some(at) = first_special(text) {
+        while let Some(at) = text.bytes().position(is_special) {
             out.write_str(&text[..at])?;
             out.write_str(replacement(&text.as_bytes()[at..]))?;
             text = &text[at + 1..];
@@ -62,10 +60,6 @@ impl From<String> for Text<'_> {
     fn from(text: String) -> Self {
         Self(text.into())
     }
-}
-
-fn first_special(text: &str) -> Option<usize> {
-    masks::position(text.as_bytes(), is_special)
 }
 
 /// Whether `byte` cannot be written as it is.

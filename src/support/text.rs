@@ -71,18 +71,7 @@ pub fn line_at(text: &str, offset: usize) -> u64 {
 pub struct Grouped(pub u64);
 
 impl Grouped {
-    #[inline(always)]
     pub fn write(self, out: &mut dyn fmt::Write) -> fmt::Result {
-        // As most counts are.
-        let digit = |value: u64| char::from(b'0' + (value % 10) as u8);
-        match self.0 {
-            0..10 => out.write_char(digit(self.0)),
-            10..100 => out.write_char(digit(self.0 / 10)).and_then(|()| out.write_char(digit(self.0))),
-            _ => self.write_groups(out),
-        }
-    }
-
-    fn write_groups(self, out: &mut dyn fmt::Write) -> fmt::Result {
         let mut digits = itoa::Buffer::new();
         let digits = digits.format(self.0);
         let first = (digits.len() - 1) % 3 + 1;

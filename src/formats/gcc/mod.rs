@@ -74,7 +74,7 @@ fn count(
             namer.add(function, &graph, &flow, &tally);
         }
         if notes.sources.path(function.source).is_some() && !function.is_coroutine_body {
-            let name = crate::support::text::decode(function.name);
+            let name = String::from_utf8_lossy(function.name);
             let calls = reading.signed_count(flow.blocks[graph::ENTRY]);
             let symbol = Symbol::new(&name, Some(*function.lines.start()), Some(*function.lines.end()), calls);
             table.files[function.source].symbols.push(symbol);

@@ -6,7 +6,6 @@ use memchr::{memchr3, memmem};
 
 use super::keywords::Keywords;
 use super::token::{Colour, Token};
-use crate::support::masks;
 use crate::support::text::is_in_word;
 
 const C_FAMILY_EXTENSIONS: [&str; 32] = [
@@ -73,7 +72,7 @@ impl Language {
         let from_here = |length: usize, colour| Some((at..at + length, colour));
         let from_word = |length: usize, colour| Some((at - word_before().len()..at + length, colour));
         match (self, rest) {
-            (_, [b'/', b'/', ..]) => from_here(line_comments(rest), Colour::Comment),
+            (_, [b'/', b'/', ..]) => from_here(memchr::memchr(b'\n', rest).unwrap_or(rest.len()), Colour::Comment),
             (_, [b'0'..=b'9', ..]) => from_here(self.number(rest), Colour::Number),
             (Self::CFamily, [b'/', b'*', ..]) => from_here(through(rest, 2, b"*/"), Colour::Comment),
             (Self::CFamily, [b'"', ..]) if matches!(word_before(), b"R" | b"u8R" | b"uR" | b"UR" | b"LR") => {
@@ -129,20 +128,6 @@ fn nonempty_run(text: &[u8], start: usize, belongs: impl Fn(u8) -> bool) -> Opti
 /// Just past the first `end` from `start` on, or else the end of the text.
 fn through(text: &[u8], start: usize, end: &[u8]) -> usize {
     memmem::find(&text[start..], end).map_or(text.len(), |at| start + at + end.len())
-}
-
-/// With those on the lines right below, which then need no search.
-fn line_comments(text: &[u8]) -> usize {
-    let mut end = 0;
-    loop {
-        let Some(length) = masks::position(&text[end..], |byte| byte == b'\n') else { return text.len() };
-        end += length;
-        let next = end + 1 + masks::indent::<16>(text, end + 1);
-        if !text[next..].starts_with(b"//") {
-            return end;
-        }
-        end = next;
-    }
 }
 
 /// In C a quote that is never closed, as in `#error don't`, ends with its line.
