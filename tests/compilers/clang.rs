@@ -210,7 +210,13 @@ fn mcdc_is_that_of_llvm_cov() {
             tool("llvm-cov")
         ));
         let [own, theirs] = ["build", "a.json"].map(|input| scratch.export(&[input])["files"][0].take());
-        assert_eq!(own["mcdc"], theirs["mcdc"], "{compiler}");
+        // The missing test depends on the test vectors, which not every llvm-cov exports.
+        let outcomes = |file: &serde_json::Value| {
+            let mut all = list(&file["mcdc"]).to_vec();
+            all.iter_mut().for_each(|outcome| outcome["needs"] = serde_json::Value::Null);
+            all
+        };
+        assert_eq!(outcomes(&own), outcomes(&theirs), "{compiler}");
         assert!(list(&own["mcdc"]).len() > 50 && list(&own["test_vectors"]).len() > 50, "{compiler}");
         assert!(theirs["test_vectors"].is_null() || own["test_vectors"] == theirs["test_vectors"], "{compiler}");
     }

@@ -173,7 +173,7 @@ fn blame_follows_the_mailmap_and_gives_no_address() {
     scratch.report("a.info", &[("a.c", &[1, 0, 1, 0]), ("new.c", &[0]), ("made.c", &[1]), ("/elsewhere/b.c", &[1])]);
     let owner = |name, hit, total| json!({"name": name, "lines": {"hit": hit, "total": total}});
     assert_eq!(
-        scratch.summary(&["a.info", "--blame"])["owners"],
+        scratch.summary(&["a.info", "--blame", "--all-code"])["owners"],
         json!([
             owner("(not committed)", 0, 2),
             owner("mapped", 1, 2),
