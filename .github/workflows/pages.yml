@@ -12,9 +12,9 @@ jobs:
   build:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with: { fetch-depth: 0 }
-      - { id: pages, uses: actions/configure-pages@v5 }
+      - { id: pages, uses: actions/configure-pages@v6 }
       - run: cargo install --locked --path .
 
       - name: Report

@@ -45,7 +45,8 @@ for (const policy of JENKINS_POLICIES) {
   test(`served with \`${policy}\`, a way in leads to its code, and only the script is refused`, plainOnly, async (t) => {
     const page = await open(t, await serve(site, { "Content-Security-Policy": policy }), "index.html", { allowsErrors: true });
     const refused = [];
-    page.on("console", (message) => message.type() === "error" && refused.push(message.text()));
+    // The script names the site's icon, so without it the browser asks the server for one.
+    page.on("console", (message) => message.type() === "error" && !message.location().url.endsWith("/favicon.ico") && refused.push(message.text()));
     await page.locator("header").getByRole("link", { name: "Test next" }).click();
     await page.locator("#ways summary").click();
     assert.match(await page.locator("#ways .gain").evaluate((gain) => getComputedStyle(gain).backgroundImage), /gradient/);

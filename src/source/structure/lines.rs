@@ -67,7 +67,8 @@ fn makes_no_code(statement: Tokens<'_>) -> bool {
         // A variable of a built-in type or a pointer, without a value.
         [lead, ..] => {
             let is_type = matches!(lead, "int" | "char" | "short" | "long" | "unsigned" | "float" | "double" | "bool");
-            (is_type || statement.is_sign(1, b'*') || matches!(lead, "struct" | "size_t" | "va_list"))
+            let is_pointer = statement.is_sign(1, b'*') && (lead == "void" || !is_keyword(lead));
+            (is_type || is_pointer || matches!(lead, "struct" | "size_t" | "va_list"))
                 && !statement.texts().any(|text| matches!(text, "=" | "(" | "{"))
         }
     }

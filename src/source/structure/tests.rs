@@ -158,6 +158,8 @@ fn a_function_knows_its_lines_and_specifiers() {
     let function = &structure.functions[0];
     assert_eq!((function.first_line, function.line, function.body_lines.clone()), (1, 3, 4..=14));
     assert_eq!(structure.counted_lines(function), [3, 8, 9, 10, 12]);
+    let pointers = Structure::of("a.h", "T f() {\n  T *p;\n  void *q;\n  return *p;\n}\n").unwrap();
+    assert_eq!(pointers.counted_lines(&pointers.functions[0]), [1, 4]);
     assert!(function.specifiers.is_template && function.specifiers.is_constexpr);
 
     let text = "int a() {} int A::b() {} A::A() {} inline int c() {} static int d() {} API int e() {} void f(auto) {} __global__ void g() {}";
