@@ -120,6 +120,7 @@ fn rivals(arguments: &Arguments, input: &str, folder: &Path) -> Vec<Contender> {
     let in_form = |form| Contender::new(form, folder, &[BINARY.as_str(), "build", input, form, "-o"], runs);
     let all = [
         (true, Contender::new("covsite -j 1", folder, &one_thread, runs)),
+        (["merged", "shards"].contains(&input), in_form("--as-recorded")),
         (input == "table", in_form("--packed")),
         (input == "table", in_form("--single-file")),
         (has_peers && ["merged", "shards"].contains(&input), Contender::new("grcov", folder, &grcov, runs)),
@@ -140,7 +141,10 @@ fn print_table(input: &str, contenders: &[Contender]) {
 }
 
 fn check_totals(folder: &Path, input: &str, workload: &Workload, copies: u64) -> Fallible<()> {
-    let output = Command::new(&*BINARY).args(["summary", input, "--format", "json"]).current_dir(folder).output()?;
+    let output = Command::new(&*BINARY)
+        .args(["summary", input, "--as-recorded", "--format", "json"])
+        .current_dir(folder)
+        .output()?;
     let summary: serde_json::Value = serde_json::from_slice(&output.stdout)?;
     let number = |metric: &str, part: &str| summary["totals"][metric][part].as_u64().unwrap_or(0);
     let found = ["lines", "symbols", "branches"].map(|metric| (number(metric, "hit"), number(metric, "total")));
