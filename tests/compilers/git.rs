@@ -153,7 +153,8 @@ fn any_doubt_adds_affected_tests() {
         );
         run.says(reason);
     }
-    scratch.git("git reset -q --hard measured && covsite export reports --format json -o all.json");
+    // Git dates its commits in whole seconds, so the reports could pass for those of a commit from the loop.
+    scratch.git("git reset -q --hard measured && touch reports/* && covsite export reports --format json -o all.json");
     let later =
         scratch.git("git commit -q --allow-empty -m later").ok(&["tests", "all.json", "--affected-since", "HEAD"]);
     assert_eq!(later.out, "");
