@@ -16,7 +16,7 @@ use super::manifest;
 use super::sink::{Output, Written};
 use crate::support::error::{Error, Result};
 use crate::support::files::{folder_of, link_target};
-use crate::support::threads::locked;
+use crate::support::threads::{locked, unlocked};
 
 /// GitHub Pages wants this file. It is never replaced, so builds also take turns by locking it.
 const LOCK_NAME: &str = ".nojekyll";
@@ -161,11 +161,13 @@ impl SiteFolder {
 
     /// Deletes what is left of the earlier site.
     pub fn finish(self) -> Result<Written> {
-        let mut claims = locked(&self.claims);
-        if self.earlier.contains(HISTORY_NAME) && !claims.holds_history {
-            claims.paths.insert(HISTORY_NAME.into());
+        let Claims { mut paths, manifest: open_manifest, holds_history, .. } = unlocked(self.claims);
+        // Windows does not replace a file that is open.
+        drop(open_manifest);
+        if self.earlier.contains(HISTORY_NAME) && !holds_history {
+            paths.insert(HISTORY_NAME.into());
         }
-        for stale in self.earlier.iter().filter(|path| !claims.paths.contains(*path) && *path != HISTORY_NAME) {
+        for stale in self.earlier.iter().filter(|path| !paths.contains(*path) && *path != HISTORY_NAME) {
             let target = self.root.join(stale);
             if folders_of(stale).all(|folder| is_real_folder(&self.root.join(folder))) && !is_real_folder(&target) {
                 remove_if_there(&target).map_err(|error| Error::io("delete", &target, error))?;
@@ -173,8 +175,8 @@ impl SiteFolder {
                 let _ = folders_of(stale).rev().try_for_each(|folder| fs::remove_dir(self.root.join(folder)));
             }
         }
-        manifest::replace(&self.root, claims.paths.iter().map(String::as_str))?;
-        Ok(Written { files: claims.paths.len(), bytes: self.bytes.load(Ordering::Relaxed) })
+        manifest::replace(&self.root, paths.iter().map(String::as_str))?;
+        Ok(Written { files: paths.len(), bytes: self.bytes.load(Ordering::Relaxed) })
     }
 }
 
