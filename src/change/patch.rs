@@ -145,6 +145,15 @@ impl Patch {
         self.files.get(&at).or_else(|| self.uncounted.get(&at))
     }
 
+    /// Those of the project's `files` that it changes.
+    pub fn among<'p>(
+        &'p self,
+        project: &'p Project,
+        files: &'p [usize],
+    ) -> impl Iterator<Item = (&'p File, &'p PatchedFile)> + Clone {
+        files.iter().filter_map(|&at| Some((project.any_file(at), self.get(at)?)))
+    }
+
     /// The figure for some of the project's files.
     pub fn of(&self, files: &[usize]) -> Ratio {
         let mut sum = Ratio::default();

@@ -121,7 +121,7 @@ pub fn of_patch_branches(
     let Some(patch) = patch.filter(|_| project.totals.branches.total > 0) else {
         return Measurement::Impossible("it needs --diff or --since, and reports with branch data".into());
     };
-    let patched = || files.iter().filter_map(|&at| Some((project.any_file(at), patch.get(at)?)));
+    let patched = || patch.among(project, files);
     let mut actual = Ratio::default();
     for (_, patched) in patched() {
         // A condition that was never compiled has at least two branches, and took none.
@@ -148,7 +148,7 @@ pub fn of_patch(
     let Some(patch) = patch.filter(|_| project.files.iter().any(|file| !file.data.lines.is_empty())) else {
         return Measurement::Impossible("it needs --diff or --since, and reports with line data".into());
     };
-    let patched = files.iter().filter_map(|&at| Some((project.any_file(at), patch.get(at)?)));
+    let patched = patch.among(project, files);
     let has_uncompiled = patched.clone().any(|(_, patched)| !patched.uncompiled.is_empty());
     let misses =
         patched.flat_map(|(file, patched)| places(file, patched.missed.iter().chain(&patched.uncompiled).copied()));

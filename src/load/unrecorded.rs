@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::checkout::Checkout;
 use super::{Log, categories};
 use crate::index::{File, UnbuiltCode};
-use crate::model::{SourcePath, ends_with_components};
+use crate::model::{SourcePath, ends_with_components, folders_of};
 use crate::settings::config::Settings;
 use crate::settings::globs;
 use crate::source::left_out::{LeftOut, Reason, What};
@@ -38,10 +38,6 @@ enum State {
     Counted,
     /// It would not, but may include one that would.
     Uncounted,
-}
-
-fn folders_of(name: &str) -> impl Iterator<Item = &str> {
-    name.match_indices('/').map(|(slash, _)| &name[..=slash])
 }
 
 impl<'c> Unrecorded<'c> {

@@ -41,7 +41,7 @@ pub use instantiations::{InstanceLine, Instantiations};
 pub use missing_test::MissingTest;
 pub use naming::Naming;
 pub use outline::Outline;
-pub use path::{SourcePath, common_folder, ends_with_components, trailing_runs};
+pub use path::{SourcePath, common_folder, ends_with_components, folders_of, trailing_runs};
 pub use place::{Place, Point, Span, innermost};
 pub use ratio::{Percent, Ratio};
 pub use records::{

@@ -144,6 +144,11 @@ pub fn trailing_runs(path: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(path), |run| Some(run.split_once('/')?.1))
 }
 
+/// The folders that hold `path`, from the top down, each with its final slash.
+pub fn folders_of(path: &str) -> impl Iterator<Item = &str> {
+    path.match_indices('/').map(|(slash, _)| &path[..=slash])
+}
+
 /// The deepest folder that holds all of `paths`, with its final slash; empty if there is none.
 pub fn common_folder<'a>(paths: impl IntoIterator<Item = &'a str>) -> &'a str {
     let folder_of = |path: &'a str| path.rfind('/').map_or("", |slash| &path[..=slash]);

@@ -99,6 +99,11 @@ pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
     format!("{} {noun}{ending}", Grouped(count))
 }
 
+/// As [`counted`], but `None` for none.
+pub fn counted_if_any(count: u64, noun: &str) -> Option<String> {
+    (count > 0).then(|| counted(count, noun))
+}
+
 /// The first few of `names`, for a message: `a, b, c and 4 more`.
 pub fn some_of<T: AsRef<str>>(names: &[T]) -> String {
     const SHOWN: usize = 3;

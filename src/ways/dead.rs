@@ -10,7 +10,7 @@ use super::link::References;
 use super::record::{Body, Declared, NodeId, Scan, Word};
 use super::rest::{self, is_header};
 use crate::index::{File, Project};
-use crate::model::CodeCategory;
+use crate::model::{CodeCategory, folders_of};
 use crate::source::structure::Structure;
 use crate::source::{self, Source};
 use crate::support::text::is_in_word;
@@ -120,13 +120,13 @@ fn own_name<'a>(project: &'a Project, body: &'a Body) -> &'a str {
 
 /// `lib/` for `lib/include/a.h`.
 fn before_public_folder(place: &str) -> Option<&str> {
-    folders_of(place)
+    top_and_folders_of(place)
         .find(|folder| PUBLIC_FOLDERS.contains(&place[folder.len()..].split('/').next().unwrap_or_default()))
 }
 
-/// From the top down, each with its final slash.
-fn folders_of(place: &str) -> impl Iterator<Item = &str> {
-    std::iter::once("").chain(place.match_indices('/').map(|(slash, _)| &place[..=slash]))
+/// The top of the project has an empty name.
+fn top_and_folders_of(place: &str) -> impl Iterator<Item = &str> {
+    std::iter::once("").chain(folders_of(place))
 }
 
 /// Where a library has a folder such as `include`, its other headers are its own affair.
@@ -134,7 +134,7 @@ fn is_public_header(place: &str, with_public_folder: &HashSet<&str>) -> bool {
     is_header(place)
         && !place.split(['/', '_', '-', '.']).any(|word| PRIVATE_WORDS.contains(&word))
         && (before_public_folder(place).is_some()
-            || !folders_of(place).any(|folder| with_public_folder.contains(folder)))
+            || !top_and_folders_of(place).any(|folder| with_public_folder.contains(folder)))
 }
 
 /// The names of the functions that may be dead, and of those that they lead to.

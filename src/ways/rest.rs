@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use foldhash::HashSet;
 use walkdir::WalkDir;
 
-use crate::source::Located;
+use crate::source::{Located, slashed};
 
 /// A small report of a huge tree must not take the time that the tree would. The walk ends after this many entries,
 /// or this many sources, and as many more for each measured file.
@@ -44,7 +44,7 @@ pub fn unmeasured(measured: &[&Located]) -> Option<Vec<(PathBuf, String)>> {
             let name = entry.file_name().to_string_lossy();
             let is_source = entry.file_type().is_file() && (is_header(&name) || has_extension(&name, SOURCES));
             if is_source && !known.contains(entry.path()) {
-                let place = entry.path().strip_prefix(root).ok()?.to_string_lossy().replace('\\', "/");
+                let place = slashed(entry.path().strip_prefix(root).ok()?);
                 found.push((entry.path().into(), place));
             }
             entries += 1;

@@ -17,7 +17,7 @@ use crate::site::view::frame::{Frame, Link};
 use crate::site::view::review::Hunks;
 use crate::site::view::table::{Cell, Kind, Name};
 use crate::support::error::Result;
-use crate::support::text::counted;
+use crate::support::text::{counted, counted_if_any};
 
 pub fn write(site: &Site<'_>) -> Result<()> {
     let (patch, comparison, page) =
@@ -70,8 +70,8 @@ fn of_patch<'a>(page: Page<'a>, frame: &Frame<'a>, patch: &'a Patch, code: Hunks
     Ok(changes::Patch {
         code,
         ways: crate::site::parts::ways::of_patch(page, patch),
-        untaken: some(patch.branches.missed(), "branch"),
-        removed: some(patch.trimmed.values().map(PatchedFile::lines_removed).sum(), "line"),
+        untaken: counted_if_any(patch.branches.missed(), "branch"),
+        removed: counted_if_any(patch.trimmed.values().map(PatchedFile::lines_removed).sum(), "line"),
         untaken_lines: paged(page, frame, ("untaken", "Changed lines that ran, with a branch never taken"), &untaken)?,
         tests: paged(
             page,
@@ -149,9 +149,9 @@ fn of_baseline<'a>(page: Page<'a>, frame: &Frame<'a>, comparison: &'a Comparison
         functions(("gained-functions", "Functions that run now"), |change| &change.gained)?,
     ];
     Ok(changes::Baseline {
-        lost: some(comparison.lost_lines(), "line"),
-        gained: some(comparison.gained_lines(), "line"),
-        lost_branches: some(comparison.lost_branches(), "branch"),
+        lost: counted_if_any(comparison.lost_lines(), "line"),
+        gained: counted_if_any(comparison.gained_lines(), "line"),
+        lost_branches: counted_if_any(comparison.lost_branches(), "branch"),
         gone_tests: comparison.gone_tests_in_words(),
         basis: comparison.basis.clone(),
         tables,
@@ -169,8 +169,4 @@ fn earlier_tests(comparison: &Comparison) -> Plan<'_> {
     ];
     let name = |test: &&EarlierTest| Name::new(test.name.clone(), None);
     Plan::new(names("test", "Test"), name, columns, comparison.tests.behind_losses())
-}
-
-fn some(count: u64, noun: &str) -> Option<String> {
-    (count > 0).then(|| counted(count, noun))
 }

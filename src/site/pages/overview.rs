@@ -17,7 +17,7 @@ use crate::site::url::{self, Anchor};
 use crate::site::view::frame::{Alert, Frame, Link};
 use crate::site::view::pages;
 use crate::support::error::Result;
-use crate::support::text::counted;
+use crate::support::text::{counted, counted_if_any};
 use crate::vcs;
 
 /// So few that the components still start on the first screen.
@@ -55,9 +55,7 @@ pub fn write(site: &Site<'_>, ranked: &Rankings, faults: &SourceFaults) -> Resul
     };
     let ways = ways::top(page, TOP_WAYS);
     page.write(&pages::Overview {
-        unused: Some(project.unused_functions())
-            .filter(|count| *count > 0)
-            .map(|count| counted(count, "unused function")),
+        unused: counted_if_any(project.unused_functions(), "unused function"),
         uncounted: uncounted(page),
         parts: parts?,
         trend: trend(site, |run| Some(run.totals)),

@@ -32,8 +32,8 @@ pub fn sources(page: Page<'_>, patch: &Patch) -> Vec<Coloured> {
         let text = (fits && !page.site.analysis.settings.options.no_source).then(|| file.source.text().ok()?).flatten();
         text.map(|text| coloured(file, text.into())).unwrap_or_default()
     };
-    let shown_by_diff = patch.trimmed.iter().map(|_| Coloured::default());
-    patch.files.par_iter().map(source).collect::<Vec<_>>().into_iter().chain(shown_by_diff).collect()
+    let shown_by_diff = patch.trimmed.par_iter().map(|_| Coloured::default());
+    patch.files.par_iter().map(source).chain(shown_by_diff).collect()
 }
 
 /// The first page of them. Writes the others.
