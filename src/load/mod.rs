@@ -12,6 +12,7 @@ mod filters;
 mod group;
 mod input;
 mod log;
+mod macro_functions;
 mod missing_tests;
 mod originals;
 mod outcome;
@@ -152,6 +153,9 @@ pub fn load(
             Ok(())
         })?;
     }
+    stages.time("macros", || {
+        macro_functions::set_aside(&mut files, &uncounted.files, &checkout, &settings.code, &mut log)
+    })?;
 
     let symbols: usize = files.iter().map(|file| file.data.symbols.len()).sum();
     stages.map("demangle", &mut files, |file| {

@@ -6,6 +6,7 @@
 mod code;
 pub mod left_out;
 pub mod lexer;
+pub mod macros;
 pub mod markers;
 pub mod noise;
 pub mod omitted;

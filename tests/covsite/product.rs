@@ -61,3 +61,17 @@ fn a_lambda_from_each_compiler_is_one_function() {
         "functions 1/2 symbols 1/3"
     );
 }
+
+#[test]
+fn functions_that_a_macro_writes_only_into_tests_are_no_product() {
+    let header = "#define MAKE_(name) \\\n  int name() { return 1; }\n#define CASE(name) MAKE_(name)\n\
+                  #define GETTER(name) int name() { return 2; }\nint own() { return 3; }\n";
+    let written = "FN:2,_Z1av|FN:2,_Z1bv|FN:4,_Z1cv|FN:4,_Z1dv|FNDA:1,_Z1av|FNDA:1,_Z1bv|FNDA:1,_Z1cv";
+    let of_header = format!("SF:lib.h|{written}|FN:5,_Z3ownv|DA:2,2|DA:4,1|DA:5,0|end_of_record");
+    let scratch = Scratch::tracing(&format!("{of_header}|SF:a_test.cc|DA:2,1|end_of_record"));
+    scratch.put("lib.h", header).put("a_test.cc", "CASE(a) CASE(b) GETTER(c)\nint main() {}\n");
+    // This source has no record, since clang places its function in the header.
+    scratch.put("getters.cc", "GETTER(d)\n");
+    assert_eq!(totals(&scratch.summary(&["a.info"])), "lines 2/3 functions 1/3 symbols 1/3");
+    assert_eq!(totals(&scratch.summary(&["a.info", "--all-code"])), "lines 3/4 functions 3/5 symbols 3/5");
+}

@@ -1,0 +1,94 @@
+//! Which of a project's macros some code expands, also through other macros. It goes by names alone.
+
+use std::collections::BTreeMap;
+use std::ops::{Bound, RangeInclusive};
+
+use foldhash::HashSet;
+
+use super::lexer::code::{self, Kind, Token};
+
+pub struct Definition {
+    pub name: String,
+    pub lines: RangeInclusive<u32>,
+    /// The names in its replacement.
+    words: Vec<String>,
+}
+
+/// Those of all arms, in order.
+pub fn definitions(text: &str) -> Vec<Definition> {
+    let lexed = code::lex(text);
+    let definition = |directive: &code::Directive| {
+        let mut words = words(text, &lexed.in_directives[directive.tokens.clone()]);
+        words.next().filter(|&word| word == "define")?;
+        let name = words.next()?.into();
+        Some(Definition { name, lines: directive.lines.clone(), words: words.map(Into::into).collect() })
+    };
+    lexed.directives.iter().filter_map(definition).collect()
+}
+
+/// Whether any of the sorted `lines` may be part of a directive. This spares most files the lexer.
+pub fn may_have_directive_on(text: &str, lines: &[u32]) -> bool {
+    let mut is_continued = false;
+    text.lines().zip(1..).any(|(line, number)| {
+        let continues = std::mem::replace(&mut is_continued, line.trim_ascii_end().ends_with('\\'));
+        (continues || line.trim_ascii_start().starts_with('#')) && lines.binary_search(&number).is_ok()
+    })
+}
+
+fn words<'t>(text: &'t str, tokens: &[Token]) -> impl Iterator<Item = &'t str> {
+    tokens.iter().filter(|token| token.kind == Kind::Word).map(|token| &text[token.span()])
+}
+
+/// Each macro, with the names in all its definitions.
+pub struct Macros(BTreeMap<String, Vec<String>>);
+
+impl Macros {
+    pub fn new(definitions: Vec<Definition>) -> Self {
+        let mut all = BTreeMap::<String, Vec<String>>::new();
+        for Definition { name, words, .. } in definitions {
+            all.entry(name).or_default().extend(words);
+        }
+        Self(all)
+    }
+
+    /// Those that `text` names outside its directives.
+    pub fn named_in(&self, text: &str) -> Vec<&str> {
+        let distinct: HashSet<&str> = words(text, &code::lex(text).code).collect();
+        distinct.into_iter().filter_map(|word| Some(self.0.get_key_value(word)?.0.as_str())).collect()
+    }
+
+    /// The `named` macros, and all that they lead to.
+    pub fn expanded_by<'m>(&'m self, mut named: Vec<&'m str>) -> HashSet<&'m str> {
+        let mut seen = HashSet::default();
+        while let Some(word) = named.pop() {
+            if !seen.insert(word) {
+                continue;
+            }
+            match self.0.get(word) {
+                Some(words) => named.extend(words.iter().map(String::as_str)),
+                // `##` may complete it, as when a macro picks `CALL_2` by the number of its arguments.
+                None if word.len() > 1 && word.ends_with('_') => {
+                    let later = self.0.range::<str, _>((Bound::Included(word), Bound::Unbounded));
+                    named.extend(later.map(|(name, _)| name.as_str()).take_while(|name| name.starts_with(word)));
+                }
+                None => {}
+            }
+        }
+        seen.retain(|word| self.0.contains_key(*word));
+        seen
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_expansion_is_followed_through_circles_and_pasted_names() {
+        let text = "#define A B \\\n A\n#define B JOIN(CALL_, 2)\n#define CALL_2 f\n#define C D\n#define D 1\n";
+        let macros = Macros::new(definitions(text));
+        let mut expanded = Vec::from_iter(macros.expanded_by(macros.named_in("#if C\nint a = A; // D\n#endif\n")));
+        expanded.sort_unstable();
+        assert_eq!(expanded, ["A", "B", "CALL_2"]);
+    }
+}
