@@ -33,6 +33,17 @@ fn fixtures_run_once_and_a_selection_keeps_the_other_reports() {
 }
 
 #[test]
+fn a_lost_report_is_a_doubt_until_its_test_runs_again() {
+    let scratch = cmake("add_test(NAME one COMMAND a)|add_test(NAME two COMMAND a x)", "");
+    scratch.ok(&["run", "build", "--ctest"]);
+    scratch.sh("rm reports/*-two.json.gz");
+    scratch.exits(1, &["summary", "reports", "--fail-under-lines", "1"]).says("the reports are lost: two");
+    assert_eq!(scratch.outcomes(), "one passed 1, two not-run 0");
+    scratch.ok(&["run", "build", "--ctest", "--changed"]).says("1 test, and kept 1");
+    assert_eq!(scratch.lines(&["reports", "--strict"]), "5/6");
+}
+
+#[test]
 fn ctest_decides_each_outcome() {
     let scratch = cmake(
         "add_test(NAME \"odd; [name]\" COMMAND a)|add_test(NAME expected COMMAND a x y)|add_test(NAME skips COMMAND a x y)\

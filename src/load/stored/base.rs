@@ -24,10 +24,13 @@ impl Base {
         Ok(Self { files: files.ok_or("it is damaged; delete it, and measure again")?, doubts: document.doubts })
     }
 
-    /// `None` if the state is missing or damaged.
+    /// `None` if the state is missing or damaged. A test whose report is lost is pending again.
     pub fn read_state(file: &Path) -> Option<State> {
         let name = files::state_name(file.file_name()?.to_str()?);
-        files::parse(&files::read(&file.with_file_name(name)).ok()?.1).ok()
+        let mut state: State = files::parse(&files::read(&file.with_file_name(name)).ok()?.1).ok()?;
+        let lost = state.reports.iter().filter(|(report, _)| !file.with_file_name(report).exists());
+        state.pending.extend(lost.map(|(_, test)| test.clone()));
+        Some(state)
     }
 
     /// Of all that has changed in the project at `top` since `state`, but for the reports in `folder`.

@@ -108,6 +108,9 @@ pub struct State {
     pub listed: Option<BTreeSet<String>>,
     /// The tests that a run set out to measure, and has not.
     pub pending: BTreeSet<(TestOrigin, String)>,
+    /// The tests of a suite by the files of their reports, so that a lost one is missed.
+    #[serde(default)]
+    pub reports: BTreeMap<String, (TestOrigin, String)>,
 }
 
 /// `None` if the file is not one of these, or is of another version.

@@ -120,8 +120,8 @@ impl Group<'_> {
                     state.pending.iter().map(|(_, name)| name).filter(|_| self.is_listed).collect();
                 if !pending.is_empty() {
                     let (tests, names) = (counted(pending.len(), "test"), some_of(&pending));
-                    outcomes
-                        .push(warning(Code::IncompleteRun, format!("a run stopped before {tests}: {names}; {REMEDY}")));
+                    let message = format!("a run stopped before {tests}, or the reports are lost: {names}; {REMEDY}");
+                    outcomes.push(warning(Code::IncompleteRun, message));
                 }
                 outcomes.extend(pending_results(&pending, &mut results));
                 outcomes.push(ReadResult::Run(Box::new(StoredRun { folder: folder_of(file).into(), state })));

@@ -4,9 +4,11 @@
 mod refresh;
 mod version_1;
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
@@ -24,6 +26,7 @@ use crate::model::Totals;
 use crate::source::slashed;
 use crate::support::error::{Error, Result};
 use crate::support::files::DRAFT_PREFIX;
+use crate::support::threads::locked;
 
 const LONGEST_NAME: usize = 100;
 
@@ -51,6 +54,8 @@ pub struct Folder {
     pub reports: HashMap<TestOrigin, Stored>,
     /// The names of other builds' tests.
     pub other_names: Vec<String>,
+    /// What [`State::reports`] is to get of the reports that are new.
+    added: Mutex<BTreeMap<String, (TestOrigin, String)>>,
     /// Runs that share the folder take turns to change more than their own reports.
     lock: Option<File>,
 }
@@ -87,7 +92,7 @@ impl Folder {
         names.sort();
         let found: Vec<_> = names.into_par_iter().map(|name| (files::read_head(&path.join(&name)), name)).collect();
         let (state, reports, other_names) = (current.state.clone(), HashMap::default(), Vec::new());
-        let mut folder = Self { path, id, base, state, reports, other_names, lock };
+        let mut folder = Self { path, id, base, state, reports, other_names, added: Mutex::default(), lock };
         if Base::read(&folder.path.join(&folder.base)).is_err() {
             folder.replace(&folder.base, &json)?;
             folder.write_state()?;
@@ -99,6 +104,7 @@ impl Folder {
     /// Records which tests are about to run, and lets other runs go on.
     pub fn begin(&mut self, tests: impl Iterator<Item = (TestOrigin, String)>) -> Result<()> {
         self.state.pending.extend(tests);
+        self.state.reports = self.reports.values().filter_map(|report| expected(&report.file, &report.head)).collect();
         self.write_state().map(|()| self.lock = None)
     }
 
@@ -106,6 +112,7 @@ impl Folder {
     pub fn end(mut self, change: impl FnOnce(&mut State)) -> Result<()> {
         self.lock = lock(&self.path);
         self.state = Base::read_state(&self.path.join(&self.base)).unwrap_or(self.state);
+        self.state.reports.append(&mut locked(&self.added));
         change(&mut self.state);
         self.write_state()
     }
@@ -133,7 +140,7 @@ impl Folder {
             runner => format!("{runner}-{}-{}", self.id, file_stem(&head.name)),
         };
         let body = ReportBody { hits: data.hits, files: records::entries(&data.rest), doubts };
-        let json = files::to_json(Content::Report(head), &body);
+        let json = files::to_json(Content::Report(head.clone()), &body);
         if let Some(file) = file {
             return self.replace(&file, &json).map(|()| file);
         }
@@ -146,6 +153,7 @@ impl Folder {
             }
             name = format!("{stem}.{number}{ENDING}");
         }
+        locked(&self.added).extend(expected(&name, &head));
         Ok(name)
     }
 
@@ -186,6 +194,11 @@ impl Folder {
         let path = self.path.join(file);
         self.draft(json)?.persist(&path).map(drop).map_err(|fault| Error::io("write", &path, fault.error))
     }
+}
+
+/// Nothing lists plain commands, so deleting a report is the way to drop one.
+fn expected(file: &str, head: &ReportHead) -> Option<(String, (TestOrigin, String))> {
+    (head.origin.runner != command::NAME).then(|| (file.into(), (head.origin.clone(), head.name.clone())))
 }
 
 /// Both have their links resolved. The result stays right when a project moves as a whole.
