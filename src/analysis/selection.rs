@@ -7,7 +7,9 @@ use crate::change;
 use crate::index::Project;
 use crate::index::cover::Cover;
 use crate::load::Log;
-use crate::model::{TestId, TestOutcome, TestResult, TestSet};
+use crate::load::stored::dependents;
+use crate::load::stored::files::ReportHead;
+use crate::model::{TestId, TestOutcome, TestResult, TestSet, Tests};
 use crate::settings::config::Settings;
 use crate::support::error::{Error, Result};
 use crate::support::text::some_of;
@@ -41,13 +43,18 @@ pub fn select(project: &Project, log: &Log, doubts: &Doubts, settings: &Settings
             measured = affected.iter().collect();
         }
         let unknown: Vec<String> = tests.results.iter().filter(is_unknown).map(|test| test.name.clone()).collect();
-        let new = new_tests(log, settings);
-        for (names, why) in [(&unknown, "failed, or have no coverage to go by"), (&new, "are new in the build")] {
+        let (new, indirect) = (new_tests(log, settings), indirectly_affected(log, &measured, tests));
+        let reasons = [
+            (&unknown, "failed, or have no coverage to go by"),
+            (&new, "are new in the build"),
+            (&indirect, "rely on one of these, or expect a crash, which leaves no coverage"),
+        ];
+        for (names, why) in reasons {
             notes.extend(
                 (!names.is_empty()).then(|| format!("also named are the tests that {why}: {}", some_of(names))),
             );
         }
-        names.extend(unknown.into_iter().chain(new));
+        names.extend(unknown.into_iter().chain(new).chain(indirect));
     } else if !minimal {
         names.extend(tests.results.iter().map(|test| test.name.clone()));
     }
@@ -116,6 +123,19 @@ fn follow_reports(
         }
     }
     Ok(tests)
+}
+
+/// The tests besides the sorted `affected` ones that their own coverage cannot rule out.
+fn indirectly_affected(log: &Log, affected: &[TestId], tests: &Tests) -> Vec<String> {
+    let is_affected = |head: &ReportHead| tests.id_of(&head.name).is_some_and(|id| affected.binary_search(&id).is_ok());
+    let mut names = Vec::new();
+    for run in &log.runs {
+        let heads: Vec<&ReportHead> = run.heads.iter().collect();
+        let followers = dependents::of(&heads, |at| heads[at].stale || is_affected(heads[at]));
+        let chosen = heads.iter().enumerate().filter(|(at, head)| head.is_partial || followers.contains(at));
+        names.extend(chosen.filter(|(_, head)| !is_affected(head)).map(|(_, head)| head.name.clone()));
+    }
+    names
 }
 
 /// The tests that a measured build lists now, and that no report knows.

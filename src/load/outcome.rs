@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use super::stored::files::State;
+use super::stored::files::{ReportHead, State};
 use crate::formats::{Findings, Format, Raw, Reading, Unreadable};
 use crate::model::{Code, Diagnostic, SourcePath, TestResult};
 
@@ -29,6 +29,7 @@ pub struct Report {
 pub struct StoredRun {
     pub folder: PathBuf,
     pub state: State,
+    pub heads: Vec<ReportHead>,
 }
 
 #[derive(Clone)]

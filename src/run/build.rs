@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
+use rayon::prelude::*;
 use walkdir::WalkDir;
-use xxhash_rust::xxh3::Xxh3;
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use crate::formats::Raw;
 use crate::load::raw::RawFile;
-use crate::source::{read_text, slashed};
+use crate::source::{lexer, read_text, slashed};
 use crate::support::error::{Error, Result};
 
 pub fn cmake_setting(build: &Path, name: &str) -> Option<String> {
@@ -52,7 +53,8 @@ pub fn built_configuration(build: &Path) -> Result<Option<String>> {
     }
 }
 
-/// A hash of the commands that compile and link, wherever the folder is. It is empty for other build systems.
+/// A hash of the commands that compile and link, wherever the folder is, and of the sources that the build generated.
+/// It is empty for other build systems.
 pub fn plan(build: &Path) -> String {
     let targets = read_text(&build.join("CMakeFiles/TargetDirectories.txt")).unwrap_or_default();
     let of_make =
@@ -67,7 +69,25 @@ pub fn plan(build: &Path) -> String {
         let text = String::from_utf8_lossy(&text).replace(&slashed(build), "");
         hasher.get_or_insert_with(Xxh3::new).update(text.as_bytes());
     }
-    hasher.map(|hasher| format!("{:016x}", hasher.digest())).unwrap_or_default()
+    hasher.map(|hasher| format!("{:016x}", hasher.digest() ^ generated_sources(build))).unwrap_or_default()
+}
+
+/// No snapshot of the project sees these change. A build among the sources has none that can be told from them.
+fn generated_sources(build: &Path) -> u64 {
+    if source_folder(build).is_none_or(|source| source.starts_with(build)) {
+        return 0;
+    }
+    let entries = WalkDir::new(build).into_iter().flatten().filter(|entry| entry.file_type().is_file());
+    let sources = entries.filter(|entry| lexer::is_c_family(&entry.file_name().to_string_lossy(), ""));
+    let hash = |entry: walkdir::DirEntry| xxh3_64(&std::fs::read(entry.path()).unwrap_or_default());
+    sources.par_bridge().map(hash).reduce(|| 0, u64::wrapping_add)
+}
+
+/// The text in which CMake and Meson list the files that they read, with much else.
+pub fn list_of_inputs(build: &Path) -> String {
+    let lists = ["build.ninja", "CMakeFiles/Makefile.cmake", "CMakeFiles/common.ninja"];
+    let texts = lists.iter().flat_map(|name| std::fs::read(build.join(name)));
+    texts.map(|text| String::from_utf8_lossy(&text).replace("$ ", " ")).collect()
 }
 
 /// The size and date of each program and shared library, by its path in the build; and the newest date.

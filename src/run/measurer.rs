@@ -5,9 +5,11 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use super::build;
+use super::death_tests::DeathTests;
 use super::folder::Current;
 use super::options::RunOptions;
 use super::records::{BaseFiles, Records, TestData};
+use super::runner::Test;
 use crate::formats::{Raw, StoredDoubt};
 use crate::load::raw::{Build, COMPILER_FLAGS, Extent, Freshness};
 use crate::load::stored::files::State;
@@ -27,6 +29,7 @@ pub struct Measurer<'a> {
     base: BaseFiles,
     programs: BTreeMap<String, String>,
     last_link: SystemTime,
+    death_tests: DeathTests,
 }
 
 impl<'a> Measurer<'a> {
@@ -51,7 +54,8 @@ impl<'a> Measurer<'a> {
             let build = options.build.display();
             return Err(Error::tool(format!("{build} has nothing to measure; {COMPILER_FLAGS}{faults}")));
         }
-        Ok(Self { freshness, build, base: BaseFiles::new(files, options.keep_system_headers), programs, last_link })
+        let base = BaseFiles::new(files, options.keep_system_headers);
+        Ok(Self { freshness, build, death_tests: DeathTests::find(&base, freshness), base, programs, last_link })
     }
 
     /// `top` is the project's folder, and `log` has the faults of the build.
@@ -69,6 +73,10 @@ impl<'a> Measurer<'a> {
         let (plan, programs) = (build::plan(build), self.programs.clone());
         let state = State { top: top.into(), places, snapshot, plan, programs, may_be_behind, ..State::default() };
         Ok(Current { build, files: &self.base, doubts: doubts(log), state })
+    }
+
+    pub fn expects_crash(&self, test: &Test, data: &TestData) -> bool {
+        self.death_tests.has(test, data, &self.base)
     }
 
     pub fn has_program(&self, path: &str) -> bool {

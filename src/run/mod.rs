@@ -8,6 +8,7 @@ mod cases;
 mod command;
 mod counters;
 mod ctest;
+mod death_tests;
 mod direct;
 mod folder;
 mod measure;

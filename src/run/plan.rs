@@ -7,9 +7,10 @@ use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::command;
-use super::folder::Folder;
+use super::folder::{Folder, Stored};
 use super::records::TestData;
 use super::runner::{Listing, Runner, Test};
+use crate::load::stored::dependents;
 use crate::load::stored::files::{ReportHead, TestOrigin};
 use crate::model::TestOutcome;
 use crate::source::slashed;
@@ -23,6 +24,7 @@ pub fn head_of(test: &Test, build: &Path) -> ReportHead {
         origin: test.origin.clone(),
         definition: format!("{:016x}", xxh3_64(definition.as_bytes())),
         outcome: Some(TestOutcome::NotRun),
+        after: test.after.clone(),
         ..ReportHead::default()
     }
 }
@@ -42,6 +44,8 @@ pub fn update(folder: &mut Folder, listing: &Listing, build: &Path) -> Result<()
     let gone: Vec<_> = folder.reports.extract_if(|origin, _| is_gone(origin)).collect();
     gone.iter().try_for_each(|(_, report)| folder.remove(&report.file))?;
 
+    outdate_dependents(folder, listing, build)?;
+
     let known: HashSet<(&str, &str)> = folder.reports.keys().map(|origin| (&*origin.runner, &*origin.test)).collect();
     listing.others.par_iter().flatten().try_for_each(|test| {
         let mut head = head_of(test, build);
@@ -55,6 +59,28 @@ pub fn update(folder: &mut Folder, listing: &Listing, build: &Path) -> Result<()
         }
         folder.store(head, TestData::default(), Vec::new()).map(drop)
     })
+}
+
+/// Once a setup has run again, nothing would show that its users ran after the earlier one.
+fn outdate_dependents(folder: &mut Folder, listing: &Listing, build: &Path) -> Result<()> {
+    let tests = listing.chosen.iter().chain(listing.others.iter().flatten());
+    let now: HashMap<&TestOrigin, &Test> = tests.map(|test| (&test.origin, test)).collect();
+    let heads: Vec<&ReportHead> = folder.reports.values().map(|report| &report.head).collect();
+    let is_redefined =
+        |old: &ReportHead| now.get(&old.origin).is_some_and(|test| head_of(test, build).definition != old.definition);
+    let followers =
+        dependents::of(&heads, |at| heads[at].stale || !heads[at].definition.is_empty() && is_redefined(heads[at]));
+    let outdated = |at: usize| ReportHead {
+        stale: heads[at].stale || heads[at].measured,
+        measured: false,
+        definition: String::new(),
+        ..heads[at].clone()
+    };
+    for head in followers.into_iter().map(outdated).collect::<Vec<_>>() {
+        let file = folder.store(head.clone(), TestData::default(), Vec::new())?;
+        folder.reports.insert(head.origin.clone(), Stored { file, head });
+    }
+    Ok(())
 }
 
 /// Separate commands know nothing of each other, so a later one that has an earlier one's name gets its program's path.

@@ -21,6 +21,8 @@ pub struct Test {
     pub environment: Vec<(String, String)>,
     /// All that decides how it runs, as text.
     pub definition: String,
+    /// The tests whose work it relies on, by their names for the runner.
+    pub after: Vec<String>,
     /// Whether its cases would pass one by one just if it passes whole.
     pub is_divisible: bool,
     /// Only of a case.

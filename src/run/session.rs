@@ -81,6 +81,7 @@ impl Session<'_> {
             outcome: Some(outcome),
             seconds: seconds.map(|seconds| (seconds * 1000.0).round() / 1000.0),
             measured: data.is_some(),
+            is_partial: data.as_ref().is_some_and(|data| self.measurer.expects_crash(test, data)),
             programs: self.programs_of(test),
             ..plan::head_of(test, self.build)
         };

@@ -14,13 +14,10 @@ use crate::source::lexer;
 use crate::support::text::some_of;
 
 const DOCUMENT_EXTENSIONS: [&str; 4] = ["md", "markdown", "rst", "adoc"];
-const DOCUMENT_NAMES: [&str; 13] = [
+const DOCUMENT_NAMES: [&str; 5] = ["license", "copying", "changelog", "news", "authors"];
+/// No test reads these, wherever they are.
+const NEVER_INPUTS: [&str; 8] = [
     "readme",
-    "license",
-    "copying",
-    "changelog",
-    "news",
-    "authors",
     ".gitignore",
     ".mailmap",
     ".clang-format",
@@ -29,6 +26,9 @@ const DOCUMENT_NAMES: [&str; 13] = [
     ".gitlab-ci.yml",
     keys::FILE_NAME,
 ];
+const SCRIPT_EXTENSIONS: [&str; 6] = ["sh", "bash", "py", "pl", "ps1", "bat"];
+const LITTER_EXTENSIONS: [&str; 13] =
+    ["log", "trs", "out", "tmp", "bak", "orig", "rej", "swp", "pyc", "o", "gcno", "gcda", "profraw"];
 const BUILD_EXTENSIONS: [&str; 9] = ["cmake", "mk", "am", "ac", "bazel", "bzl", "gn", "gni", "vcxproj"];
 const BUILD_NAMES: [&str; 9] = [
     "cmakelists.txt",
@@ -121,9 +121,13 @@ impl Impact {
         }
     }
 
-    /// For a caller that can tell by other means what a change to the build did. Returns whether there was one.
-    pub fn take_build_change(&mut self) -> bool {
-        self.spillovers.remove(&Spillover::BuildFile).is_some()
+    /// For a caller that can tell by other means what a change to the files that the build reads did. Returns whether
+    /// there was one. A file that only looks like those, such as a script for `cmake -P`, may be a test's.
+    pub fn take_build_change(&mut self, is_read_by_build: impl Fn(&str) -> bool) -> bool {
+        let files = self.spillovers.remove(&Spillover::BuildFile).unwrap_or_default();
+        let (read, others): (Vec<_>, Vec<_>) = files.into_iter().partition(|path| is_read_by_build(path));
+        others.iter().for_each(|path| self.add(Spillover::Unmeasured, path));
+        !read.is_empty()
     }
 
     pub fn reaches_all_tests(&self) -> bool {
@@ -187,17 +191,27 @@ impl Change {
         SourcePath::new(&self.path).is_some_and(|path| path.is_header())
     }
 
-    /// Markdown among a project's tests may be their input.
+    fn is_among_tests(&self) -> bool {
+        let folder = self.path.trim_end_matches(self.name()).to_ascii_lowercase();
+        folder.split('/').any(|part| part.starts_with("test") || part.starts_with("fixture"))
+    }
+
+    /// A document among a project's tests may be their input.
     fn is_document(&self) -> bool {
-        let (folder, name) = (self.path.trim_end_matches(self.name()).to_ascii_lowercase(), self.name());
-        let is_among_tests = folder.split('/').any(|part| part.starts_with("test") || part.starts_with("fixture"));
-        folder.starts_with(".github/")
-            || is_one_of(
-                name.split_once(".md").map_or(name.trim_end_matches(".txt"), |parts| parts.0),
-                &DOCUMENT_NAMES,
-                &[],
-            )
-            || !is_among_tests && is_one_of(name, &[], &DOCUMENT_EXTENSIONS)
+        let name = self.name();
+        let stem = name.split_once(".md").map_or(name.trim_end_matches(".txt"), |parts| parts.0);
+        let looks_like_one = is_one_of(stem, &DOCUMENT_NAMES, &[]) || is_one_of(name, &[], &DOCUMENT_EXTENSIONS);
+        self.path.starts_with(".github/")
+            || is_one_of(stem, &NEVER_INPUTS, &[])
+            || looks_like_one && !self.is_among_tests()
+    }
+
+    /// Most untracked files are what tools left behind. But a new test's script and data are edited before `git add`.
+    fn is_litter(&self) -> bool {
+        let name = self.name();
+        let is_test_input = self.is_among_tests() && !name.ends_with('~') && !is_one_of(name, &[], &LITTER_EXTENSIONS);
+        let may_matter = lexer::is_c_family(name, "") || is_one_of(name, &[], &SCRIPT_EXTENSIONS) || is_test_input;
+        self.is_untracked && !(may_matter && self.old.is_some() && self.new.is_some())
     }
 
     /// A file that is not there is an empty one. `None` if it is no source.
@@ -216,10 +230,8 @@ fn in_unmeasured(change: &Change) -> Option<Spillover> {
     if is_build_file(change.name()) {
         return Some(Spillover::BuildFile);
     }
-    // Most untracked files are what tools left behind.
-    let is_litter = change.is_untracked && (!is_c_family || change.new.is_none());
     let has_same_code = || is_c_family && change.code().is_some_and(|[old, new]| old.compare(new).0.is_empty());
-    (!is_litter && !change.is_document() && !has_same_code()).then_some(Spillover::Unmeasured)
+    (!change.is_litter() && !change.is_document() && !has_same_code()).then_some(Spillover::Unmeasured)
 }
 
 fn in_measured(change: &Change, functions: &[FunctionLines]) -> (FileImpact, Option<Spillover>) {

@@ -56,7 +56,9 @@ impl Snapshot {
 
     fn take_from(top: &Path, head: Option<&CommitId>, earlier: &Self) -> Result<Self> {
         let (paths, untracked) = match head {
-            Some(head) => (Repository { top }.changed_since(head)?, untracked_files(top)?),
+            Some(head) => {
+                (outside_sites(Repository { top }.changed_since(head)?, top).collect(), untracked_files(top)?)
+            }
             None => (walk(top), BTreeSet::new()),
         };
         let fingerprint = |path: &String| {
@@ -94,7 +96,7 @@ impl Snapshot {
         let commit = |of: &Self| of.commit.as_ref().map(|commit| repository.resolve(commit)).transpose();
         let (from, to) = (commit(self)?, commit(new)?);
         let committed: BTreeSet<String> = match from.as_ref().zip(to.as_ref()) {
-            Some((from, to)) if from != to => repository.changed_between(from, to)?.into_iter().collect(),
+            Some((from, to)) if from != to => outside_sites(repository.changed_between(from, to)?, top).collect(),
             _ => BTreeSet::new(),
         };
         let paths: BTreeSet<&String> = self.files.keys().chain(new.files.keys()).chain(&committed).collect();
@@ -116,13 +118,17 @@ impl Snapshot {
     }
 }
 
-fn untracked_files(top: &Path) -> Result<BTreeSet<String>> {
+/// A site changes with each run, and no test reads it, also if it is committed.
+fn outside_sites(paths: Vec<String>, top: &Path) -> impl Iterator<Item = String> {
     let mut sites = foldhash::HashMap::<String, bool>::default();
-    let mut is_in_site = |path: &str| {
+    paths.into_iter().filter(move |path| {
         let mut folders = path.match_indices('/').map(|(slash, _)| &path[..slash]);
-        folders.any(|folder| *sites.entry(folder.into()).or_insert_with(|| output::is_site(&top.join(folder))))
-    };
-    let all = Repository { top }.untracked()?.into_iter().filter(|path| !is_in_site(path));
+        !folders.any(|folder| *sites.entry(folder.into()).or_insert_with(|| output::is_site(&top.join(folder))))
+    })
+}
+
+fn untracked_files(top: &Path) -> Result<BTreeSet<String>> {
+    let all = outside_sites(Repository { top }.untracked()?, top);
     let (code, others): (Vec<_>, Vec<_>) = all.partition(|path| is_code_or_build_file(path));
     let is_small = |path: &String| top.join(path).metadata().is_ok_and(|file| file.len() <= LARGEST_UNTRACKED_BYTES);
     Ok(code.into_iter().chain(others.into_iter().filter(is_small).take(MOST_UNTRACKED_FILES)).collect())

@@ -87,3 +87,68 @@ fn reports_from_another_commit_are_followed_from_their_own() {
     scratch.sh("sed -i 's/x > 0/x > 1/' lib.c");
     assert_eq!(affected(&scratch, "HEAD"), "f ");
 }
+
+/// Its one test passes as long as `limit.h` or the file that it is given says 1.
+fn reading(tests: &str, more: &[(&str, &str)]) -> Scratch {
+    let scratch = Scratch::new();
+    let program = "#include <stdio.h>\n#include \"limit.h\"\nint main(int argc, char **argv) {\n  \
+                   return argc > 1 ? fgetc(fopen(argv[1], \"r\")) != '1' : LIMIT != 1;\n}\n";
+    let project = "cmake_minimum_required(VERSION 3.20)|project(demo C)|enable_testing()|set(LIMIT 1 CACHE STRING \"\")\
+        |file(CONFIGURE OUTPUT limit.h CONTENT \"#define LIMIT @LIMIT@\")|include_directories(${CMAKE_BINARY_DIR})\
+        |add_executable(a a.c)";
+    scratch.put("a.c", program).put("CMakeLists.txt", lines(&format!("{project}|{tests}")));
+    more.iter().for_each(|(name, text)| _ = scratch.put(name, text));
+    scratch.sh(&format!("{PRELUDE}git init -qb main && git add a.c CMakeLists.txt && git commit -qm first"));
+    scratch.ok(&["measure", "--strict"]);
+    scratch
+}
+
+#[test]
+fn a_header_that_the_build_generates_outdates_the_programs_that_read_it() {
+    let scratch = reading("add_test(NAME t COMMAND a)", &[]);
+    scratch.sh(&format!("{PRELUDE}git add . && git commit -qm site && covsite build reports --title Other"));
+    scratch.ok(&["measure"]).says("0 tests, and kept 1");
+    scratch.sh("cmake -DLIMIT=2 covsite-build");
+    scratch.exits(1, &["measure"]).says("the test t failed");
+}
+
+#[test]
+fn a_tests_script_and_data_are_watched_whatever_their_names_and_before_they_are_added() {
+    let script = "execute_process(COMMAND ./a ../tests/authors.txt COMMAND_ERROR_IS_FATAL ANY) # 1\n";
+    let files = [("tests/t.cmake", script), ("tests/authors.txt", "1"), ("tests/t.log", "1")];
+    let scratch = reading("add_test(NAME t COMMAND cmake -P ../tests/t.cmake)", &files);
+    scratch.put("tests/t.log", "2").ok(&["measure"]).says("0 tests, and kept 1");
+    scratch.put("tests/t.cmake", script.replace('1', "2")).ok(&["measure"]).says("measured: 1 test\n");
+    scratch.put("tests/authors.txt", "2").exits(1, &["measure"]).says("the test t failed");
+}
+
+#[test]
+fn a_change_to_a_setup_affects_the_tests_that_rely_on_it() {
+    let setup = "#include <stdio.h>\nint main(void) {\n  return fputs(\"1\", fopen(\"data\", \"w\")) < 0;\n}\n";
+    let tests = "add_executable(setup setup.c)|add_test(NAME setup COMMAND setup)|add_test(NAME t COMMAND a data)\
+        |add_test(NAME other COMMAND a)|set_tests_properties(setup PROPERTIES FIXTURES_SETUP f)\
+        |set_tests_properties(t PROPERTIES FIXTURES_REQUIRED f)";
+    let scratch = reading(tests, &[("setup.c", setup)]);
+    scratch.sh(&format!("{PRELUDE}git add setup.c && git commit -qm setup"));
+    scratch.put("setup.c", setup.replace('1', "2"));
+    assert_eq!(affected(&scratch, "HEAD"), "setup t ");
+    assert_eq!(scratch.outcomes(), "other passed 1, setup passed 0, t passed 0");
+    scratch.exits(1, &["measure"]).says("2 tests, and kept 1").says("the test t failed");
+}
+
+#[test]
+fn any_edit_may_affect_a_test_that_expects_a_crash() {
+    let scratch = Scratch::new();
+    let check = "#include <cstdlib>\nvoid check(int x) {\n  if (x < 0)\n    abort();\n}\n";
+    let tests = "#include <gtest/gtest.h>\nvoid check(int);\nTEST(A, Lives) {}\nTEST(A, Dies) {\n  EXPECT_DEATH(check(-1), \"\");\n}\n";
+    let project = "cmake_minimum_required(VERSION 3.20)|project(demo CXX)|enable_testing()\
+        |add_executable(t a_test.cpp check.cpp)|target_link_libraries(t gtest gtest_main pthread)|add_test(NAME t COMMAND t)";
+    scratch.put("check.cpp", check).put("a_test.cpp", tests).put("CMakeLists.txt", lines(project));
+    scratch.sh(&format!("{PRELUDE}git init -qb main && git add . && git commit -qm first && covsite measure"));
+    scratch.put("check.cpp", check.replace("< 0", "< -5"));
+    assert_eq!(
+        (affected(&scratch, "HEAD"), scratch.outcomes()),
+        ("A.Dies ".into(), "A.Dies passed 0, A.Lives passed 1".into())
+    );
+    scratch.exits(1, &["measure"]).says("1 test, and kept 1").says("the test A.Dies failed");
+}

@@ -65,6 +65,12 @@ pub struct ReportHead {
     pub stale: bool,
     /// Whether there were faults in its counters. The body has them.
     pub has_doubts: bool,
+    /// Whether a part of it left no counters, as the child of a death test does when it aborts.
+    #[serde(default)]
+    pub is_partial: bool,
+    /// The tests whose work it relies on, such as its fixtures' setups, by their names for the runner.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub after: Vec<String>,
 }
 
 /// What tells a test from all others of its build, from one run to the next.

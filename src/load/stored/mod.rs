@@ -1,6 +1,7 @@
 //! Reads the folders that `covsite run` writes. A report only counts while no change can have affected its test.
 
 mod base;
+pub mod dependents;
 pub mod files;
 
 use std::collections::BTreeMap;
@@ -77,6 +78,10 @@ fn result(head: &ReportHead) -> TestResult {
     TestResult { name: head.name.clone(), outcome, measured, seconds, stale }
 }
 
+fn body_of(input: &Input) -> Result<ReportBody<'static>, String> {
+    files::parse(&files::read(input.file())?.1)
+}
+
 /// Where the project that `state` describes is now, if it is here.
 pub fn project_of<'a>(state: &'a State, roots: &'a Roots) -> Option<&'a Path> {
     let recorded = Some(state.top.as_path()).filter(|top| roots.allows(top) && top.is_dir());
@@ -97,7 +102,14 @@ impl Group<'_> {
         let base_name = file.file_name().unwrap_or_default().to_string_lossy().into();
         let judge = Judge { base, base_name, impact: impact.unwrap_or_default(), sink };
         outcomes.extend(judge.read_base(&self.input));
-        let by_report = stages.map("tests", &self.reports, |(input, head)| judge.read_report(input, head));
+        let heads: Vec<&ReportHead> = self.reports.iter().map(|(_, head)| head).collect();
+        let followers = dependents::of(&heads, |at| {
+            let (input, head) = &self.reports[at];
+            head.stale || body_of(input).is_ok_and(|body| judge.is_affected(head, &body))
+        });
+        let reports: Vec<_> = self.reports.iter().enumerate().collect();
+        let by_report =
+            stages.map("tests", &reports, |(at, (input, head))| judge.read_report(input, head, followers.contains(at)));
         let (mut results, read): (Vec<TestResult>, Vec<_>) = by_report.into_iter().unzip();
         outcomes.extend(read.into_iter().flatten());
 
@@ -124,7 +136,8 @@ impl Group<'_> {
                     outcomes.push(warning(Code::IncompleteRun, message));
                 }
                 outcomes.extend(pending_results(&pending, &mut results));
-                outcomes.push(ReadResult::Run(Box::new(StoredRun { folder: folder_of(file).into(), state })));
+                let (folder, heads) = (folder_of(file).into(), heads.into_iter().cloned().collect());
+                outcomes.push(ReadResult::Run(Box::new(StoredRun { folder, state, heads })));
             }
             None => {
                 let message = "its state is missing or damaged, so nothing says whether its run ended; measure again";
@@ -182,14 +195,25 @@ impl<'a> Judge<'a> {
         ReadResult::of(&input.label, reading, Ok(()))
     }
 
-    fn read_report(&self, input: &'a Input, head: &ReportHead) -> (TestResult, Vec<ReadResult>) {
+    fn is_affected(&self, head: &ReportHead, body: &ReportBody<'_>) -> bool {
+        head.measured
+            && (self.base.is_affected(body, &self.impact) || head.is_partial && self.impact.has_source_edits())
+    }
+
+    /// `follows_affected` says that it relies on a test that a change may affect.
+    fn read_report(
+        &self,
+        input: &'a Input,
+        head: &ReportHead,
+        follows_affected: bool,
+    ) -> (TestResult, Vec<ReadResult>) {
         let unmeasured = TestResult { measured: false, ..result(head) };
         let failure = |fault: String| vec![ReadResult::error(Code::Unreadable, &input.label, fault)];
-        let mut body: ReportBody<'_> = match files::read(input.file()).and_then(|(_, body)| files::parse(&body)) {
+        let mut body = match body_of(input) {
             Ok(body) => body,
             Err(fault) => return (unmeasured, failure(fault)),
         };
-        if head.measured && self.base.is_affected(&body, &self.impact) {
+        if head.measured && follows_affected || self.is_affected(head, &body) {
             return (TestResult { stale: true, ..unmeasured }, Vec::new());
         }
         let mut reading = self.reading(input);

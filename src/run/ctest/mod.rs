@@ -66,6 +66,12 @@ impl Declared {
         self.property(name).and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str)
     }
 
+    /// The tests whose work it relies on. A cleanup comes after all tests of its fixture, and relies on none of them.
+    fn earlier(&self) -> impl Iterator<Item = &str> {
+        let is_cleanup = self.property("FIXTURES_CLEANUP").is_some();
+        self.list("DEPENDS").filter(move |_| !is_cleanup)
+    }
+
     /// CTest adds to `DEPENDS` for the fixtures of the tests that are chosen, and learns the costs from its runs.
     fn definition(&self) -> String {
         let own = self.properties.iter().filter(|one| !["DEPENDS", "COST", "LABELS"].contains(&one.name.as_str()));
@@ -173,6 +179,7 @@ fn to_test((listed, declared): (usize, &Declared)) -> Test {
         folder: declared.property("WORKING_DIRECTORY").and_then(Value::as_str).map(Into::into),
         environment: declared.environment(),
         definition: declared.definition(),
+        after: declared.earlier().map(Into::into).collect(),
         is_divisible: INDIVISIBLE.iter().all(|name| declared.property(name).is_none()),
         is_disabled: declared.property("DISABLED").is_some(),
         ..Test::default()
@@ -205,8 +212,7 @@ impl Runner for Ctest<'_> {
         let mut waiting: Vec<usize> = listed.iter().copied().collect();
         while let Some(test) = waiting.pop().map(|at| &self.declared[at]) {
             let fixtures = ["FIXTURES_REQUIRED", "FIXTURES_SETUP", "FIXTURES_CLEANUP"].map(|name| test.list(name));
-            // A cleanup depends on all tests of its fixture, and needs none of them.
-            let earlier = test.list("DEPENDS").filter(|_| test.property("FIXTURES_CLEANUP").is_none());
+            let earlier = test.earlier();
             let keys = fixtures.into_iter().flatten().map(|name| (true, name)).chain(earlier.map(|name| (false, name)));
             waiting.extend(keys.filter_map(|key| providers.get(&key)).flatten().filter(|&&at| listed.insert(at)));
         }

@@ -1,5 +1,6 @@
 //! Carries a build's earlier reports over to its present base. Those that a change may affect lose their coverage.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
@@ -10,6 +11,7 @@ use super::{Current, Folder, Stored, version_1};
 use crate::load::stored::files::{self, Content, ReportBody, ReportHead, State};
 use crate::load::stored::{self, Base};
 use crate::model::{Code, FileCoverage, Renumbering, SourcePath};
+use crate::run::build;
 use crate::run::records::TestData;
 use crate::support::error::Result;
 use crate::trust::impact::{Impact, Spillover};
@@ -138,10 +140,16 @@ impl<'a> Carrier<'a> {
                 impact.add(Spillover::Unmeasured, path.file_name());
             }
         }
+        let inputs = LazyCell::new(|| build::list_of_inputs(current.build));
+        // A file that is gone is listed no more, and presets only act through the commands.
+        let is_read =
+            |path: &str| inputs.contains(path) || path.ends_with("Presets.json") || !now.top.join(path).exists();
         // Those tests ran older code than the snapshot shows.
         if !is_same_base && old.doubts.iter().any(|doubt| doubt.code.parse() == Ok(Code::StaleSource)) {
             impact.add(Spillover::BuildFile, "it was behind its sources");
-        } else if !now.plan.is_empty() && impact.take_build_change() | (state.plan != now.plan) || state.may_be_behind {
+        } else if !now.plan.is_empty() && impact.take_build_change(is_read) | (state.plan != now.plan)
+            || state.may_be_behind
+        {
             // The build system has shown what the change means: it linked again what the change altered.
             let is_rebuilt =
                 |(path, stamp): &(&String, &String)| now.programs.get(*path).is_some_and(|now| now != *stamp);
@@ -186,7 +194,7 @@ impl<'a> Carrier<'a> {
         // A script may start any program, and nothing says what a test without counters runs.
         let is_rebuilt = head.programs.iter().any(|program| self.rebuilt.contains(program))
             || head.programs.is_empty() && !self.rebuilt.is_empty();
-        let may_be_edited = !head.measured && self.impact.has_source_edits();
+        let may_be_edited = (!head.measured || head.is_partial) && self.impact.has_source_edits();
         if is_rebuilt || may_be_edited || self.old.is_affected(&body, &self.impact) {
             return None;
         }

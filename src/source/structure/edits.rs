@@ -1,7 +1,8 @@
 //! What it takes to tell whether an edit changes a source's code, and how far that reaches.
 
 use super::Structure;
-use super::tokens::Tokens;
+use super::tokens::{Tokens, contains_ignoring_case};
+use crate::source::lexer::code::is_keyword;
 
 /// A token, or the part of one that is on one line.
 pub struct Piece<'t> {
@@ -51,6 +52,9 @@ impl Structure<'_> {
             }
             let head = tokens.slice(start..at);
             match tokens.text(at) {
+                "(" if head.len() == 1 && may_define_variable(head.text(0), tokens.text(tokens.after_group(at))) => {
+                    return true;
+                }
                 "{" if opens_namespace(head) => start = at + 1,
                 "{" => at = tokens.after_group(at) - 1,
                 ";" if is_shared_variable(head) => return true,
@@ -66,6 +70,12 @@ impl Structure<'_> {
 fn opens_namespace(head: Tokens<'_>) -> bool {
     let mut last_words = head.texts().rev().take_while(|text| *text != "}");
     last_words.any(|text| text == "namespace") || head.text_before(head.len()).starts_with('"')
+}
+
+/// Of a macro whose arguments `next` follows. Those that register tests only concern their own file.
+fn may_define_variable(name: &str, next: &str) -> bool {
+    let registers = ["test", "bench"].iter().any(|part| contains_ignoring_case(name, part));
+    !(registers || next == "{" || name.starts_with('_') || is_keyword(name))
 }
 
 fn is_shared_variable(declaration: Tokens<'_>) -> bool {
@@ -92,6 +102,7 @@ mod tests {
             "namespace a { const char *Name::text = \"}\"; }",
             "int f() { return 1; }\nint table[] = {1, 2};",
             "struct ops all;",
+            "SETTING(limit, 1)\nint f() { return 1; }",
             "extern \"C\" { int count; }",
             "void (*hooks[])(int) = {f};",
             "struct S { int f() { return 1; } } one;",
@@ -99,9 +110,10 @@ mod tests {
         let private = [
             "static int limit = 5;\n#define A \\\n int b = 1;\n// int c = 2;",
             "int f(int a) { int b = a; return b; }\nint g(void);\nTEST(A, B) { int c = 1; }",
+            "INSTANTIATE_TEST_SUITE_P(A, B, c);\nstatic_assert(1);\nSCENARIO(\"a\") { f(); }",
             "struct S { int a = 1; };\nusing T = S;\nS::~S() = default;\nextern int other;\nclass Later;",
             "struct S { S(); int f() { return a; } int a; };\nS::S() : a{1} { int b = 2; }",
         ];
-        assert_eq!((shared.map(shares), private.map(shares)), ([true; 7], [false; 4]));
+        assert_eq!((shared.map(shares), private.map(shares)), ([true; 8], [false; 5]));
     }
 }
