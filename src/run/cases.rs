@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use memchr::memmem;
 use quick_xml::XmlVersion;
 use quick_xml::events::Event;
@@ -23,7 +23,8 @@ use crate::support::text::decode;
 const LONGEST_LISTING: Duration = Duration::from_secs(60);
 /// googletest exits with 0 after a case that skipped itself, and prints this.
 pub const SKIPPED_BY_GOOGLETEST: &str = "[  SKIPPED ] 1 test";
-pub const SKIPPED_BY_CATCH2: i32 = 4;
+/// Catch2 then exits with 4, but before version 3.7 it also does so after four failures.
+pub const SKIPPED_BY_CATCH2: &str = "test cases: 1 | 1 skipped";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Framework {
@@ -76,7 +77,8 @@ pub fn prepare(mut tests: Vec<Test>, splits: bool, scratch: &Path, stop: &Atomic
         match framework.map(|framework| (framework, framework.list(&test, scratch, stop))) {
             Some((framework, Some(cases))) if !cases.is_empty() => (into_tests(&test, framework, cases), None),
             Some((_, None)) => {
-                let note = format!("{} does not list its cases, and is measured as one test", test.name);
+                let note =
+                    format!("{} does not list cases that can be run one by one, and is measured whole", test.name);
                 (vec![test], Some(note))
             }
             _ => (vec![test], None),
@@ -136,8 +138,17 @@ impl Framework {
         let bytes = std::fs::read(said.path()).ok()?;
         let text = decode(&bytes);
         let case = |name: String, choice| Case { name, choice, is_disabled: false };
-        let of_catch2 = |name: String| case(name.clone(), vec![catch2_pattern(&name)]);
+        let of_catch2 = |names: Vec<String>| {
+            // Catch2 ignores case, and may pass when a name matches nothing.
+            let distinct: HashSet<String> = names.iter().map(|name| name.to_ascii_lowercase()).collect();
+            let has_patterns = std::str::from_utf8(&bytes).is_ok()
+                && distinct.len() == names.len()
+                && !distinct.iter().any(|name| name.starts_with("exclude:"));
+            has_patterns.then(|| names.iter().map(|name| case(name.clone(), vec![catch2_pattern(name)])).collect())
+        };
         Some(match self {
+            // Its `main` keeps the arguments from googletest.
+            Self::Googletest if text.contains("[ RUN      ]") => return None,
             Self::Googletest => {
                 let runs_all = test.words.iter().any(|word| word == "--gtest_also_run_disabled_tests");
                 let is_disabled =
@@ -152,9 +163,9 @@ impl Framework {
                     text.lines().map(|line| unquoted(line).unwrap_or_else(|| line.into())).collect();
                 // Anything else that the program printed would pass for a case. The count stops at 255.
                 (status.code() == Some(names.len().min(255) as i32)).then_some(())?;
-                names.into_iter().map(of_catch2).collect()
+                of_catch2(names)?
             }
-            Self::Catch2 => xml_names(&text)?.into_iter().map(of_catch2).collect(),
+            Self::Catch2 => of_catch2(xml_names(&text)?)?,
             // Its filters cannot express every name, but it can choose a case by its number.
             Self::Doctest => {
                 let choice = |number: usize| vec![format!("--dt-first={number}"), format!("--dt-last={number}")];
@@ -193,15 +204,15 @@ fn xml_names(listing: &str) -> Option<Vec<String>> {
     loop {
         match reader.read_event().ok()? {
             Event::Start(tag) | Event::Empty(tag) if tag.name().0 == "TestCase" => {
-                if let Some(name) = tag.try_get_attribute("name").ok()? {
-                    names.push(name.normalized_value(XmlVersion::Implicit1_0).ok()?.into());
-                }
+                names.push(match tag.try_get_attribute("name").ok()? {
+                    Some(name) => name.normalized_value(XmlVersion::Implicit1_0).ok()?.into(),
+                    None => "(unnamed)".into(),
+                });
             }
             Event::Start(tag) if tag.name().0 == "Name" => {
                 let inside = reader.read_to_end(tag.name()).ok()?;
-                names.push(
-                    quick_xml::escape::unescape(xml.get(inside.start as usize..inside.end as usize)?).ok()?.into(),
-                );
+                *names.last_mut()? =
+                    quick_xml::escape::unescape(xml.get(inside.start as usize..inside.end as usize)?).ok()?.into();
             }
             Event::Eof => return Some(names),
             _ => {}
@@ -219,5 +230,7 @@ mod tests {
         let xml =
             "Hello\n<?xml version=\"1.0\"?><MatchingTests><TestCase><Name>a &lt; b</Name></TestCase></MatchingTests>";
         assert_eq!(super::xml_names(xml).unwrap(), ["a < b"]);
+        let xml = "<?xml version=\"1.0\"?><doctest><TestCase line=\"1\"/><TestCase name=\"a\"/></doctest>";
+        assert_eq!(super::xml_names(xml).unwrap(), ["(unnamed)", "a"]);
     }
 }

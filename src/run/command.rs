@@ -80,7 +80,7 @@ impl Runner for PlainCommand<'_> {
     }
 
     fn run(&self, tests: &[Test], launch: &Launch<'_>) -> Result<Outputs> {
-        let jobs = tests.iter().enumerate().map(|(at, test)| Job { at, test, limit: None });
+        let jobs = tests.iter().enumerate().map(|(at, test)| Job { at, test, limit: None, skip_status: None });
         if self.options.cases {
             return direct::run_queues(jobs.map(|job| vec![job]).collect(), launch.jobs.unwrap_or(1).max(1), launch);
         }

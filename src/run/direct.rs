@@ -20,6 +20,8 @@ pub struct Job<'a> {
     pub at: usize,
     pub test: &'a Test,
     pub limit: Option<Duration>,
+    /// The exit status by which a test tells its runner that it skipped itself.
+    pub skip_status: Option<i32>,
 }
 
 /// Runs up to `at_once` of the queues side by side, and the jobs of each in order.
@@ -84,7 +86,8 @@ impl Job<'_> {
     fn outcome(&self, status: Option<ExitStatus>, output: &str) -> TestOutcome {
         match (status.and_then(|status| status.code()), self.test.framework) {
             (Some(0), Some(Framework::Googletest)) if output.contains(SKIPPED_BY_GOOGLETEST) => TestOutcome::Skipped,
-            (Some(SKIPPED_BY_CATCH2), Some(Framework::Catch2)) if output.contains("SKIPPED") => TestOutcome::Skipped,
+            (Some(_), Some(Framework::Catch2)) if output.contains(SKIPPED_BY_CATCH2) => TestOutcome::Skipped,
+            (Some(status), _) if Some(status) == self.skip_status => TestOutcome::Skipped,
             (Some(0), _) => TestOutcome::Passed,
             _ => TestOutcome::Failed,
         }

@@ -19,6 +19,7 @@ use super::runner::{Ended, Launch, Listing, Outputs, Runner, Test, number_namesa
 use super::{counters, process};
 use crate::load::stored::files::TestOrigin;
 use crate::model::TestOutcome;
+use crate::source::read_text;
 use crate::support::error::{Error, Result};
 use crate::support::text::decode;
 
@@ -27,6 +28,9 @@ const WITH_VALUES: &str = "--maxfail --repeat --gdb-path --wrapper -C --suite --
 const REFUSED: [&str; 7] = ["--wrapper", "--logbase", "-C", "--gdb", "--list", "--benchmark", "--interactive"];
 /// These change how a test runs, in ways that covsite does not repeat for a case.
 const WITHOUT_CASES: [&str; 3] = ["--setup", "--test-args", "--repeat"];
+/// So do these words of a `meson.build`, and Meson does not list the tests that they apply to.
+const HIDDEN_SETTINGS: [&str; 4] = ["should_fail", "expected_fail", "expected_exitcode", "is_default"];
+const SKIP_STATUS: i32 = 77;
 const MARK: &str = "covsite-counters=";
 const WRAPPER: &str = r#"folder=$(mktemp -d "$COVSITE_SCRATCH/XXXXXXXX") || exit 99
 echo "covsite-counters=${folder##*/}" >&2
@@ -104,6 +108,13 @@ impl<'a> Meson<'a> {
         self.options.iter().any(|(known, _)| known == option)
     }
 
+    fn has_hidden_settings(&self) -> bool {
+        let json = std::fs::read(self.build.join("meson-info/intro-buildsystem_files.json")).unwrap_or_default();
+        let files: Vec<PathBuf> = serde_json::from_slice(&json).unwrap_or_default();
+        let mut texts = files.iter().filter(|file| file.ends_with("meson.build")).flat_map(|file| read_text(file));
+        texts.any(|text| HIDDEN_SETTINGS.iter().any(|word| text.contains(word)))
+    }
+
     fn command(&self, with_names: bool) -> Command {
         let mut command = Command::new("meson");
         command.args(["test", "--no-rebuild", "-C"]).arg(self.build).stdin(Stdio::null());
@@ -138,7 +149,12 @@ impl<'a> Meson<'a> {
         })?;
         log.catch_up(launch, &mut outputs);
         if status.is_some() && log.reader.is_none() {
-            return Err(Error::tool(format!("meson ran no test:\n{}", said.join("\n"))));
+            let said = said.join("\n");
+            let remedy = match said.contains("exe wrapper") {
+                true => "; covsite needs the wrapper for itself, so give it a --setup that has none",
+                false => "",
+            };
+            return Err(Error::tool(format!("meson ran no test{remedy}:\n{said}")));
         }
         log.held.into_values().for_each(launch.ended);
         Ok(outputs)
@@ -231,6 +247,7 @@ impl Runner for Meson<'_> {
             let remedy = "the project needs test(), and may have an option that turns them on";
             return Err(Error::tool(format!("meson lists no tests in {build}; {remedy}\n{printed}{errors}")));
         }
+        let is_divisible = !WITHOUT_CASES.iter().any(|option| self.has(option)) && !self.has_hidden_settings();
         let test = |(listed, declared): (usize, &Declared)| Test {
             name: match by_name[declared.name.as_str()].len() {
                 1 => declared.name.clone(),
@@ -241,7 +258,7 @@ impl Runner for Meson<'_> {
             folder: Some(declared.workdir.clone().unwrap_or_else(|| self.build.into())),
             environment: declared.env.clone().into_iter().collect(),
             definition: format!("{:?} {:?} {:?}", declared.cmd, declared.env, declared.workdir),
-            is_divisible: !WITHOUT_CASES.iter().any(|option| self.has(option)),
+            is_divisible,
             ..Test::default()
         };
         let mut all: Vec<Test> = self.declared.iter().enumerate().map(test).collect();
@@ -260,7 +277,8 @@ impl Runner for Meson<'_> {
             factor.and_then(|(_, words)| words.last()?.to_str()?.rsplit('=').next()?.parse().ok()).unwrap_or(1.0);
         let job = |&at: &usize| {
             let seconds = self.declared[tests[at].listed].timeout.map(|seconds| seconds * factor).filter(|s| *s > 0.0);
-            Job { at, test: &tests[at], limit: seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()) }
+            let limit = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+            Job { at, test: &tests[at], limit, skip_status: Some(SKIP_STATUS) }
         };
         let queues = cases.chunk_by(|&a, &b| launch.jobs.is_none() && tests[a].listed == tests[b].listed);
         let (together, alone) = (queues.map(|queue| queue.iter().map(job).collect::<Vec<_>>()))

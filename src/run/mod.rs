@@ -168,12 +168,13 @@ fn conclude(mut run: Run, tests: &[Test], measured: Measured, log: Log, options:
     if has_none && !silent.is_empty() && !process::is_set(&options.stop) {
         let faults: String = run.errors.iter().chain(&run.warnings).take(5).map(|fault| format!("\n{fault}")).collect();
         let failure = run.tests.iter().find(|test| test.outcome == TestOutcome::Failed);
-        let failure = failure.map(|test| format!("\n{} failed\n{}", test.name, test.output)).unwrap_or_default();
-        return Err(Error::tool(format!(
-            "{} left no counters for {}; {COMPILER_FLAGS}. A program that crashes or is killed writes none{faults}{failure}",
-            some_of(&silent),
-            options.build.display()
-        )));
+        let (names, build) = (some_of(&silent), options.build.display());
+        return Err(Error::tool(match failure {
+            Some(TestRun { name, output, .. }) => format!(
+                "{name} failed, and no test left counters for {build}; a program that crashes or is killed writes none{faults}\n{output}"
+            ),
+            None => format!("{names} left no counters for {build}; {COMPILER_FLAGS}{faults}"),
+        }));
     }
     let note = format!("{} left no counters: {}", counted(silent.len(), "test"), some_of(&silent));
     run.notes.extend((!silent.is_empty()).then_some(note));

@@ -40,6 +40,9 @@ fn googletest_cases_are_tests_under_each_runner() {
         assert_eq!(scratch.lines(&["reports"]), "4/4");
         assert!(!scratch.path("build/sign.gcda").exists());
     }
+    scratch.put("meson.build", "project('demo')\ntest('all', find_program('build/t'), should_fail: true)\n");
+    scratch.sh("meson setup --reconfigure build && covsite run build --meson --cases");
+    assert_eq!(scratch.outcomes(), "all passed 1");
 }
 
 /// Each case must run once, so that the function is called once for each name.

@@ -6,7 +6,7 @@ use crate::recipes::block;
 use crate::support::*;
 
 const CMAKE: &str = "cmake_minimum_required(VERSION 3.20)|project(demo C)|set(CMAKE_C_FLAGS -O2)|enable_testing()\
-    |add_executable(a a.c)|add_test(NAME one COMMAND a ${WORDS})";
+    |add_executable(a a.c)|target_compile_options(a PRIVATE -O2)|add_test(NAME one COMMAND a ${WORDS})";
 const MESON: &str = "project('demo', 'c', default_options: ['optimization=2'])|test('one', executable('a', 'a.c'))";
 
 fn checkout(name: &str, project: &str) -> Scratch {
@@ -37,7 +37,10 @@ fn presets_and_arguments_configure_the_build_and_last() {
     let presets = r#"{"version": 3, "configurePresets": [{"name": "dev", "binaryDir": "own", "cacheVariables": {"WORDS": "x"}}]}"#;
     scratch.put("CMakePresets.json", presets).ok(&["measure", "--preset", "dev"]);
     scratch.ok(&["measure"]).says("kept 1");
+    scratch.sh("CC=gcc covsite measure");
     assert!(scratch.lines(&["reports"]) == "3/6" && !scratch.path("own").exists());
+    scratch.put("CMakePresets.json", presets.replace("\"x\"", "\"\"")).ok(&["measure"]);
+    assert_eq!(scratch.lines(&["reports"]), "4/6");
     scratch.exits(1, &["measure", "-o", "site", "--", "-DWORDS=x;y"]).says("the test one failed");
     assert!(scratch.read("site/index.html").contains("1 test failed: one"));
 }

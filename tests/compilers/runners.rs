@@ -44,6 +44,16 @@ fn a_lost_report_is_a_doubt_until_its_test_runs_again() {
 }
 
 #[test]
+fn a_suite_that_relies_on_one_test_at_a_time_passes() {
+    let scratch = cmake(
+        "add_test(NAME writes COMMAND sh -c \"sleep 0.5 && touch data\")|add_test(NAME reads COMMAND sh -c \"rm data && ./a\")",
+        "",
+    );
+    scratch.ok(&["run", "build", "--ctest"]);
+    assert_eq!(scratch.outcomes(), "reads passed 1, writes passed 0");
+}
+
+#[test]
 fn ctest_decides_each_outcome() {
     let scratch = cmake(
         "add_test(NAME \"odd; [name]\" COMMAND a)|add_test(NAME expected COMMAND a x y)|add_test(NAME skips COMMAND a x y)\

@@ -9,6 +9,7 @@ mod script;
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::{Command, Stdio};
+use std::sync::Mutex;
 
 use foldhash::{HashMap, HashSet};
 use serde::Deserialize;
@@ -17,8 +18,10 @@ use serde_json::Value;
 use super::runner::{Ended, Launch, Listing, Outputs, Runner, Test, number_namesakes, split_options};
 use super::{build, counters, process};
 use crate::load::stored::files::TestOrigin;
+use crate::model::TestOutcome;
 use crate::support::error::{Error, Result};
 use crate::support::text::decode;
+use crate::support::threads::{locked, unlocked};
 
 /// These choose tests, and so only apply to the list. All but the last three have a value.
 const SELECTING: &str = "-R --tests-regex -E --exclude-regex -L --label-regex -LE --label-exclude -I --tests-information \
@@ -30,6 +33,7 @@ const WITH_PATHS: &str = "-O --output-log --output-junit --resource-spec-file";
 /// These would hide the results that covsite reads, or mix a test's own output with them.
 const IGNORED: &str = "-Q --quiet --progress --output-on-failure -V --verbose -VV --extra-verbose";
 const REFUSED: &str = "--preset --test-dir -N --show-only -S -SP -D -M -T --build-and-test";
+const JOBS_VARIABLE: &str = "CTEST_PARALLEL_LEVEL";
 /// With these, a test's cases would not pass one by one, or would repeat its work.
 const INDIVISIBLE: [&str; 4] = ["WILL_FAIL", "PASS_REGULAR_EXPRESSION", "FIXTURES_SETUP", "FIXTURES_CLEANUP"];
 
@@ -153,7 +157,7 @@ impl<'a> Ctest<'a> {
     fn command(&self, folder: &Path, launch: &Launch<'_>) -> Command {
         let mut command = Command::new("ctest");
         command.current_dir(folder).env_remove("CTEST_OUTPUT_ON_FAILURE").env_remove("CTEST_PROGRESS_OUTPUT");
-        if !self.has_own_jobs() && (launch.jobs.is_some() || std::env::var_os("CTEST_PARALLEL_LEVEL").is_none()) {
+        if !self.has_own_jobs() && (launch.jobs.is_some() || std::env::var_os(JOBS_VARIABLE).is_none()) {
             command.args(["-j", &launch.jobs_or_cores().to_string()]);
         }
         for (option, words) in self.options.iter().filter(|(one, _)| !is_in(SELECTING, one) && !is_in(IGNORED, one)) {
@@ -163,6 +167,30 @@ impl<'a> Ctest<'a> {
             };
         }
         command
+    }
+
+    fn run_once(&self, tests: &[Test], launch: &Launch<'_>) -> Result<Outputs> {
+        let folder = launch.scratch.join("ctest");
+        let cases_take_turns = launch.jobs.is_none() && !self.has_own_jobs();
+        script::write(&folder, self.build, tests, &self.declared, cases_take_turns, launch)
+            .map_err(|error| Error::io("write to", &folder, error))?;
+        // A test may run again, and a fixture may start a server that writes its counters at the cleanup.
+        let repeats = self.words(|option| option.starts_with("--repeat")).next().is_some();
+        let waits = |at: usize| repeats || self.declared[tests[at].listed].property("FIXTURES_SETUP").is_some();
+        let (mut results, mut held) = (output::Results::new(tests.len()), std::collections::BTreeMap::new());
+        let status = process::read_lines(self.command(&folder, launch), launch.stop, |line| {
+            // The tests that a signal ends have not failed.
+            let Some((test, outcome, seconds)) = results.read(line).filter(|_| !process::is_set(launch.stop)) else {
+                return;
+            };
+            let ended = Ended { test, outcome, seconds, counters: launch.counters_of(test) };
+            if waits(test) { drop(held.insert(test, ended)) } else { (launch.ended)(ended) }
+        })?;
+        held.into_values().filter(|_| status.is_some()).for_each(launch.ended);
+        if status.is_some() && !results.has_any {
+            return Err(Error::tool(format!("ctest ran no test:\n{}", results.other_lines.join("\n"))));
+        }
+        Ok(output::of_failures(&folder, &results.failed))
     }
 
     fn has_own_jobs(&self) -> bool {
@@ -218,27 +246,35 @@ impl Runner for Ctest<'_> {
         }
     }
 
+    /// Plain `ctest` runs one test at a time, and a suite may rely on that. So where the parallel run was covsite's own
+    /// idea, what fails in it gets a second run in CTest's way.
     fn run(&self, tests: &[Test], launch: &Launch<'_>) -> Result<Outputs> {
-        let folder = launch.scratch.join("ctest");
-        let cases_take_turns = launch.jobs.is_none() && !self.has_own_jobs();
-        script::write(&folder, self.build, tests, &self.declared, cases_take_turns, launch)
-            .map_err(|error| Error::io("write to", &folder, error))?;
-        // A test may run again, and a fixture may start a server that writes its counters at the cleanup.
-        let repeats = self.words(|option| option.starts_with("--repeat")).next().is_some();
-        let waits = |at: usize| repeats || self.declared[tests[at].listed].property("FIXTURES_SETUP").is_some();
-        let (mut results, mut held) = (output::Results::new(tests.len()), std::collections::BTreeMap::new());
-        let status = process::read_lines(self.command(&folder, launch), launch.stop, |line| {
-            // The tests that a signal ends have not failed.
-            let Some((test, outcome, seconds)) = results.read(line).filter(|_| !process::is_set(launch.stop)) else {
-                return;
-            };
-            let ended = Ended { test, outcome, seconds, counters: launch.counters_of(test) };
-            if waits(test) { drop(held.insert(test, ended)) } else { (launch.ended)(ended) }
-        })?;
-        held.into_values().filter(|_| status.is_some()).for_each(launch.ended);
-        if status.is_some() && !results.has_any {
-            return Err(Error::tool(format!("ctest ran no test:\n{}", results.other_lines.join("\n"))));
+        let has_jobs = launch.jobs.is_some() || self.has_own_jobs() || std::env::var_os(JOBS_VARIABLE).is_some();
+        if has_jobs || tests.iter().all(|test| test.listed == tests[0].listed) {
+            return self.run_once(tests, launch);
         }
-        Ok(output::of_failures(&folder, &results.failed))
+        let failed = Mutex::new(HashSet::default());
+        let unless_failed = |ended: Ended| match ended.outcome >= TestOutcome::NotRun {
+            true => drop(locked(&failed).insert(ended.test)),
+            false => (launch.ended)(ended),
+        };
+        self.run_once(tests, &Launch { ended: &unless_failed, ..*launch })?;
+        let failed = unlocked(failed);
+        if failed.is_empty() || process::is_set(launch.stop) {
+            return Ok(Outputs::new());
+        }
+        let own: HashSet<usize> = failed.iter().map(|&at| tests[at].listed).collect();
+        let mut needed = own.clone();
+        self.add_needed(&mut needed);
+        let is_needed = |at: &usize| needed.contains(&tests[*at].listed) && !own.contains(&tests[*at].listed);
+        let places: Vec<usize> = (0..tests.len()).filter(|at| failed.contains(at) || is_needed(at)).collect();
+        let if_failed = |ended: Ended| {
+            if failed.contains(&places[ended.test]) {
+                (launch.ended)(Ended { test: places[ended.test], ..ended });
+            }
+        };
+        let alone = Launch { scratch: &launch.scratch.join("again"), jobs: Some(1), ended: &if_failed, ..*launch };
+        let outputs = self.run_once(&places.iter().map(|&at| tests[at].clone()).collect::<Vec<_>>(), &alone)?;
+        Ok(outputs.into_iter().map(|(at, output)| (places[at], output)).collect())
     }
 }

@@ -55,9 +55,7 @@ pub fn write(
             Some(Framework::Googletest) => {
                 add("SKIP_REGULAR_EXPRESSION", SKIPPED_BY_GOOGLETEST.replace(['[', ']'], "."))
             }
-            Some(Framework::Catch2) if declared.property("SKIP_RETURN_CODE").is_none() => {
-                add("SKIP_RETURN_CODE", SKIPPED_BY_CATCH2.to_string());
-            }
+            Some(Framework::Catch2) => add("SKIP_REGULAR_EXPRESSION", SKIPPED_BY_CATCH2.replace('|', ".")),
             _ => {}
         }
         // They ran one after the other in their program, and may share files.

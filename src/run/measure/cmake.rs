@@ -12,6 +12,15 @@ use crate::support::error::Result;
 
 const FLAGS_FILE: &str = "covsite-flags.cmake";
 
+/// A target's own `-O2` would come later than any option, and the optimiser credits lines that never ran. So this goes
+/// into the rule that compiles. The C library warns about `_FORTIFY_SOURCE` without optimisation.
+const UNOPTIMISED: &str = r#"foreach(covsite_language C CXX)
+  if(CMAKE_${covsite_language}_COMPILER_ID MATCHES "GNU|Clang" AND NOT MSVC AND NOT CMAKE_${covsite_language}_COMPILE_OBJECT MATCHES "-O0")
+    string(REPLACE "<FLAGS>" "<FLAGS> -O0 -U_FORTIFY_SOURCE" CMAKE_${covsite_language}_COMPILE_OBJECT "${CMAKE_${covsite_language}_COMPILE_OBJECT}")
+  endif()
+endforeach()
+"#;
+
 /// CMake includes this after `project()`. Only CMake knows the compiler that a preset or a toolchain file chose, and
 /// these options come after the project's own `CMAKE_CXX_FLAGS`, whatever it sets those to.
 fn flags_script() -> String {
@@ -31,17 +40,17 @@ fn flags_script() -> String {
             }
         }
     }
-    script + "endif()\n"
+    script + "endif()\n" + UNOPTIMISED
 }
 
 pub fn configure(project: &Project<'_>) -> Result<()> {
-    let Project { options, source, build, tools } = project;
+    let Project { configuration, source, build, tools, .. } = project;
     project.write(FLAGS_FILE, &flags_script())?;
     let mut command = Command::new("cmake");
     command.arg("-S").arg(source).arg("-B").arg(build);
     command.arg(format!("-DCMAKE_PROJECT_INCLUDE={}", slashed(&build.join(FLAGS_FILE))));
-    let has = |start: &str| options.arguments.iter().any(|word| word.to_string_lossy().starts_with(start));
-    if let Some(preset) = &options.preset {
+    let has = |start: &str| configuration.arguments.iter().any(|word| word.to_string_lossy().starts_with(start));
+    if let Some(preset) = &configuration.preset {
         command.args(["--preset", preset]);
     } else if !has("--preset") {
         let has_ninja = || Command::new("ninja").arg("--version").output().is_ok();
@@ -50,7 +59,7 @@ pub fn configure(project: &Project<'_>) -> Result<()> {
         }
         command.arg("-DCMAKE_BUILD_TYPE=Debug");
     }
-    command.args(&options.arguments);
+    command.args(&configuration.arguments).envs(&configuration.compilers);
     tools.run("configure", command)
 }
 

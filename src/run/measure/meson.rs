@@ -10,9 +10,9 @@ use crate::support::error::Result;
 
 /// Meson chooses the compilers, so the flags are added in a second step. `b_coverage` would give clang gcc's flags.
 pub fn configure(project: &Project<'_>) -> Result<()> {
-    let Project { options, source, build, tools } = project;
+    let Project { configuration, source, build, tools, .. } = project;
     let mut setup = Command::new("meson");
-    setup.arg("setup").args(&options.arguments).arg(build).arg(source);
+    setup.arg("setup").args(&configuration.arguments).arg(build).arg(source).envs(&configuration.compilers);
     tools.run("configure", setup)?;
 
     let info = |name: &str| -> Value {

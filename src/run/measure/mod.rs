@@ -1,6 +1,7 @@
 //! Configures and builds a checkout for coverage, in a build folder of covsite's own.
 
 mod cmake;
+mod configuration;
 mod meson;
 
 use std::collections::VecDeque;
@@ -14,10 +15,11 @@ use super::options::RunOptions;
 use super::{counters, folder, process};
 use crate::support::error::{Error, Result};
 use crate::support::stages::{Observer, Progress};
+use configuration::Configuration;
 
 const DEFAULT_FOLDER: &str = "covsite-build";
 /// Marks a build folder as covsite's, and holds what it was last configured with.
-const STAMP: &str = "covsite-configured.txt";
+const STAMP: &str = "covsite-configured.json";
 /// Of a tool that fails, this many lines are shown.
 const MOST_LINES: usize = 200;
 
@@ -80,19 +82,16 @@ pub fn build_for_coverage(options: &BuildOptions) -> Result<RunOptions> {
     }
     let scratch = super::scratch_folder()?;
     let tools = Tools { scratch: scratch.path(), stop: &options.stop, on_progress: options.on_progress.as_ref() };
-    let project = Project { options, source: &source, build: &own_folder(&folder)?, tools };
-
-    let compilers = ["CC", "CXX"].map(|name| std::env::var(name).ok());
-    let lasting = format!("{:?}\n", (env!("CARGO_PKG_VERSION"), is_cmake, &source, project.build));
-    let chosen = format!("{:?}\n", (&options.preset, &options.arguments, &compilers));
-    let before = std::fs::read_to_string(project.build.join(STAMP)).unwrap_or_default();
-    let has_choices =
-        options.preset.is_some() || !options.arguments.is_empty() || compilers.iter().any(Option::is_some);
-    if !before.strip_prefix(&lasting).is_some_and(|earlier| !has_choices || earlier == chosen) {
+    let build = own_folder(&folder)?;
+    let before: Option<Configuration> =
+        std::fs::read(build.join(STAMP)).ok().and_then(|json| serde_json::from_slice(&json).ok());
+    let configuration = Configuration::new(options, is_cmake, &source, &build, before.as_ref());
+    let project = Project { options, configuration: &configuration, source: &source, build: &build, tools };
+    if before.as_ref() != Some(&configuration) {
         // A cache would keep the options and the compiler of the last time.
         project.clear().map_err(|error| Error::io("clear", project.build, error))?;
         if is_cmake { cmake::configure(&project) } else { meson::configure(&project) }?;
-        project.write(STAMP, &(lasting + &chosen))?;
+        project.write(STAMP, &serde_json::to_string(&configuration).unwrap_or_default())?;
     }
     let mut run = if is_cmake { cmake::build(&project) } else { meson::build(&project) }?;
     (run.build, run.cases, run.changed, run.threads) = (folder, true, true, options.threads);
@@ -127,6 +126,7 @@ fn other_build_system(source: &Path) -> Error {
 
 struct Project<'a> {
     options: &'a BuildOptions,
+    configuration: &'a Configuration,
     /// Both have their links resolved.
     source: &'a Path,
     build: &'a Path,
