@@ -184,6 +184,7 @@ pub fn beside_totals(project: &Project) -> Option<String> {
         (project.unused_functions(), "unused function", "counted as missed"),
         (project.lines_excluded(), "line", "excluded"),
         (project.lines_not_built(), "line", "not built"),
+        (project.lines_unrecorded(), "line", "in no report"),
     ];
     let parts: Vec<String> = amounts
         .iter()

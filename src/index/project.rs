@@ -10,6 +10,7 @@ use super::scopes::{self, Scope};
 use super::uncounted::Uncounted;
 use crate::model::{CodeCategory, Tests, Totals};
 use crate::settings::config::ComponentSettings;
+use crate::source::left_out::Reason;
 use crate::support::error::Result;
 
 /// Files, folders, scopes and components refer to each other by their places in these lists.
@@ -72,6 +73,11 @@ impl Project {
     pub fn lines_not_built(&self) -> u64 {
         let without_page = self.uncounted.unbuilt.iter().map(|code| code.lines);
         self.all_files().map(File::lines_not_built).chain(without_page).sum()
+    }
+
+    /// Those that may be unused or not built. The sources do not tell which.
+    pub fn lines_unrecorded(&self) -> u64 {
+        self.all_files().flat_map(|file| &file.left_out).filter(|one| one.reason == Reason::Unrecorded).count() as u64
     }
 
     pub fn function(&self, id: FunctionId) -> (&File, &Function) {

@@ -10,7 +10,8 @@ use super::{Count, FileCoverage, Line, Symbol};
 /// A template that nothing instantiates, or an inline or static function that nothing calls.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct UnusedFunction {
-    /// As a demangler would write it, so that it folds into the scope of the measured functions beside it.
+    /// As a demangler would write it, so that it folds into the scope of the measured functions beside it. It is
+    /// empty for a lambda, which only adds its inner lines to the function around it.
     pub name: String,
     /// The line of its name.
     pub start: u32,
@@ -30,10 +31,13 @@ pub struct MarkedLine {
 impl FileCoverage {
     /// Adds [`FileCoverage::unused`] to the records, as code that never ran. A metric that no report has gets none.
     pub fn count_unused(&mut self, (has_lines, has_symbols): (bool, bool)) {
+        // clang gives a lambda that it does not emit the counts of the code around it.
+        let unused = &self.unused;
+        self.lines.retain(|line| !holding(unused, line.number).is_some_and(|function| function.name.is_empty()));
         for function in &mut self.unused {
             function.lines.retain(|_| has_lines);
             self.lines.extend(function.lines.iter().map(|&number| Line::new(number, Count(0))));
-            if has_symbols {
+            if has_symbols && !function.name.is_empty() {
                 self.symbols.push(Symbol::new(&function.name, Some(function.start), Some(function.end), Count(0)));
             }
         }
@@ -51,8 +55,7 @@ impl FileCoverage {
 
     /// The unused function that holds the line. They do not overlap.
     pub fn unused_at(&self, line: u32) -> Option<&UnusedFunction> {
-        let started = &self.unused[..self.unused.partition_point(|function| function.start <= line)];
-        started.last().filter(|function| line <= function.end)
+        holding(&self.unused, line)
     }
 
     pub fn is_unused_line(&self, line: u32) -> bool {
@@ -80,6 +83,11 @@ impl FileCoverage {
         });
         Self { unreconciled: None, page: None, unused: Vec::new(), skipped: Vec::new(), ..self }
     }
+}
+
+fn holding(unused: &[UnusedFunction], line: u32) -> Option<&UnusedFunction> {
+    let started = &unused[..unused.partition_point(|function| function.start <= line)];
+    started.last().filter(|function| line <= function.end)
 }
 
 impl Record for UnusedFunction {

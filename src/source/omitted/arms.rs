@@ -11,6 +11,11 @@ use super::conditions::{Condition, Values, truth_of};
 use super::records::Records;
 use crate::source::structure::{Arm, Function, Macro, Structure, Test};
 
+/// Stands among the conditions for the fact that some file is C++.
+const ANY_CXX: &str = "C++";
+const TRUE_IN_CXX: [&str; 4] =
+    ["defined __cplusplus", "__cplusplus", "__cplusplus > = 201103L", "__cplusplus > 199711L"];
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Status {
     Taken,
@@ -33,16 +38,22 @@ impl Arms {
         elsewhere: &Values,
     ) -> Self {
         let mut statuses = vec![Status::Undecided; structure.arms().len()];
+        let mut of_language = Values::default();
+        if records.has_cxx_symbols() {
+            of_language.add(ANY_CXX.into(), Some(true));
+        }
         if statuses.is_empty() {
-            return Self { statuses, learned: Values::default() };
+            return Self { statuses, learned: of_language };
         }
         mark_skipped(structure, records, skipped, &mut statuses);
         mark_taken(structure, records, &mut statuses);
         let conditions: Vec<_> = structure.arms().iter().map(|arm| Condition::of(structure, arm)).collect();
-        let (mut here, learned) = learn(structure, &conditions, &statuses);
+        let (mut here, mut learned) = learn(structure, &conditions, &statuses);
         here.merge(learned.clone());
+        learned.merge(of_language);
+        let is_cxx = records.has_cxx_symbols() || records.is_empty() && elsewhere.get(ANY_CXX).is_some();
         let known = |text: &str| match text {
-            "defined __cplusplus" | "__cplusplus" if records.has_cxx_symbols() => Some(true),
+            _ if is_cxx && TRUE_IN_CXX.contains(&text) => Some(true),
             _ => here.get(text).or_else(|| elsewhere.get(text)).flatten(),
         };
         deduce(structure, &conditions, &known, &mut statuses);

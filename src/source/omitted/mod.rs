@@ -1,6 +1,7 @@
 //! Finds the code that has no records: functions that a compiler read and did not emit, and code that none read.
 
 mod arms;
+mod blocks;
 mod conditions;
 mod namespaces;
 mod records;
@@ -107,6 +108,7 @@ impl Omitted {
                 });
             }
         }
+        blocks::add(structure, &records, &arms, &mut omitted);
         for include in structure.includes() {
             match arms.status(include.arm) {
                 Status::Taken => {

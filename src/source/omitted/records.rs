@@ -57,6 +57,19 @@ impl<'d> Records<'d> {
         !self.data.lines_in(&lines).is_empty() || self.symbols_in(&lines).next().is_some()
     }
 
+    /// Of a lambda with those `inner` lines, in a statement that starts on the line `from`. clang gives the lines of a
+    /// lambda that it does not emit the count of the code around it.
+    pub fn lacks_lambda(&self, from: u32, inner: RangeInclusive<u32>) -> bool {
+        let (lines, regions) = (self.data.lines_in(&inner), &self.data.regions);
+        let later = &regions[regions.partition_point(|region| region.place.line() < from)..];
+        let mut within = later.iter().take_while(|region| region.place.line() <= *inner.end());
+        let has_borrowed_counts = !regions.is_empty()
+            && !self.placed.is_empty()
+            && lines.iter().any(|line| line.count.ran())
+            && !within.any(|region| region.place.is_in_macro() || inner.contains(&region.place.line()));
+        self.symbols_in(&(from..=*inner.end())).next().is_none() && (lines.is_empty() || has_borrowed_counts)
+    }
+
     pub fn ran(&self, function: &Function) -> bool {
         self.data.lines_in(&function.lines()).iter().any(|line| line.count.ran())
     }

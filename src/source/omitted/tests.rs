@@ -145,3 +145,27 @@ proptest! {
         prop_assert!(all.is_sorted_by(|a, b| a < b));
     }
 }
+
+#[test]
+fn a_lambda_or_a_constant_arm_without_records_is_omitted() {
+    let within = |code: &str| format!("auto f() {{ // ran\n{code}\n}} // ran");
+    let lines = |code: &str| omitted(&within(code)).unused.into_iter().flat_map(|one| one.lines).collect::<Vec<_>>();
+    assert_eq!(lines("g([](auto z) { // ran\n  if (z)\n    return [] {\n      h();\n    };\n});"), [3, 4, 5]);
+    for kept in ["g([] {\n  h(); // missed\n});", "CHECK([] {\n  h();\n});", "auto a = [] {\n  return 1;\n}();"] {
+        assert_eq!(lines(kept), [0; 0], "{kept}");
+    }
+    check(
+        &within("if constexpr (a) {\n  g(); // ran\n} else if constexpr (b)\n  g();\nelse {\n  return 1;\n}"),
+        "[5, 7] []",
+    );
+    check(&within("if constexpr (a) {\n  static_assert(b);\n} else return 1; // ran"), "[] []");
+}
+
+#[test]
+fn a_header_without_records_is_read_as_cxx_if_other_files_are() {
+    let (header, facts) = ("#if __cplusplus >= 201103L\ninline int f() {}\n#endif", omitted("// symbol _Z1gv").facts);
+    assert_eq!(
+        (summary(&omitted(header)), summary(&omitted_with(header, &[], &facts))),
+        ("[] [2]".into(), "f() [] []".into())
+    );
+}

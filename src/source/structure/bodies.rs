@@ -58,13 +58,17 @@ pub fn closing_brackets(tokens: Tokens<'_>) -> Vec<usize> {
     closes
 }
 
-fn lambda_brace(tokens: Tokens<'_>, closes: &[usize], open: usize) -> Option<usize> {
+/// After a parenthesis it may be a subscript too, and then an operator or the statement's end comes before any brace.
+pub fn may_open_lambda(tokens: Tokens<'_>, open: usize) -> bool {
     let follows_operand = match tokens.text_before(open) {
         "return" | "co_return" | "co_yield" | "else" => false,
         before => matches!(before, "]" | "[") || tokens.is_word(open.wrapping_sub(1)),
     };
-    // After a parenthesis it may be a subscript, and then an operator or the statement's end comes before any brace.
-    if follows_operand || tokens.is_sign(open + 1, b'[') || closes[open] == open {
+    !follows_operand && !tokens.is_sign(open + 1, b'[')
+}
+
+pub fn lambda_brace(tokens: Tokens<'_>, closes: &[usize], open: usize) -> Option<usize> {
+    if !may_open_lambda(tokens, open) || closes[open] == open {
         return None;
     }
     let mut at = closes[open] + 1;

@@ -13,6 +13,7 @@ mod function;
 mod head;
 mod lines;
 mod names;
+mod optional_blocks;
 mod outside;
 mod statements;
 #[cfg(test)]
