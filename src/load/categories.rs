@@ -14,17 +14,17 @@ use crate::source::{self, Source};
 use crate::support::error::Result;
 
 const TEST_FOLDERS: &str = "test tests testing testsuite unittest unittests unit_test unit_tests unit-tests \
-    __tests__ qa benchmarks benches fuzz fuzzers";
+    __tests__ t qa mocks bench benchmark benchmarks benches fuzz fuzzers fuzzing";
 const TEST_WORDS: &str = "test tests unittest unittests testutil testutils testhelper testhelpers bench benchmark \
     fuzzer";
 const EXAMPLE_FOLDERS: &str = "example examples samples demos";
 const THIRD_PARTY_FOLDERS: &str = "third_party third-party thirdparty 3rdparty 3rd_party 3rd-party vendor vendored external \
-    externals extern _deps subprojects node_modules site-packages vcpkg_installed .conan \
+    externals extern deps _deps subprojects node_modules site-packages vcpkg_installed .conan \
     .conan2 .cargo";
 /// Test frameworks are other people's code, unless the project is one of them itself.
 const FRAMEWORK_FOLDERS: &str = "googletest googlemock gtest gmock catch2 doctest";
 const FRAMEWORK_FILES: &str = "doctest.h catch.hpp catch_amalgamated.hpp catch_amalgamated.cpp gtest.h gtest-all.cc \
-    gmock.h gmock-gtest-all.cc acutest.h greatest.h utest.h minunit.h munit.c munit.h \
+    gmock.h gmock-gtest-all.cc acutest.h greatest.h utest.h minunit.h munit.c munit.h unity.c unity.h \
     fakeit.hpp trompeloeil.hpp lest.hpp";
 
 /// A file's category, the rule that gave it, and how many bytes of its name that rule is about.
@@ -122,18 +122,30 @@ fn by_name(path: &str, knows_frameworks: bool) -> Option<Guess> {
     // The start of a path from another machine is no part of the project.
     let is_placed = !path.starts_with('/') && !path.contains(":/");
     let own_folders = &folders[if is_placed { 0 } else { folders.len().saturating_sub(2) }..];
-    let in_folder = |folders: &[(&str, usize)], words: &str, category| {
-        // Java's packages are often named `com.example`.
-        let is_package =
-            |end: usize| ["com/example/", "org/example/"].iter().any(|package| path[..end].ends_with(package));
-        let (name, end) = folders.iter().find(|(name, end)| is_in(words, name) && !is_package(*end))?;
+    let in_folder = |folders: &[(&str, usize)], is_sign: &dyn Fn(&str) -> bool, category| {
+        // Java's packages are often named `com.example`, and a library's headers lie in a folder of its own name.
+        let is_package = |end: usize| {
+            ["com/example/", "org/example/", "include/benchmark/"].iter().any(|package| path[..end].ends_with(package))
+        };
+        let (name, end) = folders.iter().find(|(name, end)| is_sign(name) && !is_package(*end))?;
         Guess::new(category, format!("a folder named {name}"), *end)
+    };
+    // Such as `integration_tests`, `Lib.Tests` and `test-utils`.
+    let is_test_folder = |name: &str| {
+        let (first, rest) = name.split_once(['_', '-', '.']).unwrap_or_default();
+        is_in(TEST_FOLDERS, name)
+            || is_placed && is_in("tests", rest.rsplit(['_', '-', '.']).next().unwrap_or_default())
+            || is_in("test", first) && is_in("util utils helpers support suite", rest)
     };
     let named = |is_so: bool, category, rule: &str| is_so.then(|| Guess::new(category, rule, path.len()))?;
 
     let stem = file.rsplit_once('.').map_or(file, |(stem, _)| stem);
-    let mut words = stem.trim_end_matches('_').split(['_', '.']);
-    let is_test = words.clone().next().is_some_and(|first| is_in("test unittest", first))
+    // googletest's own sources have names such as `gtest-death-test.cc`.
+    let is_framework = stem.starts_with("gtest-") || stem.starts_with("gmock-");
+    let mut words = stem.trim_end_matches('_').split(|c| c == '_' || c == '.' || c == '-' && !is_framework);
+    let first = words.clone().next().unwrap_or_default();
+    let is_test = is_in("test unittest tst fuzz", first)
+        || stem.strip_prefix("Test").is_some_and(|rest| rest.starts_with(char::is_uppercase))
         || words.next_back().is_some_and(|last| is_in(TEST_WORDS, last))
         || [".spec", "Test", "Tests", "_test_helper", "_test_util", "_test_utils"]
             .iter()
@@ -143,14 +155,18 @@ fn by_name(path: &str, knows_frameworks: bool) -> Option<Guess> {
         || stem == "lex.yy"
         || file.ends_with(".moc")
         || ["moc_", "qrc_"].iter().any(|start| stem.starts_with(start));
-    in_folder(&folders, THIRD_PARTY_FOLDERS, CodeCategory::ThirdParty)
-        .or_else(|| in_folder(&folders, FRAMEWORK_FOLDERS, CodeCategory::ThirdParty).filter(|_| knows_frameworks))
+    in_folder(&folders, &|name| is_in(THIRD_PARTY_FOLDERS, name), CodeCategory::ThirdParty)
+        .or_else(|| {
+            in_folder(&folders, &|name| is_in(FRAMEWORK_FOLDERS, name), CodeCategory::ThirdParty)
+                .filter(|_| knows_frameworks)
+        })
         .or_else(|| {
             named(knows_frameworks && is_in(FRAMEWORK_FILES, file), CodeCategory::ThirdParty, "a test framework")
         })
-        .or_else(|| in_folder(own_folders, TEST_FOLDERS, CodeCategory::Test))
-        .or_else(|| in_folder(own_folders, EXAMPLE_FOLDERS, CodeCategory::Example))
+        .or_else(|| in_folder(own_folders, &is_test_folder, CodeCategory::Test))
+        .or_else(|| in_folder(own_folders, &|name| is_in(EXAMPLE_FOLDERS, name), CodeCategory::Example))
         .or_else(|| named(is_test, CodeCategory::Test, "a file named like a test"))
+        .or_else(|| named(is_in("example examples", first), CodeCategory::Example, "a file named like an example"))
         .or_else(|| named(is_generated, CodeCategory::Generated, "a file named like a generator's output"))
 }
 
@@ -163,17 +179,17 @@ mod tests {
         let cases = [
             (
                 Product,
-                "db/contest.cc latest/a.cc src/gtest-death-test.cc attestation.h /home/test/app/src/db/a.c lib/Protest.cpp src/com/example/A.java parser.y",
+                "db/contest.cc latest/a.cc src/gtest-death-test.cc attestation.h /home/test/app/src/db/a.c lib/Protest.cpp src/com/example/A.java parser.y include/benchmark/a.h check_disk.c Testament.cpp",
             ),
             (
                 Test,
-                "db/table_test.cc test_io.py unittests/ADT/A.cpp sc/qa/unit/a.cxx ParserTest.cpp a.spec.ts util/testutil.h /ci/app/tests/a.c",
+                "db/table_test.cc test_io.py unittests/ADT/A.cpp sc/qa/unit/a.cxx ParserTest.cpp a.spec.ts util/testutil.h /ci/app/tests/a.c test-parser.c parser-test.c TestParser.c tst_a.cpp fuzz_a.c t/a.c Lib.Tests/a.cpp test_utils/a.c",
             ),
             (
                 ThirdParty,
                 "third_party/zlib/test/a.c build/_deps/fmt-src/a.cc /ci/app/vendor/z/src/a.c lib/googletest/src/gtest.cc doctest.h",
             ),
-            (Example, "examples/a.c lib/samples/b.cc"),
+            (Example, "examples/a.c lib/samples/b.cc example.c"),
             (Generated, "api.pb.cc parser.tab.c lex.yy.c ui/moc_window.cpp"),
         ];
         for (category, path) in
