@@ -17,7 +17,8 @@ use crate::support::text::is_in_word;
 
 /// The language, the standard library or a well-known framework calls these without naming them.
 const IMPLIED: &str = "operator main wmain WinMain DllMain LLVMFuzzerTestOneInput LLVMFuzzerInitialize begin end rbegin \
-    rend size data swap get push_back lock unlock try_lock allocate deallocate get_return_object initial_suspend \
+    rend size data swap get insert empty front back push_back push_front pop_back pop_front emplace_back \
+    make_error_code make_error_condition lock unlock try_lock lock_shared unlock_shared allocate deallocate get_return_object initial_suspend \
     final_suspend return_void return_value yield_value unhandled_exception await_ready await_suspend await_resume \
     await_transform PrintTo to_json from_json hash_value AbslHashValue AbslStringify format_as yyerror yywrap";
 const PUBLIC_FOLDERS: &[&str] = &["include", "inc", "public", "api"];
