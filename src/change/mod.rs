@@ -4,6 +4,7 @@ mod affected;
 mod align;
 mod baseline;
 pub mod blame;
+mod continuations;
 mod diff;
 mod earlier_tests;
 mod edit;

@@ -7,7 +7,7 @@ use regex::bytes::Regex;
 
 use super::edit::FileDiff;
 use super::hunk::Hunk;
-use super::{Diff, align, place, unmeasured};
+use super::{Diff, align, continuations, place, unmeasured};
 use crate::index::{File, Project};
 use crate::model::{CodeCategory, Ratio, SourcePath, TestId, TestSet};
 use crate::settings::config::Settings;
@@ -39,7 +39,7 @@ pub struct Patch {
 
 #[derive(Default)]
 pub struct PatchedFile {
-    /// All its added lines, and those of them that are instrumented but never ran.
+    /// All its added lines and those that stand for them, and those of them that are instrumented but never ran.
     pub changed: Vec<u32>,
     pub missed: Vec<u32>,
     /// Its added lines of code that no compiler read, which are misses too, and those that the user has excluded.
@@ -90,9 +90,9 @@ impl Patch {
             let misfit = text.as_deref().filter(|_| !diff.is_from_git).and_then(|text| place::misfit(change, text));
             let renumbered = text.and_then(|text| change.by_compiler_lines(&text));
             let change = renumbered.as_ref().unwrap_or(change);
-            let instrumented = change.added.iter().filter_map(|&number| file.data.line(number));
-            instrumented.for_each(|line| *by_tests.entry(&line.tests).or_default() += 1);
             let patched = PatchedFile::new(change, misfit, file, settings);
+            let instrumented = patched.changed.iter().filter_map(|&number| file.data.line(number));
+            instrumented.for_each(|line| *by_tests.entry(&line.tests).or_default() += 1);
             patch.total += patched.lines;
             patch.branches += patched.branches;
             if at < project.files.len() { &mut patch.files } else { &mut patch.uncounted }.insert(at, patched);
@@ -168,9 +168,13 @@ impl PatchedFile {
     }
 
     fn new(change: &FileDiff, misfit: Option<u32>, file: &File, settings: &Settings) -> Self {
-        let instrumented = || change.added.iter().filter_map(|&number| file.data.line(number));
+        let changed = match settings.options.no_unused || change.added.is_empty() || misfit.is_some() {
+            true => change.added.clone(),
+            false => continuations::with_their_statements(&change.added, file),
+        };
+        let instrumented = || changed.iter().filter_map(|&number| file.data.line(number));
         let (mut branches, mut untaken) = (Ratio::default(), Vec::new());
-        for &line in &change.added {
+        for &line in &changed {
             let on_line = file.data.totals_in(&(line..=line)).branches;
             branches += on_line;
             untaken.extend((on_line.missed() > 0).then_some((line, on_line)));
@@ -194,9 +198,9 @@ impl PatchedFile {
             hunks.iter_mut().flat_map(|hunk| &mut hunk.rows).for_each(|row| row.text.clear());
         }
         Self {
-            changed: change.added.clone(),
             missed: instrumented().filter(|line| !line.count.ran()).map(|line| line.number).collect(),
             lines: Ratio::count(instrumented().map(|line| line.count.ran()).chain(uncompiled.iter().map(|_| false))),
+            changed,
             uncompiled,
             excluded: left_out(LeftOut::is_excluded),
             unknown_decisions,

@@ -32,6 +32,8 @@ enum Excludes {
     ExceptionBranches,
 }
 
+const UNCLOSED: &str = "START without STOP";
+
 static MARKER: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(concat!(
         r"(?:LCOV|GCOVR?)_(?:(?:UNREACHABLE|EXCL(_BR|_EXCEPTION_BR)?)_(LINE|START|STOP|FUNCTION)",
@@ -81,12 +83,16 @@ pub fn apply(file_name: &str, text: &str, functions: &[Span], pruner: &mut Prune
         let only_branches = kind != Excludes::Everything as usize;
         match (group(2).or(group(3)).unwrap_or_default(), open[kind]) {
             ("LINE", None) => spans[kind].push(follow(line..=line, only_branches, rest)),
-            ("START", None) => open[kind] = Some((line, rest)),
+            ("START", earlier) => {
+                // A forgotten STOP must not hide the code up to the next region either.
+                remarks.extend(earlier.filter(|(since, _)| *since < line).map(|(since, _)| (since, UNCLOSED.into())));
+                open[kind] = Some((line, rest));
+            }
             ("STOP", Some((since, rest))) => {
                 spans[kind].push(follow(since..=since.max(line - 1), only_branches, rest));
                 open[kind] = None;
             }
-            ("LINE" | "START" | "STOP", _) => {}
+            ("LINE" | "STOP", _) => {}
             (word, _) if !seen.insert((line, kind, word)) => {}
             ("FUNCTION", _) => match own_lines(functions, line) {
                 Some(own) => spans[kind].extend(own.into_iter().map(|lines| follow(lines, only_branches, rest))),
@@ -105,7 +111,7 @@ pub fn apply(file_name: &str, text: &str, functions: &[Span], pruner: &mut Prune
         }
     }
     // A forgotten STOP must not hide the rest of the file.
-    remarks.extend(open.into_iter().flatten().min().map(|(line, _)| (line, "START without STOP".into())));
+    remarks.extend(open.into_iter().flatten().min().map(|(line, _)| (line, UNCLOSED.into())));
 
     let [everything, branches, exceptions] = spans.map(membership);
     pruner.lines(Reason::Marker, &everything);

@@ -179,3 +179,23 @@ fn the_trend_breaks_where_other_code_was_counted() {
     assert_eq!((page.matches("<line x1").count(), page.matches("<circle").count()), (1, 3));
     assert!(page.contains("The lines break at 3") && page.contains("<code>--exclude b.c</code>"));
 }
+
+#[test]
+fn a_start_without_its_stop_does_not_reach_the_next_region() {
+    let scratch = Scratch::tracing("SF:a.c|DA:1,0|DA:2,0|DA:3,0|DA:4,0|end_of_record");
+    scratch.put("a.c", "a; // LCOV_EXCL_START\nb; // LCOV_EXCL_END\nc; // LCOV_EXCL_START\nd; // LCOV_EXCL_STOP\n");
+    let run = scratch.ok(&["summary", "a.info", "--format", "json"]);
+    assert_eq!(totals(&run.says("a.c:1 (START without STOP)").json()), "lines 0/3");
+}
+
+#[test]
+fn a_change_to_a_line_that_continues_a_statement_counts_as_that_statement() {
+    let scratch = Scratch::tracing("SF:a.c|DA:1,1|DA:2,1|DA:4,0|end_of_record");
+    scratch.put("a.c", "void f(int x) {\n  g(x,\n    1);\n  h(x,\n    // Why.\n    2);\n}\n");
+    for (line, expected) in [(3, "(1/1)"), (6, "(0/1)"), (5, "no instrumented line")] {
+        scratch.put("a.diff", adding(&scratch, "a.c", line, 1));
+        scratch.run(&["summary", "a.info", "--diff", "a.diff", "--fail-under-patch", "100"]).says(expected);
+    }
+    scratch.put("a.diff", adding(&scratch, "a.c", 6, 1));
+    scratch.ok(&["summary", "a.info", "--diff", "a.diff", "--fail-under-patch", "100", "--as-recorded"]);
+}

@@ -1,0 +1,33 @@
+//! gcc records only some lines of a statement that has several. A change to the others is still a change to code.
+
+use crate::index::File;
+use crate::source::structure::{Kind, Structure};
+
+/// The `added` lines, with a recorded line of each statement that is only changed where it has no record. Of several,
+/// one that never ran stands for the statement.
+pub fn with_their_statements(added: &[u32], file: &File) -> Vec<u32> {
+    let mut all = added.to_vec();
+    let text = file.source.measured_text().unwrap_or_default();
+    let Some(structure) = Structure::of(file.file_name(), &text) else { return all };
+    let is_added = |line: &u32| added.binary_search(line).is_ok();
+    let is_changed = |first: u32, last: u32| {
+        added.get(added.partition_point(|&line| line < first)).is_some_and(|&line| line <= last)
+    };
+    let is_placed = |last: u32| structure.unsure_from().is_none_or(|line| last < line);
+    let functions = structure.functions.iter().filter(|function| {
+        is_changed(function.line, *function.body_lines.end()) && is_placed(*function.body_lines.end())
+    });
+    for statement in functions.flat_map(|function| structure.statements_of(function)) {
+        let recorded = file.data.lines_in(&statement.lines);
+        let is_plain = matches!(statement.kind, Kind::Simple | Kind::Control) && !statement.holds_block;
+        if is_plain
+            && !recorded.iter().any(|line| is_added(&line.number))
+            && structure.counted_lines_of(&statement).any(|line| is_added(&line))
+        {
+            all.extend(recorded.iter().min_by_key(|line| line.count.ran()).map(|line| line.number));
+        }
+    }
+    all.sort_unstable();
+    all.dedup();
+    all
+}
