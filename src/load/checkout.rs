@@ -133,7 +133,7 @@ fn list(home: &Path, settings: &Settings) -> Vec<Listed> {
 /// The paths below `folder`, without hidden folders and build folders.
 fn walk(folder: &Path) -> impl Iterator<Item = String> + use<> {
     let is_wanted = |entry: &walkdir::DirEntry| {
-        let is_hidden = entry.file_name().to_string_lossy().starts_with('.');
+        let is_hidden = entry.file_name().to_string_lossy().starts_with('.') || entry.file_name() == "CMakeFiles";
         entry.depth() == 0 || !(is_hidden || entry.file_type().is_dir() && is_build_folder(entry.path()))
     };
     let folder = folder.to_owned();

@@ -115,6 +115,9 @@ pub fn load(
     })?;
 
     let oldest = entries.iter().filter_map(|entry| entry.date).min();
+    // Hashes say more than dates, and `covsite run` watches all files.
+    let dated = entries.iter().filter(|entry| entry.data.source_hashes.is_empty());
+    let newest = dated.filter_map(|entry| entry.date).max().max(freshness.last_compile());
     let foreign_reports = denoise::foreign_reports(&log);
     let mut files: Vec<File> = entries.into_iter().map(|entry| entry.into_file(&foreign_reports)).collect();
     let checkout = stages.time("checkout", || Checkout::around(&files, settings));
@@ -135,17 +138,23 @@ pub fn load(
     } else {
         stages.time("unused", || -> Result<()> {
             let mut unrecorded = Unrecorded::new(&checkout, &files, &log, settings)?;
-            // A baseline must not get the unused functions that a header has gained since.
-            let is_newer = |header: &File| match (&header.source, oldest) {
+            let measured = if age == Age::Current { newest } else { oldest };
+            let is_newer = |header: &File| match (&header.source, measured) {
                 (Source::Disk(located), Some(measured)) => FileDate::of(&located.file)
                     .is_some_and(|saved| edits.has_changed(&located.file, saved.time, measured, |_| true)),
                 _ => false,
             };
-            unused::count(&mut files, &uncounted.files, &mut unrecorded, |header| {
-                age == Age::Current || !is_newer(header)
+            let changed: foldhash::HashSet<&str> = changed.iter().flat_map(|path| trailing_runs(path)).collect();
+            unused::count(&mut files, &uncounted.files, &mut unrecorded, |header| match age {
+                // A baseline must not get the unused functions that a header has gained since.
+                Age::Earlier => !is_newer(header),
+                Age::Current => {
+                    log.warnings
+                        .extend(is_newer(header).then(|| edited_header(header, changed.contains(&*header.name))));
+                    true
+                }
             });
             if age == Age::Current {
-                let changed: foldhash::HashSet<&str> = changed.iter().flat_map(|path| trailing_runs(path)).collect();
                 let (sources, unbuilt) = unrecorded.not_built(|name| changed.contains(name));
                 files.extend(sources);
                 uncounted.unbuilt = unbuilt;
@@ -180,6 +189,13 @@ pub fn load(
     // Many objects may find the same fault with one source.
     log.warnings.dedup();
     Ok(Loaded { files, uncounted, tests, log })
+}
+
+/// Its macros and types are part of the code that includes it, although it has no records to check.
+fn edited_header(header: &File, is_in_patch: bool) -> Diagnostic {
+    let message = "this header was edited after the build; build it, and run the tests again";
+    let scope = if is_in_patch { FaultScope::Run } else { FaultScope::file(&header.path) };
+    Diagnostic::new(Code::StaleSource, &header.name, None, message.into()).within(scope)
 }
 
 /// The compiler's and the tests' files below `folder`.

@@ -11,7 +11,12 @@ use crate::source::structure::Structure;
 
 /// Adds to `files` the headers that were included and have no record. `other` is the measured code that does not
 /// count, and `fits` says whether such a header is as it was when the others were measured.
-pub fn count(files: &mut Vec<File>, other: &[File], unrecorded: &mut Unrecorded<'_>, fits: impl Fn(&File) -> bool) {
+pub fn count(
+    files: &mut Vec<File>,
+    other: &[File],
+    unrecorded: &mut Unrecorded<'_>,
+    mut fits: impl FnMut(&File) -> bool,
+) {
     let has_lines = files.iter().any(|file| !file.data.lines.is_empty());
     let has_symbols = files.iter().any(|file| !file.data.symbols.is_empty());
     let stored: Vec<_> = files.iter_mut().map(|file| std::mem::take(&mut file.data.unused)).collect();

@@ -47,7 +47,7 @@ impl Edits {
             return false;
         };
         let Some(history) = &*history else { return false };
-        if history.differs_from(&history.head, &path) || history.is_untracked(&path) {
+        if history.differs_from(&history.head, &path) || history.untracked().contains(&path) {
             return true;
         }
         let Some(then) = history.commit_at(measured).filter(|then| history.differs_from(then, &path)) else {
@@ -67,6 +67,14 @@ impl Edits {
         }
         let Some((history, path)) = self.history_of(file) else { return true };
         (*history).as_ref().is_none_or(|history| !history.leaves_out(&path) && !history.repository().ignores(&path))
+    }
+
+    /// The files of the work tree around `file` that git shows to be new or changed since they were `measured`.
+    pub fn changed_beside(&self, file: &Path, measured: FileDate) -> Vec<PathBuf> {
+        let Some((history, _)) = self.history_of(file) else { return Vec::new() };
+        let Some(history) = &*history else { return Vec::new() };
+        let changed = history.changes_since(history.commit_at(measured).unwrap_or(&history.head));
+        changed.iter().chain(history.untracked()).map(|path| history.top.join(path)).collect()
     }
 
     fn history_of(&self, file: &Path) -> Option<(Arc<Option<WorkTreeHistory>>, String)> {
@@ -98,8 +106,8 @@ impl WorkTreeHistory {
         Repository { top: &self.top }
     }
 
-    fn is_untracked(&self, path: &str) -> bool {
-        self.untracked.get_or_init(|| self.repository().untracked().into_iter().flatten().collect()).contains(path)
+    fn untracked(&self) -> &HashSet<String> {
+        self.untracked.get_or_init(|| self.repository().untracked().into_iter().flatten().collect())
     }
 
     fn leaves_out(&self, path: &str) -> bool {
@@ -108,9 +116,13 @@ impl WorkTreeHistory {
         Path::new(path).ancestors().any(|folder| left_out.contains(&slashed(folder)))
     }
 
-    fn differs_from(&self, commit: &CommitId, path: &str) -> bool {
+    fn changes_since(&self, commit: &CommitId) -> Arc<HashSet<String>> {
         let changed = || self.repository().changed_since(commit).into_iter().flatten().collect();
-        self.changed_since.get(commit.clone(), changed).contains(path)
+        self.changed_since.get(commit.clone(), changed)
+    }
+
+    fn differs_from(&self, commit: &CommitId, path: &str) -> bool {
+        self.changes_since(commit).contains(path)
     }
 
     /// What was checked out at a time. Data that was made elsewhere can only go by the dates of the commits.

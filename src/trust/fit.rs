@@ -70,6 +70,10 @@ impl<'t> SourceLines<'t> {
 
     /// Whether a C or C++ text fits what a compiler recorded itself. Those places are exact, so one that is off is enough.
     pub fn fits_exactly(&self, data: &FileCoverage) -> bool {
+        // The records have the numbers that the directive gives.
+        if self.text.lines().any(|line| line.starts_with("#line ")) {
+            return true;
+        }
         // Only clang has regions. It counts the comments in a function too.
         let is_from_gcc = data.regions.is_empty();
         let lines_above = if is_from_gcc { 0 } else { NAME_ABOVE_LINES };
@@ -82,6 +86,14 @@ impl<'t> SourceLines<'t> {
         let holds_code = |line: u32| !is_blank_or_comment(self.lines(line, line));
         data.lines.iter().all(|line| line.number <= self.length() + 1 && (!is_from_gcc || holds_code(line.number)))
             && !data.symbols.iter().any(|symbol| self.has_moved(symbol, lines_above, 0) || has_lost_its_end(symbol))
+    }
+
+    /// Whether the text has the functions of `data` where they were recorded, as it does after a rename.
+    pub fn defines_functions_of(&self, data: &FileCoverage) -> bool {
+        let is_in_place = |symbol: &Symbol| {
+            symbol.start().is_some_and(|start| words(self.lines(start, start)).any(|word| word == short_name(symbol)))
+        };
+        data.symbols.iter().take(SAMPLES).any(is_in_place) && self.fits_exactly(data)
     }
 
     fn length(&self) -> u32 {
@@ -106,6 +118,14 @@ impl<'t> SourceLines<'t> {
         if own.split_once('(').is_some_and(|(before, _)| is_in_symbol(before)) || may_be_macro(own) {
             return false;
         }
+        if own.split_once('(').is_some_and(|(before, _)| self.text.contains(&format!("#define {}(", before.trim()))) {
+            return false;
+        }
+        // Each parameter may have a line of its own.
+        let is_parameter = |line: &u32| self.lines(*line, *line).trim_end().ends_with(',');
+        let above = above
+            + (1..start.saturating_sub(above)).rev().take_while(|line| above > 0 && is_parameter(&(line + 1))).count()
+                as u32;
         // Macros and the compiler make functions whose names the text does not have.
         let name = short_name(symbol);
         words(&name).eq([name.as_str()])
@@ -157,6 +177,15 @@ mod tests {
         {
             assert!(!SourceLines::new(&edited).fits_exactly(&data), "{edited}");
         }
+    }
+
+    #[test]
+    fn a_small_macro_a_line_directive_and_many_parameters_are_no_sign_of_an_edit() {
+        let by_macro = "#define getter(n) int get_##n() {}\ngetter(x)\nint a = get_x();\n";
+        assert!(SourceLines::new(by_macro).fits_exactly(&measured(&[("get_x", 2, 2)], &[2])));
+        assert!(SourceLines::new("#line 100\nint f() {}\n").fits_exactly(&measured(&[("f", 100, 100)], &[100])));
+        let long = format!("int f(\n{}  int z)\n{{}}\n", "  int a,\n".repeat(20));
+        assert!(SourceLines::new(&long).misfit(&measured(&[("f", 23, 23)], &[23])).is_none());
     }
 
     #[test]

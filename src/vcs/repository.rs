@@ -100,7 +100,10 @@ impl<'a> Repository<'a> {
         }
         let paths = git::paths(self.top, &["ls-files", "-z", "--others", "--exclude-standard"])?;
         let with_tracked_files: HashSet<&str> = index.entries.iter().flat_map(|entry| folders(&entry.path)).collect();
-        let is_build = |folder: &str| !with_tracked_files.contains(folder) && is_build_folder(&self.top.join(folder));
+        // A build among the sources has its compiler probes in `CMakeFiles`.
+        let is_made =
+            |folder: &str| Path::new(folder).ends_with("CMakeFiles") || is_build_folder(&self.top.join(folder));
+        let is_build = |folder: &str| !with_tracked_files.contains(folder) && is_made(folder);
         let mut known: HashMap<&str, bool> = HashMap::default();
         let kept = paths
             .iter()

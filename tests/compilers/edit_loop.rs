@@ -50,6 +50,22 @@ fn an_edit_that_was_never_compiled_is_a_doubt() {
 }
 
 #[test]
+fn so_are_a_rename_and_an_edit_to_a_header_that_has_no_records() {
+    for edit in ["sed -i s/0/1/ n.h", "git mv b.c c.c", "mv b.c c.c"] {
+        let scratch = committed_program();
+        scratch.put("a.c", "#include \"n.h\"\nint main(void) {\n  return N;\n}\n").put("n.h", "#define N 0\n");
+        let build = "gcc --coverage *.c -o build/a && build/a";
+        scratch.put("b.c", "int b(void) {\n  return 1;\n}\n");
+        scratch.git(&format!("git add . && git commit -qm more && {build} && sleep 0.1 && touch n.h"));
+        assert_eq!(doubts(&scratch, "build"), 0);
+        scratch.git(edit);
+        scratch.exits(1, &["summary", "build", "--fail-under-lines", "0"]).says("cannot be judged");
+        scratch.git(&format!("sleep 0.1 && rm -f build/*.gcda && ({build} || true)"));
+        assert_eq!(doubts(&scratch, "build"), 0, "{edit}");
+    }
+}
+
+#[test]
 fn ordinary_work_raises_no_doubt() {
     let (edit, run) =
         ("sed -i '2s/$/\\n  n *= 2;/' a.c", format!("{BUILD} && covsite run build -- build/a && {LATER}"));

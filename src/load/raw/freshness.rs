@@ -4,6 +4,7 @@
 //! pass at once. The others are read a second time, once it is known where their sources are. Only those that turn out
 //! to be stale wait in memory, until all newer objects are known.
 
+use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
@@ -21,7 +22,7 @@ use crate::source::structure::Structure;
 use crate::source::structure::decisions::Decisions;
 use crate::source::{self, Roots, lexer};
 use crate::support::cache::Cache;
-use crate::support::files::{FileDate, is_in_build_folder};
+use crate::support::files::{FileDate, folder_of, is_in_build_folder};
 use crate::support::stages::Stages;
 use crate::support::text::{decode, unix_line_ends};
 use crate::support::threads::locked;
@@ -41,6 +42,8 @@ pub struct Freshness<'a> {
     plans: BuildPlans,
     /// The functions that up-to-date units have in each source that was saved after the oldest unit.
     current: Mutex<HashMap<PathBuf, HashSet<RawName>>>,
+    /// Of the newest unit.
+    last_compile: Mutex<Option<FileDate>>,
     decisions: Cache<PathBuf, Option<Arc<Decisions>>>,
 }
 
@@ -58,8 +61,16 @@ struct Held {
 
 impl<'a> Freshness<'a> {
     pub fn new(speller: &'a Speller<'a>, roots: &'a Roots, edits: &'a Edits, checks_sources: bool) -> Self {
-        let (plans, current, decisions) = Default::default();
-        Self { sources: Whereabouts::new(speller, roots), edits, checks_sources, plans, current, decisions }
+        let (plans, current, last_compile, decisions) = Default::default();
+        Self {
+            sources: Whereabouts::new(speller, roots),
+            edits,
+            checks_sources,
+            plans,
+            current,
+            last_compile,
+            decisions,
+        }
     }
 
     /// Reads the `units` into `sink`, less what is stale. `read` reads the unit at a place in the list, maybe twice.
@@ -72,6 +83,8 @@ impl<'a> Freshness<'a> {
     ) -> Vec<ReadResult> {
         let dates: Vec<Option<FileDate>> = units.par_iter().map(|unit| FileDate::of(unit.file)).collect();
         let oldest = dates.iter().flatten().map(|date| date.time).min();
+        let newest = dates.iter().copied().max().flatten().max(self.last_compile());
+        *locked(&self.last_compile) = newest;
         let hold = |at: usize| {
             let collector = Collector::new(sink);
             let outcomes = read(at, &collector);
@@ -124,6 +137,11 @@ impl<'a> Freshness<'a> {
             stale.into_iter().flat_map(|(at, held, changes)| self.judge_stale(&units[at], held, &changes, sink)),
         );
         outcomes
+    }
+
+    /// Of the units that have been read.
+    pub fn last_compile(&self) -> Option<FileDate> {
+        *locked(&self.last_compile)
     }
 
     /// Of a source that a unit named, unless the build generated it.
@@ -200,13 +218,13 @@ impl<'a> Freshness<'a> {
         let newer = |path: &SourcePath| current.get(&self.sources.on_disk(path)?.file);
         let main = unit.main_source(held.files.iter().map(|(path, _)| path));
         let is_built = self.plans.standing_of(unit.file) == Standing::Built;
-        match main.and_then(|main| Some((changes[main]?, &held.files[main].0))) {
+        match main.and_then(|main| Some((changes[main]?, &held.files[main]))) {
             // The build has not run since. If the source was only renamed, its code is missing from the figures.
-            Some((Change::Deleted, path)) if is_built => {
+            Some((Change::Deleted, (path, data))) if is_built || self.was_renamed(path, data) => {
                 return vec![self.still_built(path)];
             }
             Some((Change::Deleted, _)) => return leftover(unit),
-            Some((Change::Edited, path)) if newer(path).is_some() && !is_built => return leftover(unit),
+            Some((Change::Edited, (path, _))) if newer(path).is_some() && !is_built => return leftover(unit),
             _ => {}
         }
         let Held { files, mut outcomes } = held;
@@ -230,6 +248,23 @@ impl<'a> Freshness<'a> {
             }
         }
         release(unit, Held { files: kept, outcomes }, sink)
+    }
+
+    /// Whether a deleted source's code has come to a file that no unit has, and nothing was compiled since.
+    fn was_renamed(&self, path: &SourcePath, data: &FileCoverage) -> bool {
+        let Some((old, compiled)) = self.sources.on_disk(path).zip(self.last_compile()) else { return false };
+        // A rename keeps the file's date, and renews that of its folder.
+        let is_recent = |file: &Path| {
+            folder_of(file).metadata().and_then(|folder| folder.modified()).is_ok_and(|time| time > compiled.time)
+        };
+        let compiled_files = LazyCell::new(|| self.sources.all_on_disk());
+        self.edits.changed_beside(&old.file, compiled).iter().any(|file| {
+            lexer::is_c_family(&file.file_name().unwrap_or_default().to_string_lossy(), "")
+                && is_recent(file)
+                && !compiled_files.contains(file)
+                && source::read_text(file)
+                    .is_ok_and(|text| SourceLines::new(&unix_line_ends(&text)).defines_functions_of(data))
+        })
     }
 
     pub(super) fn still_built(&self, path: &SourcePath) -> ReadResult {

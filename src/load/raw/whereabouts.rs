@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use crate::identity::{self, Speller};
 use crate::model::SourcePath;
@@ -59,6 +59,11 @@ impl<'a> Whereabouts<'a> {
 
     pub fn on_disk(&self, path: &SourcePath) -> Option<OnDisk> {
         (*self.as_recorded(path)).clone().or_else(|| locked(&self.relocated).get(path)?.clone())
+    }
+
+    /// The files of all paths that have been asked for.
+    pub fn all_on_disk(&self) -> HashSet<PathBuf> {
+        self.as_recorded.keys().iter().filter_map(|path| Some(self.on_disk(path)?.file)).collect()
     }
 
     /// Whether it has been looked for everywhere, in vain.
