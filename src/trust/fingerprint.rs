@@ -86,7 +86,10 @@ impl CodeLines {
         let mut declared = lines.clone();
         for function in &structure.functions {
             if !function.specifiers.is_constexpr && !function.specifiers.is_consteval {
-                let own = function.first_line.max(1)..=*function.body_lines.end();
+                // A macro without its `;` passes for the start of the next function, and may define a variable.
+                let has_macro = function.specifiers.has_macro;
+                let own =
+                    if has_macro { function.line } else { function.first_line }.max(1)..=*function.body_lines.end();
                 for line in own.filter(|line| directives.binary_search(line).is_err()) {
                     declared.get_mut(line as usize - 1).into_iter().for_each(|hash| *hash = BLANK);
                 }
@@ -149,6 +152,12 @@ impl CodeLines {
 #[cfg(test)]
 mod tests {
     use super::CodeLines;
+
+    #[test]
+    fn a_macro_before_a_function_is_among_the_declarations() {
+        let of = |value| CodeLines::of("a.c", &format!("SETTING(limit, {value})\nint f(void) {{\n}}\n"));
+        assert!(of(1).shares_data && of(1).declarations != of(2).declarations);
+    }
 
     #[test]
     fn comments_are_no_edits_and_the_lines_below_are_followed() {

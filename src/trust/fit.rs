@@ -52,6 +52,15 @@ impl<'t> SourceLines<'t> {
     /// How the text contradicts the records of any tool. Tools differ in where they put a function, so this only
     /// notices a text that is too short, or in which over a third of the functions have moved.
     pub fn misfit(&self, data: &FileCoverage) -> Option<String> {
+        self.contradiction(data).filter(|_| !self.is_renumbered())
+    }
+
+    /// Whether a `#line` gives its records other numbers. One that names a file sends them there.
+    fn is_renumbered(&self) -> bool {
+        self.text.lines().any(|line| line.starts_with("#line ") && !line.contains('"'))
+    }
+
+    fn contradiction(&self, data: &FileCoverage) -> Option<String> {
         let (last, length) = (data.lines.last()?.number, self.length());
         // clang can end a region on the line after the last.
         if last > length.saturating_add(1) {
@@ -70,8 +79,7 @@ impl<'t> SourceLines<'t> {
 
     /// Whether a C or C++ text fits what a compiler recorded itself. Those places are exact, so one that is off is enough.
     pub fn fits_exactly(&self, data: &FileCoverage) -> bool {
-        // The records have the numbers that the directive gives.
-        if self.text.lines().any(|line| line.starts_with("#line ")) {
+        if self.is_renumbered() {
             return true;
         }
         // Only clang has regions. It counts the comments in a function too.
