@@ -13,6 +13,7 @@ use crate::model::{CodeCategory, SourcePath, Symbol};
 use crate::settings::keys::CodePatterns;
 use crate::source::lexer::is_c_family;
 use crate::source::macros::{self, Definition, Macros};
+use crate::source::structure::Structure;
 use crate::support::error::Result;
 use crate::support::text::counted;
 
@@ -39,7 +40,10 @@ pub fn set_aside(
         text_of(file).filter(|text| text.contains("define")).map_or_else(Vec::new, |text| macros::definitions(&text))
     });
     let macros = Macros::new(definitions.collect());
-    let named_in = |file: &File| text_of(file).map_or_else(Vec::new, |text| macros.named_in(&text));
+    let named_in = |file: &File| {
+        let text = text_of(file).unwrap_or_default();
+        Structure::of(file.file_name(), &text).map_or_else(Vec::new, |structure| macros.named_in(&structure))
+    };
     let by_users = macros.expanded_by(users.par_iter().copied().flat_map_iter(named_in).collect());
     writers.iter_mut().for_each(|writers| writers.retain(|writer| by_users.contains(&*writer.name)));
     if writers.iter().all(Vec::is_empty) {

@@ -6,6 +6,7 @@ use std::ops::{Bound, RangeInclusive};
 use foldhash::HashSet;
 
 use super::lexer::code::{self, Kind, Token};
+use super::structure::Structure;
 
 pub struct Definition {
     pub name: String,
@@ -51,9 +52,14 @@ impl Macros {
         Self(all)
     }
 
-    /// Those that `text` names outside its directives.
-    pub fn named_in(&self, text: &str) -> Vec<&str> {
-        let distinct: HashSet<&str> = words(text, &code::lex(text).code).collect();
+    /// Those that a source names outside its directives. What is under `#if 0` is often an example of their use.
+    pub fn named_in(&self, structure: &Structure<'_>) -> Vec<&str> {
+        let (tokens, mut distinct, mut from) = (structure.tokens(), HashSet::default(), 0);
+        let disabled = structure.arms().iter().filter(|arm| arm.is_disabled).map(|arm| arm.tokens.clone());
+        for skipped in disabled.chain(std::iter::once(tokens.len()..tokens.len())) {
+            distinct.extend(words(tokens.source, tokens.slice(from..skipped.start).all));
+            from = from.max(skipped.end);
+        }
         distinct.into_iter().filter_map(|word| Some(self.0.get_key_value(word)?.0.as_str())).collect()
     }
 
@@ -66,10 +72,12 @@ impl Macros {
             }
             match self.0.get(word) {
                 Some(words) => named.extend(words.iter().map(String::as_str)),
-                // `##` may complete it, as when a macro picks `CALL_2` by the number of its arguments.
+                // `##` may add a number, as when a macro picks `CALL_2` by how many arguments it has.
                 None if word.len() > 1 && word.ends_with('_') => {
                     let later = self.0.range::<str, _>((Bound::Included(word), Bound::Unbounded));
-                    named.extend(later.map(|(name, _)| name.as_str()).take_while(|name| name.starts_with(word)));
+                    let is_numbered =
+                        |name: &&str| name.strip_prefix(word).is_some_and(|rest| rest.starts_with(char::is_numeric));
+                    named.extend(later.map(|(name, _)| name.as_str()).take_while(is_numbered));
                 }
                 None => {}
             }
@@ -85,9 +93,10 @@ mod tests {
 
     #[test]
     fn an_expansion_is_followed_through_circles_and_pasted_names() {
-        let text = "#define A B \\\n A\n#define B JOIN(CALL_, 2)\n#define CALL_2 f\n#define C D\n#define D 1\n";
+        let text = "#define A B \\\n A\n#define B JOIN(CALL_, 2)\n#define CALL_2 f\n#define CALL_X f\n#define C D\n#define D 1\n";
         let macros = Macros::new(definitions(text));
-        let mut expanded = Vec::from_iter(macros.expanded_by(macros.named_in("#if C\nint a = A; // D\n#endif\n")));
+        let user = Structure::of("a.c", "#if 0\nC\n#elif C\nint a = A; // D\n#endif\n").unwrap();
+        let mut expanded = Vec::from_iter(macros.expanded_by(macros.named_in(&user)));
         expanded.sort_unstable();
         assert_eq!(expanded, ["A", "B", "CALL_2"]);
     }
