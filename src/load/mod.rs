@@ -38,9 +38,7 @@ use crate::identity::{self, Speller};
 use crate::index::{File, Uncounted};
 use crate::model::{Code, CodeCategory, Diagnostic, FaultScope, Tests, trailing_runs};
 use crate::settings::config::Settings;
-use crate::source::Source;
 use crate::support::error::{Error, Result};
-use crate::support::files::FileDate;
 use crate::support::stages::Stages;
 use crate::support::text::counted;
 use crate::trust::edits::Edits;
@@ -49,6 +47,7 @@ use entry::Entry;
 use raw::{Freshness, RawFile};
 use store::Store;
 use unrecorded::Unrecorded;
+use unused::Headers;
 
 /// Demangled names are a fifth of a project's memory. Past this many symbols, that matters more than the time.
 const MOST_DEMANGLED_NAMES: usize = 1_000_000;
@@ -114,10 +113,13 @@ pub fn load(
         Ok((entries, tests))
     })?;
 
-    let oldest = entries.iter().filter_map(|entry| entry.date).min();
-    // Hashes say more than dates, and `covsite run` watches all files.
-    let dated = entries.iter().filter(|entry| entry.data.source_hashes.is_empty());
-    let newest = dated.filter_map(|entry| entry.date).max().max(freshness.last_compile());
+    let dates = || entries.iter().filter_map(|entry| entry.date);
+    // Reports with hashes need no dates, and `covsite run` watches all files.
+    let goes_by_dates = entries.iter().all(|entry| entry.data.source_hashes.is_empty());
+    let measured = match age {
+        Age::Current => dates().max().filter(|_| goes_by_dates).max(freshness.last_compile()),
+        Age::Earlier => dates().min(),
+    };
     let foreign_reports = denoise::foreign_reports(&log);
     let mut files: Vec<File> = entries.into_iter().map(|entry| entry.into_file(&foreign_reports)).collect();
     let checkout = stages.time("checkout", || Checkout::around(&files, settings));
@@ -136,31 +138,10 @@ pub fn load(
     if options.no_unused {
         files.iter_mut().for_each(|file| file.data.unused.clear());
     } else {
-        stages.time("unused", || -> Result<()> {
-            let mut unrecorded = Unrecorded::new(&checkout, &files, &log, settings)?;
-            let measured = if age == Age::Current { newest } else { oldest };
-            let is_newer = |header: &File| match (&header.source, measured) {
-                (Source::Disk(located), Some(measured)) => FileDate::of(&located.file)
-                    .is_some_and(|saved| edits.has_changed(&located.file, saved.time, measured, |_| true)),
-                _ => false,
-            };
-            let changed: foldhash::HashSet<&str> = changed.iter().flat_map(|path| trailing_runs(path)).collect();
-            unused::count(&mut files, &uncounted.files, &mut unrecorded, |header| match age {
-                // A baseline must not get the unused functions that a header has gained since.
-                Age::Earlier => !is_newer(header),
-                Age::Current => {
-                    log.warnings
-                        .extend(is_newer(header).then(|| edited_header(header, changed.contains(&*header.name))));
-                    true
-                }
-            });
-            if age == Age::Current {
-                let (sources, unbuilt) = unrecorded.not_built(|name| changed.contains(name));
-                files.extend(sources);
-                uncounted.unbuilt = unbuilt;
-            }
-            Ok(())
-        })?;
+        let unrecorded = Unrecorded::new(&checkout, &files, &log, settings)?;
+        let changed = changed.iter().flat_map(|path| trailing_runs(path)).collect();
+        let headers = Headers { age, measured, edits: &edits, changed: &changed };
+        stages.time("unused", || unused::add(&mut files, &mut uncounted, unrecorded, &headers, &mut log));
     }
     stages.time("macros", || {
         macro_functions::set_aside(&mut files, &uncounted.files, &checkout, &settings.code, &mut log)
@@ -189,13 +170,6 @@ pub fn load(
     // Many objects may find the same fault with one source.
     log.warnings.dedup();
     Ok(Loaded { files, uncounted, tests, log })
-}
-
-/// Its macros and types are part of the code that includes it, although it has no records to check.
-fn edited_header(header: &File, is_in_patch: bool) -> Diagnostic {
-    let message = "this header was edited after the build; build it, and run the tests again";
-    let scope = if is_in_patch { FaultScope::Run } else { FaultScope::file(&header.path) };
-    Diagnostic::new(Code::StaleSource, &header.name, None, message.into()).within(scope)
 }
 
 /// The compiler's and the tests' files below `folder`.

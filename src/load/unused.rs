@@ -1,22 +1,66 @@
 //! Counts what compilers leave out: unused functions as missed, and arms that none took as not built.
 
+use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::unrecorded::Unrecorded;
-use crate::index::File;
-use crate::model::UnusedFunction;
+use super::{Age, Log};
+use crate::index::{File, Uncounted};
+use crate::model::{Code, Diagnostic, FaultScope, UnusedFunction};
+use crate::source::Source;
 use crate::source::left_out::{LeftOut, Reason, What};
 use crate::source::omitted::{BuildFacts, Omitted};
 use crate::source::structure::Structure;
+use crate::support::files::FileDate;
+use crate::trust::edits::Edits;
 
-/// Adds to `files` the headers that were included and have no record. `other` is the measured code that does not
-/// count, and `fits` says whether such a header is as it was when the others were measured.
-pub fn count(
+/// What it takes to tell whether a header without records is as it was when the others were measured.
+pub struct Headers<'a> {
+    pub age: Age,
+    pub measured: Option<FileDate>,
+    pub edits: &'a Edits,
+    /// The paths in a diff, with their endings.
+    pub changed: &'a HashSet<&'a str>,
+}
+
+impl Headers<'_> {
+    fn is_edited(&self, header: &File) -> bool {
+        let (Source::Disk(located), Some(measured)) = (&header.source, self.measured) else { return false };
+        FileDate::of(&located.file)
+            .is_some_and(|saved| self.edits.has_changed(&located.file, saved.time, measured, |_| true))
+    }
+
+    /// Its macros and types are part of the code that includes it, so a patch that changes it relies on all that code.
+    fn doubt(&self, header: &File) -> Diagnostic {
+        let message = "this header was edited after the build; build it, and run the tests again";
+        let scope = if self.changed.contains(&*header.name) { FaultScope::Run } else { FaultScope::file(&header.path) };
+        Diagnostic::new(Code::StaleSource, &header.name, None, message.into()).within(scope)
+    }
+}
+
+/// Also adds to `files` the headers that were included and have no record, and the sources that are not built.
+pub fn add(
     files: &mut Vec<File>,
-    other: &[File],
-    unrecorded: &mut Unrecorded<'_>,
-    mut fits: impl FnMut(&File) -> bool,
+    uncounted: &mut Uncounted,
+    mut unrecorded: Unrecorded<'_>,
+    headers: &Headers<'_>,
+    log: &mut Log,
 ) {
+    if headers.age == Age::Earlier {
+        // A baseline must not get the unused functions that a header has gained since.
+        return count(files, &uncounted.files, &mut unrecorded, |header| !headers.is_edited(header));
+    }
+    let recorded = files.len();
+    count(files, &uncounted.files, &mut unrecorded, |_| true);
+    let edited = files[recorded..].iter().filter(|header| headers.is_edited(header));
+    log.warnings.extend(edited.map(|header| headers.doubt(header)));
+    let (sources, unbuilt) = unrecorded.not_built(|name| headers.changed.contains(name));
+    files.extend(sources);
+    uncounted.unbuilt = unbuilt;
+}
+
+/// `other` is the measured code that does not count, and `fits` picks the headers to add.
+fn count(files: &mut Vec<File>, other: &[File], unrecorded: &mut Unrecorded<'_>, fits: impl Fn(&File) -> bool) {
     let has_lines = files.iter().any(|file| !file.data.lines.is_empty());
     let has_symbols = files.iter().any(|file| !file.data.symbols.is_empty());
     let stored: Vec<_> = files.iter_mut().map(|file| std::mem::take(&mut file.data.unused)).collect();
