@@ -208,3 +208,16 @@ proptest! {
 const PIECES: &str = "void f() { @f|static int g(int a) { @g|}|}|}|{|if (a)|if (a) {|else|} else if (b) {|f();|g(1);|return;|\
     for (;;) {|switch (a) {|case 1:|goto out;|out:|do {|} while (a);|try {|} catch (...) {|struct A {|};|#define M f()|M;|(|)|{}|\
     a ? f() : g(2);|[&] { f(); }|template <class T>|x.f();|= {|A<T>::A() : b(1) {";
+
+#[test]
+fn a_components_page_leads_with_its_own_ways_in() {
+    let scratch = Scratch::measuring(&[
+        ("db/store.c", STORE),
+        ("net/send.c", "+int send(int shut) { @send\n+  if (shut)\n-    return 1;\n+  return 0;\n}"),
+    ]);
+    scratch.build(&["a.info"]);
+    let page = scratch.page("component/net");
+    let ways = page.split("Test next</h2>").nth(1).and_then(|rest| rest.split("</section>").next()).unwrap();
+    assert!(ways.contains("<code>shut</code> was never true") && !ways.contains("full"), "{ways}");
+    assert!(page.find("Test next</h2>") < page.find("id=files"));
+}

@@ -20,7 +20,7 @@ use crate::support::error::Result;
 use crate::support::text::{counted, counted_if_any};
 use crate::vcs;
 
-/// So few that the components still start on the first screen.
+/// So few that the table after them still starts on the first screen.
 const TOP_WAYS: usize = 4;
 const TOP_OF_PROJECT: usize = 5;
 const TOP_OF_COMPONENT: usize = 10;
@@ -53,7 +53,7 @@ pub fn write(site: &Site<'_>, ranked: &Rankings, faults: &SourceFaults) -> Resul
             &totals::plan(page, names("component", "Component"), components),
         )
     };
-    let ways = ways::top(page, TOP_WAYS);
+    let ways = ways::top(page, TOP_WAYS, |_| true);
     page.write(&pages::Overview {
         unused: counted_if_any(project.unused_functions(), "unused function"),
         uncounted: uncounted(page),
@@ -138,12 +138,16 @@ pub fn component(site: &Site<'_>, at: usize) -> Result<()> {
     let shared = common_folder(files().map(|file| project.files[file].name.as_str())).len();
     let plan = totals::plan(page, names("file", "File"), files().map(|file| Item::File(file, shared)));
     let foremost = files().filter(|&file| project.files[file].category == component.category);
+    let ways = ways::top(page, TOP_WAYS, |file| component.files.binary_search(&file).is_ok());
+    let mut rankings = tables(page, &frame, &rankings::rank(project, foremost, TOP_OF_COMPONENT))?;
+    rankings.functions.take_if(|_| ways.is_some());
     page.write(&pages::Component {
+        ways,
         notes: component.notes.as_deref().map(markdown::render),
         trend: trend(site, |run| run.components.get(&component.name).copied()),
         treemap: treemap(page, files()),
         files: paged(page, &frame, ("files", "Files"), &plan)?,
-        rankings: tables(page, &frame, &rankings::rank(project, foremost, TOP_OF_COMPONENT))?,
+        rankings,
         frame,
     })
 }

@@ -14,9 +14,11 @@ const MOST_CALLEES: usize = 200;
 const MOST_CALLERS: usize = 6;
 const MOST_PATCH_ROWS: usize = 50;
 
-/// The first `length` ways in of the project; `None` if there are none, or no source tells them.
-pub fn top(page: Page<'_>, length: usize) -> Option<WayList<'_>> {
-    ranking(page, &page.site.ways.live, length).map(|ranking| ranking.list)
+/// The first `length` ways in that start in the chosen files; `None` if there are none, or no source tells them.
+pub fn top(page: Page<'_>, length: usize, is_chosen: impl Fn(usize) -> bool) -> Option<WayList<'_>> {
+    let ways = &page.site.ways;
+    let chosen = ways.live.iter().filter(|way| is_chosen(ways.node(way.start).file as usize));
+    ranking(page, &chosen.take(length).copied().collect::<Vec<_>>(), length).map(|ranking| ranking.list)
 }
 
 pub fn ranking<'a>(page: Page<'a>, ways: &[Way], length: usize) -> Option<WayRanking<'a>> {

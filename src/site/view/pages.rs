@@ -34,6 +34,7 @@ pub struct Overview<'a> {
 #[template(path = "pages/component.html")]
 pub struct Component<'a> {
     pub frame: Frame<'a>,
+    pub ways: Option<WayList<'a>>,
     pub notes: Option<Notes>,
     pub trend: Option<Trend>,
     pub treemap: Option<Treemap>,
