@@ -7,7 +7,7 @@ use crate::index::{File, Project};
 use crate::model::{Branch, Count, FileCoverage, Line, SourcePath, Symbol, TestId, Tests};
 use crate::site;
 use crate::source::left_out::Pruner;
-use crate::source::structure::Statements;
+use crate::source::structure::{Statements, Structure};
 use crate::source::{Source, markers, noise};
 use crate::support::text;
 
@@ -59,9 +59,10 @@ pub fn parse(parser: &str, bytes: &[u8]) {
             data.branches.extend((1..9).map(|line| Branch { line, ..Branch::default() }));
             let mut pruner = Pruner { data: &mut data, left_out: &mut Vec::new() };
             markers::apply(path.file_name(), &text, &[3..=6], &mut pruner);
-            let code = Statements::of(path.file_name(), &text);
+            let structure = Structure::of(path.file_name(), &text);
+            let code = structure.as_ref().map(Statements::of);
             noise::remove(&mut pruner, code.as_ref(), noise::Rules::ALL, &|_| true);
-            code.inspect(|code| drop(code.structure.decisions()));
+            structure.iter().for_each(|structure| drop((structure.decisions(), structure.optional_blocks())));
             site::fuzz(&File::new(path.clone(), path.to_string(), data, Source::Missing), &text);
         }
         _ => drop(formats::read_document(formats::sniff(bytes, formats::Vouched::User), &text, &mut reading)),

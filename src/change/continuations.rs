@@ -1,14 +1,15 @@
 //! gcc records only some lines of a statement that has several. A change to the others is still a change to code.
 
 use crate::index::File;
-use crate::source::structure::{Kind, Structure};
+use crate::source::parsed::ParsedSource;
+use crate::source::structure::Kind;
 
 /// The `added` lines, with a recorded line of each statement that is only changed where it has no record. Of several,
 /// one that never ran stands for the statement.
 pub fn with_their_statements(added: &[u32], file: &File) -> Vec<u32> {
     let mut all = added.to_vec();
-    let text = file.source.measured_text().unwrap_or_default();
-    let Some(structure) = Structure::of(file.file_name(), &text) else { return all };
+    let parsed = file.parsed_as_measured();
+    let Some(structure) = parsed.as_deref().and_then(ParsedSource::structure) else { return all };
     let is_added = |line: &u32| added.binary_search(line).is_ok();
     let is_changed = |first: u32, last: u32| {
         added.get(added.partition_point(|&line| line < first)).is_some_and(|&line| line <= last)

@@ -2,12 +2,14 @@
 
 use std::borrow::Cow;
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use super::function::{DemangledNames, Function, Home, Member, State, Texts};
 use super::{extent, fold, spellings};
 use crate::model::{CodeCategory, Count, FileCoverage, Ratio, SourcePath, Symbol, Totals};
 use crate::source::Source;
 use crate::source::left_out::{Exclusion, LeftOut, Pruner, Reason, What};
+use crate::source::parsed::{ParseCache, ParsedSource};
 use crate::symbol;
 
 pub struct File {
@@ -29,6 +31,7 @@ pub struct File {
     /// The records that markers took from `data`. The JSON export keeps them.
     pub excluded: Option<Box<FileCoverage>>,
     pub source: Source,
+    pub parse_cache: ParseCache,
     /// In source order; where there are no lines, in name order.
     pub functions: Vec<Function>,
     /// The distinct scopes that the functions are in, in the order of the functions.
@@ -72,6 +75,7 @@ impl File {
             excluded_by_scope: Vec::new(),
             excluded: None,
             source,
+            parse_cache: ParseCache::default(),
             functions,
             homes,
             members,
@@ -160,6 +164,16 @@ impl File {
             if self.data.symbols.len() == before[0] { self.measure() } else { self.fold() }
         }
         result
+    }
+
+    /// Its source, also if that is stale.
+    pub fn parsed(&self) -> Option<Arc<ParsedSource>> {
+        self.parse_cache.get(&self.source, self.file_name())
+    }
+
+    /// Its source, if that is what was measured.
+    pub fn parsed_as_measured(&self) -> Option<Arc<ParsedSource>> {
+        if self.source.is_stale() { None } else { self.parsed() }
     }
 
     pub fn is_unused(&self, function: &Function) -> bool {

@@ -1,7 +1,5 @@
 //! Takes the compiler's noise out of files, or estimates what that would change.
 
-use std::borrow::Cow;
-
 use foldhash::HashSet;
 use rayon::prelude::*;
 
@@ -13,6 +11,7 @@ use crate::model::{Ratio, Totals};
 use crate::settings::options::Options;
 use crate::source::left_out::{Pruner, Reason, What};
 use crate::source::noise::{self, Rules};
+use crate::source::parsed::ParsedSource;
 use crate::source::structure::Statements;
 use crate::support::text::some_of;
 use crate::trust::moved::{Placed, moved_line};
@@ -92,17 +91,17 @@ fn remove(file: &mut File, rules: Rules, names: &FunctionNames) -> Option<String
     if rules == Rules::default() || !may_have_noise {
         return None;
     }
-    let text = file.source.text().ok().flatten().map(Cow::into_owned);
-    let code = measured_code(file, text.as_deref());
+    let parsed = file.parsed();
+    let code = measured_code(file, parsed.as_deref());
     let known = code.as_ref().ok().and_then(Option::as_ref);
     file.prune(|pruner| noise::remove(pruner, known, rules, &|name| names.has(name)));
     code.err()
 }
 
-/// `None` for a language that has no such noise. Fails with a remark if `text` is not what was measured.
-fn measured_code<'t>(file: &File, text: Option<&'t str>) -> Result<Option<Statements<'t>>, String> {
-    let text = text.ok_or_else(|| format!("{} (no source)", file.name))?;
-    let Some(code) = Statements::of(file.file_name(), text) else { return Ok(None) };
+/// `None` for a language that has no such noise. Fails with a remark if `source` is not what was measured.
+fn measured_code<'t>(file: &File, source: Option<&'t ParsedSource>) -> Result<Option<Statements<'t>>, String> {
+    let source = source.ok_or_else(|| format!("{} (no source)", file.name))?;
+    let Some(code) = source.structure().map(Statements::of) else { return Ok(None) };
     if file.source.is_stale() {
         return Err(format!("{} (not what was measured)", file.name));
     }
@@ -126,8 +125,8 @@ pub fn suggestion(files: &[File]) -> Option<String> {
         if file.totals.branches.total + file.totals.lines.missed() == 0 {
             return file.totals;
         }
-        let (mut data, text) = (file.data.clone(), file.source.text().ok().flatten());
-        let code = measured_code(file, text.as_deref()).ok().flatten();
+        let (mut data, parsed) = (file.data.clone(), file.parsed());
+        let code = measured_code(file, parsed.as_deref()).ok().flatten();
         let mut pruner = Pruner { data: &mut data, left_out: &mut Vec::new() };
         noise::remove(&mut pruner, code.as_ref(), Rules::ALL, &|name| names.has(name));
         data.totals()

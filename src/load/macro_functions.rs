@@ -36,14 +36,9 @@ pub fn set_aside(
         return Ok(());
     }
 
-    let definitions = product.par_iter().chain(users.par_iter().copied()).flat_map_iter(|file| {
-        text_of(file).filter(|text| text.contains("define")).map_or_else(Vec::new, |text| macros::definitions(&text))
-    });
-    let macros = Macros::new(definitions.collect());
-    let named_in = |file: &File| {
-        let text = text_of(file).unwrap_or_default();
-        Structure::of(file.file_name(), &text).map_or_else(Vec::new, |structure| macros.named_in(&structure))
-    };
+    let definitions = product.par_iter().chain(users.par_iter().copied());
+    let macros = Macros::new(definitions.flat_map_iter(|file| in_source(file, macros::definitions)).collect());
+    let named_in = |file: &File| in_source(file, |structure| macros.named_in(structure));
     let by_users = macros.expanded_by(users.par_iter().copied().flat_map_iter(named_in).collect());
     writers.iter_mut().for_each(|writers| writers.retain(|writer| by_users.contains(&*writer.name)));
     if writers.iter().all(Vec::is_empty) {
@@ -65,17 +60,20 @@ pub fn set_aside(
     Ok(())
 }
 
-fn text_of(file: &File) -> Option<std::borrow::Cow<'_, str>> {
-    file.source.text().ok()?.filter(|text| is_c_family(file.file_name(), text))
+fn in_source<T>(file: &File, find: impl Fn(&Structure<'_>) -> Vec<T>) -> Vec<T> {
+    file.parsed().and_then(|parsed| Some(find(parsed.structure()?))).unwrap_or_default()
 }
 
 /// In order.
 fn macros_with_functions(file: &File) -> Vec<Definition> {
     let mut starts: Vec<u32> = file.data.symbols.iter().filter_map(Symbol::start).collect();
     starts.sort_unstable();
-    let text = (!starts.is_empty() && !file.source.is_stale()).then(|| text_of(file)).flatten();
-    let text = text.filter(|text| macros::may_have_directive_on(text, &starts));
-    let mut definitions = text.map_or_else(Vec::new, |text| macros::definitions(&text));
+    if starts.is_empty()
+        || !file.source.measured_text().is_some_and(|text| macros::may_have_directive_on(&text, &starts))
+    {
+        return Vec::new();
+    }
+    let mut definitions = in_source(file, macros::definitions);
     definitions.retain(|Definition { lines, .. }| {
         starts.get(starts.partition_point(|start| start < lines.start())).is_some_and(|start| lines.contains(start))
     });

@@ -2,7 +2,6 @@
 
 use crate::index::File;
 use crate::model::{Condition, FileCoverage, MissingTest, Span};
-use crate::source::structure::Structure;
 use crate::source::structure::decisions::Decision;
 
 pub fn add(file: &mut File) {
@@ -10,8 +9,7 @@ pub fn add(file: &mut File) {
     if file.source.is_stale() || !file.data.conditions.iter().any(is_wanted) {
         return;
     }
-    let Ok(Some(text)) = file.source.text() else { return };
-    let Some(decisions) = Structure::of(file.file_name(), &text).map(|structure| structure.decisions()) else { return };
+    let Some(decisions) = file.parsed().and_then(|parsed| Some(parsed.structure()?.decisions())) else { return };
     let mut written: Vec<&Decision> = decisions.all().collect();
     written.sort_by_key(|decision| decision.conditions[0].span.end);
 

@@ -38,6 +38,7 @@ use crate::identity::{self, Speller};
 use crate::index::{File, Uncounted};
 use crate::model::{Code, CodeCategory, Diagnostic, FaultScope, Tests, trailing_runs};
 use crate::settings::config::Settings;
+use crate::source::Source;
 use crate::support::error::{Error, Result};
 use crate::support::stages::Stages;
 use crate::support::text::counted;
@@ -51,6 +52,9 @@ use unused::Headers;
 
 /// Demangled names are a fifth of a project's memory. Past this many symbols, that matters more than the time.
 const MOST_DEMANGLED_NAMES: usize = 1_000_000;
+
+/// Of source text. Parsed, it takes about four times as much memory.
+const MOST_CACHED_BYTES: u64 = 8 << 20;
 
 pub struct Loaded {
     /// Sorted by name.
@@ -135,6 +139,9 @@ pub fn load(
         uncounted.files.extend(files.extract_if(.., |file| file.category != CodeCategory::Product));
         log.notes.extend(log.set_aside_note());
     }
+    if age == Age::Current {
+        cache_parses(files.iter_mut().chain(&mut uncounted.files));
+    }
     if options.no_unused {
         files.iter_mut().for_each(|file| file.data.unused.clear());
     } else {
@@ -155,6 +162,7 @@ pub fn load(
         }
     });
     uncounted.files.par_iter_mut().for_each(|file| {
+        file.parse_cache = Default::default();
         file.data.unused.clear();
         file.index_without_functions();
     });
@@ -170,6 +178,19 @@ pub fn load(
     // Many objects may find the same fault with one source.
     log.warnings.dedup();
     Ok(Loaded { files, uncounted, tests, log })
+}
+
+/// Turns the cache on for as many of the `files` as [`MOST_CACHED_BYTES`] allows.
+fn cache_parses<'f>(files: impl Iterator<Item = &'f mut File>) {
+    let mut bytes = 0;
+    for file in files {
+        let Source::Disk(located) = &file.source else { continue };
+        bytes += located.file.metadata().map_or(0, |metadata| metadata.len());
+        if bytes > MOST_CACHED_BYTES {
+            break;
+        }
+        file.parse_cache.is_on = true;
+    }
 }
 
 /// The compiler's and the tests' files below `folder`.

@@ -13,7 +13,6 @@ use crate::settings::config::Settings;
 use crate::settings::globs;
 use crate::source::left_out::{LeftOut, Reason, What};
 use crate::source::omitted::{self, Included};
-use crate::source::structure::Structure;
 use crate::source::{Source, lexer};
 use crate::support::error::Result;
 
@@ -129,7 +128,7 @@ impl<'c> Unrecorded<'c> {
         }
         let read = |at: usize| {
             let mut file = checkout.open(at)?;
-            let lines = omitted::code_lines(&Structure::of(file.file_name(), &file.source.measured_text()?)?);
+            let lines = omitted::code_lines(file.parsed_as_measured()?.structure()?);
             file.left_out =
                 lines.into_iter().map(|line| LeftOut { line, what: What::Line, reason: Reason::NotBuilt }).collect();
             (!file.left_out.is_empty()).then_some((file, checkout.sources[at].is_shared))

@@ -10,7 +10,6 @@ use crate::model::{Code, Diagnostic, FaultScope, UnusedFunction};
 use crate::source::Source;
 use crate::source::left_out::{LeftOut, Reason, What};
 use crate::source::omitted::{BuildFacts, Omitted};
-use crate::source::structure::Structure;
 use crate::support::files::FileDate;
 use crate::trust::edits::Edits;
 
@@ -99,9 +98,9 @@ fn count(files: &mut Vec<File>, other: &[File], unrecorded: &mut Unrecorded<'_>,
 
 /// `None` for another language, and for a source that is missing or is not what was measured.
 fn examine(file: &File, facts: &BuildFacts) -> Option<Omitted> {
-    let text = file.source.measured_text()?;
+    let parsed = file.parsed_as_measured()?;
     let skipped: Vec<_> = file.data.skipped.iter().map(|range| range.first..=range.last).collect();
-    Some(Omitted::of(&Structure::of(file.file_name(), &text)?, &file.data, &skipped, facts))
+    Some(Omitted::of(parsed.structure()?, &file.data, &skipped, facts))
 }
 
 /// The headers without records that count, which the `includers` lead to, also through others.

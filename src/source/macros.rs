@@ -5,8 +5,7 @@ use std::ops::{Bound, RangeInclusive};
 
 use foldhash::HashSet;
 
-use super::lexer::code::{self, Kind, Token};
-use super::structure::Structure;
+use super::structure::{Structure, Tokens};
 
 pub struct Definition {
     pub name: String,
@@ -16,18 +15,16 @@ pub struct Definition {
 }
 
 /// Those of all arms, in order.
-pub fn definitions(text: &str) -> Vec<Definition> {
-    let lexed = code::lex(text);
-    let definition = |directive: &code::Directive| {
-        let mut words = words(text, &lexed.in_directives[directive.tokens.clone()]);
+pub fn definitions(structure: &Structure<'_>) -> Vec<Definition> {
+    let definition = |(lines, tokens): (RangeInclusive<u32>, Tokens<'_>)| {
+        let mut words = words(tokens);
         words.next().filter(|&word| word == "define")?;
-        let name = words.next()?.into();
-        Some(Definition { name, lines: directive.lines.clone(), words: words.map(Into::into).collect() })
+        Some(Definition { name: words.next()?.into(), lines, words: words.map(Into::into).collect() })
     };
-    lexed.directives.iter().filter_map(definition).collect()
+    structure.directives().filter_map(definition).collect()
 }
 
-/// Whether any of the sorted `lines` may be part of a directive. This spares most files the lexer.
+/// Whether any of the sorted `lines` may be part of a directive. This spares most files the parser.
 pub fn may_have_directive_on(text: &str, lines: &[u32]) -> bool {
     let mut is_continued = false;
     text.lines().zip(1..).any(|(line, number)| {
@@ -36,8 +33,8 @@ pub fn may_have_directive_on(text: &str, lines: &[u32]) -> bool {
     })
 }
 
-fn words<'t>(text: &'t str, tokens: &[Token]) -> impl Iterator<Item = &'t str> {
-    tokens.iter().filter(|token| token.kind == Kind::Word).map(|token| &text[token.span()])
+fn words(tokens: Tokens<'_>) -> impl Iterator<Item = &str> {
+    (0..tokens.len()).filter(move |&at| tokens.is_word(at)).map(move |at| tokens.text(at))
 }
 
 /// Each macro, with the names in all its definitions.
@@ -57,7 +54,7 @@ impl Macros {
         let (tokens, mut distinct, mut from) = (structure.tokens(), HashSet::default(), 0);
         let disabled = structure.arms().iter().filter(|arm| arm.is_disabled).map(|arm| arm.tokens.clone());
         for skipped in disabled.chain(std::iter::once(tokens.len()..tokens.len())) {
-            distinct.extend(words(tokens.source, tokens.slice(from..skipped.start).all));
+            distinct.extend(words(tokens.slice(from..skipped.start)));
             from = from.max(skipped.end);
         }
         distinct.into_iter().filter_map(|word| Some(self.0.get_key_value(word)?.0.as_str())).collect()
@@ -94,7 +91,7 @@ mod tests {
     #[test]
     fn an_expansion_is_followed_through_circles_and_pasted_names() {
         let text = "#define A B \\\n A\n#define B JOIN(CALL_, 2)\n#define CALL_2 f\n#define CALL_X f\n#define C D\n#define D 1\n";
-        let macros = Macros::new(definitions(text));
+        let macros = Macros::new(definitions(&Structure::of("a.h", text).unwrap()));
         let user = Structure::of("a.c", "#if 0\nC\n#elif C\nint a = A; // D\n#endif\n").unwrap();
         let mut expanded = Vec::from_iter(macros.expanded_by(macros.named_in(&user)));
         expanded.sort_unstable();

@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashSet};
 use regex::Regex;
 
 use super::left_out::{Pruner, Reason};
-use super::structure::{Kind, Statements};
+use super::structure::{Kind, Statements, Structure};
 use crate::model::{Branch, FileCoverage, MarkedLine};
 use crate::support::text::newlines;
 
@@ -57,7 +57,8 @@ pub fn apply_stored(marked: &[MarkedLine], pruner: &mut Pruner<'_>) {
 /// Removes what the markers in `text` exclude. A `START` line is inside its region and a `STOP` line is
 /// outside. `functions` are the file's, in source order.
 pub fn apply(file_name: &str, text: &str, functions: &[Span], pruner: &mut Pruner<'_>) -> (Vec<Marker>, Vec<Remark>) {
-    let code = LazyCell::new(|| Statements::of(file_name, text));
+    let structure = LazyCell::new(|| Structure::of(file_name, text));
+    let code = LazyCell::new(|| structure.as_ref().map(Statements::of));
     let mut spans: [Vec<Span>; 3] = Default::default();
     let mut open: [Option<(u32, &str)>; 3] = [None; 3];
     let mut markers = Vec::new();

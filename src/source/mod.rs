@@ -10,6 +10,7 @@ pub mod macros;
 pub mod markers;
 pub mod noise;
 pub mod omitted;
+pub mod parsed;
 mod roots;
 pub mod structure;
 

@@ -8,6 +8,7 @@ use super::guards::{Guard, Guards};
 use super::record::{Body, Declared, Need, Node, NodeId, Origin, Reference, Scan, Word};
 use crate::index::{File, State};
 use crate::source::lexer::code::is_keyword;
+use crate::source::parsed::ParsedSource;
 use crate::source::structure::{Form, Function, Structure, Use};
 
 /// The names of the functions that never ran, and of their classes. No other name can lead to one, but for a macro's.
@@ -38,9 +39,10 @@ impl Wanted {
 pub fn scan(file: &File, at: u32, wanted: &Wanted) -> Scan {
     let scan = Scan { owners: vec![None; file.data.lines.len()], ..Scan::default() };
     let mut scanner = Scanner { file, at, wanted, scan, is_placed: vec![false; file.functions.len()] };
-    let text = (!file.data.lines.is_empty() && !file.source.is_stale()).then(|| file.source.text().ok()?).flatten();
-    if let Some(structure) = text.as_deref().and_then(|text| Structure::of(file.file_name(), text)) {
-        scanner.read(&structure);
+    let is_measured = !file.data.lines.is_empty() && !file.source.is_stale();
+    let parsed = is_measured.then(|| file.parse_cache.take(&file.source, file.file_name())).flatten();
+    if let Some(structure) = parsed.as_deref().and_then(ParsedSource::structure) {
+        scanner.read(structure);
     }
     scanner.take_functions(0..file.functions.len(), Need::Call);
     scanner.take_remains();

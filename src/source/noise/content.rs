@@ -110,7 +110,8 @@ mod tests {
 
     fn check(expected: Content, texts: &[&str]) {
         for text in texts {
-            let code = Statements::of("a.cpp", text).unwrap();
+            let structure = crate::source::structure::Structure::of("a.cpp", text).unwrap();
+            let code = Statements::of(&structure);
             let macros = code.structure.macros().iter().map(|one| one.name).collect();
             assert_eq!(content(&code, 0, &macros, &|name| is_among("known max", name)), expected, "{text}");
         }

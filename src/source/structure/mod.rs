@@ -103,6 +103,15 @@ impl<'t> Structure<'t> {
         &self.directives.macros
     }
 
+    /// The lines of each, and what follows its `#`.
+    pub fn directives(&self) -> impl Iterator<Item = (RangeInclusive<u32>, Tokens<'_>)> {
+        let all = Tokens { source: self.source, all: &self.lexed.in_directives };
+        self.lexed
+            .directives
+            .iter()
+            .map(move |directive| (directive.lines.clone(), all.slice(directive.tokens.clone())))
+    }
+
     /// The first line from which records cannot be matched with the text, as after a `#line`.
     pub fn unsure_from(&self) -> Option<u32> {
         self.directives.unsure_from

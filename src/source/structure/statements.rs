@@ -39,15 +39,13 @@ pub struct Statement {
 
 /// Those of a whole source, with its declarations.
 pub struct Statements<'t> {
-    pub structure: Structure<'t>,
+    pub structure: &'t Structure<'t>,
     pub all: Vec<Statement>,
 }
 
 impl<'t> Statements<'t> {
-    /// `None` for another language.
-    pub fn of(file_name: &str, text: &'t str) -> Option<Self> {
-        let structure = Structure::of(file_name, text)?;
-        Some(Self { all: cut(structure.tokens(), 0..structure.tokens().len()), structure })
+    pub fn of(structure: &'t Structure<'t>) -> Self {
+        Self { all: cut(structure.tokens(), 0..structure.tokens().len()), structure }
     }
 
     /// The places of the statements that reach over `line`.
@@ -174,10 +172,11 @@ fn boundaries(tokens: Tokens<'_>) -> Vec<(Kind, Range<usize>, bool)> {
 
 #[cfg(test)]
 mod tests {
-    use super::Statements;
+    use super::{Statements, Structure};
 
     fn cut(text: &str) -> String {
-        let code = Statements::of("a.cpp", text).unwrap();
+        let structure = Structure::of("a.cpp", text).unwrap();
+        let code = Statements::of(&structure);
         let of = |at: usize| {
             let tokens = code.tokens(at).all;
             &text[tokens[0].span().start..tokens[tokens.len() - 1].span().end]

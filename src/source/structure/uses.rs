@@ -76,8 +76,7 @@ impl Structure<'_> {
     }
 
     pub fn macro_bodies(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<MacroBody<'_>> {
-        let all = Tokens { source: self.source, all: &self.lexed.in_directives };
-        let directives = self.lexed.directives.iter().map(|directive| all.slice(directive.tokens.clone()));
+        let directives = self.directives().map(|(_, tokens)| tokens);
         let definitions = directives.filter(|tokens| tokens.text(0) == "define" && tokens.is_word(1));
         definitions.map(|tokens| macro_body(tokens, &is_wanted)).collect()
     }
