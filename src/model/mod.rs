@@ -30,7 +30,7 @@ mod uncovered;
 
 pub use branch_tests::BranchTests;
 pub use category::CodeCategory;
-pub use decision::{Decision, Next};
+pub use decision::{Decision, Next, independent_conditions};
 pub use diagnostic::{Code, Diagnostic, FaultScope, Warnings};
 pub use file::{FileCoverage, PageFacts, Unreconciled};
 pub use follow::{MovedLines, Renumbering};

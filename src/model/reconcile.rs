@@ -11,6 +11,7 @@ use super::{Branch, Condition, FileCoverage, Line, Ratio, Symbol, Unreconciled, 
 impl FileCoverage {
     pub fn reconcile(&mut self) {
         self.drop_placeholder_lines();
+        self.pair_vectors();
         let (symbols, branches) =
             (reconciled_symbols(&self.symbols, &self.lines), reconciled_branches(&self.branches, &self.macro_lines));
         let conditions = reconciled_conditions(&self.conditions);

@@ -3,7 +3,7 @@
 use super::counts::{BitmapLayout, Counters};
 use super::decision_graph::{Graph, Path, Step};
 use crate::formats::regions::{self, Body, DecisionCondition, OWN_FILE};
-use crate::model::{Span, TestVector};
+use crate::model::{Span, TestVector, independent_conditions};
 use crate::support::limits;
 
 /// What a region of a mapping has to do with decisions.
@@ -88,7 +88,8 @@ impl Decision {
             Some(counters) => self.paths(&counters.bitmap, counters.bitmap_layout)?,
             None => Vec::new(),
         };
-        let shown = independent_conditions(&paths, self.conditions.len());
+        let shown =
+            independent_conditions(paths.iter().map(|(values, result)| (&values[..], *result)), self.conditions.len());
         let condition = |(step, branch): &(Step, Option<usize>)| {
             let jump = branch.map(|branch| &body.jumps[branch]).filter(|_| !self.is_in_macro);
             DecisionCondition {
@@ -125,20 +126,4 @@ impl Decision {
         };
         (taken.len() <= most).then(|| taken.iter().filter_map(path).collect())
     }
-}
-
-/// By id, whether two paths with different results differ in that condition alone, among those that both evaluated.
-fn independent_conditions(paths: &[Path], conditions: usize) -> Vec<bool> {
-    let mut shown = vec![false; conditions];
-    let with_result = |wanted: bool| paths.iter().filter(move |(_, result)| *result == wanted);
-    for (if_true, _) in with_result(true) {
-        for (if_false, _) in with_result(false) {
-            let mut differences =
-                (0..conditions).filter(|&id| if_true[id].zip(if_false[id]).is_some_and(|(a, b)| a != b));
-            if let (Some(id), None) = (differences.next(), differences.next()) {
-                shown[id] = true;
-            }
-        }
-    }
-    shown
 }
