@@ -21,7 +21,11 @@ impl FileCoverage {
         let mut lines = Vec::new();
         for function in self.instances.chunk_by(|a, b| a.start == b.start).filter(|function| function.len() > 1) {
             let named: Vec<_> = function.iter().filter_map(|one| Some((self.symbol_of(one)?, one))).collect();
-            for &(symbol, instance) in named.iter().filter(|_| named.len() > 1) {
+            // The copies of a static function differ only in the name of their unit, which comes before a colon.
+            let name =
+                |at: usize| self.symbols[at].name().rsplit_once(':').map_or(self.symbols[at].name(), |(_, own)| own);
+            let are_copies = named.iter().all(|(symbol, _)| name(*symbol) == name(named[0].0));
+            for &(symbol, instance) in named.iter().filter(|_| !are_copies) {
                 lines.extend(instance.lines.iter().map(|&(line, count)| InstanceLine {
                     symbol,
                     count,

@@ -292,3 +292,14 @@ fn gcov_style_data_goes_through_llvm_cov() {
             .contains("4/7")
     );
 }
+
+#[test]
+fn copies_of_a_static_function_are_no_instantiations() {
+    let scratch = Scratch::new();
+    scratch.put("lib.h", "static int half(int x) {\n  return x / 2;\n}\n");
+    scratch.put("a.c", "#include \"lib.h\"\nint main(void) { return half(1); }\n");
+    scratch.put("b.c", "#include \"lib.h\"\nint b(void) { return half(1); }\n");
+    scratch.sh(&format!("mkdir build && {CC} a.c b.c -o build/a && LLVM_PROFILE_FILE=build/a.profraw build/a"));
+    let shown = scratch.ok(&["show", "build", "--at", "lib.h", "--all"]).out;
+    assert!(shown.contains("x / 2") && !shown.contains("never ran in"), "{shown}");
+}
