@@ -248,7 +248,9 @@ impl Scanner<'_> {
     }
 
     fn add_jumps(&mut self, structure: &Structure<'_>, runs: &[(Range<usize>, NodeId)]) {
-        let (tokens, nodes) = (structure.tokens(), &self.scan.nodes);
+        /// A label with more ways to it is a way in of its own, since no one of them is sure to be the one that works.
+        const MOST_JUMPS: usize = 3;
+        let (tokens, nodes, mut all) = (structure.tokens(), &self.scan.nodes, Vec::new());
         let label = |(_, node): &(_, NodeId)| match &nodes[*node as usize].need {
             Need::Label(label) => Some((&**label, *node)),
             _ => None,
@@ -257,8 +259,11 @@ impl Scanner<'_> {
         for (run, from) in runs.iter().filter(|_| !labels.is_empty()) {
             let jumps = run.clone().filter(|&at| tokens.text(at) == "goto");
             let jumps = jumps.filter_map(|at| Some((*from, *labels.get(tokens.text(at + 1))?, tokens.all[at].line)));
-            self.scan.jumps.extend(jumps.filter(|(from, to, _)| from != to));
+            all.extend(jumps.filter(|(from, to, _)| from != to));
         }
+        all.sort_by_key(|&(from, to, _)| (to, from));
+        all.dedup_by_key(|&mut (from, to, _)| (to, from));
+        self.scan.jumps.extend(all.chunk_by(|a, b| a.1 == b.1).filter(|jumps| jumps.len() <= MOST_JUMPS).flatten());
     }
 
     /// Places the measured functions that never ran and that the source does not show: lambdas, those that macros

@@ -221,3 +221,10 @@ fn a_components_page_leads_with_its_own_ways_in() {
     assert!(ways.contains("<code>shut</code> was never true") && !ways.contains("full"), "{ways}");
     assert!(page.find("Test next</h2>") < page.find("id=files"));
 }
+
+#[test]
+fn a_label_that_many_jumps_lead_to_is_a_way_in_of_its_own() {
+    let jumps: String = (1..5).map(|n| format!("+  if (n == {n})\n-    goto slow;\n")).collect();
+    let source = format!("+int f(int n) {{ @f\n{jumps}+  return 0;\n-slow:\n-  n++;\n-  return n;\n}}");
+    assert_eq!(rows_of("a.c", &source)[0], "label slow 3");
+}
