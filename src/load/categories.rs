@@ -51,7 +51,7 @@ pub fn assign(files: &mut [File], checkout: &Checkout<'_>, patterns: &CodePatter
             (None, Source::Disk(_)) if has_home => {
                 Guess::new(CodeCategory::ThirdParty, "outside the work tree", usize::MAX)
             }
-            _ => by_name(file.place(), knows_frameworks).or_else(|| {
+            _ => by_name(file.place(), knows_frameworks).or_else(|| test_program(file)).or_else(|| {
                 // The actions of a grammar are written by hand, wherever the build has put it.
                 let is_generated = is_generated && knows_generated && !source::is_grammar(file.file_name());
                 Guess::new(CodeCategory::Generated, "ignored by git, or in a build folder", usize::MAX)
@@ -95,6 +95,15 @@ pub fn are_product<'n>(
         set.map_or_else(|| by_name(name, knows_frameworks).is_none(), |category| category == CodeCategory::Product)
     };
     Ok(files.par_iter().zip(set).map(is_product).collect())
+}
+
+/// A name such as `xmltest.cpp` only shows a test together with a `main`.
+fn test_program(file: &File) -> Option<Guess> {
+    let stem = file.file_name().rsplit_once('.')?.0.to_ascii_lowercase();
+    let start = stem.trim_end_matches('s').strip_suffix("test")?;
+    let is_word = ["at", "con", "de", "fas", "grea", "la", "pro", "shor"].contains(&start);
+    let has_main = file.data.symbols.iter().any(|symbol| symbol.name() == "main");
+    Guess::new(CodeCategory::Test, "a program named like a test", usize::MAX).filter(|_| has_main && !is_word)
 }
 
 fn by_patterns(files: Vec<(&str, &SourcePath)>, patterns: &CodePatterns) -> Result<Vec<Option<CodeCategory>>> {

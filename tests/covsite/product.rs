@@ -75,3 +75,14 @@ fn functions_that_a_macro_writes_only_into_tests_are_no_product() {
     assert_eq!(totals(&scratch.summary(&["a.info"])), "lines 2/3 functions 1/3 symbols 1/3");
     assert_eq!(totals(&scratch.summary(&["a.info", "--all-code"])), "lines 3/4 functions 3/5 symbols 3/5");
 }
+
+#[test]
+fn a_program_whose_name_ends_in_test_is_a_test() {
+    let program = |name: &str| format!("SF:{name}|FN:1,main|DA:1,1|end_of_record");
+    let scratch = Scratch::tracing(&format!(
+        "{}|{}|SF:selftest.c|DA:1,0|end_of_record",
+        program("xmltest.cpp"),
+        program("contest.c")
+    ));
+    scratch.ok(&["summary", "a.info"]).says("set aside 1 test file (xmltest.cpp)");
+}
