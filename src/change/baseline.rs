@@ -70,7 +70,7 @@ impl Comparison {
             .files
             .iter()
             .zip(&pairs)
-            .filter(|(_, pair)| pair.is_none())
+            .filter(|(old, pair)| pair.is_none() && !old.is_edited_header())
             .map(|(old, _)| (old, successor(old.folder)))
             .collect();
 

@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::edit::FileDiff;
 use crate::index::{File, Function, State};
-use crate::model::{Branch, Ratio, TestSet, Totals};
+use crate::model::{Branch, Line, Ratio, TestSet, Totals};
 use crate::source::left_out::What;
 use crate::symbol::is_lambda;
 
@@ -49,7 +49,7 @@ pub fn compare(old: &File, new: &File, edit: Option<&FileDiff>) -> FileChange {
         earlier_tests: Vec::new(),
         is_misaligned: is_misaligned(old, new, edit),
     };
-    for was in &old.data.lines {
+    for was in old.data.lines.iter().filter(|line| !is_borrowed(line, old, new, edit)) {
         let number = follow(edit, was.number);
         if let Some(is) = number.and_then(|number| new.data.line(number)).filter(|is| is.count.ran() != was.count.ran())
         {
@@ -84,16 +84,26 @@ pub fn compare(old: &File, new: &File, edit: Option<&FileDiff>) -> FileChange {
     change
 }
 
+/// clang gives the lines of a lambda that it does not emit the count of the function around it.
+fn is_borrowed(line: &Line, old: &File, new: &File, edit: Option<&FileDiff>) -> bool {
+    line.count.ran()
+        && follow(edit, line.number).and_then(|line| new.data.unused_at(line)).is_some_and(|one| one.name.is_empty())
+        && old.function_at(line.number).is_some_and(|at| !is_lambda(old.name_of(&old.functions[at])))
+}
+
 /// Unused functions and markers are found in the source, and that of a tracefile is gone once the file has changed.
 /// Those on the lines that have not changed were there before, too.
 fn comparable_lines(old: &File, new: &File, edit: Option<&FileDiff>) -> Ratio {
-    if !old.source.is_stale() || !old.data.unused.is_empty() || old.excluded.is_some() || old.data.lines.is_empty() {
+    let is_stale = old.source.is_stale();
+    let lacks_unused = is_stale && old.data.unused.is_empty() && old.excluded.is_none();
+    let own: Vec<&Line> = old.data.lines.iter().filter(|line| !is_borrowed(line, old, new, edit)).collect();
+    if own.len() == old.data.lines.len() && (!lacks_unused || own.is_empty() && !old.is_edited_header()) {
         return old.totals.lines;
     }
     let is_excluded = |line: u32| new.lines_excluded(&(line..=line)) > 0;
-    let kept = old.data.lines.iter().filter(|line| !follow(edit, line.number).is_some_and(is_excluded));
-    let followed: HashSet<u32> = old.data.lines.iter().filter_map(|line| follow(edit, line.number)).collect();
-    let is_old = |line: &&u32| edit.is_some_and(|edit| edit.added.binary_search(line).is_err());
+    let kept = own.iter().filter(|line| !follow(edit, line.number).is_some_and(is_excluded));
+    let followed: HashSet<u32> = own.iter().filter_map(|line| follow(edit, line.number)).collect();
+    let is_old = |line: &&u32| edit.map_or(!is_stale, |edit| edit.added.binary_search(line).is_err());
     let unused = new.data.unused.iter().filter(|function| !function.lines.iter().any(|line| followed.contains(line)));
     let unused = unused.flat_map(|function| &function.lines).filter(is_old).filter(|line| !is_excluded(**line));
     Ratio::count(kept.map(|line| line.count.ran()).chain(unused.map(|_| false)))

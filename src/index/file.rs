@@ -10,6 +10,7 @@ use crate::model::{CodeCategory, Count, FileCoverage, Ratio, SourcePath, Symbol,
 use crate::source::Source;
 use crate::source::left_out::{Exclusion, LeftOut, Pruner, Reason, What};
 use crate::source::parsed::{ParseCache, ParsedSource};
+use crate::support::files::FileDate;
 use crate::symbol;
 
 pub struct File {
@@ -22,6 +23,8 @@ pub struct File {
     pub category: CodeCategory,
     /// Whether its records come from a build folder or from `covsite run`. Of several reports, the first by name decides.
     pub is_measured_by_covsite: bool,
+    /// When it was compiled, or else when its oldest report was written. `None` if its reports need no date.
+    pub measured: Option<FileDate>,
     pub data: FileCoverage,
     /// What is not built, and what markers, patterns and the search for noise took from `data`. Sorted by line.
     pub left_out: Vec<LeftOut>,
@@ -69,6 +72,7 @@ impl File {
             in_project: None,
             category: CodeCategory::Product,
             is_measured_by_covsite: false,
+            measured: None,
             data,
             left_out: Vec::new(),
             exclusions: Vec::new(),
@@ -176,6 +180,11 @@ impl File {
         if self.source.is_stale() { None } else { self.parsed() }
     }
 
+    /// Whether it is a header without records, whose text is no longer the one that was compiled.
+    pub fn is_edited_header(&self) -> bool {
+        self.source.is_stale() && self.data.is_empty() && self.left_out.is_empty()
+    }
+
     pub fn is_unused(&self, function: &Function) -> bool {
         let unused = function.line().and_then(|line| self.data.unused_at(line).filter(|unused| unused.start == line));
         unused.is_some() && function.state == State::NeverRan
@@ -183,6 +192,11 @@ impl File {
 
     pub fn lines_not_built(&self) -> u64 {
         self.left_out.iter().filter(|one| one.reason == Reason::NotBuilt).count() as u64
+    }
+
+    /// Those that may be unused or not built. The sources do not tell which.
+    pub fn lines_unrecorded(&self) -> u64 {
+        self.left_out.iter().filter(|one| one.reason == Reason::Unrecorded).count() as u64
     }
 
     /// How many lines in `span` the user took out.

@@ -4,6 +4,7 @@ use encoding_rs::Encoding;
 use foldhash::HashSet;
 use rayon::prelude::*;
 
+use super::Age;
 use super::log::Log;
 use crate::identity::{self, Identified, Identity, Naming, Spelling};
 use crate::index::File;
@@ -33,6 +34,8 @@ pub struct Entry {
     /// The paths that the reports have for it, and the date of the oldest report.
     pub spelled: Vec<SourcePath>,
     pub date: Option<FileDate>,
+    /// Only if it comes from a build folder.
+    pub compiled: Option<FileDate>,
     /// The first by name.
     report: String,
 }
@@ -42,12 +45,16 @@ impl Entry {
         let mut file = File::unindexed(self.id.path, self.id.name, self.data, self.source);
         file.in_project = self.id.in_project;
         file.is_measured_by_covsite = !foreign_reports.contains(&self.report) && file.data.page.is_none();
+        // `covsite run` watches all files itself.
+        file.measured = self.compiled.or(self.date.filter(|_| !file.is_measured_by_covsite));
         file
     }
 
     /// Marks the source if it is not what was measured, and returns the warnings about that.
-    pub fn check_source(&mut self, edits: &Edits) -> Vec<Diagnostic> {
-        let measured = Measured { name: &self.id.name, path: &self.id.path, data: &self.data, date: self.date };
+    pub fn check_source(&mut self, age: Age, edits: &Edits) -> Vec<Diagnostic> {
+        // Of the present run, each object has been judged already.
+        let date = self.date.or(self.compiled.filter(|_| age == Age::Earlier));
+        let measured = Measured { name: &self.id.name, path: &self.id.path, data: &self.data, date };
         let stale = match (&self.source, self.source.text()) {
             (Source::Disk(located), Ok(Some(text))) if !located.is_stale => {
                 measured.stale_source(located, &text, edits)
@@ -123,5 +130,5 @@ fn entry(id: Identity, parts: Vec<Spelled>, encoding: Option<&'static Encoding>)
     // A page's own text is what was measured; the disk's may have moved on.
     let source = if data.page.is_some() { embedded.or(on_disk) } else { on_disk.or(embedded) };
     let source = source.unwrap_or(if withheld.is_some() { Source::NotCode } else { Source::Missing });
-    (Entry { id, data, source, spelled, date, report }, withheld)
+    (Entry { id, data, source, spelled, date, compiled: None, report }, withheld)
 }

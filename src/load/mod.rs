@@ -110,20 +110,17 @@ pub fn load(
             name(&mut entries);
         }
         faults::attach(&mut log, &mut entries, &spelled, &speller);
-        let stale: Vec<_> = entries.par_iter_mut().flat_map_iter(|entry| entry.check_source(&edits)).collect();
+        let compiled = freshness.compile_dates(&speller);
+        for entry in &mut entries {
+            entry.compiled = entry.spelled.iter().filter_map(|path| compiled.get(path)).max().copied();
+        }
+        let stale: Vec<_> = entries.par_iter_mut().flat_map_iter(|entry| entry.check_source(age, &edits)).collect();
         log.warnings
             .extend(stale.into_iter().filter(|warning| age == Age::Current || warning.kind != Code::StaleSource));
         filters::drop_metrics(&mut entries, options, &mut log);
         Ok((entries, tests))
     })?;
 
-    let dates = || entries.iter().filter_map(|entry| entry.date);
-    // Reports with hashes need no dates, and `covsite run` watches all files.
-    let goes_by_dates = entries.iter().all(|entry| entry.data.source_hashes.is_empty());
-    let measured = match age {
-        Age::Current => dates().max().filter(|_| goes_by_dates).max(freshness.last_compile()),
-        Age::Earlier => dates().min(),
-    };
     let foreign_reports = denoise::foreign_reports(&log);
     let mut files: Vec<File> = entries.into_iter().map(|entry| entry.into_file(&foreign_reports)).collect();
     let checkout = stages.time("checkout", || Checkout::around(&files, settings));
@@ -147,7 +144,7 @@ pub fn load(
     } else {
         let unrecorded = Unrecorded::new(&checkout, &files, &log, settings)?;
         let changed = changed.iter().flat_map(|path| trailing_runs(path)).collect();
-        let headers = Headers { age, measured, edits: &edits, changed: &changed };
+        let headers = Headers { age, commit: log.sole_commit().map(Into::into), edits: &edits, changed: &changed };
         stages.time("unused", || unused::add(&mut files, &mut uncounted, unrecorded, &headers, &mut log));
     }
     stages.time("macros", || {
@@ -169,7 +166,10 @@ pub fn load(
     stages.time("prune", || pruning::prune(&mut files, options, &mut log))?;
     files.par_iter_mut().for_each(missing_tests::add);
     filters::exclude_functions(&mut files, options, &mut log)?;
-    let without_records = files.extract_if(.., |file| file.totals.measured().next().is_none());
+    // The comparison counts the unused functions of such a header from its present text.
+    let without_records = files.extract_if(.., |file| {
+        file.totals.measured().next().is_none() && !(age == Age::Earlier && file.is_edited_header())
+    });
     uncounted.files.extend(without_records.filter(|file| !file.left_out.is_empty() || file.excluded.is_some()));
     for files in [&mut files, &mut uncounted.files] {
         files.sort_by(|a, b| a.name.cmp(&b.name));

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::checkout::Checkout;
@@ -15,6 +15,7 @@ use crate::source::left_out::{LeftOut, Reason, What};
 use crate::source::omitted::{self, Included};
 use crate::source::{Source, lexer};
 use crate::support::error::Result;
+use crate::support::files::FileDate;
 
 /// A folder with more sources than this, none of them built, is listed as one. Its files are not read.
 const MOST_FILES_APART: usize = 20;
@@ -27,6 +28,10 @@ pub struct Unrecorded<'c> {
     states: Vec<State>,
     /// Those with a measured file somewhere below them, with their final slashes.
     built_folders: HashSet<String>,
+    /// By a header's place in the checkout, the oldest date of the code that ran and includes it.
+    includers: HashMap<usize, FileDate>,
+    /// The headers that some include names by more than their file names, or that lie where a compiler surely looks.
+    surely_included: HashSet<usize>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -65,7 +70,8 @@ impl<'c> Unrecorded<'c> {
             states[*at] = if passes && is_product { State::Counted } else { State::Uncounted };
         }
         let built_folders = files.iter().flat_map(|file| folders_of(&file.name)).map(Into::into).collect();
-        Ok(Self { checkout, states, built_folders })
+        let (includers, surely_included) = Default::default();
+        Ok(Self { checkout, states, built_folders, includers, surely_included })
     }
 
     /// Whether any header is left that would count.
@@ -79,17 +85,35 @@ impl<'c> Unrecorded<'c> {
 
     /// The file that `from` includes, the first time that it is asked for, and whether it counts.
     pub fn take_included(&mut self, from: &File, included: &Included) -> Option<(File, bool)> {
-        let at = self.resolve(from, included).filter(|&at| self.states[at] != State::Known)?;
-        let counts = std::mem::replace(&mut self.states[at], State::Known) == State::Counted;
-        Some((self.checkout.open(at)?, counts))
+        let (at, is_sure) = self.resolve(from, included)?;
+        self.surely_included.extend(is_sure.then_some(at));
+        // Code that never ran has no hits for an edit to outdate.
+        let has_run = from.data.is_empty() || from.data.lines.iter().any(|line| line.count.ran());
+        if let Some(date) = from.measured.filter(|_| has_run) {
+            self.includers.entry(at).and_modify(|known| *known = date.min(*known)).or_insert(date);
+        }
+        let state = std::mem::replace(&mut self.states[at], State::Known);
+        let mut header = (state != State::Known).then(|| self.checkout.open(at))??;
+        header.measured = self.includers.get(&at).copied();
+        Some((header, state == State::Counted))
+    }
+
+    pub fn oldest_includer(&self, header: &File) -> Option<FileDate> {
+        self.includers.get(&self.checkout.find(&header.name)?).copied()
+    }
+
+    /// False if the include may mean another file of its name, such as a `config.h` that the build generates.
+    pub fn is_surely_included(&self, header: &File) -> bool {
+        self.checkout.find(&header.name).is_some_and(|at| self.surely_included.contains(&at))
     }
 
     /// The compiler's search path is not known, so a name that several files end in is taken for none of them.
-    fn resolve(&self, from: &File, Included { spelling, is_angled }: &Included) -> Option<usize> {
+    /// Also returns whether the compiler surely took that file.
+    fn resolve(&self, from: &File, Included { spelling, is_angled }: &Included) -> Option<(usize, bool)> {
         let spelled = SourcePath::new(spelling)?;
         let alike = Some(self.checkout.with_file_name(spelled.file_name())).filter(|alike| !alike.is_empty())?;
         let beside = SourcePath::new(&format!("{}{spelled}", from.folder_path())).filter(|_| !is_angled);
-        beside.and_then(|path| self.checkout.find(path.as_str())).or_else(|| {
+        beside.and_then(|path| Some((self.checkout.find(path.as_str())?, true))).or_else(|| {
             let name = |at: usize| self.checkout.sources[at].name.as_str();
             let mut matches =
                 alike.iter().copied().filter(|&at| ends_with_components(name(at), spelled.without_parents()));
@@ -97,7 +121,8 @@ impl<'c> Unrecorded<'c> {
             // `<string.h>` is the system's, although a folder for another platform may have one too.
             let folder = name(only).strip_suffix(spelled.file_name())?;
             let is_searched = folder.is_empty() || folder.ends_with("include/") || self.built_folders.contains(folder);
-            (!is_angled || !spelled.folder().is_empty() || is_searched).then_some(only)
+            let is_sure = !spelled.folder().is_empty() || is_searched;
+            (!is_angled || is_sure).then_some((only, is_sure))
         })
     }
 

@@ -16,7 +16,8 @@ use crate::trust::edits::Edits;
 /// What it takes to tell whether a header without records is as it was when the others were measured.
 pub struct Headers<'a> {
     pub age: Age,
-    pub measured: Option<FileDate>,
+    /// The one that the reports name.
+    pub commit: Option<String>,
     pub edits: &'a Edits,
     /// The paths in a diff, with their endings.
     pub changed: &'a HashSet<&'a str>,
@@ -24,7 +25,11 @@ pub struct Headers<'a> {
 
 impl Headers<'_> {
     fn is_edited(&self, header: &File) -> bool {
-        let (Source::Disk(located), Some(measured)) = (&header.source, self.measured) else { return false };
+        let (Source::Disk(located), Some(measured)) = (&header.source, header.measured) else { return false };
+        if let Some(commit) = &self.commit {
+            let is_newer = FileDate::of(&located.file).is_some_and(|saved| saved.time > measured.time);
+            return is_newer && self.edits.differs_from(&located.file, commit);
+        }
         FileDate::of(&located.file)
             .is_some_and(|saved| self.edits.has_changed(&located.file, saved.time, measured, |_| true))
     }
@@ -47,19 +52,20 @@ pub fn add(
 ) {
     if headers.age == Age::Earlier {
         // A baseline must not get the unused functions that a header has gained since.
-        return count(files, &uncounted.files, &mut unrecorded, |header| !headers.is_edited(header));
+        return count(files, &uncounted.files, &mut unrecorded, |header| headers.is_edited(header));
     }
     let recorded = files.len();
-    count(files, &uncounted.files, &mut unrecorded, |_| true);
-    let edited = files[recorded..].iter().filter(|header| headers.is_edited(header));
+    count(files, &uncounted.files, &mut unrecorded, |_| false);
+    let edited =
+        files[recorded..].iter().filter(|header| unrecorded.is_surely_included(header) && headers.is_edited(header));
     log.warnings.extend(edited.map(|header| headers.doubt(header)));
     let (sources, unbuilt) = unrecorded.not_built(|name| headers.changed.contains(name));
     files.extend(sources);
     uncounted.unbuilt = unbuilt;
 }
 
-/// `other` is the measured code that does not count, and `fits` picks the headers to add.
-fn count(files: &mut Vec<File>, other: &[File], unrecorded: &mut Unrecorded<'_>, fits: impl Fn(&File) -> bool) {
+/// `other` is the measured code that does not count, and `is_stale` picks the headers whose text is of no use.
+fn count(files: &mut Vec<File>, other: &[File], unrecorded: &mut Unrecorded<'_>, is_stale: impl Fn(&File) -> bool) {
     let has_lines = files.iter().any(|file| !file.data.lines.is_empty());
     let has_symbols = files.iter().any(|file| !file.data.symbols.is_empty());
     let stored: Vec<_> = files.iter_mut().map(|file| std::mem::take(&mut file.data.unused)).collect();
@@ -77,7 +83,11 @@ fn count(files: &mut Vec<File>, other: &[File], unrecorded: &mut Unrecorded<'_>,
         let of_other: Vec<Option<Omitted>> = other.par_iter().map(|file| examine(file, &facts)).collect();
         headers.extend(included(other.iter().zip(&of_other), unrecorded, &facts));
     }
-    for (header, omitted) in headers.into_iter().filter(|(header, _)| fits(header)) {
+    for (mut header, mut omitted) in headers {
+        header.measured = unrecorded.oldest_includer(&header);
+        if let (true, Source::Disk(located)) = (is_stale(&header), &mut header.source) {
+            (located.is_stale, omitted) = (true, None);
+        }
         files.push(header);
         found.push(omitted);
     }
@@ -110,7 +120,13 @@ fn included<'f>(
     facts: &BuildFacts,
 ) -> Vec<(File, Option<Omitted>)> {
     let mut follow = |file: &File, omitted: &Option<Omitted>| -> Vec<(File, bool)> {
-        let includes = omitted.iter().flat_map(|omitted| &omitted.includes);
+        // An edit seldom changes what a source includes, and a baseline would lack those headers' unused functions.
+        let of_stale = || {
+            let parsed = file.source.is_stale().then(|| file.parsed())??;
+            Some(Omitted::of(parsed.structure()?, &Default::default(), &[], facts))
+        };
+        let of_stale = if omitted.is_none() { of_stale() } else { None };
+        let includes = omitted.iter().chain(&of_stale).flat_map(|omitted| &omitted.includes);
         includes.filter_map(|included| unrecorded.take_included(file, included)).collect()
     };
     let mut next: Vec<(File, bool)> = includers.flat_map(|(file, omitted)| follow(file, omitted)).collect();

@@ -28,6 +28,7 @@ struct WorkTreeHistory {
     not_checked_out: OnceLock<HashSet<String>>,
     checkouts: OnceLock<Vec<(i64, CommitId)>>,
     commits: OnceLock<Vec<(i64, CommitId)>>,
+    named: Cache<String, Option<CommitId>>,
     changed_since: Cache<CommitId, HashSet<String>>,
     contents: Cache<(CommitId, String), Option<Vec<u8>>>,
     last_changes: Cache<String, Option<i64>>,
@@ -59,6 +60,14 @@ impl Edits {
         earlier.as_deref().is_some_and(fits) || committed.is_some_and(|committed| seconds(saved) <= committed)
     }
 
+    /// False if git does not know the `commit`.
+    pub fn differs_from(&self, file: &Path, commit: &str) -> bool {
+        let Some((history, path)) = self.history_of(file) else { return false };
+        let Some(history) = &*history else { return false };
+        let commit = history.named.get(commit.into(), || history.repository().find(commit));
+        (*commit).as_ref().is_some_and(|commit| history.differs_from(commit, &path))
+    }
+
     /// Whether a `file` that is missing was deleted from the project. It may also be one that the build generated and
     /// that did not come along with the data, or one that this checkout leaves out.
     pub fn was_deleted(&self, file: &Path) -> bool {
@@ -87,7 +96,7 @@ impl WorkTreeHistory {
     /// `None` if nothing is committed, or git cannot be run.
     fn new(top: &Path) -> Option<Self> {
         let head = Repository { top }.find("HEAD")?;
-        let (untracked, not_checked_out, checkouts, commits, changed_since, contents, last_changes) =
+        let (untracked, not_checked_out, checkouts, commits, named, changed_since, contents, last_changes) =
             Default::default();
         Some(Self {
             top: top.into(),
@@ -96,6 +105,7 @@ impl WorkTreeHistory {
             not_checked_out,
             checkouts,
             commits,
+            named,
             changed_since,
             contents,
             last_changes,

@@ -99,7 +99,11 @@ impl<'t> SourceLines<'t> {
     /// Whether the text has the functions of `data` where they were recorded, as it does after a rename.
     pub fn defines_functions_of(&self, data: &FileCoverage) -> bool {
         let is_in_place = |symbol: &Symbol| {
-            symbol.start().is_some_and(|start| words(self.lines(start, start)).any(|word| word == short_name(symbol)))
+            // clang starts a function at its brace.
+            let (name, above) = (short_name(symbol), if data.regions.is_empty() { 0 } else { NAME_ABOVE_LINES });
+            symbol
+                .start()
+                .is_some_and(|start| words(self.lines(start.saturating_sub(above), start)).any(|word| word == name))
         };
         data.symbols.iter().take(SAMPLES).any(is_in_place) && self.fits_exactly(data)
     }

@@ -51,17 +51,51 @@ fn an_edit_that_was_never_compiled_is_a_doubt() {
 
 #[test]
 fn so_are_a_rename_and_an_edit_to_a_header_that_has_no_records() {
-    for edit in ["sed -i s/0/1/ n.h", "git mv b.c c.c", "mv b.c c.c"] {
+    let edits = ["sed -i s/0/1/ n.h", "git mv b.c c.c", "mv b.c c.c"];
+    for (compiler, edit) in
+        ["gcc --coverage", crate::clang::CC].into_iter().flat_map(|one| edits.map(|edit| (one, edit)))
+    {
         let scratch = committed_program();
         scratch.put("a.c", "#include \"n.h\"\nint main(void) {\n  return N;\n}\n").put("n.h", "#define N 0\n");
-        let build = "gcc --coverage *.c -o build/a && build/a";
-        scratch.put("b.c", "int b(void) {\n  return 1;\n}\n");
+        scratch.put("b.c", "int b(void) {\n  return 1;\n}\n").put("other/o.c", "int main(void) {\n  return 0;\n}\n");
+        let build = format!("{compiler} *.c -o build/a && LLVM_PROFILE_FILE=build/a.profraw build/a");
         scratch.git(&format!("git add . && git commit -qm more && {build} && sleep 0.1 && touch n.h"));
-        assert_eq!(doubts(&scratch, "build"), 0);
+        scratch.sh("covsite export build --format json -o build.json --strict && sleep 0.1");
         scratch.git(edit);
-        scratch.exits(1, &["summary", "build", "--fail-under-lines", "0"]).says("cannot be judged");
+        if edit.starts_with("sed") {
+            scratch.sh(&format!("sleep 0.1 && {compiler} other/o.c -o build/other"));
+            assert_eq!(doubts(&scratch, "build.json"), 1, "{compiler}");
+        }
+        scratch.exits(1, &["summary", "build", "--fail-under-lines", "0"]).says("[stale-source]");
         scratch.git(&format!("sleep 0.1 && rm -f build/*.gcda && ({build} || true)"));
-        assert_eq!(doubts(&scratch, "build"), 0, "{edit}");
+        assert_eq!(doubts(&scratch, "build"), 0, "{compiler}: {edit}");
+    }
+}
+
+#[test]
+fn a_baseline_has_the_unused_code_of_its_own_commit() {
+    let scratch = committed_program();
+    let unused = |name: &str| format!("template <class T> T {name}(T x) {{\n  return x;\n}}\n");
+    let program = "#include \"h.hpp\"\nint main() {\n  auto f = [](auto n) {\n    return n;\n  };\n}\n";
+    scratch.put("a.cpp", program).put("h.hpp", unused("f"));
+    let build = |folder: &str| {
+        let run = format!("mkdir {folder} && LLVM_PROFILE_FILE={folder}/a.profraw");
+        let compile =
+            format!("clang++ -std=c++17 -fprofile-instr-generate -fcoverage-mapping a.cpp -o a.out && {run} ./a.out");
+        scratch.git(&format!("git add *pp && git commit -qm next && {compile} && mv a.out {folder} && {LATER}"));
+    };
+    build("old");
+    scratch.sh("git tag base");
+    let gates = ["--baseline", "old", "--since", "base", "--fail-on-drop", "0", "--fail-on-lost"];
+    for (folder, edit, status) in
+        [("a", "sed -i '1i // A.' a.cpp", 0), ("b", "sed -i '1i // B.' h.hpp", 0), ("c", "", 3)]
+    {
+        match edit {
+            "" => drop(scratch.put("h.hpp", unused("f") + &unused("g"))),
+            edit => drop(scratch.sh(edit)),
+        }
+        build(folder);
+        scratch.exits(status, &[&["summary", folder], &gates[..]].concat());
     }
 }
 

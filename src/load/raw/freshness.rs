@@ -42,8 +42,8 @@ pub struct Freshness<'a> {
     plans: BuildPlans,
     /// The functions that up-to-date units have in each source that was saved after the oldest unit.
     current: Mutex<HashMap<PathBuf, HashSet<RawName>>>,
-    /// Of the newest unit.
-    last_compile: Mutex<Option<FileDate>>,
+    /// The date of the newest unit that has each path.
+    compiled: Mutex<HashMap<SourcePath, FileDate>>,
     decisions: Cache<PathBuf, Option<Arc<Decisions>>>,
 }
 
@@ -61,16 +61,8 @@ struct Held {
 
 impl<'a> Freshness<'a> {
     pub fn new(speller: &'a Speller<'a>, roots: &'a Roots, edits: &'a Edits, checks_sources: bool) -> Self {
-        let (plans, current, last_compile, decisions) = Default::default();
-        Self {
-            sources: Whereabouts::new(speller, roots),
-            edits,
-            checks_sources,
-            plans,
-            current,
-            last_compile,
-            decisions,
-        }
+        let (plans, current, compiled, decisions) = Default::default();
+        Self { sources: Whereabouts::new(speller, roots), edits, checks_sources, plans, current, compiled, decisions }
     }
 
     /// Reads the `units` into `sink`, less what is stale. `read` reads the unit at a place in the list, maybe twice.
@@ -83,8 +75,6 @@ impl<'a> Freshness<'a> {
     ) -> Vec<ReadResult> {
         let dates: Vec<Option<FileDate>> = units.par_iter().map(|unit| FileDate::of(unit.file)).collect();
         let oldest = dates.iter().flatten().map(|date| date.time).min();
-        let newest = dates.iter().copied().max().flatten().max(self.last_compile());
-        *locked(&self.last_compile) = newest;
         let hold = |at: usize| {
             let collector = Collector::new(sink);
             let outcomes = read(at, &collector);
@@ -100,6 +90,7 @@ impl<'a> Freshness<'a> {
                 return Ok(leftover(&units[at]));
             }
             let held = hold(at);
+            self.note_compile(held.files.iter().map(|(path, _)| path), dates[at]);
             // Every path is looked up, since the search for moved sources needs them all.
             if held.files.iter().filter(|(path, _)| self.may_have_changed(path, dates[at])).count() == 0 {
                 return Ok(pass(at, held));
@@ -139,9 +130,23 @@ impl<'a> Freshness<'a> {
         outcomes
     }
 
-    /// Of the units that have been read.
-    pub fn last_compile(&self) -> Option<FileDate> {
-        *locked(&self.last_compile)
+    pub(super) fn note_compile<'p>(&self, paths: impl Iterator<Item = &'p SourcePath>, date: Option<FileDate>) {
+        let Some(date) = date else { return };
+        let mut compiled = locked(&self.compiled);
+        for path in paths {
+            match compiled.get_mut(path) {
+                Some(known) => *known = date.max(*known),
+                None => _ = compiled.insert(path.clone(), date),
+            }
+        }
+    }
+
+    /// When each source was last compiled, by its path as the merge spells it.
+    pub fn compile_dates(&self, speller: &Speller<'_>) -> HashMap<SourcePath, FileDate> {
+        let mut dates: Vec<_> =
+            locked(&self.compiled).iter().map(|(path, date)| (speller.spelling_of(path).path, *date)).collect();
+        dates.sort_by_key(|(_, date)| *date);
+        dates.into_iter().collect()
     }
 
     /// Of a source that a unit named, unless the build generated it.
@@ -251,8 +256,9 @@ impl<'a> Freshness<'a> {
     }
 
     /// Whether a deleted source's code has come to a file that no unit has, and nothing was compiled since.
-    fn was_renamed(&self, path: &SourcePath, data: &FileCoverage) -> bool {
-        let Some((old, compiled)) = self.sources.on_disk(path).zip(self.last_compile()) else { return false };
+    pub(super) fn was_renamed(&self, path: &SourcePath, data: &FileCoverage) -> bool {
+        let last_compile = locked(&self.compiled).values().max().copied();
+        let Some((old, compiled)) = self.sources.on_disk(path).zip(last_compile) else { return false };
         // A rename keeps the file's date, and renews that of its folder.
         let is_recent = |file: &Path| {
             folder_of(file).metadata().and_then(|folder| folder.modified()).is_ok_and(|time| time > compiled.time)

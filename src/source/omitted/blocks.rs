@@ -1,14 +1,19 @@
 //! Finds the lambdas and the arms of `if constexpr` that have no records, in code that has.
 
+use std::cell::LazyCell;
+
+use foldhash::HashSet;
+
 use super::Omitted;
 use super::arms::{Arms, Status};
 use super::records::Records;
 use crate::model::UnusedFunction;
-use crate::source::structure::Structure;
+use crate::source::structure::{Statement, Structure};
 
 /// A lambda is unused, and an arm that every instantiation discards is not built.
 pub fn add(structure: &Structure<'_>, records: &Records<'_>, arms: &Arms, omitted: &mut Omitted) {
     let (tokens, mut done_to) = (structure.tokens().all, 0);
+    let macros = LazyCell::new(|| structure.macros().iter().map(|one| one.name).collect::<HashSet<_>>());
     for block in structure.optional_blocks() {
         let (start, end) = (block.tokens.start, block.tokens.end);
         // The lines that it shares with the code around it have that code's records.
@@ -33,7 +38,10 @@ pub fn add(structure: &Structure<'_>, records: &Records<'_>, arms: &Arms, omitte
         let mut lines: Vec<u32> = statements.iter().flat_map(|one| structure.counted_lines_of(one)).collect();
         lines.retain(|line| (first..=last).contains(line) && arms.status(structure.arm_at(*line)) == Status::Taken);
         lines.dedup();
-        if lines.is_empty() || !statements.iter().any(|statement| structure.surely_makes_code(statement)) {
+        let makes_code = |statement: &Statement| {
+            !macros.contains(structure.tokens().text(statement.tokens.start)) && structure.surely_makes_code(statement)
+        };
+        if lines.is_empty() || !statements.iter().any(makes_code) {
             continue;
         }
         match block.lambda_from {

@@ -40,6 +40,9 @@ pub(super) fn surely_makes_code(all: Tokens<'_>, statement: &Statement) -> bool 
         let name = tokens.text(at);
         tokens.is_word(at) && tokens.is_sign(at + 1, b'(') && !is_keyword(name) && !name.starts_with("__")
     };
+    let is_step = |at: usize| {
+        matches!([tokens.text(at), tokens.text(at + 1)], ["+", "+"] | ["-", "-"]) && tokens.touches_previous(at + 1)
+    };
     match tokens.text(0) {
         _ if statement.is_member || makes_no_code(tokens) => false,
         "return" | "co_return" | "throw" | "for" => true,
@@ -48,7 +51,7 @@ pub(super) fn surely_makes_code(all: Tokens<'_>, statement: &Statement) -> bool 
         "if" if tokens.text(1) == "constexpr" => false,
         _ => (0..tokens.len()).any(|at| {
             is_call(at) && !looks_like_macro(tokens.text(at))
-                || statement.kind == Kind::Simple && tokens.is_sign(at, b'=')
+                || statement.kind == Kind::Simple && (tokens.is_sign(at, b'=') || is_step(at))
         }),
     }
 }

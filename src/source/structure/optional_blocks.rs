@@ -37,8 +37,9 @@ impl Structure<'_> {
                 },
                 Kind::Sign(b'[') if at >= macro_end && may_open_lambda(tokens, at) => {
                     let Some(brace) = lambda_brace(tokens, &closes, at) else { continue };
-                    let is_for_gpu = tokens.slice(closes[at]..brace).texts().any(|word| word == "__device__");
-                    if !is_for_gpu && !tokens.is_sign(closes[brace] + 1, b'(') {
+                    let mut head = tokens.slice(closes[at]..brace).texts();
+                    let runs_elsewhere = head.any(|word| matches!(word, "__device__" | "consteval"));
+                    if !runs_elsewhere && !tokens.is_sign(closes[brace] + 1, b'(') {
                         let lambda_from = Some(tokens.all[statement_start].line);
                         blocks.push(OptionalBlock { tokens: brace + 1..closes[brace], lambda_from });
                     }

@@ -13,6 +13,7 @@ use crate::formats::{Reading, Sink};
 use crate::load::outcome::ReadResult;
 use crate::load::raw::freshness::{Change, Freshness, LEFTOVER, STALE_RECORDS};
 use crate::load::raw::unit::Collector;
+use crate::model::{FileCoverage, SourcePath};
 use crate::support::files::FileDate;
 use crate::trust::build_plan::{self, Standing};
 
@@ -50,7 +51,12 @@ impl Staleness {
             let is_leftover =
                 standing == Standing::Dropped || gone.is_some() || is_replaced && standing != Standing::Built;
             let mut outdated = HashSet::default();
-            match gone.filter(|_| standing == Standing::Built) {
+            let was_renamed = |gone: FileId| {
+                let functions = by_file(program, catalog, |file| file == gone).remove(&gone).unwrap_or_default();
+                records_of(gone, functions, program, catalog, sink)
+                    .is_some_and(|(path, data)| freshness.was_renamed(&path, &data))
+            };
+            match gone.filter(|(file, _)| standing == Standing::Built || was_renamed(**file)) {
                 Some((file, _)) => all.outcomes.push(freshness.still_built(catalog.path(*file))),
                 None if is_leftover => all.outcomes.push(ReadResult::Skipped(LEFTOVER, program.label.clone())),
                 None => {}
@@ -78,6 +84,20 @@ impl Staleness {
 
 fn names(functions: &[FunctionId], catalog: &Catalog) -> impl Iterator<Item = u64> {
     functions.iter().filter_map(|&id| Some(catalog.function(id)?.identity.name))
+}
+
+/// At zero.
+fn records_of(
+    file: FileId,
+    functions: Vec<FunctionId>,
+    program: &Program,
+    catalog: &Catalog,
+    sink: &dyn Sink,
+) -> Option<(SourcePath, FileCoverage)> {
+    let (collector, sources) =
+        (Collector::new(sink), Sources::new(catalog, functions.into_iter().map(|id| (id, file))));
+    sources.read(catalog, &Counts::default(), false, &mut Reading::new(&collector, program.input.origin()));
+    collector.finish().pop()
 }
 
 /// The program's functions that have code in each of the `wanted` files.
@@ -133,6 +153,14 @@ fn changes(
     let dates: Vec<Option<FileDate>> = programs.par_iter().map(|program| FileDate::of(program.input.file())).collect();
     let files: HashSet<FileId> =
         programs.iter().flat_map(|program| &program.binary.units).flat_map(|unit| &*unit.files).copied().collect();
+    // A program is also linked again for another source's sake, so an object's date says more.
+    let in_objects: HashSet<FileId> =
+        programs.iter().filter(|one| !one.binary.is_linked).flat_map(|one| one.units_by_file().into_keys()).collect();
+    for (program, date) in programs.iter().zip(&dates) {
+        let own =
+            program.units_by_file().into_keys().filter(|file| !program.binary.is_linked || !in_objects.contains(file));
+        freshness.note_compile(own.map(|file| catalog.path(file)), *date);
+    }
     let oldest = dates.iter().flatten().min().copied();
     let is_suspect =
         |file: &FileId| sink.wants(catalog.path(*file)) && freshness.may_have_changed(catalog.path(*file), oldest);
@@ -153,15 +181,7 @@ fn changes(
         }
     }
     let judge = |((file, functions), mut holders): ((FileId, Vec<FunctionId>), Holders)| {
-        let collector = Collector::new(sink);
-        let sources = Sources::new(catalog, functions.into_iter().map(|id| (id, file)));
-        sources.read(
-            catalog,
-            &Counts::default(),
-            false,
-            &mut Reading::new(&collector, programs[holders[0].1].input.origin()),
-        );
-        let records = collector.finish().pop();
+        let records = records_of(file, functions, &programs[holders[0].1], catalog, sink);
         // What has not changed since the oldest program has not changed since the others.
         holders.sort();
         let changed = holders.into_iter().map_while(|(date, at)| {
