@@ -10,7 +10,6 @@ use super::scopes::{self, Scope};
 use super::uncounted::Uncounted;
 use crate::model::{CodeCategory, Tests, Totals};
 use crate::settings::config::ComponentSettings;
-use crate::source::left_out::Reason;
 use crate::support::error::Result;
 
 /// Files, folders, scopes and components refer to each other by their places in these lists.
@@ -57,7 +56,7 @@ impl Project {
 
     pub fn has_uncounted_code(&self) -> bool {
         let Uncounted { files, unbuilt } = &self.uncounted;
-        let has_some = |file: &File| !file.exclusions.is_empty() || file.lines_not_built() > 0;
+        let has_some = |file: &File| !file.exclusions.is_empty() || file.left_out.iter().any(|one| one.is_uncompiled());
         !files.is_empty() || !unbuilt.is_empty() || self.files.iter().any(has_some)
     }
 
@@ -75,9 +74,8 @@ impl Project {
         self.all_files().map(File::lines_not_built).chain(without_page).sum()
     }
 
-    /// Those that may be unused or not built. The sources do not tell which.
     pub fn lines_unrecorded(&self) -> u64 {
-        self.all_files().flat_map(|file| &file.left_out).filter(|one| one.reason == Reason::Unrecorded).count() as u64
+        self.all_files().map(File::lines_unrecorded).sum()
     }
 
     pub fn function(&self, id: FunctionId) -> (&File, &Function) {

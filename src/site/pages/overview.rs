@@ -75,6 +75,7 @@ fn uncounted(page: Page<'_>) -> Vec<Link<'_>> {
         (project.uncounted.other_code().count() as u64, "file", "of tests and other code", "other"),
         (project.lines_excluded(), "line", "excluded", "excluded"),
         (project.lines_not_built(), "line", "not built", "not-built"),
+        (project.lines_unrecorded(), "line", "in no report", "not-built"),
     ];
     let link = |(count, noun, what, id)| {
         Link::new(page.href(url::UNCOUNTED, Anchor::Named(id)), format!("{} {what}", counted(count, noun)))

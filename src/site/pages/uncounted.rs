@@ -10,7 +10,7 @@ use crate::site::parts::totals::file_name;
 use crate::site::url::{self, Anchor};
 use crate::site::view::pages;
 use crate::site::view::table::{Cell, Kind, Name};
-use crate::source::left_out::Exclusion;
+use crate::source::left_out::{Exclusion, Reason};
 use crate::support::error::Result;
 use crate::support::text::{counted, shorten};
 
@@ -66,21 +66,26 @@ fn exclusions<'a>(page: Page<'a>) -> Plan<'a> {
 enum Unbuilt<'a> {
     /// By its place in `Project::all_files`.
     WithPage(usize),
+    /// The same, for lines that may as well be unused.
+    Unrecorded(usize),
     WithoutPage(&'a UnbuiltCode),
 }
 
 fn not_built<'a>(page: Page<'a>) -> Plan<'a> {
     let project = page.site.project;
     let files = project.all_files().enumerate().map(|(at, file)| (Unbuilt::WithPage(at), file.lines_not_built()));
+    let unsure = project.all_files().enumerate().map(|(at, file)| (Unbuilt::Unrecorded(at), file.lines_unrecorded()));
     let others = project.uncounted.unbuilt.iter().map(|code| (Unbuilt::WithoutPage(code), code.lines));
-    let mut all: Vec<(Unbuilt<'a>, u64)> = files.chain(others).filter(|(_, lines)| *lines > 0).collect();
+    let mut all: Vec<(Unbuilt<'a>, u64)> = files.chain(unsure).chain(others).filter(|(_, lines)| *lines > 0).collect();
     all.sort_by_key(|(_, lines)| std::cmp::Reverse(*lines));
+    let in_file = move |at: usize, reason: Reason, note: &'static str| {
+        let first = project.any_file(at).left_out.iter().find(|one| one.reason == reason);
+        let href = first.map(|first| page.file_href(at, Anchor::Line(first.line)));
+        Name { note: note.into(), href, ..file_name(page, at, 0) }
+    };
     let name = move |(code, _): &(Unbuilt<'a>, u64)| match *code {
-        Unbuilt::WithPage(at) => {
-            let first = project.any_file(at).left_out.iter().find(|one| one.is_uncompiled());
-            let href = first.map(|first| page.file_href(at, Anchor::Line(first.line)));
-            Name { note: if at < project.files.len() { "in part" } else { "" }.into(), href, ..file_name(page, at, 0) }
-        }
+        Unbuilt::WithPage(at) => in_file(at, Reason::NotBuilt, if at < project.files.len() { "in part" } else { "" }),
+        Unbuilt::Unrecorded(at) => in_file(at, Reason::Unrecorded, "in no report: not built, or unused"),
         Unbuilt::WithoutPage(UnbuiltCode { path, files, .. }) => {
             let note = if path.ends_with('/') {
                 format!("{}, lines estimated", counted(*files, "file"))
