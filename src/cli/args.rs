@@ -37,7 +37,7 @@ pub struct ReportingArgs {
 pub struct SiteArgs {
     /// The site's folder, or its single file [default: coverage-site, or coverage.html]
     #[arg(short, long, value_name = "PATH", value_hint = ValueHint::AnyPath)]
-    output: Option<PathBuf>,
+    pub output: Option<PathBuf>,
     /// Compress the site into a few files that load on demand
     #[arg(long)]
     packed: bool,

@@ -21,9 +21,9 @@ Examples:
 #[derive(Args)]
 #[command(mut_arg("inputs", source_folder))]
 pub struct MeasureArgs {
-    /// The folder to build in [default: covsite-build]
-    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
-    build_dir: Option<PathBuf>,
+    /// The folder to build in; it is emptied when the configuration changes
+    #[arg(long, value_name = "DIR", default_value = "covsite-build", value_hint = ValueHint::DirPath)]
+    build_dir: PathBuf,
     /// The folder for the reports
     #[arg(long, value_name = "DIR", default_value = "reports", value_hint = ValueHint::DirPath)]
     reports: PathBuf,
@@ -65,6 +65,7 @@ fn source_folder(inputs: Arg) -> Arg {
 
 /// Returns the exit status. The site is written even if a test fails.
 pub fn perform(mut args: MeasureArgs) -> Fallible<u8> {
+    keep_out_of_build(&args)?;
     let source = args.common.options.inputs.pop();
     let is_good = measure(&args, source.clone().unwrap_or_default())?;
     let Common { mut options, reporting } = args.common;
@@ -78,13 +79,25 @@ pub fn perform(mut args: MeasureArgs) -> Fallible<u8> {
     Ok(if is_good { status } else { FAILED })
 }
 
+fn keep_out_of_build(args: &MeasureArgs) -> Result<(), String> {
+    let (options, whole) = (&args.common.options, |path| std::path::absolute(path).unwrap_or_default());
+    let mut kept =
+        [&args.reports].into_iter().chain(&args.site.output).chain(&options.history).chain(&options.baseline);
+    kept.find(|path| whole(*path).starts_with(whole(&args.build_dir))).map_or(Ok(()), |path| {
+        Err(format!(
+            "{} is in the build folder, which is emptied when the configuration changes; keep it elsewhere",
+            path.display()
+        ))
+    })
+}
+
 /// Builds the project and runs its tests. Returns whether all went well.
 fn measure(args: &MeasureArgs, source: PathBuf) -> Result<bool, Error> {
     let Common { options, reporting } = &args.common;
     let terminal = Terminal::new(reporting.quiet);
     let mut build = BuildOptions::default();
     build.source = source;
-    build.build.clone_from(&args.build_dir);
+    build.build = Some(args.build_dir.clone());
     build.preset.clone_from(&args.preset);
     build.targets.clone_from(&args.targets);
     build.arguments.clone_from(&args.arguments);

@@ -33,7 +33,7 @@ pub fn write<T>(path: &Path, analysis: &Analysis, write: impl FnOnce(&mut File) 
         .diff
         .iter()
         .chain(&options.history)
-        .chain(&options.config)
+        .chain(&analysis.settings.file)
         .any(|other| real(other).as_ref() == Some(&target))
     {
         return Err(refusal("no report"));

@@ -7,6 +7,7 @@ use std::time::SystemTime;
 use walkdir::WalkDir;
 
 use super::direct::{self, Job};
+use super::folder;
 use super::options::RunOptions;
 use super::runner::{Launch, Listing, Outputs, Runner, Test};
 use crate::load::stored::files::TestOrigin;
@@ -25,9 +26,11 @@ impl PlainCommand<'_> {
     fn test(&self, listed: usize, words: &[OsString]) -> Test {
         let program = Path::new(&words[0]);
         // Two programs of one file name are two tests, wherever the build folder is.
-        let folder = program.parent().and_then(|folder| dunce::canonicalize(folder).ok());
-        let whole = folder.zip(program.file_name()).map_or_else(|| program.into(), |(folder, name)| folder.join(name));
-        let path = slashed(whole.strip_prefix(self.build).unwrap_or(&whole));
+        let parent = program.parent().and_then(|folder| dunce::canonicalize(folder).ok());
+        let whole = parent.zip(program.file_name()).map_or_else(|| program.into(), |(folder, name)| folder.join(name));
+        // A script in the checkout moves with the build.
+        let is_near = self.build.parent().is_some_and(|project| whole.starts_with(project));
+        let path = if is_near { folder::relative(&whole, self.build) } else { slashed(&whole) };
         let name = self.options.name.clone();
         Test {
             origin: TestOrigin { runner: NAME.into(), test: name.clone().unwrap_or(path), case: None },

@@ -93,8 +93,10 @@ fn measure(options: &RunOptions, build: &Path, runner: &mut dyn Runner, scratch:
 
     let (mut tests, listed) = (std::mem::take(&mut listing.chosen), listing.others.is_some());
     let chosen = tests.len();
-    if is_command && options.name.is_none() {
-        plan::keep_names_apart(&mut tests, &folder, build);
+    match &options.name {
+        Some(name) if is_command => plan::take_over_name(name, &folder)?,
+        None if is_command => plan::keep_names_apart(&mut tests, &folder, build),
+        _ => {}
     }
     if options.changed {
         plan::keep_changed(&mut tests, &folder, runner, build);
@@ -116,7 +118,9 @@ fn measure(options: &RunOptions, build: &Path, runner: &mut dyn Runner, scratch:
         None => session.run(|ended| start(&tests, ended), step),
     });
 
-    let ended = tests.iter().zip(&measured).filter(|(_, measured)| measured.is_some());
+    // No list would ever show that a mistyped command is gone, so it must not stay pending.
+    let has_not_started = is_command && result.is_err();
+    let ended = tests.iter().zip(&measured).filter(|(_, measured)| measured.is_some() || has_not_started);
     let ended: foldhash::HashSet<_> = ended.map(|(test, _)| &test.origin).collect();
     let stale =
         folder.reports.values().map(|report| &report.head).filter(|head| head.stale && !ended.contains(&head.origin));

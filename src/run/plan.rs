@@ -41,7 +41,16 @@ pub fn update(folder: &mut Folder, listing: &Listing, build: &Path) -> Result<()
         !chosen.contains(origin) && (split.contains(&whole) || is_of_suite && !others.contains(&whole))
     };
     folder.state.pending.retain(|(origin, _)| !is_gone(origin));
-    let gone: Vec<_> = folder.reports.extract_if(|origin, _| is_gone(origin)).collect();
+    // No later run would replace a command's report whose test a suite now has, or that version 1 knew only by name.
+    let names: HashSet<&String> = listing.chosen.iter().map(|test| &test.name).collect();
+    let is_superseded = |head: &ReportHead| {
+        head.origin.runner == command::NAME
+            && !chosen.contains(&head.origin)
+            && names.contains(&head.name)
+            && if listing.others.is_some() { head.stale } else { head.outcome.is_none() }
+    };
+    let gone = folder.reports.extract_if(|origin, report| is_gone(origin) || is_superseded(&report.head));
+    let gone: Vec<_> = gone.collect();
     gone.iter().try_for_each(|(_, report)| folder.remove(&report.file))?;
 
     outdate_dependents(folder, listing, build)?;
@@ -86,7 +95,7 @@ fn outdate_dependents(folder: &mut Folder, listing: &Listing, build: &Path) -> R
 /// Separate commands know nothing of each other, so a later one that has an earlier one's name gets its program's path.
 pub fn keep_names_apart(tests: &mut [Test], folder: &Folder, build: &Path) {
     let mut taken: HashSet<String> = folder.reports.values().map(|report| report.head.name.clone()).collect();
-    taken.extend(folder.other_names.iter().cloned());
+    taken.extend(folder.others.iter().map(|report| report.head.name.clone()));
     let build_name = build.file_name().unwrap_or_default().to_string_lossy();
     for test in tests {
         let TestOrigin { test: program, case, .. } = &test.origin;
@@ -97,6 +106,16 @@ pub fn keep_names_apart(tests: &mut [Test], folder: &Folder, build: &Path) {
             test.name = case.as_ref().map_or_else(|| path.clone(), |case| format!("{path}/{case}"));
         }
     }
+}
+
+/// A name that the user gives stands for one report in the folder, whichever build it was of.
+pub fn take_over_name(name: &str, folder: &Folder) -> Result<()> {
+    let is_named_so = |origin: &TestOrigin| origin.runner == command::NAME && origin.test == name;
+    folder
+        .others
+        .iter()
+        .filter(|report| is_named_so(&report.head.origin))
+        .try_for_each(|report| folder.remove(&report.file))
 }
 
 /// Keeps the tests that are new, stale or did not pass, and those that they need.

@@ -1,6 +1,6 @@
 //! The settings that come from the caller's options and `covsite.toml` together.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use encoding_rs::Encoding;
 
@@ -23,6 +23,8 @@ pub struct ComponentSettings {
 pub struct Settings {
     /// The caller's options, with the file's values where they had none.
     pub options: Options,
+    /// The one that was read.
+    pub file: Option<PathBuf>,
     pub components: Vec<ComponentSettings>,
     pub code: CodePatterns,
     /// Markdown for the overview.
@@ -67,7 +69,7 @@ impl Settings {
 
         validate(&options)?;
         let source_encoding = options.source_encoding.as_deref().map(encoding).transpose()?;
-        Ok(Self { options, components, code: file.code, notes, roots, source_encoding, remarks })
+        Ok(Self { file: found.clone(), options, components, code: file.code, notes, roots, source_encoding, remarks })
     }
 
     pub fn title(&self) -> &str {

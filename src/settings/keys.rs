@@ -11,7 +11,7 @@ use crate::support::error::{Error, Result};
 use crate::support::text::line_at;
 
 pub const FILE_NAME: &str = "covsite.toml";
-const HIDDEN_FILE_NAME: &str = ".covsite.toml";
+pub const HIDDEN_FILE_NAME: &str = ".covsite.toml";
 const SCHEMA: u32 = 1;
 
 #[derive(Default, Deserialize)]

@@ -14,9 +14,9 @@ use crate::source::lexer;
 use crate::support::text::some_of;
 
 const DOCUMENT_EXTENSIONS: [&str; 4] = ["md", "markdown", "rst", "adoc"];
-const DOCUMENT_NAMES: [&str; 5] = ["license", "copying", "changelog", "news", "authors"];
+const DOCUMENT_NAMES: [&str; 6] = ["license", "copying", "changelog", "changes", "news", "authors"];
 /// No test reads these, wherever they are.
-const NEVER_INPUTS: [&str; 8] = [
+const NEVER_INPUTS: [&str; 9] = [
     "readme",
     ".gitignore",
     ".mailmap",
@@ -25,6 +25,7 @@ const NEVER_INPUTS: [&str; 8] = [
     ".editorconfig",
     ".gitlab-ci.yml",
     keys::FILE_NAME,
+    keys::HIDDEN_FILE_NAME,
 ];
 const SCRIPT_EXTENSIONS: [&str; 6] = ["sh", "bash", "py", "pl", "ps1", "bat"];
 const LITTER_EXTENSIONS: [&str; 13] =

@@ -1,9 +1,13 @@
 //! The state of a project's files at one time, and what differs between two such states.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
+use std::sync::LazyLock;
 
 use rayon::prelude::*;
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
@@ -57,7 +61,7 @@ impl Snapshot {
     fn take_from(top: &Path, head: Option<&CommitId>, earlier: &Self) -> Result<Self> {
         let (paths, untracked) = match head {
             Some(head) => {
-                (outside_sites(Repository { top }.changed_since(head)?, top).collect(), untracked_files(top)?)
+                (without_outputs(Repository { top }.changed_since(head)?, top).collect(), untracked_files(top)?)
             }
             None => (walk(top), BTreeSet::new()),
         };
@@ -96,7 +100,7 @@ impl Snapshot {
         let commit = |of: &Self| of.commit.as_ref().map(|commit| repository.resolve(commit)).transpose();
         let (from, to) = (commit(self)?, commit(new)?);
         let committed: BTreeSet<String> = match from.as_ref().zip(to.as_ref()) {
-            Some((from, to)) if from != to => outside_sites(repository.changed_between(from, to)?, top).collect(),
+            Some((from, to)) if from != to => without_outputs(repository.changed_between(from, to)?, top).collect(),
             _ => BTreeSet::new(),
         };
         let paths: BTreeSet<&String> = self.files.keys().chain(new.files.keys()).chain(&committed).collect();
@@ -118,17 +122,27 @@ impl Snapshot {
     }
 }
 
-/// A site changes with each run, and no test reads it, also if it is committed.
-fn outside_sites(paths: Vec<String>, top: &Path) -> impl Iterator<Item = String> {
+/// covsite's sites, histories and exports change with each run, and no test reads them, also if they are committed.
+fn without_outputs(paths: Vec<String>, top: &Path) -> impl Iterator<Item = String> {
     let mut sites = foldhash::HashMap::<String, bool>::default();
     paths.into_iter().filter(move |path| {
         let mut folders = path.match_indices('/').map(|(slash, _)| &path[..slash]);
         !folders.any(|folder| *sites.entry(folder.into()).or_insert_with(|| output::is_site(&top.join(folder))))
+            && !(path.ends_with(".json") && is_history_or_export(&top.join(path)))
     })
 }
 
+fn is_history_or_export(file: &Path) -> bool {
+    static START: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"^\{"schema":[0-9]+,"(runs|totals|commit)":"#).expect("the pattern is valid"));
+    let mut start = String::new();
+    file.is_file()
+        && File::open(file).and_then(|file| file.take(24).read_to_string(&mut start)).is_ok()
+        && START.is_match(&start)
+}
+
 fn untracked_files(top: &Path) -> Result<BTreeSet<String>> {
-    let all = outside_sites(Repository { top }.untracked()?, top);
+    let all = without_outputs(Repository { top }.untracked()?, top);
     let (code, others): (Vec<_>, Vec<_>) = all.partition(|path| is_code_or_build_file(path));
     let is_small = |path: &String| top.join(path).metadata().is_ok_and(|file| file.len() <= LARGEST_UNTRACKED_BYTES);
     Ok(code.into_iter().chain(others.into_iter().filter(is_small).take(MOST_UNTRACKED_FILES)).collect())

@@ -152,3 +152,34 @@ fn any_edit_may_affect_a_test_that_expects_a_crash() {
     );
     scratch.exits(1, &["measure"]).says("1 test, and kept 1").says("the test A.Dies failed");
 }
+
+#[test]
+fn covsites_own_files_and_a_copy_of_a_report_are_left_alone() {
+    let scratch = measured("gcc");
+    scratch.sh(&format!(
+        "{PRELUDE}covsite build reports --history history.json && echo > .covsite.toml && git add . && git commit -qm own
+         cp reports/ctest-*-f.json.gz reports/saved.json.gz && echo 'title = \"A\"' > .covsite.toml
+         covsite build reports --history history.json --strict"
+    ));
+    scratch.ok(&["measure", "--strict"]).says("0 tests, and kept 2");
+    scratch.sh("ls reports/saved.json.gz reports/ctest-*-f.json.gz");
+    scratch.exits(1, &["measure", "--history", "covsite-build/history.json"]).says("keep it elsewhere");
+    scratch.exits(1, &["export", "reports", "--format", "json", "-o", ".covsite.toml"]).says("it is an input");
+}
+
+#[test]
+fn no_command_leaves_a_doubt_that_nothing_clears() {
+    let scratch = measured("gcc");
+    scratch.sh("rm -r reports && covsite run covsite-build -- covsite-build/f && sed -i 's/x > 0/x > 1/' lib.c");
+    scratch.ok(&["measure", "--strict"]);
+    scratch.exits(1, &["run", "covsite-build", "--cases", "--", "covsite-build/typo"]);
+    assert_eq!(scratch.lines(&["reports", "--strict"]), "5/6");
+}
+
+#[test]
+fn a_name_replaces_the_report_of_another_build() {
+    let scratch = measured("gcc");
+    scratch.sh("mkdir two && gcc --coverage lib.c tests/g.c -o two/g
+         covsite run covsite-build -o named --name u -- covsite-build/f && covsite run two -o named --name u -- two/g");
+    assert_eq!(scratch.lines(&["named"]), "2/6");
+}

@@ -52,8 +52,8 @@ pub struct Folder {
     pub state: State,
     /// This build's.
     pub reports: HashMap<TestOrigin, Stored>,
-    /// The names of other builds' tests.
-    pub other_names: Vec<String>,
+    /// Those of other builds.
+    pub others: Vec<Stored>,
     /// What [`State::reports`] is to get of the reports that are new.
     added: Mutex<BTreeMap<String, (TestOrigin, String)>>,
     /// Runs that share the folder take turns to change more than their own reports.
@@ -91,8 +91,8 @@ impl Folder {
         let mut names: Vec<String> = names.collect();
         names.sort();
         let found: Vec<_> = names.into_par_iter().map(|name| (files::read_head(&path.join(&name)), name)).collect();
-        let (state, reports, other_names) = (current.state.clone(), HashMap::default(), Vec::new());
-        let mut folder = Self { path, id, base, state, reports, other_names, added: Mutex::default(), lock };
+        let (state, reports, others) = (current.state.clone(), HashMap::default(), Vec::new());
+        let mut folder = Self { path, id, base, state, reports, others, added: Mutex::default(), lock };
         if Base::read(&folder.path.join(&folder.base)).is_err() {
             folder.replace(&folder.base, &json)?;
             folder.write_state()?;
@@ -202,10 +202,21 @@ fn expected(file: &str, head: &ReportHead) -> Option<(String, (TestOrigin, Strin
 }
 
 /// Both have their links resolved. The result stays right when a project moves as a whole.
-fn relative(path: &Path, from: &Path) -> String {
+pub fn relative(path: &Path, from: &Path) -> String {
     let shared = path.components().zip(from.components()).take_while(|(a, b)| a == b).count();
     let up = from.components().skip(shared).filter(|_| shared > 0).map(|_| std::path::Component::ParentDir);
     slashed(&up.chain(path.components().skip(shared)).collect::<PathBuf>())
+}
+
+impl Stored {
+    /// False for a copy that the user made.
+    fn has_own_file_name(&self) -> bool {
+        let stem = self.file.trim_end_matches(ENDING);
+        let without_number = stem.rsplit_once('.').filter(|(_, end)| end.len() < 8 && end.parse::<u32>().is_ok());
+        let (stem, own) = (without_number.map_or(stem, |(stem, _)| stem), file_stem(&self.head.name));
+        let runner = &self.head.origin.runner;
+        stem == own || runner != command::NAME && stem.starts_with(runner) && stem.ends_with(&own)
+    }
 }
 
 /// The name itself where every file system keeps it apart from others, and otherwise with a hash of it.

@@ -41,7 +41,7 @@ pub fn refresh(
         let base = (is_own || has_moved).then(|| Base::read(&file).ok()).flatten();
         let earlier = base.zip(state);
         if !is_own && !earlier.as_ref().is_some_and(|(base, state)| is_same_build(base, state, current)) {
-            folder.other_names.extend(reports.into_iter().map(|report| report.head.name));
+            folder.others.extend(reports);
             continue;
         }
         let carrier = earlier.and_then(|(base, state)| {
@@ -58,8 +58,10 @@ pub fn refresh(
         outdated.extend((name != folder.base).then_some(name));
     }
     kept.extend(version_1::convert(folder, &unknown, current)?);
+    kept.sort_by_key(Stored::has_own_file_name);
     for report in kept {
-        if let Some(twin) = folder.reports.insert(report.head.origin.clone(), report) {
+        if let Some(twin) = folder.reports.insert(report.head.origin.clone(), report).filter(Stored::has_own_file_name)
+        {
             folder.remove(&twin.file)?;
         }
     }

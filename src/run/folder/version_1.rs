@@ -16,6 +16,8 @@ use crate::load::{self, stored};
 use crate::model::FileCoverage;
 use crate::run::command;
 use crate::support::error::Result;
+use crate::support::files::FileDate;
+use crate::trust::edits::Edits;
 
 /// A report names its base within this many bytes.
 const HEAD_BYTES: u64 = 1024;
@@ -35,16 +37,23 @@ pub fn convert(folder: &Folder, names: &[String], current: &Current<'_>) -> Resu
         let _ = file.and_then(|file| GzDecoder::new(file).take(HEAD_BYTES).read_to_end(&mut head));
         String::from_utf8_lossy(&head).contains(&format!("\"base\":\"{start_of_bases}"))
     };
-    // It has no hashes of the sources, so only their dates can show an edit that moved no line.
-    let saved = |file: PathBuf| file.metadata().and_then(|file| file.modified()).ok();
+    // It has no hashes of the sources, so only their dates and git can show an edit that moved no line.
     let sources = current.state.places.values().take_while(|_| !bases.is_empty());
-    let last_edit = sources.filter_map(|path| saved(current.state.top.join(path))).max();
+    let sources: Vec<(PathBuf, FileDate)> = sources
+        .map(|path| current.state.top.join(path))
+        .filter_map(|file| Some((file.clone(), FileDate::of(&file)?)))
+        .collect();
+    let (edits, has_git) = (Edits::default(), current.state.snapshot.commit.is_some());
+    let is_edited_since = |measured: FileDate| {
+        let mut newer = sources.iter().filter(|(_, saved)| saved.time > measured.time);
+        newer.any(|(file, saved)| !has_git || edits.has_changed(file, saved.time, measured, |_| true))
+    };
     let mut converted = Vec::new();
     for (file, export) in names.iter().filter(names_a_base).filter_map(|name| Some((name, read(name)?))) {
         let Some(name) = export.tests.first().cloned() else { continue };
         let runner = if file.starts_with(&format!("ctest-{id}-")) { "ctest" } else { command::NAME };
         let is_current = bases.iter().any(|(base, is_same)| *is_same && export.base.as_deref() == Some(base))
-            && last_edit <= saved(folder.path.join(file));
+            && !FileDate::of(&folder.path.join(file)).is_none_or(is_edited_since);
         let recorder = current.files.recorder();
         // Its branches are only numbered. As hits in the base, they would leave the base's named ones at zero.
         let mut numbered = Vec::new();
