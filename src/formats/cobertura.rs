@@ -41,11 +41,11 @@ struct Walk<'r, 'a> {
     report_bytes: usize,
     line: u64,
     sources: Vec<String>,
-    /// The classes, with their paths, that no source folder was found for.
+    /// The classes, with their paths, for which no `<source>` folder was found.
     unplaced: foldhash::HashSet<(String, SourcePath)>,
     class: Option<Class>,
     method: Option<Method>,
-    /// The open `<line>`, if it left its branches to `<condition>` elements, with how many those have given.
+    /// The open `<line>`, if its branches come from `<condition>` elements, with the number of branches so far.
     unstated: Option<(Line, u32)>,
 }
 
@@ -160,7 +160,7 @@ impl Walk<'_, '_> {
         }
     }
 
-    /// Tools for languages without one class to a file name the "class" after the file.
+    /// Whether the "class" is only named after its file, as tools do for languages without one class to a file.
     fn class_is_file(&self) -> bool {
         self.class.as_ref().is_none_or(|class| {
             let plain = |name: &str| name.replace(|c: char| !c.is_alphanumeric(), "_");
@@ -202,7 +202,7 @@ impl Walk<'_, '_> {
         self.add_branches(&Line::new(line, count), 0..total, taken)
     }
 
-    /// A jump has two outcomes. For a switch, the fewest that give its percentage stand in.
+    /// A `<condition>` has only a percentage, so assume the fewest outcomes that give it, and at least two.
     fn add_condition(&mut self, tag: &BytesStart<'_>) -> Result<(), String> {
         let Some((line, first)) = self.unstated.take() else { return Ok(()) };
         let percent = attribute(tag, "coverage")?
@@ -278,7 +278,7 @@ fn branch_counts(stated: &str) -> Option<(u32, u32)> {
     (taken <= total && u64::from(total) <= limits::OUTCOMES_PER_LINE).then_some((taken, total))
 }
 
-/// Tools round a percentage, or cut it.
+/// The smallest `(taken, total)` that gives `percent`, within a point, since tools round or truncate it.
 fn fewest_outcomes(percent: f64) -> Option<(u32, u32)> {
     let fits = |&(taken, total): &(u32, u32)| {
         (100.0 * f64::from(taken) / f64::from(total) - percent).abs() < 1.0

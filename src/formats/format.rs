@@ -25,7 +25,7 @@ pub enum Format {
 pub type Reader = fn(&str, &mut Reading<'_>) -> Result<(), Unreadable>;
 
 enum Shape {
-    /// A document that its start gives away.
+    /// A text format that is recognised by how the document starts.
     Text(Kind, Reader),
     Json(fn(Keys<'_>) -> bool, Reader),
     /// Several binary files, which `load::raw` pairs.
@@ -74,13 +74,13 @@ impl Format {
     }
 }
 
-/// A page that only looked like genhtml's is no report.
+/// Clears the format if the page turns out not to be genhtml's, so that it does not count as a report.
 fn read_genhtml(text: &str, reading: &mut Reading<'_>) -> Result<(), Unreadable> {
     reading.format = pages::read_html(text, reading).then_some(Format::Genhtml);
     Ok(())
 }
 
-/// JSON that is searched, not parsed, so that a report that was cut short is still known for one.
+/// JSON text whose keys are found by searching, not parsing, so that a truncated report is still recognised.
 #[derive(Clone, Copy)]
 struct Keys<'a>(&'a [u8]);
 

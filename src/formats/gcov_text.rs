@@ -58,10 +58,10 @@ struct Listing {
     /// The last line listed, and its count.
     line: (u32, Count),
     branches_on_line: u32,
-    /// Where the conditions of that line start, and those of its last decision.
+    /// The indexes in `data.conditions` at which that line's conditions start, and at which its last decision's do.
     first_condition: usize,
     last_decision: usize,
-    /// Functions are announced before their first line.
+    /// The functions that wait for a start line: gcov prints a function's summary before its first line.
     announced: Vec<(String, Count)>,
     implied: usize,
 }

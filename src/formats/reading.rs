@@ -20,7 +20,7 @@ pub trait Sink: Sync {
     }
     /// Whether the file may count. A reader can save itself the work on one that does not.
     fn wants(&self, path: &SourcePath) -> bool;
-    /// Whether gcc's branches are wanted as the source has them, too.
+    /// Whether gcc's branches should also be matched to the conditions in the source.
     fn wants_names(&self) -> bool {
         true
     }
@@ -49,11 +49,11 @@ pub struct Origin<'a> {
     pub folder: Option<&'a Path>,
     /// Whether it stands for a test, if it names none.
     pub is_test: bool,
-    /// Only of a report. A compiler's own files are judged before they reach the merge.
+    /// Only set for a report. A compiler's own files are checked for staleness before they reach the merge.
     pub date: Option<FileDate>,
 }
 
-/// A view of data that is already merged.
+/// One genhtml page. Its counts are already merged, so they are not added to others.
 #[derive(Clone, Debug)]
 pub struct Page {
     pub path: SourcePath,
@@ -88,7 +88,7 @@ pub struct Findings {
     pub index_lines: Option<u64>,
     /// Records that the report's own tool does not count, by their description.
     pub uncounted: BTreeMap<&'static str, u64>,
-    /// The files beside it that it needs.
+    /// The base files beside the report, which hold the code that it did not run.
     pub bases: Vec<String>,
     /// The commit that each of its exports names, if any.
     pub commits: Vec<Option<String>>,
@@ -134,7 +134,8 @@ impl<'a> Reading<'a> {
         self.sink.wants_names()
     }
 
-    /// Whether the file `base` is beside this report, which has only what ran and would flatter without it.
+    /// Whether the file `base` is beside this report; warns if not. The report has only what ran, so without its base
+    /// it would overstate coverage.
     pub fn takes_base(&mut self, base: &str) -> bool {
         let is_name = !base.contains(['/', '\\']);
         let is_there = is_name && self.origin.folder.is_some_and(|folder| folder.join(base).is_file());
@@ -158,12 +159,12 @@ impl<'a> Reading<'a> {
         self.findings.warnings.add(code, line, FaultScope::Run, message);
     }
 
-    /// The same for a fault that can only have changed the figures of one source file.
+    /// Warns of a fault that can only have changed the figures of one source file.
     pub fn warn_about(&mut self, path: &SourcePath, code: Code, line: Option<u64>, message: impl FnOnce() -> String) {
         self.findings.warnings.add(code, line, FaultScope::file(path), message);
     }
 
-    /// Warns that a page's header differs from its rows. That only touches a figure if the rows lack some of the misses.
+    /// Warns that a page's header differs from its rows. The file is only in doubt if the rows show fewer misses.
     pub fn header_differs(
         &mut self,
         path: &SourcePath,
@@ -183,7 +184,7 @@ impl<'a> Reading<'a> {
 
     /// Takes over a doubt of the run that an export was made from.
     pub fn inherit(&mut self, StoredDoubt { code, path, message }: StoredDoubt) {
-        // A later covsite may know more kinds, and they are doubts all the same.
+        // A code from a later covsite may be unknown here, but must still count as a doubt.
         let code = code.parse().unwrap_or(Code::DamagedReport);
         let scope =
             path.and_then(|path| SourcePath::new(&path)).map_or(FaultScope::Run, |path| FaultScope::file(&path));
@@ -195,7 +196,7 @@ impl<'a> Reading<'a> {
     pub fn stray_text(&mut self, text: &str, line: impl FnOnce() -> u64) {
         let code = match text {
             _ if text.contains('\0') => Code::DamagedReport,
-            // llvm-cov says so of the functions that it leaves out.
+            // llvm-cov prints this when it leaves out functions whose counters are stale.
             _ if text.contains("functions have mismatched data") => Code::StaleCounters,
             _ => Code::StrayText,
         };
@@ -209,7 +210,7 @@ impl<'a> Reading<'a> {
         }
     }
 
-    /// Accounts for records that a few bytes stand for, so that a small file cannot fill the memory.
+    /// Counts records that a few bytes expand to, and fails past a limit, so that a small file cannot fill the memory.
     pub fn imply(&mut self, records: usize, report_bytes: usize) -> Result<(), Unreadable> {
         self.implied_records = self.implied_records.saturating_add(records);
         if self.implied_records <= limits::IMPLIED_RECORDS + report_bytes {
@@ -246,7 +247,7 @@ impl<'a> Reading<'a> {
         self.path_in_any(&[folder], recorded, line)
     }
 
-    /// A relative path starts in one of `folders`.
+    /// Resolves a recorded path, which may be relative to any of `folders`. Warns and returns `None` if it is unusable.
     pub fn path_in_any(&mut self, folders: &[&str], recorded: &str, line: Option<u64>) -> Option<SourcePath> {
         let within_limit =
             folders.iter().map(|folder| folder.len()).max().unwrap_or(0) + recorded.len() <= limits::PATH_BYTES;
@@ -295,7 +296,7 @@ impl<'a> Reading<'a> {
         }
     }
 
-    /// No program runs a line 2^63 times. Such a count is a negative one that wrapped, and so no hit.
+    /// Takes a count near 2^63 or above as 0, with a warning: it is a negative count that wrapped.
     pub fn plausible(&mut self, count: u64, line: Option<u64>) -> Count {
         if count < i64::MAX as u64 {
             return Count(count);
@@ -321,7 +322,7 @@ impl<'a> Reading<'a> {
         self.sink.version(&self.origin, path, version);
     }
 
-    /// Takes what it needs out of `data`, whose room a reader can use again.
+    /// Passes one file's records to the sink. `data` is borrowed so that a reader can reuse its buffers.
     pub fn measurement(&mut self, path: SourcePath, data: &mut FileCoverage, test: Option<TestId>) {
         if self.format == Some(Format::Native) && !self.wants_names() {
             data.forget_names();

@@ -69,7 +69,7 @@ impl Raw {
             _ if clang::is_raw_profile(head) => Self::Profile,
             [0xff, b'l', b'p', b'r', b'o', b'f', b'i', 0x81, ..] => Self::MergedProfile,
             [0x7f, b'E', b'L', b'F', ..] | [0xce | 0xcf, 0xfa, 0xed, 0xfe, ..] | [b'M', b'Z', ..] => Self::Program,
-            // A Java class starts as macOS's universal programs do, and has its version where they have a small count.
+            // Java classes share this magic number, but have their version where a universal program has a small count.
             [0xca, 0xfe, 0xba, 0xbe | 0xbf, 0, 0, 0, ..=40, ..] => Self::Program,
             [b'!', b'<', b'a', b'r', b'c', b'h', b'>', b'\n', ..] | [b'B', b'C', 0xc0, 0xde, ..] => Self::Program,
             _ => return None,
@@ -81,14 +81,14 @@ impl Raw {
 const DOUBTFUL_TABLE: &str = "this may be a function table; if so, name the file as an input, or head its columns \
                               `Function Name` and `Hit count`";
 
-/// Enough to tell formats apart, which differ in their ASCII.
+/// Decodes a file's start as UTF-8. That is enough to tell formats apart, since they differ in ASCII text.
 pub fn head_text(head: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(head).0
 }
 
 /// Where the report starts, after any lines that a tool printed before it.
 pub fn report_start(text: &str, trust: Vouched) -> usize {
-    // Without a report's name, a long text that holds a report is more likely to quote one.
+    // Unless the name or the user vouches for the file, a report that starts far down is probably only quoted.
     let most_lines = if trust == Vouched::Content { 20 } else { usize::MAX };
     let is_quoting =
         |line: &str| line.starts_with("```") || line.ends_with(['"', '\'', '`', '\\', '(']) || line.contains("<<");

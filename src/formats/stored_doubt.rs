@@ -4,13 +4,13 @@ use serde::{Deserialize, Serialize};
 
 /// Starts a comment with a doubt's JSON, in LCOV and in Cobertura.
 const DOUBT_MARK: &str = "covsite:doubt=";
-/// Plain LCOV has no comments. There a doubt is a test of no sections, named so and then after its code.
+/// Plain LCOV has no comments, so there a doubt is an empty test, named with this prefix and the doubt's code.
 const DOUBT_TEST: &str = "covsite_doubt_";
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct StoredDoubt {
     pub code: String,
-    /// As the export has it for that file.
+    /// The source file that the doubt is about, spelled as in the export.
     pub path: Option<String>,
     pub message: String,
 }

@@ -78,7 +78,7 @@ impl<'b> Cursor<'b> {
         self.number().map(|length| length as usize).filter(|&length| length <= self.rest.len())
     }
 
-    /// Text with two lengths before it: its own, and that of its packed form, which is 0 if it is not packed.
+    /// Reads text that follows two lengths: its own, and its compressed length, which is 0 if it is not compressed.
     pub fn packed_text(&mut self) -> Option<PackedText<'b>> {
         let (length, packed_length) = (self.number()?, self.number()?);
         let is_packed = packed_length > 0;
@@ -87,7 +87,7 @@ impl<'b> Cursor<'b> {
     }
 }
 
-/// Names of files or functions, which zlib may have packed.
+/// Names of files or functions, possibly compressed with zlib.
 pub struct PackedText<'b> {
     pub bytes: Cow<'b, [u8]>,
     pub unpacked_length: Option<u32>,
@@ -98,7 +98,7 @@ impl PackedText<'_> {
         PackedText { bytes: self.bytes.into_owned().into(), unpacked_length: self.unpacked_length }
     }
 
-    /// `None` if it is damaged, or packed tighter than any real list of names.
+    /// The decompressed text. `None` if it is damaged, or claims a higher compression ratio than real names have.
     pub fn unpack(&self) -> Option<Cow<'_, [u8]>> {
         let Some(length) = self.unpacked_length.map(u64::from) else { return Some(Cow::Borrowed(&self.bytes)) };
         if length > limits::UNPACKED_RATIO * self.bytes.len() as u64 {

@@ -11,16 +11,16 @@ use super::names::{self, name_hash};
 use crate::formats::regions::OWN_FILE;
 use crate::model::SourcePath;
 
-/// An index into the [`Catalog`]. The order of both depends on which thread came first, so it must not show.
+/// An index into the [`Catalog`]. Function and file ids depend on thread timing, so they must not affect the output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FunctionId(pub(super) u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FileId(pub(super) u32);
 
-/// What a profile knows a function by. Different functions can share it, such as the `main` of two programs.
+/// The key of a function's counters in a profile. Different functions can share one, such as two programs' `main`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ProfileKey {
-    /// The hashes of its name, and of its kinds of statements.
+    /// The hash of the function's name, and LLVM's structural hash of its body.
     pub name: u64,
     pub structure: u64,
 }
@@ -69,10 +69,10 @@ fn lines_spanned(mapping: &Mapping) -> usize {
 
 pub struct Catalog {
     paths: Vec<SourcePath>,
-    /// `None` for one whose mapping is damaged, or whose name is missing.
+    /// `None` for a function whose mapping is damaged, or whose name is missing.
     functions: Vec<Option<Function>>,
     by_identity: HashMap<ProfileKey, Vec<FunctionId>>,
-    /// By their hashes. A function that has counters and no mapping, as in a system header, has an empty name.
+    /// Function names by hash. The name is empty for a function with counters but no mapping, as in a system header.
     names: HashMap<u64, Box<str>>,
 }
 
@@ -122,7 +122,7 @@ impl Catalog {
         self.names.contains_key(&hash)
     }
 
-    /// Whether such a function has a mapping too.
+    /// Whether a function with this name hash has a coverage mapping, and not only counters.
     pub fn has_mapping_for(&self, hash: u64) -> bool {
         self.names.get(&hash).is_some_and(|name| !name.is_empty())
     }
@@ -133,7 +133,7 @@ impl Catalog {
         name.is_some_and(|name| name.contains([':', ';']))
     }
 
-    /// llvm-cov drops the translation unit from a static function's name if it is the whole path.
+    /// The name as llvm-cov gives it: without a static function's file prefix, if that is the whole path of its file.
     pub(super) fn name(&self, function: &Function) -> &str {
         let name = self.names.get(&function.identity.name).map_or("", |name| name);
         let without_path = name.strip_prefix(self.path(function.own_file()).as_str());

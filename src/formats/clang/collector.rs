@@ -12,7 +12,7 @@ use super::{Catalog, Fault, FileId, FunctionId, ProfileKey};
 use crate::model::SourcePath;
 use crate::support::threads::{locked, unlocked};
 
-/// As they are stored. LLVM 13 to 17 write 5, and later versions 6, which adds MC/DC.
+/// The stored mapping versions that can be read. LLVM 13 to 17 write 5, and later versions 6, which adds MC/DC.
 const VERSIONS: std::ops::RangeInclusive<u32> = 5..=6;
 const FILE_LIST_HEADER_BYTES: usize = 16;
 const FUNCTION_HEADER_BYTES: usize = 28;
@@ -26,7 +26,7 @@ pub struct Binary {
     pub build_id: Vec<u8>,
     /// The hash of its function names, which its raw profiles repeat.
     pub names_hash: u64,
-    /// The size of the records in those profiles, if it is known.
+    /// The total size of the function records in its raw profiles, if it is known.
     pub record_bytes: Option<u64>,
     pub correlation: Option<Correlation>,
     /// In the order in which they were linked.
@@ -63,7 +63,7 @@ pub struct Collector {
 struct Files {
     paths: Vec<SourcePath>,
     ids: HashMap<SourcePath, FileId>,
-    /// By a quick hash of the encoded list: LLVM's hash of it, and its files.
+    /// Each decoded file list with LLVM's hash of it, keyed by a faster hash of the encoded bytes.
     lists: HashMap<u64, (u64, Arc<[FileId]>)>,
 }
 
@@ -78,7 +78,7 @@ struct Functions {
 struct FunctionRecord<'b> {
     identity: ProfileKey,
     unit: usize,
-    /// Where its files are in the list that the records of one binary share.
+    /// The range of its files in the list that all records of one binary share.
     files: std::ops::Range<usize>,
     regions: &'b [u8],
     content_hash: u64,
@@ -110,7 +110,7 @@ impl Collector {
         })
     }
 
-    /// The files that define a function with each hash of a name, among the binaries so far.
+    /// Maps each function name's hash to the files that define it, in the binaries added so far.
     pub fn files_by_function_name(&self) -> HashMap<u64, Vec<SourcePath>> {
         let (files, mut by_name) = (locked(&self.files), HashMap::<_, Vec<_>>::default());
         for function in &locked(&self.functions).encoded {
@@ -168,7 +168,7 @@ impl Collector {
                 let mut mapping = Cursor::little_endian(cursor.take(length.into())?);
                 cursor.skip_padding(FUNCTION_HEADER_BYTES + mapping.rest.len());
                 let (unit, first_file, mut files_hash) = (*by_hash.get(&unit)?, all_files.len(), 0);
-                // Each unit numbers its files in its own way. The rest is the same wherever the code is the same.
+                // Units number their files differently, so hash the build-wide ids: equal code then has an equal hash.
                 for _ in 0..mapping.length()? {
                     let file = *units[unit].files.get((mapping.number()? as usize).checked_sub(1)?)?;
                     files_hash = xxh3_64_with_seed(&file.0.to_le_bytes(), files_hash);

@@ -14,7 +14,7 @@ const WRAPPED_BITCODE_MAGIC: &[u8] = b"\xde\xc0\x17\x0b";
 const BUNDLE_MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
 const PACKED_BUNDLE_MAGIC: &[u8] = b"CCOB";
 
-/// A universal file can hold static libraries, whose objects hold bundles.
+/// The limit on nesting: a universal file can hold static libraries, whose objects hold bundles.
 const DEEPEST: usize = 4;
 
 /// A program, a library or an object, by itself or inside another file.
@@ -44,7 +44,7 @@ fn open<'b>(
     }
 }
 
-/// `None` if it is damaged.
+/// Visits the images in `part`. Returns `None` if it is damaged.
 fn open_whole<'b>(
     part: Part<impl ReadRef<'b>>,
     member: Option<&str>,
@@ -83,7 +83,7 @@ fn open_whole<'b>(
     Some(())
 }
 
-/// Whether these first bytes are what is left of a binary file.
+/// Whether these first bytes are all zeros, or start like a binary file, as a truncated one does.
 fn is_stump(head: &[u8]) -> bool {
     let starts: [&[u8]; 6] =
         [b"\xca\xfe\xba\xbe\0\0\0", b"\x7fELF", b"\xcf\xfa\xed\xfe", b"!<arch>", b"\x64\x86", b"MZ\x78\0"];
@@ -127,7 +127,7 @@ fn bundled_files(section: &[u8]) -> Option<Vec<(u64, u64)>> {
     Some(files)
 }
 
-/// Parts that overlap could make a small file stand for a huge one.
+/// Sorts the ranges. `None` if any overlap, since a small file could then expand to a huge amount of work.
 fn without_overlap(mut ranges: Vec<(u64, u64)>) -> Option<Vec<(u64, u64)>> {
     ranges.sort_unstable();
     ranges.windows(2).all(|pair| pair[0].0.saturating_add(pair[0].1) <= pair[1].0).then_some(ranges)

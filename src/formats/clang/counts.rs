@@ -26,7 +26,7 @@ impl Counters {
     fn add(&mut self, other: &Self) {
         self.values.resize(self.values.len().max(other.values.len()), 0);
         self.values.iter_mut().zip(&other.values).for_each(|(sum, value)| *sum = sum.saturating_add(*value));
-        // The bits of two layouts cannot be joined. Two compilers hardly make the same mapping of a decision.
+        // Bitmaps of different layouts cannot be merged. That is rare: two LLVM versions seldom give the same mapping.
         if self.bitmap_layout == other.bitmap_layout {
             self.bitmap.resize(self.bitmap.len().max(other.bitmap.len()), 0);
             self.bitmap.iter_mut().zip(&other.bitmap).for_each(|(all, bits)| *all |= bits);

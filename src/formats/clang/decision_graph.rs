@@ -11,7 +11,7 @@ use super::bytes::Cursor;
 #[derive(Clone, Copy)]
 pub struct Step {
     pub id: usize,
-    /// If it is false, and if it is true. `None` ends the decision with that value.
+    /// The next condition when this one is false, and when it is true. `None` ends the decision with that value.
     next: [Option<usize>; 2],
 }
 
@@ -27,7 +27,7 @@ impl Step {
 /// The value of each condition by its id, `None` where it was not evaluated; and the result.
 pub type Path = (Vec<Option<bool>>, bool);
 
-/// A side of a condition, which takes the path numbers from `first` on: one for each path that leads to the condition.
+/// One outcome of a condition. It owns the path numbers from `first` on, one for each path that reaches the condition.
 #[derive(Clone, Copy)]
 struct Edge {
     first: u64,
@@ -80,7 +80,7 @@ impl Graph {
         is_whole.then_some(Self { next, incoming, final_edges, paths })
     }
 
-    /// Follows the path backwards from its last edge.
+    /// Decodes a path from its number, by following it backwards from its last edge.
     pub fn path_with_number(&self, mut number: u64) -> Option<Path> {
         let (mut values, mut result, mut edges) = (vec![None; self.next.len()], None, &self.final_edges);
         while let Some(edge) = edges[..edges.partition_point(|edge| edge.first <= number)].last() {

@@ -6,7 +6,7 @@ use crate::formats::regions::{self, Body, DecisionCondition, OWN_FILE};
 use crate::model::{Span, TestVector, independent_conditions};
 use crate::support::limits;
 
-/// What a region of a mapping has to do with decisions.
+/// A region of a mapping that matters for MC/DC: a decision, one of its conditions, or a macro expansion.
 #[derive(Clone, Copy)]
 pub enum Mark {
     Decision {
@@ -82,7 +82,7 @@ impl Decision {
         Graph::new(&decision.conditions).map(|_| decision)
     }
 
-    /// What the run with these `counters` showed. `None` if it has more test vectors than the limit.
+    /// The decision's MC/DC results for these `counters`. `None` if it has more test vectors than the limit.
     pub fn evaluate(&self, body: &Body<'_>, counters: Option<&Counters>) -> Option<regions::Decision> {
         let paths = match counters.filter(|_| !self.is_in_macro) {
             Some(counters) => self.paths(&counters.bitmap, counters.bitmap_layout)?,

@@ -8,7 +8,7 @@ use crate::model::Count;
 pub enum Term {
     Zero,
     Counter(u32),
-    /// Both hold the index of their pair of operands.
+    /// `Difference` and `Sum` each hold the index of their pair of operands.
     Difference(u32),
     Sum(u32),
 }
@@ -23,7 +23,7 @@ pub struct Formulas {
     pub counters: u32,
 }
 
-/// What the terms of one function come to in a run.
+/// The values of one function's counters and formulas in a run.
 #[derive(Default)]
 pub struct Values {
     counters: Vec<i64>,
@@ -40,7 +40,7 @@ impl Formulas {
         Some(formulas)
     }
 
-    /// The two lowest bits give the kind, and the rest an index.
+    /// Decodes a term: the two lowest bits give its kind, and the rest an index.
     pub fn term(&mut self, encoded: u32) -> Option<Term> {
         let index = encoded >> 2;
         match encoded & 3 {
@@ -55,7 +55,8 @@ impl Formulas {
         }
     }
 
-    /// `None` if a formula depends on itself. A long `switch` nests thousands deep, so this does not recurse.
+    /// Orders the formulas so that each follows its operands; `None` if one depends on itself. A long `switch` nests
+    /// thousands deep, so this does not recurse.
     fn dependency_order(&self) -> Option<Vec<u32>> {
         #[derive(Clone, Copy, PartialEq)]
         enum State {
@@ -98,7 +99,7 @@ impl Formulas {
 }
 
 impl Values {
-    /// Threads that race for a counter lose some of its increments, so a difference can be negative. That is no hit.
+    /// Racing threads lose increments, so a difference can be negative. Such a count is taken as 0.
     pub fn count(&self, term: Term) -> Count {
         Count(self.signed(term).try_into().unwrap_or(0))
     }

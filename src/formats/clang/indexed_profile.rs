@@ -13,12 +13,12 @@ const FIRST_WITH_BUILD_IDS: u32 = 9;
 const FIRST_WITH_BITMAPS: u32 = 11;
 const FIRST_WITH_PACKED_BITMAPS: u32 = 14;
 
-/// Where the header has the offsets of the hash table and of the build IDs.
+/// The positions of the header fields that hold the offsets of the hash table and of the build IDs.
 const TABLE_FIELD: u64 = 32;
 const BUILD_IDS_FIELD: u64 = 48;
 
 pub struct IndexedProfile<'b> {
-    /// Of the programs and libraries whose raw profiles were merged, as far as those named them.
+    /// The build IDs of the programs and libraries whose raw profiles were merged, where those had any.
     pub build_ids: Vec<&'b [u8]>,
     /// The functions that ran.
     pub functions: Vec<(ProfileKey, Counters)>,
@@ -43,7 +43,7 @@ impl<'b> IndexedProfile<'b> {
         }
         let mut table = file.at(file.at(TABLE_FIELD)?.u64()?)?;
         let (buckets, mut names) = (table.u64()?, table.u64()?);
-        // The buckets lie in the order of the table, so no byte is read twice.
+        // Buckets are stored in table order. Requiring that keeps a damaged file from having bytes read twice.
         let mut unread = bytes.len();
         for _ in 0..buckets {
             let offset = table.u64()?;
@@ -81,10 +81,10 @@ fn counters(record: &mut Cursor<'_>, version: u32) -> Option<Counters> {
         ..FIRST_WITH_BITMAPS => Vec::new(),
         // Each byte takes a whole word.
         FIRST_WITH_BITMAPS..FIRST_WITH_PACKED_BITMAPS => words(record)?.into_iter().map(|word| word as u8).collect(),
-        // A second list says which blocks of a GPU's code ran alike in all threads.
+        // Skip the second list, which says which blocks of GPU code ran alike in all threads.
         _ => padded_bytes(record).filter(|_| padded_bytes(record).is_some())?,
     };
-    // The profiles of values start with their length, which includes that number.
+    // Skip the value profile data. Its length includes the four bytes of the length itself.
     let value_bytes = record.u32()?.checked_sub(4)?;
     record.take(value_bytes.into())?;
     let bitmap_layout = if version == FIRST_WITH_BITMAPS { BitmapLayout::ByValues } else { BitmapLayout::ByPaths };

@@ -13,17 +13,17 @@ use crate::model::{Count, Line, Point, Span};
 pub struct Layout {
     /// The index of each distinct span, and the kind of the regions whose counts add up there.
     slots: HashMap<Span, (usize, Kind)>,
-    /// Each with the slot that gives it its count, if it has one.
+    /// The file's segments, each with the slot that gives it its count, if it has one.
     segments: Vec<(Segment, Option<usize>)>,
 }
 
-/// Which macro an expansion leads to makes no difference here.
+/// The region's kind without an expansion's file number, so that all expansions compare equal.
 fn plain_kind(region: &Region) -> Kind {
     if let Kind::Expansion(_) = region.kind { Kind::Expansion(0) } else { region.kind }
 }
 
 impl Layout {
-    /// `regions` are all that lie in the file, whether its functions have them or the macros that it defines.
+    /// `regions` are all the regions in the file, both of its functions and of the macros that it defines.
     pub fn new<'a>(regions: impl Iterator<Item = &'a Region>) -> Self {
         // A macro that is nothing but another macro has two regions with one span, and only one of them may count.
         let mut kinds: HashMap<Span, Kind> = HashMap::default();
@@ -54,7 +54,7 @@ impl Layout {
 /// Goes through the sorted spans, and starts a segment wherever one of them starts or ends.
 struct Sweep<'a> {
     spans: &'a [(Span, Kind)],
-    /// The slots that have started, in that order. Those that have ended are only taken off once they are last.
+    /// The slots that have started, in that order. A slot that has ended is only removed once it is on top.
     open: Vec<usize>,
     /// The slots that have not ended, by their ends.
     ends: BinaryHeap<Reverse<(Point, usize)>>,

@@ -7,7 +7,7 @@ use super::formulas::{Formulas, Term, Values};
 use crate::formats::regions::{Body, BranchRegion, Kind, Region};
 use crate::model::{Point, Span};
 
-/// In place of a region's term, a number whose two lowest bits are zero gives the region's kind.
+/// A region without a counter has zeros in the two lowest bits of its header, and its kind in the others.
 const IS_EXPANSION: u32 = 1 << 2;
 const CODE: u32 = 0;
 const SKIPPED: u32 = 2;
@@ -36,14 +36,14 @@ pub struct Branch {
 }
 
 impl Branch {
-    /// The compiler gives no counter to a side that cannot be taken.
+    /// The side that can never be taken, if any. The compiler gives such a side no counter.
     fn constant_side(&self) -> Option<usize> {
         self.terms.iter().position(|term| *term == Term::Zero)
     }
 }
 
 impl Mapping {
-    /// `bytes` follow the function's list of `files`. Its own file is the first, and each use of a macro has another.
+    /// Decodes the `bytes` after a function's list of `files`: its own file, and then one for each use of a macro.
     pub fn decode(bytes: &[u8], files: u32) -> Option<Self> {
         let mut cursor = Cursor::little_endian(bytes);
         let mut mapping = Self { formulas: Formulas::decode(&mut cursor)?, ..Self::default() };
@@ -124,7 +124,7 @@ impl Mapping {
     }
 }
 
-/// The first line is given as the distance from `line`, that of the region before. Also says whether it is a gap.
+/// Reads a span, and whether it is a gap. Its first line is stored relative to `line`, where the last region started.
 fn decode_span(cursor: &mut Cursor<'_>, line: &mut u32) -> Option<(Span, bool)> {
     *line = line.checked_add(cursor.number()?).filter(|&line| line > 0)?;
     let (column, lines, last) = (cursor.number()?, cursor.number()?, cursor.number()?);

@@ -9,7 +9,7 @@ use crate::support::limits;
 /// The byte between two function names.
 pub const SEPARATOR: u8 = 1;
 
-/// What LLVM knows a function or a list of files by: the first half of its MD5.
+/// LLVM's hash of a function name or a file list: the first half of its MD5.
 pub fn name_hash(name: &[u8]) -> u64 {
     u64::from_le_bytes(md5::compute(name).first_chunk().copied().unwrap_or_default())
 }
@@ -24,7 +24,8 @@ pub fn blocks(section: &[u8]) -> Option<Vec<PackedText<'_>>> {
     Some(blocks)
 }
 
-/// A raw profile has a copy of its program's section of names, less the zeros that mark its ends on Windows.
+/// A hash that matches a raw profile to its program, whose names section it copies. The zeros that mark the section's
+/// ends on Windows are left out, since the copy lacks them.
 pub fn section_hash(section: &[u8]) -> u64 {
     let start = section.iter().position(|&byte| byte != 0).unwrap_or(0);
     let end = section.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);

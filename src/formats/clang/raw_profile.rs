@@ -7,7 +7,7 @@ use super::counts::{BitmapLayout, Counters};
 use super::sections::Correlation;
 use super::{Fault, ProfileKey, names};
 
-/// Of 64-bit and of 32-bit programs.
+/// The magic numbers of 64-bit and of 32-bit programs.
 const MAGIC_64: u64 = u64::from_be_bytes(*b"\xfflprofr\x81");
 const MAGIC_32: u64 = u64::from_be_bytes(*b"\xfflprofR\x81");
 
@@ -75,7 +75,7 @@ impl<'b> RawProfile<'b> {
                 return Err(Fault::UnknownVersion);
             }
             profiles.push(Self::parse(&mut cursor, layout).ok_or(Fault::Damaged)?);
-            // Padding and the profiles of values come next, and coverage needs neither.
+            // Skip to the next profile, past padding and value profile data, which coverage does not need.
             let end = (bytes.len() - cursor.rest.len()).next_multiple_of(8);
             match (end..bytes.len()).step_by(8).find(|&at| is_raw_profile(&bytes[at..])) {
                 Some(next) => bytes = &bytes[next..],
@@ -91,7 +91,7 @@ impl<'b> RawProfile<'b> {
         let (bitmap_bytes, padding_after_bitmaps) = (field(FIRST_WITH_BITMAPS)?, field(FIRST_WITH_BITMAPS)?);
         let [uniform_counters, padding_after_uniform, _] = [(); 3].map(|()| field(FIRST_WITH_UNIFORM_COUNTERS));
         let (name_bytes, distances) = (field(0)?, [field(0)?, field(FIRST_WITH_BITMAPS)?]);
-        // The address of the names, two sizes of vtables, and the number of kinds of values.
+        // Skip the address of the names, two sizes of vtable data, and the number of value kinds.
         [0, FIRST_WITH_VTABLES, FIRST_WITH_VTABLES, 0].into_iter().try_for_each(|since| field(since).map(drop))?;
 
         let build_ids = build_ids(Cursor::new(cursor.take(id_bytes)?, layout.endian))?;
@@ -107,7 +107,7 @@ impl<'b> RawProfile<'b> {
         Some(Self { build_ids, names_hash, layout, records, counters, bitmaps, distances })
     }
 
-    /// Whether its records take as much room as a program's section of this size, which may lack the last padding.
+    /// Whether the records have the size of a program's records section of `bytes`, which may lack the final padding.
     pub fn has_records_of_size(&self, bytes: u64) -> bool {
         bytes.checked_next_multiple_of(8) == Some(self.records.len() as u64)
     }
@@ -117,24 +117,24 @@ impl<'b> RawProfile<'b> {
         self.records.is_empty() && !self.counters.is_empty()
     }
 
-    /// In the order in which their objects were linked. `None` if one lies outside the profile.
+    /// The function records, in link order. `None` if one points outside the profile.
     pub fn records(&self, correlation: Option<&Correlation>) -> Option<Vec<Record<'b>>> {
         let size = self.layout.record_bytes();
         let correlation = correlation.filter(|_| self.needs_correlation());
         let encoded = correlation.map_or(self.records, |correlation| &correlation.records);
         let mut records = Vec::with_capacity(encoded.len() / size as usize);
         for (bytes, index) in encoded.chunks_exact(size as usize).zip(0u64..) {
-            // A profile's own records point to their data from where they are, and a program's from address zero.
+            // Pointers in a profile's records are relative to the record. In a program's records, they are addresses.
             let relative = || self.distances.map(|distance| distance.wrapping_sub(index * size));
             let bases = correlation.map_or_else(relative, |correlation| correlation.addresses);
             records.extend(Some(self.record(bytes, bases)?).filter(|record| !record.counters.is_empty()));
         }
-        // Records share counters only as aliases do. Without a bound, a small file could stand for a huge one.
+        // Only aliases share counters. Limit the sharing, or a small file could expand to a huge amount of data.
         let claimed: usize = records.iter().map(|record| record.counters.len() + record.bitmap.len()).sum();
         (claimed / 8 <= encoded.len() + self.counters.len() + self.bitmaps.len()).then_some(records)
     }
 
-    /// `bases` are the values that its pointers would have for the first counter and the first bitmap.
+    /// Decodes one record. `bases` are the pointer values that would mean the first counter and the first bitmap.
     fn record(&self, bytes: &[u8], bases: [u64; 2]) -> Option<Record<'b>> {
         let Layout { endian, version, pointer_bytes, counter_bytes } = self.layout;
         let mut cursor = Cursor::new(bytes, endian);
@@ -147,7 +147,7 @@ impl<'b> RawProfile<'b> {
         };
         let (to_counters, _, to_bitmap) =
             (pointer(0)?, pointer(FIRST_WITH_UNIFORM_COUNTERS)?, pointer(FIRST_WITH_BITMAPS)?);
-        // The address of the function, and that of its profiles of values.
+        // Skip the pointers to the function and to its value profile data.
         cursor.take(2 * pointer_bytes)?;
         let counters = cursor.u32()?;
         cursor.take(self.layout.value_site_bytes())?;
@@ -165,7 +165,7 @@ impl<'b> RawProfile<'b> {
     }
 }
 
-/// Each has its length before it, and padding after it.
+/// Reads a list of build IDs, each with its length before it and padding after it.
 pub(super) fn build_ids(mut cursor: Cursor<'_>) -> Option<Vec<&[u8]>> {
     let mut ids = Vec::new();
     while !cursor.rest.is_empty() {
@@ -177,7 +177,7 @@ pub(super) fn build_ids(mut cursor: Cursor<'_>) -> Option<Vec<&[u8]>> {
 }
 
 impl Layout {
-    /// The numbers of places where values are profiled, with what pads them.
+    /// The size of a record's counts of value profiling sites, with their padding.
     fn value_site_bytes(self) -> u64 {
         if self.version >= FIRST_WITH_VTABLES { 8 } else { 4 }
     }

@@ -19,7 +19,7 @@ enum Content {
 }
 
 impl Content {
-    /// Each has one name in ELF and Mach-O, and another in COFF. A COFF object adds `$M`, which the linker sorts by.
+    /// A section has one name in ELF and Mach-O, and another in COFF, where objects add `$M` as a sort key.
     fn of(name: &[u8]) -> Option<Self> {
         Some(match name.strip_suffix(b"$M").unwrap_or(name) {
             b"__llvm_covmap" | b".lcovmap" => Self::FileLists,
@@ -27,7 +27,7 @@ impl Content {
             b"__llvm_prf_names" | b".lprfn" | b"__llvm_covnames" | b".lcovn" => Self::Names,
             b"__llvm_prf_cnts" | b".lprfc" => Self::Counters,
             b"__llvm_prf_bits" | b".lprfb" => Self::Bitmaps,
-            // On Windows they are merged with other data.
+            // This section has no COFF name, since on Windows it is merged with other data.
             b"__llvm_prf_data" => Self::Records,
             b"__llvm_covdata" | b".lcovd" => Self::CorrelatedRecords,
             b".hip_fatbin" | b".hip_fat" => Self::DeviceCode,
@@ -36,7 +36,7 @@ impl Content {
     }
 }
 
-/// The longest of those names, with the zero after it.
+/// The length of the longest section name above, with its terminating zero.
 const NAME_BYTES: usize = 17;
 
 struct Section {
@@ -71,11 +71,11 @@ pub struct Sections<'b> {
     pub(super) device_code: Vec<&'b [u8]>,
 }
 
-/// What a program that was compiled with `-profile-correlate=binary` holds in place of its profiles.
+/// The function records that a program built with `-profile-correlate=binary` holds, and its raw profiles omit.
 #[derive(Clone)]
 pub struct Correlation {
     pub(super) records: Vec<u8>,
-    /// Of the sections of counters and of bitmaps.
+    /// The addresses of the counters section and of the bitmaps section.
     pub(super) addresses: [u64; 2],
 }
 
@@ -122,12 +122,12 @@ fn read_together<'b>(file: impl ReadRef<'b>, ranges: &[(u64, u64)]) -> Option<Ve
     let start = ranges.iter().map(|(offset, _)| *offset).min().unwrap_or(0);
     let length = ranges.iter().map(|(offset, size)| (offset - start).saturating_add(*size)).max().unwrap_or(0);
     let total = ranges.iter().fold(0u64, |total, (_, size)| total.saturating_add(*size));
-    // Sections that overlap could make a small file stand for a huge one.
+    // Reject overlapping sections, with which a small file could expand to a huge amount of data.
     let all = file.read_bytes_at(start, length).ok().filter(|_| total <= length)?;
     ranges.iter().map(|(offset, size)| all.read_bytes_at(offset - start, *size).ok()).collect()
 }
 
-/// `object::File` would read the symbols too, and each section's name by itself.
+/// Parses ELF headers directly, since `object::File` would also read the symbols, and each section name separately.
 fn elf_headers<'b, Elf: FileHeader<Endian = Endianness>>(file: impl ReadRef<'b>) -> Option<Headers> {
     let header = Elf::parse(file).ok()?;
     let endian = header.endian().ok()?;
@@ -168,7 +168,7 @@ fn other_headers<'b>(file: impl ReadRef<'b>) -> Option<Headers> {
     };
     let mut sections = Vec::new();
     for section in parsed.sections().filter(|_| !is_debug_information) {
-        // These formats have their headers first, so only the sections show a cut.
+        // These formats have their headers first, so truncation only shows as a section that ends past the file.
         let range = section.file_range();
         if range.is_some_and(|(offset, size)| offset.saturating_add(size) > length) {
             return None;

@@ -22,11 +22,11 @@ pub struct Sources {
 struct SourceFile {
     /// The functions that are defined here, and those that use a macro from here. They are sorted.
     functions: Vec<FunctionId>,
-    /// It is only made for a file that is wanted.
+    /// Built on first use, so that a file which is filtered out costs nothing.
     outline: OnceLock<Outline>,
 }
 
-/// What follows from a file's mappings, whatever ran.
+/// What depends only on a file's mappings, and so is the same for every run.
 struct Outline {
     layout: Layout,
     unlike: UnlikeInstantiations,
@@ -42,7 +42,7 @@ impl Sources {
         for SourceFile { functions, .. } in files.values_mut() {
             functions.sort_unstable();
             functions.dedup();
-            // A placeholder takes in all of a function's text, even comments. It gives way to the function's code.
+            // Drop a placeholder when the function was also compiled, since it spans the whole text, even comments.
             let key = |function: &Function| (function.identity.name, function.own_file());
             let compiled = each(catalog, functions).filter(|(_, function)| !function.is_placeholder());
             let compiled: HashSet<_> = compiled.map(|(_, function)| key(function)).collect();
@@ -52,7 +52,7 @@ impl Sources {
         Self { files }
     }
 
-    /// Gives `reading` the records of all functions, or with `only_what_ran` of those that have `counts`.
+    /// Gives `reading` the records of all functions or, with `only_what_ran`, only of those in `counts`.
     pub fn read(&self, catalog: &Catalog, counts: &Counts, only_what_ran: bool, reading: &mut Reading<'_>) {
         let mut values = HashMap::default();
         let mut ran_by_file: HashMap<FileId, Vec<FunctionId>> = HashMap::default();

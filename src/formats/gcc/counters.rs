@@ -11,14 +11,14 @@ const CONDITION_COUNTERS: u32 = 0x01b1_0000;
 const SUMMARY: u32 = 0xa100_0000;
 const COUNTER_BYTES: usize = 8;
 
-/// A crash zeroes whole blocks of a disk, which are longer than this. What an older file leaves behind seldom is.
+/// This many zeros suggest a crash, which zeroes whole disk blocks, rather than an overwritten file's leftovers.
 const ZEROED_BYTES: usize = 64;
 
 pub struct Counters<'b> {
     by_ident: HashMap<u32, OfFunction<'b>>,
-    /// With those that the linker took from another object, which have no counters here.
+    /// The number of function records, including empty ones for functions that the linker took from another object.
     functions: usize,
-    /// Whether the records stop in a way that may be a cut, or may be harmless.
+    /// Whether the records end in a way that may mean truncation, but may also be harmless.
     has_doubtful_end: bool,
 }
 
@@ -67,8 +67,8 @@ impl<'b> Counters<'b> {
         Some(Self { by_ident: counted.into_iter().collect(), functions, has_doubtful_end })
     }
 
-    /// Fails unless each function here is one of the notes', with the same shape. The optimiser may drop functions, so
-    /// missing ones only show a cut together with a doubtful end.
+    /// Fails unless each function here matches one in the notes. The optimiser may drop functions, so missing ones only
+    /// prove truncation if the file also has a doubtful end.
     pub(super) fn check(&self, functions: &[Function<'_>]) -> Result<(), Unreadable> {
         if self.has_doubtful_end && self.functions < functions.len() {
             return Err(damaged("it ends before the last function of its notes"));

@@ -2,7 +2,7 @@
 
 use super::graph::{ENTRY, EXIT, Graph};
 
-/// The lists keep their room from one function to the next.
+/// The counts of one function's arcs and blocks. It is reused for each function, to save allocations.
 #[derive(Default)]
 pub struct Flow {
     pub arcs: Vec<i64>,
@@ -21,7 +21,8 @@ struct Balance {
 }
 
 impl Flow {
-    /// What enters a block leaves it. The arcs without counters form a tree, so they follow from its leaves inwards.
+    /// Derives the counts of the arcs without counters, since what enters a block leaves it. Those arcs form a tree,
+    /// which is solved from its leaves inwards. `None` if some count stays unknown.
     pub fn solve(&mut self, graph: &Graph, counters: &[i64]) -> Option<()> {
         self.arcs.clear();
         self.balances.clear();
@@ -79,7 +80,7 @@ impl LineCounter {
         Self { on_line, seen_by, searches: 0, left, path, steps }
     }
 
-    /// `blocks` is sorted, and a block that is in it twice is entered twice. `None` if the steps ran out.
+    /// The count of the line with the sorted `blocks`; a repeated block counts twice. `None` if the steps ran out.
     pub fn count(&mut self, blocks: &[usize], graph: &Graph, flow: &Flow) -> Option<i64> {
         if self.on_line.len() < graph.blocks.len() || self.left.len() < graph.arcs.len() {
             self.on_line.resize(self.on_line.len().max(graph.blocks.len()), 0);

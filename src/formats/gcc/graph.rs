@@ -9,17 +9,17 @@ use crate::formats::Unreadable;
 pub const ENTRY: usize = 0;
 pub const EXIT: usize = 1;
 
-/// Set on the way out of a call that may not return. It is no branch.
+/// The flag of the arc that stands for a call not returning. Such an arc is not a branch.
 const FAKE: u32 = 2;
 const FALLS_THROUGH: u32 = 4;
 /// A decision's conditions are the bits of a counter.
 const MOST_CONDITIONS: u32 = 64;
 
-/// The lists keep their room from one function to the next.
+/// One function's flow graph. It is reused for each function, to save allocations.
 #[derive(Default)]
 pub struct Graph {
     pub blocks: Vec<Block>,
-    /// Those that leave one block are together, in the order of their targets.
+    /// Grouped by the block that they leave, and then sorted by target.
     pub arcs: Vec<Arc>,
     /// In the order of their blocks.
     pub stretches: Vec<Stretch>,
@@ -42,7 +42,7 @@ pub struct Arc {
     pub is_branch: bool,
     pub is_exception: bool,
     pub falls_through: bool,
-    /// Whether the notes list it before the other ways out. Of a test that gcc made, that is the one for true.
+    /// Whether the notes list this arc first among its block's. For a condition, that is gcc's true arc.
     pub is_first: bool,
     pub is_fake: bool,
 }
@@ -62,7 +62,7 @@ impl Graph {
         self.stretches.clear();
         self.lines.clear();
         self.read_records(function.body, sources).ok_or_else(|| damaged("a function's records do not fit together"))?;
-        // The code that suspends and resumes a coroutine is on its first and last line, and in most of its blocks.
+        // Leave out a coroutine's first and last line: gcc puts the suspend and resume code of most blocks there.
         for stretch in
             self.stretches.iter_mut().filter(|one| function.is_coroutine_body && one.source == function.source)
         {
@@ -80,7 +80,7 @@ impl Graph {
             let mut body = record.body;
             match record.tag {
                 BLOCKS if self.blocks.is_empty() => {
-                    // Each block but the exit has a record, so a few bytes cannot ask for millions.
+                    // Each block but the exit has a record, so reject a count that the remaining bytes cannot hold.
                     let count = Some(body.word()? as usize).filter(|&count| count <= 2 + records.len() / 8)?;
                     self.blocks.resize(count, Block::default());
                 }
@@ -150,7 +150,7 @@ impl Graph {
 
 #[cfg(test)]
 impl Graph {
-    /// From each arc's ends and whether it has a counter, in the order of their blocks.
+    /// Builds a graph from `(from, to, has a counter)` for each arc, sorted by `from`.
     pub fn of(arcs: &[(usize, usize, bool)]) -> Self {
         let mut graph = Self::default();
         graph.blocks.resize(arcs.iter().map(|arc| arc.0.max(arc.1)).max().unwrap() + 1, Block::default());

@@ -24,7 +24,7 @@ struct LineKey {
 /// What one function has on one line.
 struct FunctionLine {
     place: LineKey,
-    /// The sum of all the blocks that have the line, which only counts if none belongs to it.
+    /// The summed counts of all blocks that have the line. It is only used if no block belongs to the line.
     borrowed: i64,
     own: Option<i64>,
     outcomes: Range<usize>,
@@ -54,7 +54,7 @@ pub struct LineTable {
     /// The present function's lines: the place, a block that has it, and whether the block belongs to it.
     mentions: Vec<(LineKey, usize, bool)>,
     blocks: Vec<usize>,
-    /// How many records the notes may stand for.
+    /// How many more branch and condition records the notes may produce before they count as damaged.
     room: usize,
 }
 
@@ -116,7 +116,7 @@ impl LineTable {
         self.mentions.clear();
         for stretches in graph.stretches.chunk_by(|a, b| a.block == b.block) {
             let (block, mut last) = (stretches[0].block, None);
-            // gcov takes the block with the highest number for the exit, which it was before gcc 4.8.
+            // gcov treats the highest-numbered block as the exit, as it was before gcc 4.8.
             let can_belong = block != ENTRY && block + 1 != graph.blocks.len();
             for stretch in stretches {
                 for &line in &graph.lines[stretch.lines.clone()] {

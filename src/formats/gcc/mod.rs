@@ -28,7 +28,7 @@ use notes::Notes;
 /// What went wrong, and whether it is the notes or the counters that are to blame.
 pub enum Fault {
     Notes(Unreadable),
-    /// The notes were still counted, at zero.
+    /// The index of a counter file that does not fit the notes. The notes are still counted, without that file.
     Counters(usize, Unreadable),
 }
 

@@ -29,14 +29,14 @@ pub struct Function<'b> {
     pub name: &'b [u8],
     pub source: usize,
     pub lines: RangeInclusive<u32>,
-    /// That of its closing brace.
+    /// The column of its closing brace.
     pub end_column: u32,
     /// How many counters its arcs have, and how many decisions it has.
     pub counted_arcs: usize,
     pub decisions: usize,
-    /// Its records, after the first.
+    /// The records that follow its function record.
     pub body: Words<'b>,
-    /// gcc moves a coroutine's statements into a function of their own. Its first and last line are the written one's.
+    /// gcc moves a coroutine's statements into a separate function, which gets the line range of the written one here.
     pub is_coroutine_body: bool,
     /// Made by the compiler, like an implicit destructor. gcov leaves these out.
     is_artificial: bool,
@@ -50,7 +50,7 @@ pub struct Sources<'b> {
     by_path: HashMap<Option<SourcePath>, usize>,
     /// `None` for a file that does not count.
     paths: Vec<Option<SourcePath>>,
-    /// Nearly every record names the same file as the one before.
+    /// The last lookup, cached because nearly every record names the same file as the one before.
     last: Option<(&'b [u8], usize)>,
 }
 
@@ -151,7 +151,7 @@ impl<'b> Notes<'b> {
                 _ => {}
             }
         }
-        // Notes have no end mark, but a function's lines come after its graph.
+        // Notes have no end mark. Lines follow a function's graph, so a last function without them shows truncation.
         (has_lines || self.functions.last().is_some_and(|last| last.is_artificial)).then_some(())
     }
 
@@ -164,7 +164,7 @@ impl<'b> Notes<'b> {
     ) -> Option<Function<'b>> {
         let (ident, checksums) = (record.word()?, [record.word()?, record.word()?]);
         let (name, is_artificial, spelling) = (record.string()?, record.word()? != 0, record.string()?);
-        // gcc calls it artificial, so it is left out where gcov's figures are wanted.
+        // gcc marks a coroutine's body as artificial, so it is left out where gcov's own figures are wanted.
         let is_coroutine_body = is_artificial && name.ends_with(b".actor") && reading.wants_names();
         let is_artificial = is_artificial && !is_coroutine_body;
         let (start, _column, end) = (record.word()?, record.word()?, record.word()?);
@@ -188,7 +188,7 @@ impl<'b> Notes<'b> {
         })
     }
 
-    /// Each with whether another function starts on its line, as the instantiations of a template do.
+    /// The functions that count, each with whether another starts on its line, as a template's instantiations do.
     pub fn counted_functions(&self) -> impl Iterator<Item = (&Function<'b>, bool)> {
         let counted = self.functions.iter().filter(|function| function.is_wanted);
         let place = |function: &Function<'_>| (function.source, *function.lines.start(), function.is_coroutine_body);

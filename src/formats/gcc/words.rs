@@ -18,14 +18,14 @@ pub fn damaged(what: &str) -> Unreadable {
 pub struct Words<'b> {
     bytes: &'b [u8],
     is_big_endian: bool,
-    /// Bytes in the unit of lengths.
+    /// The size in bytes of the unit that lengths are given in: 4 before gcc 12, and then 1.
     unit: usize,
 }
 
 pub struct Record<'b> {
     pub tag: u32,
     pub body: Words<'b>,
-    /// The bytes that it stands for. Counters that are all zero have a length, but no body.
+    /// The stated length in bytes. Counters that are all zero have a length, but no body.
     pub length: usize,
 }
 
@@ -68,7 +68,7 @@ impl<'b> Words<'b> {
         Some(taken)
     }
 
-    /// Without its terminator and padding.
+    /// Reads a string, without its terminator and padding.
     #[inline]
     pub fn string(&mut self) -> Option<&'b [u8]> {
         let length = self.word()?;
@@ -95,14 +95,14 @@ pub enum Producer {
         major: u32,
         minor: u32,
     },
-    /// `clang --coverage` gives itself out as gcc 4.8 or 11.1, but counts lines in its own way.
+    /// `clang --coverage` claims to be gcc 4.8 or 11.1, but counts lines in its own way.
     Clang,
 }
 
 pub struct Header<'b> {
-    /// Of counters, this is only the version that they claim.
+    /// For a counter file, this is only the claimed version: clang is not told from gcc.
     pub producer: Producer,
-    /// Notes and counters of one compile have the same.
+    /// Equal in the notes and the counters of one compilation.
     pub stamp: u32,
     /// Where the compiler ran; only notes have it.
     pub(super) folder: &'b [u8],
@@ -117,7 +117,7 @@ impl<'b> Header<'b> {
                 let rest = header.records.string().zip(header.records.word());
                 let (folder, marks_unexecuted_blocks) = rest.ok_or_else(|| damaged("its header is incomplete"))?;
                 header.folder = folder;
-                // gcc always sets this flag.
+                // gcc always sets this flag, so notes without it are from clang.
                 if marks_unexecuted_blocks == 0 {
                     header.producer = Producer::Clang;
                 }

@@ -1,6 +1,6 @@
 //! Reads a number without a loop over its digits. That saves 4% of a build of the benchmark's shards.
 
-/// Up to 18 digits, which cannot overflow, and what follows their `terminator`.
+/// Reads up to 18 digits, which cannot overflow. Returns the number, and what follows its `terminator`.
 #[inline(always)]
 pub fn count(bytes: &[u8], terminator: u8) -> Option<(u64, &[u8])> {
     match number(bytes, terminator) {
@@ -15,7 +15,7 @@ fn long_count(bytes: &[u8], terminator: u8) -> Option<(u64, &[u8])> {
     Some((count, rest.strip_prefix(&[terminator]).filter(|_| !digits.is_empty())?))
 }
 
-/// The same for up to seven digits.
+/// Like [`count`], but for up to seven digits, which fit in one word with their terminator.
 #[inline(always)]
 pub fn number(bytes: &[u8], terminator: u8) -> Option<(u32, &[u8])> {
     if let [digit @ b'0'..=b'9', next, rest @ ..] = bytes
@@ -25,7 +25,7 @@ pub fn number(bytes: &[u8], terminator: u8) -> Option<(u32, &[u8])> {
     }
     const EACH_BYTE: u64 = u64::from_ne_bytes([1; 8]);
     let values = u64::from_le_bytes(*bytes.first_chunk()?) ^ (EACH_BYTE * u64::from(b'0'));
-    // A byte above 9 has its top bit set, or gets it. A carry only spoils the bytes after it.
+    // Set the top bit of each byte that is not a digit. A carry only spoils the bytes after the first such byte.
     let others = (values | values.wrapping_add(EACH_BYTE * (0x80 - 10))) & (EACH_BYTE * 0x80);
     let length = others.trailing_zeros() as usize / 8;
     if !(1..8).contains(&length) || bytes[length] != terminator {

@@ -13,7 +13,7 @@ const PIECE_BYTES: usize = 512 * 1024;
 const SECTION_BYTES: usize = 8 * 1024 * 1024;
 const END: &[u8] = b"end_of_record";
 
-/// Whole records, with what earlier pieces left in force.
+/// Whole records, with the test and section that earlier pieces left open.
 pub struct Piece {
     pub bytes: Vec<u8>,
     pub first_line: u64,
@@ -76,7 +76,7 @@ impl<R: Read> Pieces<R> {
         }
     }
 
-    /// Aliases and annotations stay with the record that they belong to, while memory allows.
+    /// A place to cut that keeps aliases and annotations with their record, unless the piece grows too large.
     fn cut_inside_section(&self, whole_lines: usize) -> Option<usize> {
         let leaders = [&b"DA:"[..], b"BRDA:", b"FN:", b"FNDA:", b"FNL:"];
         let cut = leaders.iter().filter_map(|tag| last_record(&self.pending[..whole_lines], tag, false)).max();
@@ -134,7 +134,7 @@ fn last_record(bytes: &[u8], tag: &[u8], at_line_start: bool) -> Option<usize> {
         // `cat` leaves a byte order mark, or a file without a last line end, in front of a record.
         before => matches!(before, [.., b'\n' | b'\r'] | [.., 0xef, 0xbb, 0xbf]) || before.ends_with(END),
     };
-    // Forwards, because only that search is vectorised; the terminator is always near the end.
+    // Search forwards, which is vectorised, except for `end_of_record`, which is always near the end.
     if tag == END {
         memmem::rfind_iter(bytes, tag).find(starts_record)
     } else {

@@ -40,7 +40,7 @@ pub fn parse(piece: &Piece, reading: &mut Reading<'_>) {
 enum Section {
     Closed,
     Open(SourcePath),
-    /// Its path is unusable, which has been reported.
+    /// A section whose records are ignored, since its path is unusable or it is damaged. The warning is already given.
     Skipped,
 }
 
@@ -70,7 +70,7 @@ impl Parser<'_, '_> {
             } else {
                 let end = memchr::memchr2(b'\n', b'\r', bytes).unwrap_or(bytes.len());
                 let (record, rest) = bytes.split_at(end);
-                // A name with nothing after it may have lost its end, and would count as another function.
+                // Skip a last function record with no line end: a truncated name would count as another function.
                 let name_is_cut = ends_file && rest.is_empty() && record.starts_with(b"FN") && record.contains(&b',');
                 if record.contains(&0) {
                     self.skip_damage(record, rest);
@@ -83,8 +83,8 @@ impl Parser<'_, '_> {
         }
     }
 
-    /// Takes the `DA:` and `BRDA:` records of plain digits that come next, straight from the bytes. Nine in ten are such,
-    /// and this saves a quarter of a build of the benchmark's shards.
+    /// A fast path for the next `DA:` and `BRDA:` records that have only plain digits, as nine in ten do. It saves a
+    /// quarter of the time to build the benchmark's shards.
     #[inline(never)]
     fn plain_records<'b>(&mut self, mut bytes: &'b [u8]) -> Option<&'b [u8]> {
         let (FileCoverage { lines, branches, .. }, mut taken) = (&mut self.data, 0);
@@ -97,8 +97,8 @@ impl Parser<'_, '_> {
         (taken > 0).then_some(bytes)
     }
 
-    /// The same for one `FN:` or `FNDA:` with a mangled name, which has no comma, colon or space to look into.
-    /// It saves 7% there.
+    /// A fast path for one `FN:` or `FNDA:` with a mangled name, which needs no splitting or trimming. It saves 7% of
+    /// the time to build the benchmark's shards.
     fn plain_function<'b>(&mut self, bytes: &'b [u8]) -> Option<&'b [u8]> {
         let declaration = bytes.strip_prefix(b"FN:");
         let (number, rest) = digits::count(declaration.or_else(|| bytes.strip_prefix(b"FNDA:"))?, b',')?;
@@ -137,7 +137,7 @@ impl Parser<'_, '_> {
             return;
         }
         let (tag, fields) = record.split_once(':').unwrap_or((record, ""));
-        // After a cut, the next file's records must not land in the open section.
+        // A truncated record may run into the next file's `SF:` or `TN:`, which must still start a new section.
         if let Some((tag, name)) = record
             .get(1..)
             .filter(|_| tag != "TN" && (fields.contains(':') || tag.ends_with("SF") || tag.ends_with("TN")))
@@ -158,7 +158,7 @@ impl Parser<'_, '_> {
             "BA" => self.in_section(fields, Self::bazel_branch),
             "MCDC" => self.in_section(fields, Self::condition),
             "VER" => self.in_section(fields, Self::version),
-            // Between sections this hides nothing. If it was an `SF:`, the records after it get their own warning.
+            // Text between sections loses no data. If it was a damaged `SF:`, the next records get their own warning.
             _ if matches!(self.section, Section::Closed) => return self.reading.stray_text(record, || self.line),
             _ => {
                 return self.warn(
@@ -177,8 +177,8 @@ impl Parser<'_, '_> {
         }
     }
 
-    /// The zeros may have covered the start of another section. Only after a few, and with the lines going on in
-    /// order, does the open one go on.
+    /// Skips a run of zeros, which may have overwritten the start of another section. The open section only continues
+    /// if the run is short and the line numbers keep rising.
     fn skip_damage(&mut self, record: &[u8], rest: &[u8]) {
         const SECTOR_BYTES: usize = 512;
         self.reading.warn(Code::DamagedReport, Some(self.line), || {
@@ -209,7 +209,7 @@ impl Parser<'_, '_> {
         if tag == "TN" {
             let name = name.trim().trim_end_matches(",diff");
             StoredDoubt::from_test_name(name).into_iter().for_each(|doubt| self.reading.inherit(doubt));
-            // Some tools put the name after the path; anywhere later, it starts the next section.
+            // Some tools write `TN:` right after `SF:`. Once the section has data, a `TN:` starts the next one.
             if !self.data.is_empty() {
                 self.close_unterminated();
             }
@@ -271,7 +271,7 @@ impl Parser<'_, '_> {
         let (start, rest) = fields.split_once(',')?;
         let with_end = rest.split_once(',').and_then(|(end, name)| Some((Some(small(end)?), name)));
         let (end, name) = with_end.unwrap_or((None, rest));
-        // A function is a symbol even where its line is of no use.
+        // Keep the function even if its start line is out of range.
         let start = start.trim().parse::<i128>().ok()?.try_into().ok();
         self.add_symbol(name, start, end, Count(0))
     }

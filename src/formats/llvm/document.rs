@@ -28,8 +28,8 @@ pub struct File {
     pub mcdc_records: Vec<McdcRecord>,
 }
 
-/// What stands in for the functions after `-skip-functions`. It repeats a function's regions for each macro in it, so
-/// it is only read then.
+/// The fields that replace the functions after `-skip-functions`. They repeat a function's regions for each macro in
+/// it, so they are only parsed when there are no functions.
 #[derive(Deserialize)]
 pub struct BareExport {
     pub files: Vec<BareFile>,

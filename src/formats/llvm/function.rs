@@ -51,7 +51,7 @@ impl<'e> Listed<'e> {
         Self { body, filenames, records, record_of_jump }
     }
 
-    /// Each with the index of its MC/DC record, if it is a condition of one.
+    /// The function's branches, each with the index of its MC/DC record if it is a condition of one.
     pub fn jumps(&self) -> impl Iterator<Item = (&Jump, Option<usize>)> {
         self.body.jumps.iter().zip(self.record_of_jump.iter().copied())
     }

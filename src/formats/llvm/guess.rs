@@ -15,18 +15,18 @@ use crate::model::{Count, Place, Point, Span};
 const INFERRED: &str =
     "of branches that look constant; llvm-cov's JSON only says how many are, so give the build folder to be sure";
 
-/// What speaks for a condition's being constant, strongest first.
+/// The evidence that a condition is constant, strongest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Sign {
-    /// As long as `0` or `false` and never true, with no code after it: `do … while (0)`.
+    /// It has the length of `0` or `false`, was never true, and has no code after it: `do … while (0)`.
     LastZero,
     /// One character that is all of a macro: `#define ENABLED 1`.
     WholeMacro,
-    /// A loop's condition that was never false, as long as `1` or `true`.
+    /// A loop's condition that was never false, and has the length of `1` or `true`.
     EndlessLoop,
-    /// Each instantiation took only one side, but both were taken. To call it constant changes no total of branches.
+    /// Each instantiation took only one side, but both were taken. Calling it constant changes no branch total.
     ByInstantiation,
-    /// As long as `0`, `1`, `true` or `false`, which many a variable is too.
+    /// It has the length of `0`, `1`, `true` or `false`, but so have many variables.
     Length,
     Nothing,
 }
@@ -37,7 +37,7 @@ struct Suspect {
     /// The start of its function.
     function: Point,
     place: Place,
-    /// The side that is constant where the counts do not tell.
+    /// The side to mark as impossible, where the counts do not tell.
     side: usize,
 }
 
@@ -62,7 +62,7 @@ pub fn mark_constants(
     if all == 0 {
         return;
     }
-    // The MC/DC total leaves them out too, and a wrong choice must not raise that.
+    // The MC/DC total omits constant conditions too, so it tells how many of them lie in decisions.
     let of_decisions = stated.mcdc.map_or(0, |mcdc| listed(true).saturating_sub(mcdc.count));
     let mut chosen = HashMap::default();
     for (in_decision, wanted) in [(true, of_decisions.min(all)), (false, all.saturating_sub(of_decisions))] {
@@ -81,8 +81,8 @@ pub fn mark_constants(
     }
 }
 
-/// A wrong choice hides a gap. So a weak sign only decides where it singles out just as many as are wanted, or where
-/// all that are left are in one function, whose figure is then right either way.
+/// Keeps at most `wanted` suspects. A wrong choice hides a gap, so weak signs only count if they single out exactly
+/// that many, or if all are in one function, whose total is then right either way.
 fn choose(suspects: &mut Vec<Suspect>, wanted: usize) {
     suspects.sort_by_key(|suspect| (suspect.sign, !suspect.was_reached));
     let strong = suspects.partition_point(|suspect| suspect.sign < Sign::Length);
@@ -107,7 +107,7 @@ fn repeated(body: &Body<'_>) -> HashSet<(u32, Span)> {
     found
 }
 
-/// The conditions of a function's largest instantiation of which no instantiation took both sides.
+/// The conditions that may be constant: those of the largest instantiation that no instantiation took both ways.
 fn suspects(
     function: Point,
     instances: &[&Listed<'_>],

@@ -37,7 +37,7 @@ pub fn decisions(function: &Listed<'_>) -> Vec<Decision> {
     records.iter().zip(parts).map(|(record, parts)| decision(record, conditions(record.shown(), parts))).collect()
 }
 
-/// Without functions, nothing tells the constant conditions from the others, so all count.
+/// A decision from an export without functions. Nothing shows which conditions are constant, so all count.
 pub fn bare_decision(record: &McdcRecord) -> Decision {
     let condition = |shown| DecisionCondition { varies: true, shown, place: None };
     decision(record, record.shown().into_iter().map(condition).collect())
@@ -61,7 +61,7 @@ fn conditions(shown: Vec<bool>, parts: Vec<Part<'_>>) -> Vec<DecisionCondition> 
         };
         return conditions.into_iter().zip(shown).map(condition).collect();
     }
-    // Only the number of constant conditions is known, and that no test can show their effect.
+    // Only the number of constant conditions is known, so pick them among those whose effect no test showed.
     let mut constant = shown.len().saturating_sub(varying);
     let condition = |shown: bool| {
         let is_constant = (!shown || varying == 0) && constant > 0;
@@ -83,7 +83,7 @@ fn numbered<'b>(mut conditions: Vec<Part<'b>>, regions: Vec<Part<'b>>, listed: u
     conditions
 }
 
-/// Before version 20, a constant condition has no branch. It is an innermost region that lies in no other condition.
+/// Adds the constant conditions, which have no branch before LLVM 20: the innermost regions outside other conditions.
 fn with_constants<'b>(mut parts: Vec<Part<'b>>, regions: Vec<Part<'b>>) -> Vec<Part<'b>> {
     parts.extend(regions);
     // Outer parts come first, and a branch before the region with its text.

@@ -135,16 +135,16 @@ impl Reader<'_> {
     fn add_bare(&self, file: &File, bare: &BareFile, data: &mut FileCoverage, reading: &mut Reading<'_>) {
         let macros: Vec<_> = bare.expansions.iter().map(|used| function::regions(&used.target_regions)).collect();
         let mut pieces = Vec::new();
-        // One piece each, since the same place may follow from another instantiation.
+        // Make each branch a piece of its own, since another instantiation may repeat its place.
         for own in bare.branches.chunks(1).filter(|own| own[0].small(branch::FILE) == OWN_FILE) {
             pieces.push(Listed::new((&[], &[]), own, &[], &[], reading));
         }
         for (used, regions) in bare.expansions.iter().zip(&macros) {
             pieces.push(Listed::new((regions, &used.target_regions), &used.branches, &used.filenames, &[], reading));
         }
-        // Instantiations cannot be told apart here, so with any the summary shows nothing.
+        // Instantiations cannot be told apart here, so the summary only reveals constants if no function has several.
         if file.summary.functions.is_some() && file.summary.functions == file.summary.instantiations {
-            // Each piece is to count by itself, as a function does.
+            // `mark_constants` groups by where a function starts, so give each piece its own extent.
             for Listed { body, .. } in &mut pieces {
                 body.extent = body.jumps.first().map(|jump| jump.place.span);
             }

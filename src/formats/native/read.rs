@@ -55,7 +55,7 @@ pub fn read(text: &str, reading: &mut Reading<'_>) -> Result<(), Unreadable> {
     })
 }
 
-/// For a [`Reading`] whose caller keeps the records.
+/// A sink that discards everything, for a [`Reading`] whose caller keeps the records itself.
 pub struct Nowhere;
 
 impl Sink for Nowhere {
@@ -68,7 +68,7 @@ impl Sink for Nowhere {
     fn page(&self, _: &Origin<'_>, _: Page) {}
 }
 
-/// The records as they were before the markers, and the lines that those were on.
+/// Merges the excluded records back in, and notes which lines the exclusion markers were on.
 fn with_excluded(mut kept: FileCoverage, mut excluded: FileCoverage) -> FileCoverage {
     kept.normalise();
     let starts = excluded.symbols.iter().filter_map(Symbol::start).filter(|&line| kept.line(line).is_none());

@@ -32,7 +32,7 @@ pub struct Document<'a, Files> {
     pub tests: Cow<'a, [String]>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub report_tests: Option<ReportTests>,
-    /// Of the tests of which more is known than their coverage.
+    /// Only for tests with an outcome, or without coverage.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub test_results: Vec<TestResult>,
     #[serde(default)]
@@ -62,7 +62,7 @@ impl<'a, Files> Document<'a, Files> {
 #[derive(Serialize, Deserialize)]
 pub struct FileEntry<'a> {
     pub path: Text<'a>,
-    /// Only read for a page, whose header may be its only line data.
+    /// Only read back for a genhtml page, whose header may be its only line data.
     #[serde(default)]
     pub totals: Totals,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -100,7 +100,7 @@ pub struct FileEntry<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[serde(rename = "unsettled")]
     pub unreconciled: Option<UnreconciledEntry<'a>>,
-    /// Their lines and symbols are among the others.
+    /// Their lines and symbols are also in the file's ordinary lists.
     #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
     pub unused_functions: Cow<'a, [UnusedFunction]>,
     /// The records that exclusion markers took out.
@@ -111,18 +111,18 @@ pub struct FileEntry<'a> {
     pub category: Option<&'static str>,
 }
 
-/// The records as the reports gave them, where some were found to be one. A merge starts from these.
+/// The records as the reports gave them, before duplicates were reconciled. A later merge starts from these.
 #[derive(Serialize, Deserialize)]
 pub struct UnreconciledEntry<'a> {
     pub symbols: Vec<SymbolEntry<'a>>,
     pub branches: Vec<BranchEntry<'a>>,
-    /// Only where they are not the file's.
+    /// Omitted if equal to the file's `mcdc`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mcdc: Option<Vec<ConditionEntry<'a>>>,
 }
 
 impl<'a> FileEntry<'a> {
-    /// All but the symbols, which are listed by function where those are known.
+    /// Fills in all but the symbols, which the caller lists by function where functions are known.
     pub fn new(path: &'a str, totals: Totals, data: &'a FileCoverage) -> Self {
         let borrowed = |text: &'a Option<String>| text.as_deref().map(Cow::from);
         Self {
@@ -225,7 +225,7 @@ pub struct FunctionSummary<'a> {
 pub struct SymbolEntry<'a> {
     pub name: Text<'a>,
     pub calls: Count,
-    /// Only where it is not the function's; 0 for none.
+    /// Omitted if equal to the function's line; 0 if the symbol has no line.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]

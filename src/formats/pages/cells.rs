@@ -48,7 +48,7 @@ pub fn plain_name(cell: &str) -> String {
     {
         name = text.trim_matches('`');
     }
-    // The last is how a no-break space ends.
+    // Most names have nothing to unescape. 0xa0 is the last byte of a no-break space.
     if memchr::memchr3(b'\\', b';', 0xa0, name.as_bytes()).is_none() {
         return name.into();
     }

@@ -14,7 +14,7 @@ use crate::support::text::{newlines, shorten};
 
 /// Returns whether `html` is one of genhtml's pages.
 pub fn read(html: &str, reading: &mut Reading<'_>) -> bool {
-    // `cat` joins pages. Source text is escaped, so this only ever ends one.
+    // `cat` may have joined several pages. Source text is escaped, so `</html>` always ends a page.
     let (mut line, mut found) = (1, false);
     for page in html.split_inclusive("</html>") {
         found |= read_page(page, line, reading);

@@ -27,7 +27,7 @@ pub struct Layout {
     pub count: usize,
     /// The column of a differential report's categories.
     pub category: Option<usize>,
-    /// Cells up to the last one with a title.
+    /// The number of columns, up to the last one with a title.
     pub width: usize,
     /// Whether the name and the count are the only columns.
     pub bare: bool,

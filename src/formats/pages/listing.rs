@@ -16,7 +16,7 @@ pub struct Listing {
     next_is_gone: bool,
 }
 
-/// A source line or, with no number, more marks of the line above.
+/// A source line or, if it has no number, a row that continues the marks of the line above.
 #[derive(Default)]
 struct ListedRow {
     report_line: u64,
@@ -129,7 +129,7 @@ fn add_mark(mark: &Mark, line: u32, data: &mut FileCoverage) {
             let falls_through = mark.title.starts_with("fallthrough");
             data.branches.push(Branch { line, index, taken, evaluated, exception, falls_through, ..Branch::default() });
         }
-        // A capital means that the sense was shown. Each condition has both senses, the true one first.
+        // A capital means that MC/DC was shown for that value. Each condition has two marks, the true one first.
         "T" | "t" | "F" | "f" => {
             let sense = mark.sign.eq_ignore_ascii_case("t");
             let before = data.conditions.last().filter(|before| before.line == line);

@@ -54,7 +54,7 @@ impl<'a> Body<'a> {
         self.regions.iter().zip(self.counts.iter().copied())
     }
 
-    /// Those that are not in a macro.
+    /// The regions in the function's own text, outside macros.
     pub fn own_regions(&self) -> impl Iterator<Item = (&'a Region, Count)> + Clone {
         self.counted_regions().filter(|(region, _)| region.file == OWN_FILE)
     }
@@ -71,7 +71,7 @@ impl<'a> Body<'a> {
 }
 
 impl Jump {
-    /// Those that can be taken.
+    /// The sides that can be taken, with their counts.
     pub fn sides(&self) -> impl Iterator<Item = (Side, Count)> {
         let possible = (0..2).filter(|side| Some(*side) != self.constant_side);
         possible.map(|side| (Side { place: self.place, is_false: side == 1 }, self.counts[side]))

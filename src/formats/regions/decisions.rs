@@ -22,7 +22,7 @@ pub struct DecisionCondition {
     pub place: Option<Place>,
 }
 
-/// Adds the decisions of one file. Those with the same span and as many conditions are one.
+/// Adds the decisions of one file. Decisions with the same span and number of conditions are merged.
 pub fn add_decisions(decisions: Vec<Decision>, data: &mut FileCoverage, reading: &mut Reading<'_>) {
     let mut merged: BTreeMap<(Span, usize), Vec<DecisionCondition>> = BTreeMap::new();
     for Decision { span, conditions, vectors } in decisions {

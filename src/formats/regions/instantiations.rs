@@ -12,7 +12,7 @@ use super::lines::lines_of_body;
 use super::{Body, Kind, OWN_FILE, Region, extent};
 use crate::model::{Count, Line, Point, Span, innermost};
 
-/// The functions of one file whose instantiations differ. Each goes by its end, which all its instantiations share.
+/// The functions of one file whose instantiations differ. Each is identified by its end, which they all share.
 #[derive(Default)]
 pub struct UnlikeInstantiations {
     ends: HashSet<Point>,
@@ -34,7 +34,7 @@ enum Owner {
 }
 
 impl UnlikeInstantiations {
-    /// `functions` are the regions of those that are defined in the file, and `macros` the regions of macros in it.
+    /// `functions` has the regions of each function defined in the file, and `macros` the spans of the macros in it.
     pub fn find<'a>(functions: impl Iterator<Item = &'a [Region]>, macros: impl Iterator<Item = Span>) -> Self {
         let mut by_end: HashMap<Point, Vec<&[Region]>> = HashMap::default();
         let mut owners = Vec::new();
@@ -120,7 +120,7 @@ fn unmarked_arms(instantiations: &[&[Region]]) -> Vec<(Span, Span)> {
     let mut code: Vec<Span> = holders.keys().filter(|(_, kind)| *kind == Kind::Code).map(|(span, _)| *span).collect();
     code.sort_unstable();
     let (mut arms, mut with_cut_arm) = (Vec::new(), HashSet::<usize>::default());
-    // By the end of each arm that is cut down, the last line of the whole one.
+    // Maps the end of each cut-down arm to the last line of the whole arm.
     let mut last_lines: HashMap<Point, u32> = HashMap::default();
     for same_start in code.chunk_by(|a, b| a.start == b.start) {
         if let [cut, .., whole] = *same_start {
@@ -129,7 +129,7 @@ fn unmarked_arms(instantiations: &[&[Region]]) -> Vec<(Span, Span)> {
             arms.push((whole, whole));
         }
     }
-    // Those that discarded a first arm have the `else` arms, which the others discarded.
+    // An instantiation that discarded a first arm has the `else` arm, which the other instantiations discarded.
     for (&(region, kind), _) in holders.iter().filter(|(_, holders)| !holders.is_disjoint(&with_cut_arm)) {
         // The gap before an `else` arm reaches back over the first one.
         let first_arms_end = last_lines.get(&region.start).filter(|_| kind == Kind::Gap);

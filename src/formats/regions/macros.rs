@@ -6,14 +6,14 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::{Kind, OWN_FILE, Region};
 use crate::model::{Place, Point, Span};
 
-/// Deeper macros are not told apart by [`Uses::path`].
+/// The deepest nesting of macros that [`Uses::path`] tells apart.
 const DEEPEST: usize = 64;
 
 /// The macros that one function uses, by their file numbers.
 #[derive(Default)]
 pub struct Uses {
     uses: HashMap<u32, Use>,
-    /// Stands for the use of a file that nothing leads to, as older rustc writes them.
+    /// The span for a file number that no expansion leads to, which older rustc writes.
     fallback: Span,
 }
 
@@ -60,7 +60,7 @@ impl Uses {
     }
 }
 
-/// Records of one function with the same text count one by one, so they get keys.
+/// Gives distinct keys to a function's records that have the same place, so that each counts separately.
 pub fn keep_apart<T>(records: &mut [T], place: impl Fn(&mut T) -> &mut Place) {
     if records.len() < 2 {
         return;

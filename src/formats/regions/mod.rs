@@ -50,8 +50,8 @@ impl Region {
     }
 }
 
-/// All of a function's own code. Its first region is only a constructor's first initialiser, or a Rust function's
-/// signature.
+/// The span of all of a function's own code. The first region is not enough: it may be only a constructor's first
+/// initialiser, or a Rust function's signature.
 pub fn extent(regions: &[Region]) -> Option<Span> {
     let code = regions.iter().filter(|region| region.file == OWN_FILE && region.is_code());
     code.map(|region| region.span).reduce(|a, b| Span { start: a.start.min(b.start), end: a.end.max(b.end) })
@@ -106,8 +106,8 @@ pub fn add_branches(body: &Body<'_>, data: &mut FileCoverage) {
     }
 }
 
-/// Whether other symbols may have the same source, here or in another report: if the function may be generic, or is a
-/// header's static one. Only the name decides, or a symbol would lack the counts of the reports where it is alone.
+/// Whether other symbols, here or in another report, may share this function's source: it may be generic, or static in
+/// a header. Only the name decides, so that its counts are also kept from reports where it is alone.
 fn may_share_its_text(name: &str, path: &str) -> bool {
     let (unit, name) = name.rsplit_once(':').map_or((None, name), |(unit, name)| (Some(unit), name));
     let is_generic = match name.strip_prefix("_Z") {

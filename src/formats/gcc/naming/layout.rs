@@ -5,14 +5,14 @@ use std::collections::VecDeque;
 use crate::formats::gcc::graph::{ENTRY, EXIT, Graph};
 use crate::source::structure::decisions::LastReturn;
 
-/// gcc puts no more blocks without lines in a row.
+/// The most blocks without lines that gcc puts in a row.
 const MOST_EMPTY_BLOCKS: usize = 4;
 
 pub struct Layout<'g> {
     pub graph: &'g Graph,
     /// For each block, its first run of lines in the function's own source. They are sorted.
     lines: Vec<&'g [u32]>,
-    /// The blocks that end with a test, each after the line that gcov gives it. They are sorted.
+    /// The blocks that end with a test, as sorted pairs of the line that gcov gives the block, and the block.
     tests: Vec<(u32, usize)>,
     /// For each block, the fewest exceptions that lead there.
     exceptions: Vec<u32>,
@@ -60,7 +60,7 @@ impl<'g> Layout<'g> {
         ways.next().is_none().then_some(if self.graph.arcs[b].is_first { [b, a] } else { [a, b] })
     }
 
-    /// Where a block without a test goes on.
+    /// The successor of a block that does not end with a test.
     pub fn next(&self, block: usize) -> Option<usize> {
         self.ways_out(block).next().filter(|_| !self.is_test(block)).map(|arc| self.target(arc))
     }
@@ -80,12 +80,12 @@ impl<'g> Layout<'g> {
         self.lines[self.destination(arc)]
     }
 
-    /// Where several jumps leave a scope, they share its destructors. gcc then tests which of them it was.
+    /// Whether gcc added this test to tell apart several jumps out of a scope, after the destructors that they share.
     pub fn is_dispatch(&self, test: usize) -> bool {
         self.ways_out(test).all(|arc| self.is_empty(self.target(arc)))
     }
 
-    /// In the order of their blocks.
+    /// The blocks that end with a test on any of `lines`, in order.
     pub fn tests_on(&self, lines: &[u32]) -> Vec<usize> {
         let on_line = |&line: &u32| {
             let from_here = &self.tests[self.tests.partition_point(|(own, _)| *own < line)..];
@@ -96,7 +96,7 @@ impl<'g> Layout<'g> {
         blocks
     }
 
-    /// Those of a statement's tests that are not part of cleaning up after an exception in it.
+    /// A statement's `tests`, without those in the code that cleans up after an exception.
     pub fn without_handlers(&self, tests: &[usize]) -> Vec<usize> {
         let fewest = tests.iter().map(|&block| self.exceptions[block]).min();
         tests.iter().copied().filter(|&block| Some(self.exceptions[block]) == fewest).collect()

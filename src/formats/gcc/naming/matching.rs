@@ -7,7 +7,7 @@ use crate::source::structure::decisions::{Decision, Expression, Group, Role};
 
 pub struct Match<'d> {
     pub decision: &'d Decision,
-    /// For a `switch`, each case's. Otherwise both sides of each condition, in order.
+    /// The arc of each case of a `switch`, or else of both sides of each condition, in order.
     pub arcs: Vec<(Side, usize)>,
 }
 
@@ -22,7 +22,7 @@ impl Tests<'_> {
         self.left.split_off_first().copied()
     }
 
-    /// A temporary that only some paths make has a flag, which gcc tests before it calls the destructor.
+    /// Skips the tests that gcc adds before destroying a temporary which only some paths create.
     fn pass_clean_ups(&mut self, reserved: usize, layout: &Layout<'_>) {
         let is_clean_up = |&block: &usize| {
             layout.fork(block).is_some_and(|arcs| {
@@ -37,7 +37,7 @@ impl Tests<'_> {
     }
 }
 
-/// `None` unless every test is accounted for. Where there is none, the conditions were constant.
+/// Pairs `tests` with the group's conditions; `None` if any test is unexplained. No tests means constant conditions.
 pub fn of<'d>(group: &'d Group, tests: &[usize], layout: &Layout<'_>) -> Option<Vec<Match<'d>>> {
     if tests.is_empty() {
         return Some(Vec::new());
@@ -66,7 +66,7 @@ fn of_expression<'d>(
     let is_compound = outermost.conditions.len() > 1;
     let mut blocks = vec![Vec::new(); expression.decisions.len()];
     for &(decision, _) in &expression.order {
-        // A statement tests its one condition after the temporaries of the decisions in it are gone.
+        // A statement with one condition tests it only after destroying the temporaries of the decisions inside it.
         if decision == 0 && governs && !is_compound && expression.order.len() > 1 && group.may_clean_up {
             tests.pass_clean_ups(0, layout);
         }
@@ -94,7 +94,7 @@ fn of_expression<'d>(
         let governed = tests.left.iter().take(tests.spare).take_while(|&&test| test < after).count();
         (tests.left, tests.spare) = (&tests.left[governed..], tests.spare - governed);
     }
-    // Older versions of gcc test before a loop's body, and then the order of the group is another.
+    // Older gcc tests a loop's condition before its body, so the tests are not in the order that the group expects.
     let is_in_order = !matches!(outermost.role, Role::Loop { .. })
         || group.expressions.len() == 1
         || layout.target(layout.fork(deciding)?[0]) <= deciding;
@@ -107,7 +107,8 @@ fn sides(decision: &Decision, arcs: &[[usize; 2]]) -> Vec<(Side, usize)> {
     pairs.flat_map(|(one, arcs)| [true, false].map(|value| (side(one.span, value), arcs[usize::from(value)]))).collect()
 }
 
-/// With two conditions or more, where each arc goes tells which side it is, however gcc has negated the tests.
+/// Each condition's false and true arc, in a decision with several. The arcs' targets tell them apart, even where gcc
+/// has negated a test.
 fn by_shape(decision: &Decision, blocks: &[usize], layout: &Layout<'_>) -> Option<Vec<[usize; 2]>> {
     let inside = blocks[0] + 1..=blocks[blocks.len() - 1];
     let mut results: [Option<usize>; 2] = [None; 2];

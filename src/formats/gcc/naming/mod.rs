@@ -24,7 +24,7 @@ use crate::source::structure::decisions::{Body, Decision, Decisions, Group, Role
 use layout::Layout;
 use matching::Match;
 
-/// `None` if the source is not there.
+/// Looks up the decisions in a source file; `None` if the source is missing.
 pub type DecisionsOf<'a> = &'a dyn Fn(&SourcePath) -> Option<Arc<Decisions>>;
 
 /// Names the branches of one object.
@@ -32,7 +32,7 @@ pub struct Namer<'a> {
     paths: &'a Sources<'a>,
     decisions_of: DecisionsOf<'a>,
     sources: Vec<Source>,
-    /// How many functions end as gcc leaves them without optimisation, and how many as an optimiser does.
+    /// How many functions end in a `return` that looks unoptimised, and how many in one that looks optimised.
     plain_returns: usize,
     optimised_returns: usize,
 }
@@ -80,7 +80,7 @@ impl<'a> Namer<'a> {
 
     /// Adds the named records to those of each source, and marks the numbered ones that they stand for.
     pub fn finish(mut self, files: &mut [FileCoverage]) {
-        // An optimiser copies and merges tests, so one that looks right may have only a part of the counts.
+        // Name nothing in optimised code: tests are copied and merged, so a match may have only part of the counts.
         if 2 * self.optimised_returns > self.plain_returns {
             return;
         }
@@ -118,7 +118,8 @@ impl Source {
     }
 
     fn finish(mut self, decisions: &Decisions, data: &mut FileCoverage) {
-        // A dispute spreads to the groups that share a line, since a line's numbered branches stay or go together.
+        // An unexplained test disputes every group that shares a line with it, directly or through other groups, since
+        // a line's numbered branches are kept or replaced together.
         let (mut lines, mut groups) = (HashSet::default(), HashSet::default());
         while let Some(line) = self.unexplained.pop() {
             if !lines.insert(line) {
@@ -158,7 +159,7 @@ fn sides_of(group: &Group) -> Vec<Side> {
     group.decisions().flat_map(of).collect()
 }
 
-/// The MC/DC outcomes of a decision, if gcc measured them. `None` if it drew the decision's bounds in another way.
+/// The MC/DC outcomes of a decision, if gcc measured them. `None` if gcc grouped the conditions differently.
 fn conditions(found: &Match<'_>, graph: &Graph, tally: &Tally) -> Option<Vec<Condition>> {
     let Match { decision, arcs } = found;
     let mut recorded = arcs.iter().map(|&(_, arc)| graph.blocks[graph.arcs[arc].from].decision);

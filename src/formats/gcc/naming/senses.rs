@@ -47,7 +47,7 @@ fn of_choice(operands: [Operand; 2], is_negated: bool, arcs: [usize; 2], layout:
     }
 }
 
-/// The arc of each case. Without a `default`, the one that passes all cases gets the place of the `value`, as in clang.
+/// The arc of each case. Without a `default`, the arc that matches no case gets the span of `value`, as in clang.
 pub fn of_switch(value: Span, cases: &[Case], block: usize, layout: &Layout<'_>) -> Option<Vec<(Side, usize)>> {
     let (mut named, mut past_all, mut left, mut has_default) = (Vec::new(), Vec::new(), cases, false);
     for arc in layout.ways_out(block) {
