@@ -12,12 +12,12 @@ use crate::support::text::some_of;
 /// How deep in a project a package's own folder is looked for.
 const PACKAGE_DEPTH: usize = 4;
 
-/// With links resolved. Only regular files: reading a pipe or a device could block for ever.
+/// The path with links resolved, if it is a regular file inside the roots. Reading a pipe or a device could block.
 pub fn real_file(path: &Path, roots: &Roots) -> Option<PathBuf> {
     path.is_file().then(|| dunce::canonicalize(path).ok()).flatten().filter(|real| roots.allows(real))
 }
 
-/// The same, with fewer calls, for a file in a folder whose links are resolved.
+/// Like [`real_file`], with fewer system calls, for a `folder` whose links are already resolved.
 pub fn file_in(folder: &Path, name: &str, roots: &Roots) -> Option<PathBuf> {
     let path = folder.join(name);
     let kind = path.symlink_metadata().ok()?.file_type();
@@ -47,7 +47,7 @@ pub fn is_in_several_roots(path: &SourcePath, roots: &Roots) -> bool {
     roots.named().len() > 1 && !path.is_absolute() && files.next().is_some_and(|first| files.any(|file| file != first))
 }
 
-/// The names in a folder, by their lower case. Of two that differ only in case, neither is listed.
+/// Maps the lower-cased names in a folder to the real ones, or to `None` where two differ only in case.
 pub fn names_ignoring_case(folder: &Path) -> HashMap<String, Option<String>> {
     let mut names = HashMap::default();
     for name in
@@ -58,7 +58,7 @@ pub fn names_ignoring_case(folder: &Path) -> HashMap<String, Option<String>> {
     names
 }
 
-/// `run` below `base`, as a file system that ignores case would find it.
+/// Joins `run` to `base`, as a file system that ignores case would.
 pub fn join_ignoring_case(base: &Path, run: &str) -> Option<PathBuf> {
     run.split_terminator('/').try_fold(base.to_owned(), |folder, name| {
         let exact = Some(folder.join(name)).filter(|path| path.exists());
@@ -66,7 +66,8 @@ pub fn join_ignoring_case(base: &Path, run: &str) -> Option<PathBuf> {
     })
 }
 
-/// The file that most of the end of `path` leads to, with how many components that is. All of them count for most.
+/// The file that the longest suffix of `path` leads to, with that suffix's number of components. An absolute path that
+/// exists as it is scores `usize::MAX`.
 pub fn best_match(path: &SourcePath, roots: &Roots) -> Option<(usize, PathBuf)> {
     let itself =
         Some(Path::new(path.as_str())).filter(|path| path.is_absolute()).and_then(|path| real_file(path, roots));
@@ -77,7 +78,7 @@ pub fn best_match(path: &SourcePath, roots: &Roots) -> Option<(usize, PathBuf)> 
     })
 }
 
-/// Of relative paths that were not found, those that several folders of the work tree have.
+/// Reports as ambiguous the relative paths that were not found, but exist below several folders of the work tree.
 pub fn namesakes<'p>(lost: impl Iterator<Item = (usize, &'p SourcePath)>, roots: &Roots) -> Vec<(usize, String)> {
     let lost: Vec<_> = lost.filter(|(_, path)| !path.is_absolute() && !path.as_str().starts_with("../")).collect();
     let Some(top) = roots.work_tree.as_ref().filter(|_| !lost.is_empty()) else { return Vec::new() };

@@ -14,7 +14,7 @@ pub struct Identity {
     pub name: String,
     /// Its path in the git work tree, where it may be missing.
     pub in_project: Option<String>,
-    /// The spellings that mean it, by their places in the list that was given.
+    /// The indexes of the spellings that mean it, in the list given to `identify`.
     pub spellings: Vec<usize>,
     pub(super) spelling: Spelling,
     pub(super) place: Option<Location>,

@@ -18,7 +18,7 @@ type All<'a> = [Claim<'a>];
 /// A spelling that may mean more than one file, and the reason.
 pub type Ambiguity = (usize, String);
 
-/// Pages never add up, so they join nothing.
+/// The spellings that are not from genhtml pages. A page's counts never add up, so it is joined with nothing.
 fn measured<'a>(all: &'a All<'a>) -> impl Iterator<Item = (usize, &'a Spelling)> + Clone {
     all.iter().enumerate().filter(|(_, (_, data, _))| data.page.is_none()).map(|(at, (spelling, ..))| (at, *spelling))
 }
@@ -27,8 +27,8 @@ fn alike(all: &All<'_>, a: usize, b: usize) -> bool {
     Outline::of(all[a].1).resembles(&Outline::of(all[b].1))
 }
 
-/// A job's folder may bring a copy of the sources. A copy of the project's own file is that file, if most files in
-/// that folder are copies. Other equal files may be copies or separate files, so they stay apart, and are returned as doubts.
+/// A CI job's folder may hold a copy of the sources. If most of its files equal the project's, they are taken for the
+/// project's. Other equal files may be copies or not, so they stay apart, and are returned as doubts.
 pub fn join_copies(all: &All<'_>, places: &mut [Option<Location>], roots: &Roots) -> Vec<Ambiguity> {
     let is_there = |at: usize| places[at].as_ref().is_some_and(|place| place.exists);
     let original = |at: usize| {
@@ -100,7 +100,7 @@ fn by_place(all: &All<'_>, places: &mut [Option<Location>], doubts: &mut Vec<Amb
         claims.entry(&place.file).or_default().push((place, at));
     }
     claims.retain(|_, claims| claims.len() > 1);
-    // Files whose records agree show that two prefixes are one checkout. Then so are all their files.
+    // How many agreeing files or functions prove that two prefixes are one checkout, so that all their files pair up.
     const PROOF: usize = 2;
     let mut signs: HashMap<(&str, &str), usize> = HashMap::default();
     for claims in claims.values_mut() {
@@ -129,7 +129,7 @@ fn by_place(all: &All<'_>, places: &mut [Option<Location>], doubts: &mut Vec<Amb
                 _ if place.evidence == Evidence::Whole => true,
                 0 => false,
                 PROOF.. => true,
-                // One report has one name for each file.
+                // A report has only one path for each file, so two paths from one report are different files.
                 _ if all[best].2 == all[other].2 => {
                     doubt("they count apart");
                     false
@@ -154,7 +154,7 @@ fn by_place(all: &All<'_>, places: &mut [Option<Location>], doubts: &mut Vec<Amb
     pairs
 }
 
-/// Equal paths, unless their reports put them in different places. A path from Windows ignores case.
+/// Pairs equal paths that were not located on disk, and Windows paths that differ only in case.
 fn by_text(all: &All<'_>, places: &[Option<Location>]) -> Vec<(usize, usize)> {
     let mut first: HashMap<String, usize> = HashMap::default();
     let open = measured(all).filter(|&(at, spelling)| spelling.path.ignores_case() || places[at].is_none());

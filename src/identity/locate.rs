@@ -13,11 +13,11 @@ use crate::source::{Roots, slashed};
 
 #[derive(Clone, Debug)]
 pub struct Location {
-    /// Inside a root. Its links are resolved, if it exists.
+    /// The file's path, inside a root. Its links are resolved if it exists.
     pub file: PathBuf,
-    /// If not, the files beside it showed where it would be.
+    /// False if the file is missing, and its place was inferred from other files with the same prefix.
     pub exists: bool,
-    /// The folder of this machine that the start of the recorded path stands for, and that start.
+    /// The local folder that the recorded path's `prefix` stands for.
     pub base: PathBuf,
     pub prefix: String,
     pub evidence: Evidence,
@@ -79,14 +79,14 @@ impl<'p> Candidate<'p> {
     }
 }
 
-/// Looked up once for all the files of a recorded folder, and only when needed.
+/// The local folders that one recorded folder may be. They are looked up on first use, once for all its files.
 #[derive(Default)]
 struct Candidates<'p> {
     itself: OnceLock<Option<Candidate<'p>>>,
     others: OnceLock<Vec<Candidate<'p>>>,
 }
 
-/// A wrong source is worse than none, so a match by trailing components must agree with the others.
+/// Locates each spelling. A wrong source is worse than none, so a match by suffix must agree with the other matches.
 pub fn locate<'p>(spellings: &[&'p Spelling], roots: &'p Roots) -> Vec<Option<Location>> {
     let folders: HashMap<&str, Candidates<'p>> =
         spellings.iter().map(|spelling| (spelling.path.folder(), Candidates::default())).collect();
@@ -123,10 +123,10 @@ pub fn locate<'p>(spellings: &[&'p Spelling], roots: &'p Roots) -> Vec<Option<Lo
 /// The prefixes that stand for a base beyond doubt.
 struct Proved<'a> {
     bases: HashMap<&'a str, Vec<&'a Path>>,
-    /// The bases that some absolute prefix stands for, and those that any prefix does.
+    /// The bases that an absolute prefix stands for, and the bases that any prefix stands for.
     with_absolute: HashSet<&'a Path>,
     with_any: HashSet<&'a Path>,
-    /// The folders that relative paths start from only in the reports below them.
+    /// The folders that are the base of relative paths only for the reports below them.
     anchors: HashSet<&'a Path>,
 }
 
@@ -178,7 +178,7 @@ impl<'a> Proved<'a> {
     }
 }
 
-/// The folders that `text`, a start of `path`, is in, from the outermost.
+/// The folder prefixes of `text`, shortest first. `text` is `path`, or a prefix of it.
 fn starts<'t>(text: &'t str, path: &SourcePath) -> impl Iterator<Item = &'t str> + use<'t> {
     (!path.is_absolute()).then_some("").into_iter().chain(text.match_indices('/').map(|(at, _)| &text[..=at]))
 }
@@ -200,7 +200,7 @@ fn as_recorded<'p>(folder: &'p str, roots: &'p Roots) -> Option<Candidate<'p>> {
 /// The folders below the bases that the folder of `path` may be, best first.
 fn by_trailing<'p>(path: &'p SourcePath, roots: &'p Roots) -> Vec<Candidate<'p>> {
     let (folder, is_absolute) = (path.folder(), path.is_absolute());
-    // The folders above one report say nothing about a relative path in another.
+    // Folders that were found above one report must not be used to resolve another report's relative paths.
     let bases = &roots.bases[..if is_absolute { roots.bases.len() } else { roots.general }];
     let mut found = Vec::new();
     for run in trailing_runs(folder).skip(usize::from(is_absolute)).filter(|run| !run.starts_with('/')) {

@@ -63,7 +63,7 @@ pub fn identify(all: &[Claim<'_>], roots: &Roots) -> Identified {
 
     let naming = Naming::new(&places, relative_root, roots);
     let identity = |group: Vec<usize>| {
-        // The same choice comes out if the spellings meet in stages, as they do in shards.
+        // This ranking picks the same spelling whether reports are merged at once or in stages, as shards are.
         let rank = |&&at: &&usize| {
             let (is_real, path) = (places[at].as_ref().is_some_and(Location::is_as_recorded), &spellings[at].path);
             (!is_real, !path.is_absolute(), path)

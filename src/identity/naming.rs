@@ -14,7 +14,7 @@ use crate::source::{Roots, slashed};
 pub struct Naming {
     /// The git work tree; without one, the folder around several checkouts or packages.
     home: Option<PathBuf>,
-    /// The start of absolute paths that relative ones turned out to leave off.
+    /// The prefix that absolute paths turned out to have in front of the relative paths of the same files.
     relative_root: Option<String>,
 }
 
@@ -59,7 +59,7 @@ pub fn name(files: &mut [&mut Identity], naming: &Naming, prefixes: &[String]) -
         ];
         let numbered = (2..).map(|number| format!("{path} ({number})"));
         let name = choices.into_iter().flatten().chain(numbered).find(|name| !taken.contains(name)).unwrap_or_default();
-        // Its report's folder is no part of an export, so the path must say what that did.
+        // An export does not record the report's folder, so use the name as the path, which keeps the file distinct.
         if file.spelling.anchor.is_some() && file.place.is_some() {
             file.path = SourcePath::new(&name).unwrap_or_else(|| file.spelling.path.clone());
         }

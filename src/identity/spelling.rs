@@ -25,9 +25,9 @@ pub struct Spelling {
 pub struct Speller<'a> {
     roots: &'a Roots,
     rewrites: Vec<(Regex, String)>,
-    /// Each with its final slash, longest first.
+    /// The prefixes to strip, each with its final slash, longest first.
     prefixes: Vec<String>,
-    /// By a report's folder and a recorded one.
+    /// A cache of lookups, keyed by a report's folder and a recorded folder.
     holders: Mutex<HashMap<(PathBuf, String), Holders>>,
 }
 
@@ -76,7 +76,7 @@ impl<'a> Speller<'a> {
         }
     }
 
-    /// A rule that would leave no path is passed over.
+    /// Applies the `--rewrite-path` rules. A rule that would leave an empty path is skipped.
     pub fn rewritten(&self, path: SourcePath) -> SourcePath {
         self.rewrites.iter().fold(path, |path, (pattern, text)| {
             SourcePath::new(&pattern.replace_all(path.as_str(), text)).unwrap_or(path)
@@ -91,7 +91,7 @@ impl<'a> Speller<'a> {
         Spelling { path, anchor }
     }
 
-    /// Of a recorded path whose report is not known, or says nothing about it.
+    /// The spelling of a recorded path, without regard to the folder of its report.
     pub fn spelling_of(&self, recorded: &SourcePath) -> Spelling {
         self.spell(None, self.rewritten(recorded.clone()))
     }

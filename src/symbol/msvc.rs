@@ -23,21 +23,21 @@ pub fn parse<'a>(mangled: &'a str, arena: &'a Bump) -> Option<NameView<'a>> {
     // The demangler rejects a deduced return type, so that is rewritten as a struct. Return types are not printed.
     let readable = mangled.replace("?A?", "?AU");
     let text = msvc_demangler::demangle(&readable, flags | DemangleFlags::NO_FUNCTION_RETURNS).ok()?;
-    // It also puts a literal operator's scope after the quotes.
+    // The demangler puts a literal operator's scope after the quotes, so move it in front.
     let literal = text.split_once("operator \"\"").and_then(|(_, rest)| {
         let own = rest[..rest.find('(')?].rfind("::").map_or(0, |at| at + "::".len());
         Some(format!("{}operator\"\" {}", &rest[..own], &rest[own..]))
     });
     let mut name = parse_text(literal.as_ref().unwrap_or(&text), arena)?;
-    // It names a template constructor wrongly.
+    // The demangler misnames a template constructor, so name it after its class.
     if let Some(owner) = name.scope.last().filter(|_| mangled.starts_with("??$?0")) {
         name.name = owner.name;
     }
     Some(name)
 }
 
-/// Back-references are digits, and reach only what their own template holds: so each template
-/// multiplies the size by at most the number of digits up to the next one.
+/// Estimates the largest demangled size. Back-references are digits and only reach within their own template, so each
+/// template multiplies the size by a factor that grows with its number of digits.
 fn worst_case_bytes(mangled: &str) -> f64 {
     let digits = |part: &str| part.bytes().filter(u8::is_ascii_digit).count();
     let references = mangled.split("?$").map(|part| part.split_once('@').map_or(0, |(_, arguments)| digits(arguments)));

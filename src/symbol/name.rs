@@ -78,7 +78,7 @@ impl<'a> NameView<'a> {
         !self.argument_lists.is_empty()
     }
 
-    /// The name that all instantiations share: a conversion is named after a type that may vary.
+    /// The name that all instantiations share. A conversion's type may vary, so it is called `operator T`.
     pub fn shared_name(&self) -> &'a str {
         if self.is_conversion { "operator T" } else { self.name }
     }

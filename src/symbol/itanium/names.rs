@@ -23,7 +23,7 @@ pub struct QualifiedName<'a> {
     /// The mangled components, without `N` and `E` around them.
     pub text: &'a str,
     pub is_template: bool,
-    /// Constructors and conversions have none, even as templates.
+    /// Constructors and conversions have no mangled return type, even as templates.
     pub lacks_return_type: bool,
 }
 

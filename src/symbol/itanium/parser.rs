@@ -12,7 +12,7 @@ use super::substitutions::{Bindings, Candidate, PackExpansion};
 const MAX_DEPTH: usize = 96;
 /// Each back-reference can double the text, so all bytes that are read or written count against this limit.
 const MAX_WORK: usize = 4 * 1024 * 1024;
-/// What entering a rule counts for, so that backtracking is bounded too.
+/// The work charged for entering a rule, so that backtracking is bounded too.
 const RULE_WORK: usize = 32;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -30,9 +30,9 @@ pub struct Parser<'a> {
     /// The components of the symbol's own name, as far as it has been read.
     pub components: Vec<Component<'a>>,
     pub candidates: ArenaVec<'a, Candidate<'a>>,
-    /// From this candidate on, GCC and clang number them differently.
+    /// The first substitution candidate that GCC and clang number differently.
     pub first_ambiguous: Option<usize>,
-    /// Where the latest template parameter ends. Text that holds one means something else in another place.
+    /// Where the latest template parameter ends. Text that holds one means something else elsewhere, so it is reread.
     pub dependent_end: usize,
     pub is_rereading: bool,
     pub bindings: Bindings<'a>,

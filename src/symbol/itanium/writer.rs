@@ -21,7 +21,7 @@ pub fn write<'a>(symbol: &Symbol<'_>, arena: &'a Bump) -> Option<NameView<'a>> {
     if !symbol.clone_suffix.is_empty() {
         writer.text += printer::print(&["_Z1fv", symbol.clone_suffix].concat())?.strip_prefix("f()")?;
     }
-    // Only a function in a namespace is marked as `static`; a static member function is not.
+    // Only free functions are mangled with internal linkage, so the enclosing scope must be a namespace.
     if let ([.., owner, _], true) = (&mut writer.segments[..], last.has_internal_linkage) {
         owner.evidence = owner.evidence.max(Evidence::Namespace);
     }
