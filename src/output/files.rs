@@ -14,7 +14,7 @@ pub fn remove_if_there(path: &Path) -> io::Result<()> {
     fs::remove_file(path).or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) })
 }
 
-/// Of a plain file. Its successor gets them, so that a site that was made private stays so.
+/// The permissions of a regular file. Its replacement gets them, so that a site that was made private stays so.
 pub fn permissions_of(path: &Path) -> Option<fs::Permissions> {
     Some(path.symlink_metadata().ok().filter(fs::Metadata::is_file)?.permissions())
 }

@@ -20,7 +20,7 @@ use crate::support::threads::{locked, unlocked};
 
 /// GitHub Pages wants this file. It is never replaced, so builds also take turns by locking it.
 const LOCK_NAME: &str = ".nojekyll";
-/// It may be the only copy of the history, so it is never deleted.
+/// This file may be the only copy of the history, so it is never deleted.
 const HISTORY_NAME: &str = "covsite-history.json";
 /// Besides hidden files, what a folder may hold and still count as empty.
 const HARMLESS: [&str; 5] = ["CNAME", "lost+found", "Thumbs.db", "desktop.ini", manifest::DRAFT_NAME];
@@ -43,12 +43,12 @@ struct Claims {
     paths: HashSet<String>,
     folders: HashSet<String>,
     manifest: File,
-    /// Whether the user's own history is in the site. It is not listed, so no later build replaces it.
+    /// Whether the user's own history file is in the site. It stays out of the manifest, so no later build replaces it.
     holds_history: bool,
 }
 
 impl Output for SiteFolder {
-    /// Lists them as covsite's and makes their folders. Doing that for many at once saves a write for each.
+    /// Adds the paths to the manifest and makes their folders. Doing many at once saves a manifest write for each.
     fn announce(&self, paths: &mut dyn Iterator<Item = &str>) -> Result<()> {
         self.add_claims(&mut locked(&self.claims), paths)
     }
@@ -180,7 +180,7 @@ impl SiteFolder {
     }
 }
 
-/// Returns whether the folder holds any of `reports`.
+/// Fails if the folder is not a site and holds other files than `reports`. Returns whether it holds any of those.
 fn refuse_foreign(root: &Path, reports: &[PathBuf]) -> Result<bool> {
     let entries = fs::read_dir(root).map_err(|error| Error::io("read", root, error))?;
     let names = entries.flatten().map(|entry| entry.file_name().to_string_lossy().into_owned());
@@ -189,7 +189,7 @@ fn refuse_foreign(root: &Path, reports: &[PathBuf]) -> Result<bool> {
     let visible = names.filter(|name| !name.starts_with('.') && !HARMLESS.contains(&name.as_str()));
     let (own, foreign): (Vec<_>, Vec<_>) =
         visible.partition(|name| real(&root.join(name)).is_some_and(|real| reports.contains(&real)));
-    // The manifest is looked for last: another build makes it before anything else.
+    // Look for the manifest last: a concurrent build writes it before any file that the listing could have seen.
     match foreign.iter().min() {
         Some(name) if !is_site(root) => Err(Error::output(format!(
             "{} holds `{name}` and is not a covsite site, so it is left alone; empty it, or choose another folder with -o",

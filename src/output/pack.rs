@@ -20,7 +20,7 @@ use super::sink::Output;
 use crate::support::error::{Error, Result};
 use crate::support::threads::{locked, unlocked};
 
-/// gzip looks back no further than this, so a larger file gains little from company.
+/// The size of gzip's window. A larger file gains little from being compressed with others.
 const LARGE_BYTES: usize = 32 * 1024;
 const PAGES_PER_UNIT: usize = 256;
 const CHUNK_BYTES: u64 = 192 * 1024;
@@ -33,18 +33,18 @@ pub struct Pack {
     plain: Mutex<Plain>,
 }
 
-/// Pages are grouped in the order that they were announced, so the order that they come in does not show.
+/// Groups pages in the order that they were announced, so that the output does not depend on thread timing.
 #[derive(Default)]
 struct Neighbours {
     group_of: HashMap<String, usize>,
-    /// How many of each group's pages are yet to come, and the small ones that have.
+    /// For each group, how many pages are yet to come, and the small pages that have arrived.
     groups: Vec<(usize, Vec<SmallPage>)>,
 }
 
 /// Its path and its content.
 type SmallPage = (String, Vec<u8>);
 
-/// The units wait in a temporary file, so that memory does not follow the site's size.
+/// Keeps the units in a temporary file, so that memory use does not grow with the site.
 struct Spool {
     file: File,
     bytes: u64,
@@ -69,11 +69,11 @@ pub struct Plain {
 pub struct Chunk {
     /// In base64.
     units: Vec<String>,
-    /// By a path's hash: the chunk and the unit in it, of each path that has that hash.
+    /// Maps a path's hash to the chunk and unit of each path with that hash.
     places: BTreeMap<u32, Vec<(usize, usize)>>,
 }
 
-/// FNV-1a, which takes the loader two lines.
+/// FNV-1a, chosen because the loader's JavaScript needs only two lines for it.
 fn hash(path: &str) -> u32 {
     path.bytes().fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
 }

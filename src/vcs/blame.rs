@@ -9,10 +9,10 @@ use jiff::Timestamp;
 use super::git;
 use crate::support::error::Result;
 
-/// It holds no e-mail address.
+/// A commit as blame shows it, without the author's e-mail address.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Commit {
-    /// Short.
+    /// The abbreviated hash.
     pub id: String,
     /// As `.mailmap` gives it.
     pub author: String,
@@ -20,12 +20,12 @@ pub struct Commit {
     pub time: Timestamp,
 }
 
-/// Each commit with its runs of lines. `None` is what is not committed.
+/// Each commit with its runs of lines. `None` stands for uncommitted changes.
 pub type Blamed = Vec<(Option<Commit>, Vec<RangeInclusive<u32>>)>;
 
 /// `path` is a tracked file below `top`.
 pub fn blame(top: &Path, path: &str) -> Result<Blamed> {
-    // From its own folder, a file of a submodule is found too.
+    // Run git in the file's own folder, so that a file in a submodule is found too.
     let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
     let run = |more: &[&str]| {
         let arguments = [&["blame", "--incremental", "--no-textconv", "--encoding=UTF-8"], more, &["--", name]];
@@ -62,7 +62,7 @@ fn parse(text: &str) -> Blamed {
     blamed
 }
 
-/// Some people give their address as their name.
+/// Drops the domain of any e-mail address, since some people give their address as their name.
 fn without_address(name: &str) -> String {
     name.split(' ').filter_map(|word| word.split('@').find(|part| !part.is_empty())).collect::<Vec<_>>().join(" ")
 }

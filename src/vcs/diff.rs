@@ -1,5 +1,5 @@
-//! The differences between a commit and a later one, or the work tree. Each submodule is asked by itself, since a git
-//! that is asked for all of them passes on none of its flags.
+//! The differences between a commit and a later one, or the work tree. Each submodule is diffed separately, since git
+//! does not pass its flags on to submodules.
 
 use std::path::Path;
 
@@ -8,13 +8,13 @@ use super::index::GitIndex;
 use super::repository::{CommitId, Repository};
 use crate::support::error::Result;
 
-/// What a diff leads to.
+/// The new side of a diff.
 #[derive(Clone, Copy)]
 pub enum Target<'a> {
     Commit(&'a CommitId),
     /// The files that git tracks.
     Tracked,
-    /// Those, and the files that are not added yet and that this picks, by their place on disk and in the repository.
+    /// The tracked files, and the untracked ones that the function accepts, given their full and relative paths.
     WithNewFiles(fn(&Path, &str) -> bool),
 }
 
@@ -47,7 +47,7 @@ impl Repository<'_> {
     }
 
     fn changed(self, from: &CommitId, to: Target<'_>) -> Result<Vec<String>> {
-        // Unlike a list of names, the counts leave out a file that was only touched.
+        // Unlike `--name-only`, `--numstat` leaves out a file whose date changed but whose content did not.
         let parts = self.compare(from, to, &["--numstat", "-z", "--no-renames"])?;
         let paths = |part: &DiffPart| -> Vec<String> {
             let path = |entry| Some(part.folder.clone() + String::from_utf8_lossy(entry).splitn(3, '\t').nth(2)?);

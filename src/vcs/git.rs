@@ -13,11 +13,11 @@ pub fn output(folder: &Path, arguments: &[&str]) -> Result<Vec<u8>> {
 
 pub fn command(folder: &Path, arguments: &[&str]) -> Command {
     let mut command = Command::new("git");
-    // Each of these settings lets git take a file for unchanged without looking at it.
+    // Turn off the settings that let git assume that a file is unchanged without looking at it.
     let settings = ["core.fsmonitor=false", "core.ignoreStat=false", "core.splitIndex=false"];
     command.current_dir(folder).args(["--no-pager", "--literal-pathspecs"]);
     command.args(settings.iter().flat_map(|setting| ["-c", setting])).args(arguments).stdin(Stdio::null());
-    // A hook sets the last three for its own folder, and the first outranks any flag.
+    // `GIT_DIFF_OPTS` overrides flags, and inside a git hook the other three point to the hook's repository.
     for variable in ["GIT_DIFF_OPTS", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
         command.env_remove(variable);
     }
@@ -37,7 +37,7 @@ pub fn run(command: &mut Command) -> Result<Vec<u8>> {
     Err(Error::tool(format!("git failed: {}", words.join(" "))))
 }
 
-/// The same as text, without the final line end.
+/// Like [`output`], but as text without trailing white space.
 pub fn text(folder: &Path, arguments: &[&str]) -> Result<String> {
     output(folder, arguments).map(|bytes| String::from_utf8_lossy(&bytes).trim_end().into())
 }

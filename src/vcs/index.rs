@@ -50,7 +50,7 @@ impl GitIndex {
         let is_hidden =
             |entry: &&IndexEntry| (entry.is_assumed || entry.is_skipped) && self.top.join(&entry.path).is_file();
         let hidden = self.entries.iter().filter(is_hidden).map(|entry| (entry.mode.as_str(), &entry.path));
-        // An entry that is made so has no size or date, so git reads the file and never looks at the id.
+        // An entry added this way has no size or date, so git reads the file and never looks at the id.
         let records: String = hidden
             .chain(new_files.iter().map(|path| ("100644", path)))
             .map(|(mode, path)| format!("{mode} {any_id}\t{path}\0"))
@@ -73,7 +73,7 @@ impl GitIndex {
     }
 }
 
-/// Git compares the index's date with a file's, to see an edit that came just after it. A new repository has no index.
+/// Copies the index, if there is one, and keeps its date: git needs that to notice an edit made just after it.
 fn copy_with_date(from: &Path, to: &Path) -> io::Result<()> {
     if !from.exists() {
         return Ok(());

@@ -52,7 +52,7 @@ impl<'a> Repository<'a> {
         git::text(self.top, &["hash-object", "-t", "tree", "--stdin"]).map(CommitId)
     }
 
-    /// Those that are checked out, each with its path here and on disk.
+    /// The submodules that are checked out, each with its path in the repository and on disk.
     pub(super) fn submodules(self, index: &GitIndex) -> Vec<(&str, PathBuf)> {
         let all = index.submodules().map(|folder| (folder, self.top.join(folder)));
         all.filter(|(_, top)| top.join(".git").exists()).collect()
@@ -70,7 +70,7 @@ impl<'a> Repository<'a> {
         Err(Error::tool(format!("git knows no commit `{reference}`; {remedy}")))
     }
 
-    /// Where `HEAD` left `reference`.
+    /// The commit at which `HEAD` diverged from `reference`.
     pub fn merge_base(self, reference: &str) -> Result<CommitId> {
         let CommitId(id) = self.resolve(reference)?;
         git::text(self.top, &["merge-base", &id, "HEAD"]).map(CommitId).or_else(|_| {
@@ -79,12 +79,12 @@ impl<'a> Repository<'a> {
         })
     }
 
-    /// With those of submodules.
+    /// The tracked files, including those of submodules.
     pub fn tracked(self) -> Result<Vec<String>> {
         git::paths(self.top, &["ls-files", "-z", "--recurse-submodules"])
     }
 
-    /// The files that are neither added, nor ignored, nor made by a build. With those of submodules.
+    /// The untracked files, including those of submodules, that are neither ignored nor made by a build.
     pub fn untracked(self) -> Result<Vec<String>> {
         let index = GitIndex::read(self.top)?;
         let mut paths = self.own_untracked(&index)?;
@@ -100,7 +100,7 @@ impl<'a> Repository<'a> {
         }
         let paths = git::paths(self.top, &["ls-files", "-z", "--others", "--exclude-standard"])?;
         let with_tracked_files: HashSet<&str> = index.entries.iter().flat_map(|entry| folders(&entry.path)).collect();
-        // A build among the sources has its compiler probes in `CMakeFiles`.
+        // An in-source CMake build keeps its compiler probes in `CMakeFiles`.
         let is_made =
             |folder: &str| Path::new(folder).ends_with("CMakeFiles") || is_build_folder(&self.top.join(folder));
         let is_build = |folder: &str| !with_tracked_files.contains(folder) && is_made(folder);
@@ -118,14 +118,14 @@ impl<'a> Repository<'a> {
         Ok(skipped.chain(index.submodules()).map(Into::into).collect())
     }
 
-    /// The path need not exist.
+    /// Whether git ignores `path`, which need not exist.
     pub fn ignores(self, path: &str) -> bool {
         // This command takes only paths, and refuses the flag that makes pathspecs literal.
         git::output(self.top, &["--no-literal-pathspecs", "check-ignore", "--quiet", "--", &format!("./{path}")])
             .is_ok()
     }
 
-    /// The same for many paths at once.
+    /// The `paths` that match an ignore rule, even if they are tracked. One run of git checks them all.
     pub fn ignored_among(self, paths: &[&str]) -> Vec<String> {
         let ask = || {
             let mut list = tempfile::tempfile().ok()?;
@@ -162,7 +162,7 @@ impl<'a> Repository<'a> {
         self.commits(&["--first-parent", "--max-count=10000", "HEAD", "--"])
     }
 
-    /// Each commit that was checked out in this work tree, with the time from which it was. The newest comes first.
+    /// The reflog of `HEAD`: each commit with the time at which it was checked out, the newest first.
     pub fn checkouts(self) -> Vec<(i64, CommitId)> {
         let arguments =
             ["log", "--walk-reflogs", "--no-show-signature", "--date=unix", "--format=%gd %H", "HEAD", "--"];
