@@ -19,7 +19,7 @@ const MOST_HITS: u64 = i32::MAX as u64;
 
 type Xml<'w, 'o> = Writer<&'w mut Out<'o>>;
 
-/// GitLab and Jenkins look for each `filename` in the repository, so that is where they start.
+/// File names are relative to the repository where possible, since GitLab and Jenkins look for them there.
 pub fn write(project: &Project, work_tree: Option<&Path>, doubts: &[StoredDoubt], out: &mut Out<'_>) -> io::Result<()> {
     let work_tree = work_tree.filter(|_| project.files.iter().any(|file| file.in_project.is_some())).map(slashed);
     let shares_root = work_tree.is_none() && project.files.iter().all(|file| file.path.as_str().starts_with('/'));
@@ -87,7 +87,7 @@ fn method(xml: &mut Xml<'_, '_>, file: &File, function: &Function, seen: &mut Ha
     let Some(span) = function.span() else { return Ok(()) };
     let totals = function.totals();
     let (name, mut signature) = (file.qualified_name(function), file.signature_of(function).to_owned());
-    // Jenkins stops at two methods that read the same, as a template and its specialisation do.
+    // Jenkins fails on two methods with one name and signature, such as a template and its specialisation.
     loop {
         let times = seen.entry(printable(&format!("{name}{signature}")).into()).or_default();
         *times += 1;

@@ -15,7 +15,7 @@ use crate::source::{self, Source};
 use crate::support::files::{replace_file, replace_file_if};
 use crate::trust;
 
-/// In one step. A source is never replaced, and an input is only replaced by something that holds all that it did.
+/// Replaces the file atomically. A source is never replaced, and an input only by an export that has all its data.
 pub fn write<T>(path: &Path, analysis: &Analysis, write: impl FnOnce(&mut File) -> io::Result<T>) -> io::Result<T> {
     let options = &analysis.settings.options;
     let real = |path: &Path| dunce::canonicalize(path).ok();

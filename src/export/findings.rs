@@ -23,7 +23,7 @@ struct Finding<'a> {
     on_disk: Option<&'a Path>,
     lines: RangeInclusive<u32>,
     message: String,
-    /// The line itself ran, or another finding says that it did not.
+    /// Whether it ranks below missed lines, as a missed branch or an excluded line does. GitHub shows it as a notice.
     is_minor: bool,
 }
 
@@ -56,13 +56,13 @@ fn of_branches(file: &File, line: u32, message: String) -> Option<Finding<'_>> {
     ran.then(|| Finding { is_minor: true, ..Finding::new(file, line..=line, message) })
 }
 
-/// What those of the `lines` that ran still lack.
+/// A finding for each missed branch or condition on those of the `lines` that ran.
 fn of_misses<'a>(file: &'a File, lines: &[u32], analysis: &Analysis) -> impl Iterator<Item = Finding<'a>> + use<'a> {
     let misses = Misses::of(file, lines, !analysis.settings.options.no_source).into_iter();
     misses.map(move |(line, miss)| Finding { is_minor: true, ..Finding::new(file, line..=line, miss.to_string()) })
 }
 
-/// For a file that has no lines to speak for its functions.
+/// A finding for each function, but only in a file without line data: otherwise its lines show the gap.
 fn of_functions<'a>(file: &'a File, functions: impl Iterator<Item = usize>, fate: &str) -> Vec<Finding<'a>> {
     let finding = |at: usize| {
         let (function, line) = (&file.functions[at], file.functions[at].line().unwrap_or(1));

@@ -57,7 +57,7 @@ fn totals(out: &mut Out<'_>, tag: &str, hits: impl Iterator<Item = bool>) -> io:
 fn functions(data: &FileCoverage, dialect: Dialect, out: &mut Out<'_>) -> io::Result<()> {
     let mut symbols = data.symbols_by_name();
     symbols.sort_by(|a, b| (a.start(), a.name()).cmp(&(b.start(), b.name())));
-    // lcov 2.3 stops at line 0, and to leave the function out would flatter.
+    // lcov 2.3 rejects line 0, and leaving the function out would overstate coverage, so use the file's first line.
     let no_line = if dialect == Dialect::Plain { data.lines.first().map_or(1, |line| line.number) } else { 0 };
     for symbol in &symbols {
         writeln!(out, "FN:{},{}", symbol.start().unwrap_or(no_line), printable(symbol.name()))?;

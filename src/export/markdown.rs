@@ -17,11 +17,11 @@ use crate::support::sentence::Sentence;
 use crate::support::text::{Grouped, counted, printable, shorten};
 
 const MOST_ROWS: usize = 25;
-/// Of the lists that matter less.
+/// The row limit for the lists that matter less.
 const FEW_ROWS: usize = 10;
 const NEXT_ROWS: usize = 5;
 const MOST_RUNS: usize = 8;
-/// After escaping.
+/// The most bytes of one text, after escaping.
 const LONGEST_TEXT: usize = 150;
 
 pub fn write(analysis: &Analysis, out: &mut Out<'_>) -> io::Result<()> {
@@ -170,7 +170,7 @@ fn figure(now: Ratio, before: Option<Ratio>) -> String {
     now.measured().map_or_else(|| now.rate(), |now| format!("{} ({now}){change}", now.rate()))
 }
 
-/// Lines that never ran are in a table of their own.
+/// Lists only the lines that ran, since those that never ran have a table of their own.
 fn branches_table(
     title: &str,
     project: &Project,
@@ -258,7 +258,7 @@ fn escaped_up_to(text: &str, longest: usize) -> String {
             '<' => out.push_str("&lt;"),
             '>' => out.push_str("&gt;"),
             '&' => out.push_str("&amp;"),
-            // A joiner keeps GitHub from making a mention or a link.
+            // An invisible word joiner keeps GitHub from making a mention or a link.
             '@' | '#' => out.extend(['\\', c, '\u{2060}']),
             '/' if out.ends_with(':') => out.extend(['\u{2060}', c]),
             '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '!' | '$' => out.extend(['\\', c]),

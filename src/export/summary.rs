@@ -12,7 +12,7 @@ use crate::model::{Diagnostic, Ratio, TestResult, Totals};
 use crate::support::text::{counted, printable, some_of};
 use crate::trust::Doubt;
 
-/// Of unmeasured sources and of authors, the text has this many.
+/// The most rows in each list of the text summary.
 const MOST_ROWS: usize = 20;
 
 #[derive(Serialize)]
@@ -178,7 +178,7 @@ pub fn text(analysis: &Analysis, out: &mut Out<'_>) -> io::Result<()> {
     list("Lines by author:", owners.map(|owner| row(&owner.name, owner.lines)).collect(), out)
 }
 
-/// What counts although no compiler recorded it, and what product code does not count.
+/// A sentence on the unused functions that count as missed, and on the product code that the totals leave out.
 pub fn beside_totals(project: &Project) -> Option<String> {
     let amounts = [
         (project.unused_functions(), "unused function", "counted as missed"),

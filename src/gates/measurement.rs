@@ -15,7 +15,7 @@ const EXCLUDE_UNBUILT: &str = "changed code that is not built counts as missed, 
 pub enum Measurement {
     Enough(String),
     Short(String),
-    /// With what is missing, and the remedy.
+    /// The gate cannot be measured. The text says what is missing, and the remedy.
     Impossible(String),
 }
 
@@ -46,7 +46,7 @@ pub fn unmeasured() -> Measurement {
     Measurement::Impossible("no report measured it; remove the gate, or record it".into())
 }
 
-/// `path:line` for each of the `lines`, but not for one that follows on from the last.
+/// `path:line` for the first line of each run of consecutive `lines`.
 fn places<'f>(file: &'f File, lines: impl IntoIterator<Item = u32> + 'f) -> impl Iterator<Item = String> + 'f {
     let mut last = None;
     let starts = lines.into_iter().filter(move |&line| last.replace(line).is_none_or(|last| line.abs_diff(last) > 1));

@@ -61,12 +61,12 @@ impl Gate {
         self.component.as_deref() == Some(component)
     }
 
-    /// For a list of the gates that did not pass.
+    /// The label of a gate that did not pass, in lists of such gates.
     pub(crate) fn heading(&self) -> &'static str {
         if self.verdict == Verdict::Failed { "Gate failed" } else { "Gate not judged" }
     }
 
-    /// The only way to a verdict. A measurement that would pass does not, if a doubt touches what it relies on.
+    /// Decides every verdict. A measurement that would pass is not judged if a doubt touches its data.
     fn new(name: String, measurement: Measurement, reliance: &Reliance<'_>, doubts: &Doubts) -> Self {
         let (verdict, sentence) = match (measurement, doubts.objection(&name, reliance)) {
             (Measurement::Enough(sentence), None) => (Verdict::Passed, sentence),
@@ -96,7 +96,7 @@ pub fn judge(
     let whole = Part { name: None, totals: &project.totals, files: &all_files };
     let mut gates = whole.judge(options.fail_under, project, patch, doubts);
     for (component, declared) in project.components.iter().zip(&settings.components) {
-        // A source that is not built is in no component, but a change to it is one of those whose paths match.
+        // Unbuilt sources belong to no component, so add the changed ones that match this component's paths.
         let changed: Vec<usize> = patch.iter().flat_map(|patch| patch.uncounted.keys().copied()).collect();
         let choice =
             Choice::new(changed.iter().map(|&at| project.any_file(at)).map(|file| (&*file.name, &file.path)).collect());
@@ -130,7 +130,7 @@ pub fn judge(
 struct Part<'a> {
     name: Option<&'a String>,
     totals: &'a Totals,
-    /// By their places in [`Project::all_files`].
+    /// Indexes into [`Project::all_files`].
     files: &'a [usize],
 }
 
