@@ -10,7 +10,7 @@ use crate::model::Metric;
 use crate::support::error::Result;
 use crate::trust::Reliance;
 
-/// Small files are easier to read, and one is quicker to load.
+/// Joins asset files at compile time: small files are easier to read, and one is quicker to load.
 macro_rules! joined {
     ($($file:literal),*) => { concat!($(include_str!(concat!("../../assets/", $file))),*) };
 }
@@ -79,7 +79,7 @@ pub fn write(site: &Site<'_>) -> Result<()> {
     }
     let is_trusted = site.analysis.doubts.touching(&Reliance::default()).next().is_none();
     let figures = site.project.totals.measured().map(|(metric, ratio)| (metric, site.figure(ratio, false)));
-    // A README still links to the badge when all the data is lost.
+    // Write the lines badge even when all the data is lost, since a README still links to it.
     let lost = (!is_trusted && site.project.totals.lines.total == 0).then_some((Metric::Lines, None));
     for (metric, figure) in figures.chain(lost) {
         let (rate, level) = match figure.filter(|_| is_trusted) {

@@ -8,7 +8,7 @@ use crate::index::misses::holds_code;
 use crate::source::lexer::{self, Colour, Token};
 use crate::support::masks;
 
-/// What is to be said of a part of a line.
+/// The highlight on a part of a line.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mark {
     Uncovered,
@@ -23,10 +23,10 @@ pub struct Coloured {
     text: String,
     /// Where each line ends.
     ends: Vec<usize>,
-    /// Where each byte is that needs an escape.
+    /// The offsets of the bytes that need escaping.
     specials: Vec<usize>,
     tokens: Vec<Token>,
-    /// They do not overlap.
+    /// The highlighted byte ranges, which do not overlap.
     marks: Vec<(Range<usize>, Mark)>,
 }
 
@@ -51,7 +51,7 @@ struct Cursor {
 }
 
 impl Coloured {
-    /// Each of `marks` has a line and its bytes there. They must be in order.
+    /// Each of `marks` has a line number and a byte range in that line. They must be sorted.
     pub fn new(file_name: &str, text: String, marks: &[(u32, Range<usize>, Mark)]) -> Self {
         let (mut ends, mut specials) = (Vec::with_capacity(text.len() / 24), Vec::new());
         for at in masks::places(text.as_bytes(), |byte| is_special(byte) | (byte == b'\n')) {
@@ -79,7 +79,7 @@ impl Coloured {
         self.marks.iter().any(|(_, mark)| *mark == wanted)
     }
 
-    /// Where a line is in the text. They count from 1.
+    /// The byte range of a line in the text. Lines count from 1.
     pub fn bytes_of(&self, number: u32) -> Option<Range<usize>> {
         let at = (number as usize).checked_sub(1)?;
         let end = *self.ends.get(at)?;
@@ -106,7 +106,7 @@ impl Coloured {
         })
     }
 
-    /// For a line that the source does not have.
+    /// An empty line, shown for a line number that the source does not have.
     pub fn blank(&self) -> Code<'_> {
         self.code(Cursor::default(), 0)
     }
@@ -122,7 +122,7 @@ impl Coloured {
             Some((span, Colour::Comment)) if span.end >= end => span.start.max(start.at).min(end),
             _ => end,
         };
-        // The end shows code sooner than the indented start does.
+        // Trim from the end, which reaches code sooner than the indented start does.
         let is_remark = self.text.as_bytes()[start.at..code_ends].trim_ascii_end().is_empty();
         Code { file: self, start, end, is_remark }
     }
@@ -142,7 +142,7 @@ impl Coloured {
     #[inline(always)]
     fn paint(&self, mut cursor: Cursor, end: usize, out: &mut dyn Write) -> fmt::Result {
         for (span, colour) in self.tokens[cursor.token..].iter().take_while(|(span, _)| span.start < end) {
-            // One letter each: a class on each token would make a site a fifth larger.
+            // The tags have one letter each, since a class on each token would make a site a fifth larger.
             let tags = match colour {
                 Colour::Comment => "<i></i>",
                 Colour::Keyword => "<b></b>",
@@ -158,7 +158,7 @@ impl Coloured {
         self.copy(&mut cursor, end, out)
     }
 
-    /// Marks cut through tokens.
+    /// Colours a line piece by piece, since a mark may start or end inside a token.
     #[inline(never)]
     fn paint_marked(&self, line: Range<usize>, out: &mut dyn Write) -> fmt::Result {
         let paint = |part: Range<usize>, out: &mut dyn Write| {

@@ -1,4 +1,4 @@
-//! What the builders of all pages share, and the way out for what they build.
+//! What the builders of all pages share, and the output that they write to.
 
 use std::sync::Mutex;
 
@@ -26,7 +26,7 @@ pub struct Site<'a> {
     pub thresholds: Thresholds,
     /// The pages of the top bar, with their names.
     pub navigation: Vec<(&'static str, &'static str)>,
-    /// The digits of the highest call count. Scaling to that, and not to the count, keeps pages the same from run to run.
+    /// The number of digits in the highest call count. Bars scale to this, so that they seldom change between runs.
     pub call_digits: u32,
     /// The data script that lists the tests.
     pub test_script: String,
@@ -99,7 +99,7 @@ impl<'a> Site<'a> {
         Some(self.project.folders[folder].name.as_str()).filter(|name| !name.is_empty()).unwrap_or("All files")
     }
 
-    /// `bytes` is about how large it will be.
+    /// Renders a template to `path`. `bytes` is an estimate of its size, for the buffer.
     pub fn render(&self, path: &str, view: &impl Template, bytes: usize) -> Result<()> {
         let mut text = String::with_capacity(bytes);
         view.render_into(&mut text).map_err(|error| unrendered(path, error))?;

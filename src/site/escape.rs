@@ -27,7 +27,7 @@ macro_rules! printed_as_it_is {
 }
 pub(super) use printed_as_it_is;
 
-/// Never for an attribute.
+/// Text that is escaped for an element's content. It is not safe in an attribute.
 #[derive(Clone, Default)]
 pub struct Text<'a>(pub Cow<'a, str>);
 
@@ -65,16 +65,16 @@ impl From<String> for Text<'_> {
 /// Whether `byte` cannot be written as it is.
 #[inline(always)]
 pub fn is_special(byte: u8) -> bool {
-    // The range is the tab and the line end.
+    // Control codes are special, except for tab and line feed.
     (byte == b'<') | (byte == b'&') | (byte < b' ') & (byte.wrapping_sub(b'\t') > 1)
 }
 
-/// For the special byte that `text` starts with. Control codes are shown as symbols.
+/// The escape for the special byte that `text` starts with. Control codes are shown as symbols.
 pub fn replacement(text: &[u8]) -> &'static str {
     const SYMBOLS: &str = "␀␁␂␃␄␅␆␇␈␉␊␋␌␍␎␏␐␑␒␓␔␕␖␗␘␙␚␛␜␝␞␟";
     match *text {
         [b'<', ..] => "&lt;",
-        // As in `a && b` and `T const&)`: no character reference starts so.
+        // No character reference starts like this, so `a && b` and `T const&)` need no escape.
         [b'&', b' ' | b'&' | b')' | b',', ..] => "&",
         [code @ 0..b' ', ..] => &SYMBOLS[3 * usize::from(code)..][..3],
         _ => "&amp;",

@@ -32,7 +32,7 @@ pub fn render(markdown: &str) -> Notes {
             keeps.then_some(Event::Start(Tag::Link { link_type, dest_url, title, id }))
         }
         Event::End(TagEnd::Link | TagEnd::Image) => kept.pop()?.then_some(Event::End(TagEnd::Link)),
-        // The page has its own first two levels.
+        // Lower the headings by two levels, since the page uses `h1` and `h2` itself.
         Event::Start(Tag::Heading { level, .. }) => {
             Some(Event::Start(Tag::Heading { level: lowered(level), id: None, classes: Vec::new(), attrs: Vec::new() }))
         }

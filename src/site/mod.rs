@@ -149,7 +149,7 @@ fn write(analysis: &Analysis, output: &dyn Output) -> Result<Remarks> {
     })
 }
 
-/// The pages whose length follows the project's.
+/// Writes the pages that grow with the size of the project.
 fn write_lists(site: &Site<'_>) -> Result<Rankings> {
     let lists: [fn(&Site<'_>) -> Result<()>; 7] = [
         pages::owners::write,

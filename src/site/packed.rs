@@ -16,9 +16,9 @@ use crate::support::error::{Error, Result};
 use crate::support::files::replace_file;
 use crate::support::limits::in_mib;
 
-/// A browser reads the whole file again for each page.
+/// The size limit of a single-file site, since a browser reads the whole file again for each page.
 const SINGLE_FILE_BYTES: u64 = 64 << 20;
-/// `templates/pages/shell.html` has it near its start.
+/// Marks a file as covsite's own. `templates/pages/shell.html` has it near its start.
 const SIGNATURE: &str = "<meta name=generator content=covsite>";
 
 pub fn totals(site: &Site<'_>) -> Totals {

@@ -28,7 +28,7 @@ const SLUG_BYTES: usize = 32;
 pub struct Url(String);
 
 impl Url {
-    /// A readable slug, and a hash of the whole identity: names differ by case alone, or run to hundreds of bytes.
+    /// A readable slug, and a hash of `identity`, since names may differ only in case or be hundreds of bytes long.
     pub fn new(folder: &str, name: &str, identity: &str) -> Self {
         let mut url = String::with_capacity(folder.len() + SLUG_BYTES + 16);
         url.extend([folder, "/"]);
@@ -74,7 +74,7 @@ pub fn filtered(table: &str, filter: &str) -> String {
 
 /// A page for each item of the project's lists.
 pub struct Urls {
-    /// For [`Project::all_files`].
+    /// In the order of [`Project::all_files`].
     pub files: Vec<Url>,
     pub folders: Vec<Url>,
     pub scopes: Vec<Url>,
@@ -144,7 +144,7 @@ pub enum Anchor {
 }
 
 impl Anchor {
-    /// A file with line data lists the first line of each function, with or without its source.
+    /// The function's first line if it has a span, since the listing always has that line; or else its table row.
     pub fn of_function(function: &Function, index: u32) -> Self {
         function.span().map_or(Self::Function(index), |span| Self::Line(*span.start()))
     }

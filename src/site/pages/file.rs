@@ -21,7 +21,7 @@ use crate::support::error::Result;
 use crate::support::text::{Grouped, counted, some_of};
 use crate::support::threads::locked;
 
-/// More than most pages take besides their lines and rows.
+/// A generous estimate of a page's size without its lines and rows, for the buffer.
 const FRAME_BYTES: usize = 8192;
 
 /// Returns how many lines the source has, if it is shown.
@@ -147,7 +147,7 @@ fn facts(file: &File, counts: bool) -> Vec<String> {
     facts
 }
 
-/// The source, if there is one. That it cannot be read is said on the page, and in the log.
+/// The coloured source, if there is one. A source that cannot be read gets an alert on the page, and a warning.
 fn readable_code(site: &Site<'_>, file: &File, frame: &mut Frame<'_>) -> Option<Coloured> {
     let warn = |error: &std::io::Error| {
         frame.alerts.push(Alert { text: format!("This source cannot be shown: {error}."), link: None });

@@ -103,7 +103,7 @@ fn heading<'a>(
     }
 }
 
-/// Nothing for a C function, whose one symbol is its name.
+/// The symbols to list under a function. A C function gets none, since its only symbol is its name.
 fn symbols<'a>(file: &'a File, members: &'a [Member]) -> Vec<SymbolLine<'a>> {
     if let [only] = members
         && !only.is_mangled

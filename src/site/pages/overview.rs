@@ -25,7 +25,7 @@ const TOP_WAYS: usize = 4;
 const TOP_OF_PROJECT: usize = 5;
 const TOP_OF_COMPONENT: usize = 10;
 
-/// What only the files' pages found out.
+/// The counts of faults in sources, which are only known once the files' pages are written.
 pub struct SourceFaults {
     pub warnings: usize,
     pub missing: usize,

@@ -47,7 +47,7 @@ impl<'a> Shares<'a> {
         Self { section, first_column, all, urls }
     }
 
-    /// Each row has a share's place, and the lines to show for it.
+    /// Each of `rows` has an index into `all`, and the line coverage to show for it.
     fn table(
         &self,
         page: Page<'_>,

@@ -21,7 +21,7 @@ use crate::symbol::readable::is_inline_namespace;
 
 /// Up to this many files are named in the page's heading, where they take no table.
 const FEW_FILES: usize = 4;
-/// More than most pages take besides their rows.
+/// A generous estimate of a page's size without its rows, for the buffer.
 const FRAME_BYTES: usize = 2560;
 
 pub fn write(site: &Site<'_>, at: usize) -> Result<()> {
@@ -96,7 +96,7 @@ fn crumbs<'a>(page: Page<'a>, scope: &Scope) -> Vec<Link<'a>> {
     crumbs
 }
 
-/// Those of this namespace; a named namespace inside it lists its own. Product code does not list its tests.
+/// The classes that never ran in this namespace, but not in named ones inside it. Product code does not list tests.
 fn uncovered_classes<'a>(page: Page<'a>, scope: &'a Scope) -> Vec<Link<'a>> {
     let scopes = &page.site.project.scopes;
     let (mut links, mut pending): (Vec<_>, Vec<usize>) = (Vec::new(), scope.children.iter().rev().copied().collect());
@@ -139,7 +139,7 @@ fn grouped<'a>(page: Page<'a>, scope: &'a Scope) -> Vec<(Heading<'a>, FunctionId
     all
 }
 
-/// Without sources, the sign of it is a class template that has methods of one name in several files.
+/// Guesses at specialisations where sources are missing: a class template has methods of one name in several files.
 fn seems_specialised(project: &Project, scope: &Scope) -> bool {
     let has_no_source = |(file, _): &(usize, _)| matches!(project.files[*file].source, Source::Missing);
     if scope.files.len() < 2 || !scope.files.iter().all(has_no_source) {

@@ -17,7 +17,7 @@ use crate::site::view::table::{Cell, Group, Kind, Name, Table};
 use crate::support::error::Result;
 use crate::support::text::counted;
 
-/// More than this are named on the test's own page.
+/// The most covering tests that a row names. With more, it links to the test's own page.
 const FEW_TESTS: usize = 3;
 
 /// A test's share of each metric that is tracked by test.
@@ -37,7 +37,7 @@ pub fn write(site: &Site<'_>) -> Result<()> {
         let (frame, troubled) = start(site.page(url::TESTS))?;
         return site.page(url::TESTS).write(&pages::Tests { frame, troubled, scripts: None, all: None });
     }
-    // Pages name no tests, so their files are no part of the whole.
+    // genhtml pages name no tests, so their files are left out of the totals that each test is measured against.
     let whole: Totals =
         site.project.files.iter().filter(|file| file.data.page.is_none()).map(|file| &file.totals).sum();
     let reach = reach::reach(site.project);

@@ -11,7 +11,7 @@ use crate::site::view::frame::Frame;
 use crate::site::view::pages::TreePage;
 use crate::support::error::Result;
 
-/// A tree page stops at the depth that would pass this; the pages that it links to go on from there.
+/// A tree page stops at the depth that would exceed this many nodes. The pages that it links to go on from there.
 const MOST_NODES: usize = 2000;
 /// Levels are open while no more nodes than this show.
 const MOST_OPEN: usize = 150;
@@ -26,7 +26,7 @@ struct Node<'a> {
     leading: (Metric, Ratio),
     is_estimated: bool,
     category: CodeCategory,
-    /// Files and classes are only in the sidebar; their lists have the other pages.
+    /// Whether it is a folder or a namespace. Tree pages show only those; the sidebar also has files and classes.
     is_container: bool,
 }
 
@@ -72,12 +72,12 @@ pub fn write(site: &Site<'_>) -> Result<()> {
         write("tree/files", folders.chain(files).collect(), url::FOLDERS, (url::FILES, "Files"), FILE_TABS.into())?;
     let scopes =
         write("tree/scopes", scopes.collect(), url::NAMESPACES, (url::CLASSES, "Classes"), class_tabs(project))?;
-    // Every page has a sidebar, and would change with each build if it named these itself.
+    // This index has a fixed name, so that pages need not hold the hashed names and change with each build.
     site.output
         .write_data("tree/index.js", serde_json::json!({ "files": files, "scopes": scopes }).to_string().as_bytes())
 }
 
-/// `assets/js/sidebar.js` has the fields.
+/// Writes the sidebar's data, whose fields `assets/js/sidebar.js` describes. Returns the script's path.
 fn write_sidebar(site: &Site<'_>, stem: &str, nodes: &[Node<'_>]) -> Result<String> {
     let whole = nodes[ROOT].totals.leading().0;
     let entry = |node: &Node<'_>| {

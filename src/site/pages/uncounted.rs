@@ -30,7 +30,7 @@ pub fn write(site: &Site<'_>) -> Result<()> {
     })
 }
 
-/// Those whose lines ran come first, since they are likely to be needless.
+/// Exclusions whose lines ran come first, since they are likely to be needless.
 fn exclusions<'a>(page: Page<'a>) -> Plan<'a> {
     type Item<'a> = (usize, &'a Exclusion);
     let files = page.site.project.all_files().enumerate();
@@ -64,9 +64,9 @@ fn exclusions<'a>(page: Page<'a>) -> Plan<'a> {
 }
 
 enum Unbuilt<'a> {
-    /// By its place in `Project::all_files`.
+    /// A file with lines that are not built, by its index in `Project::all_files`.
     WithPage(usize),
-    /// The same, for lines that may as well be unused.
+    /// A file with lines that no report has, which may be unused rather than not built. It is indexed likewise.
     Unrecorded(usize),
     WithoutPage(&'a UnbuiltCode),
 }

@@ -18,7 +18,7 @@ pub fn frame<'a>(page: Page<'a>, within: &str, kind: &'static str, heading: impl
     frame_relying_on(page, within, kind, heading, || None)
 }
 
-/// The same for a page about some files, which only the doubts about those touch.
+/// The frame of a page about some `files`. It only warns of the doubts that touch those files.
 pub fn frame_of<'a>(
     page: Page<'a>,
     within: &str,
@@ -59,7 +59,7 @@ fn frame_relying_on<'a>(
     }
 }
 
-/// Any page may show a patch's figure, or a change since the baseline.
+/// Doubts about the diff and the baseline always count, since any page may show a patch's figure or a change.
 fn doubt_alert<'a>(page: Page<'a>, files: impl FnOnce() -> Option<HashSet<&'a SourcePath>>) -> Option<Alert<'a>> {
     let doubts = Some(&page.site.analysis.doubts).filter(|doubts| !doubts.all().is_empty())?;
     let objection =
@@ -68,7 +68,7 @@ fn doubt_alert<'a>(page: Page<'a>, files: impl FnOnce() -> Option<HashSet<&'a So
     Some(Alert { text: objection + stop, link: Some(page.link(url::REPORTS, "See the reports")) })
 }
 
-/// For the gates that did not pass, among those that `touches` the page.
+/// An alert for each gate that did not pass and that `touches` selects.
 pub fn gate_alerts<'a>(page: Page<'a>, touches: impl Fn(&Gate) -> bool) -> impl Iterator<Item = Alert<'a>> {
     let unmet = page.site.analysis.gates.iter().filter(move |gate| gate.verdict() != Verdict::Passed && touches(gate));
     unmet.map(|gate| Alert { text: format!("{}: {gate}.", gate.heading()), link: None })
@@ -101,7 +101,7 @@ pub fn tabs<'a>(page: Page<'a>, tabs: impl IntoIterator<Item = (&'a str, &'a str
     tabs.into_iter().map(|(url, name)| Link { is_current: url == page.url, ..page.link(url, name) }).collect()
 }
 
-/// The way down to `folder`, and `folder` itself.
+/// The breadcrumbs from the top folder down to `folder` itself.
 pub fn folder_crumbs(page: Page<'_>, folder: usize) -> Vec<Link<'_>> {
     let upwards = std::iter::successors(Some(folder), |&at| (at != ROOT).then(|| page.site.project.folders[at].parent));
     let mut crumbs: Vec<_> =

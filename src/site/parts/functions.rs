@@ -12,7 +12,7 @@ pub const FUNCTIONS: Heading = code_names("function", "Function");
 
 pub type FunctionColumn<'a> = Column<'a, FunctionId>;
 
-/// Those that every such table has.
+/// The columns that every table of functions has.
 pub fn columns(page: Page<'_>) -> Vec<FunctionColumn<'_>> {
     let fraction = |key, title, ratio: fn(&Function) -> Ratio| {
         Column::new(key, title, Kind::Fraction, move |id: &FunctionId| {
@@ -33,14 +33,14 @@ pub fn lines_missed(page: Page<'_>) -> FunctionColumn<'_> {
     })
 }
 
-/// On a log scale up to the project's busiest function.
+/// The call count, with a bar on a log scale up to the project's busiest function.
 fn calls(page: Page<'_>, calls: u64) -> Cell<'_> {
     let share = (calls as f64 + 1.0).log10() / f64::from(page.site.call_digits);
     let bar = Bar { level: Level::Neutral, steps: ((share * BAR_STEPS as f64).ceil() as u64).min(BAR_STEPS) };
     if calls == 0 { Cell::Number(Number(0)) } else { Cell::Calls(bar, Number(calls)) }
 }
 
-/// As inside its class.
+/// The function's name as listed inside its class, without the class's name.
 pub fn name(page: Page<'_>, id: FunctionId) -> Name<'_> {
     let (file, function) = page.site.project.function(id);
     let (state, tag) = match function.state {
@@ -62,7 +62,7 @@ pub fn name(page: Page<'_>, id: FunctionId) -> Name<'_> {
     }
 }
 
-/// As among others from anywhere in the project.
+/// The function's name with its scopes and its place, for lists that span the project.
 pub fn qualified_name(page: Page<'_>, id: FunctionId) -> Name<'_> {
     let (file, function) = page.site.project.function(id);
     Name { qualifier: file.home(function).qualifier().into(), note: place(file, function), ..name(page, id) }

@@ -25,7 +25,7 @@ use crate::support::error::Result;
 const HUNK_ROWS: usize = 300;
 const PAGE_ROWS: usize = 2000;
 
-/// The source of each patched file, where it is the diff's new side. The others are shown by the diff's own text.
+/// The source of each patched file. It is empty unless it matches the diff's new side; the diff's text is then shown.
 pub fn sources(page: Page<'_>, patch: &Patch) -> Vec<Coloured> {
     let source = |(&at, patched): (&usize, &PatchedFile)| {
         let (file, fits) = (&page.site.project.files[at], patched.misfit.is_none());
@@ -36,7 +36,7 @@ pub fn sources(page: Page<'_>, patch: &Patch) -> Vec<Coloured> {
     patch.files.par_iter().map(source).chain(shown_by_diff).collect()
 }
 
-/// The first page of them. Writes the others.
+/// Returns the first page of hunks, and writes the later pages.
 pub fn hunks<'a>(
     page: Page<'a>,
     frame: &Frame<'a>,

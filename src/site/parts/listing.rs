@@ -15,10 +15,10 @@ use crate::source::left_out::{LeftOut, Reason, What};
 use crate::support::error::Result;
 
 const BLOCK_LINES: usize = 100;
-/// More than most lines take.
+/// A generous estimate of one line's markup, for the buffer.
 const LINE_BYTES: usize = 100;
 
-/// Sorted lines, with how they stand to the diff or the baseline.
+/// Sorted lists of the lines that changed, that lost coverage and that gained it.
 pub type Shifts<'a> = [(Shift, &'a [u32]); 3];
 
 /// What stands beside some lines, from outside the reports. Both lists are sorted.
@@ -41,7 +41,7 @@ pub struct Records<'a> {
     tests: &'a TestSets<'a>,
     explainer: Explainer<'a>,
     file: &'a File,
-    /// That of the last line that had one, and whether a function has started since.
+    /// The state of the last line that had one, and whether a function has started since.
     state_above: Option<State>,
     is_in_new_function: bool,
 }
@@ -137,7 +137,7 @@ fn add(listing: &mut Listing, line: &SourceLine<'_, '_>) -> Result<()> {
     listing.blocks[last].lines.push(line).map_err(|error| unrendered("a line", error))
 }
 
-/// Near runs are joined, since the strip cannot show them apart.
+/// Adds a line to the strip that shows where the gaps are. Near runs are joined, since it cannot show them apart.
 fn add_stroke(strokes: &mut Vec<(usize, usize)>, at: usize) {
     match strokes.last_mut() {
         Some((start, length)) if at < *start + *length + 3 => *length = at - *start + 1,

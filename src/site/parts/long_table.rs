@@ -16,12 +16,12 @@ use crate::site::view::pages::List;
 use crate::site::view::table::{Cell, Heading, Name, Paging, Rows, Table, Values};
 use crate::support::error::Result;
 
-/// Quick to lay out.
+/// The most rows on a page, few enough for a browser to lay out quickly.
 const PAGE_ROWS: usize = 500;
-/// Pages get fewer rows where these are long, down to the fewest, so that one with two tables keeps to 500 KB.
+/// Long rows make a page hold fewer, down to `FEWEST_ROWS`, so that a page with two tables stays under 500 KB.
 const PAGE_BYTES: usize = 220_000;
 const FEWEST_ROWS: usize = 50;
-/// Some hosts refuse a file of 25 MB.
+/// The limits of one data script, since some hosts refuse a file of 25 MB.
 const PART_ROWS: usize = 4000;
 const PART_BYTES: usize = 2_000_000;
 /// Loading more rows than this takes a browser too long to answer a click.
@@ -37,7 +37,7 @@ struct Index {
     items: usize,
 }
 
-/// Its markup, its values, and the texts of its name and its other text cells.
+/// One row's markup, its sort values, and the plain text of its name and its other text cells.
 type RowData = Vec<String>;
 
 /// The table for `page`; `None` if it has no rows. Writes the further pages of a long one.
@@ -104,7 +104,7 @@ fn write_tops(page: Page<'_>, stem: &str, plan: &Plan<'_>, rows: usize) -> Resul
         };
         ["asc", "desc"].into_iter().zip(ends).map(top).collect()
     };
-    // A row that a sort takes out of its group needs that group's heading, which only the whole table has.
+    // Grouped tables get no presorted pages: a sorted row needs its group's heading, which only the whole table has.
     let is_grouped = (0..plan.len()).any(|at| plan.group(at).is_some_and(|group| group.scope.is_some()));
     let mut tops = BTreeMap::new();
     tops.extend(

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use crate::site::view::table::Value;
 
-/// Between equal rates, the larger thing is the further from the middle: 0/90 before 0/2, and 2/2 before 90/90.
+/// Between equal rates, the larger total sorts nearer the extreme: 0/90 before 0/2, and 2/2 before 90/90.
 pub fn compare(a: &Value, b: &Value) -> Ordering {
     match (*a, *b) {
         (Value::Fraction(a_hit, a_total), Value::Fraction(b_hit, b_total)) => {
@@ -28,8 +28,8 @@ pub fn text_key(text: &str) -> String {
     String::from_utf8(key).unwrap_or_default()
 }
 
-/// The places of the first `count` rows, rising and then falling. Rows with no key come last, and equal ones keep
-/// their order, in both.
+/// The indexes of the first `count` rows in ascending order, and in descending order. In both, rows with no key come
+/// last, and equal rows keep their order.
 pub fn ends<Key: Clone>(
     rows: impl Iterator<Item = (Option<Key>, usize)>,
     count: usize,

@@ -14,7 +14,7 @@ pub struct Explainer<'a> {
     file: &'a File,
     source: &'a Coloured,
     pub misses: Misses<'a>,
-    /// Those of the line before. A line that repeats them does not list them again.
+    /// The previous line's count for each instantiation. A line that repeats them does not list them again.
     counts_above: Vec<(usize, u64)>,
 }
 
@@ -59,7 +59,7 @@ impl<'a> Explainer<'a> {
         })
     }
 
-    /// A report's own text can quote the source too, so it only shows with it.
+    /// A report's label for a branch or condition. It may quote the source, so it is only shown if the source is.
     fn recorded(&self, text: &'a str) -> Text<'a> {
         if self.source.text().is_empty() || text.parse::<u32>().is_ok() { Text::default() } else { text.into() }
     }
@@ -131,7 +131,7 @@ impl<'a> Explainer<'a> {
         };
         let mut instances: Vec<_> = on_line.iter().map(instance).collect();
         instances.sort_by(|a, b| (a.count.0 > 0, &a.name.0).cmp(&(b.count.0 > 0, &b.name.0)));
-        // Of the functions that a macro defines, only some keep counts of their own.
+        // Some functions that a macro defines have no counts of their own, so the remainder gets an unnamed row.
         let listed = on_line.iter().map(|instance| instance.count.0).fold(0, u64::saturating_add);
         let rest = self.file.data.line(line).map_or(0, |line| line.count.0.saturating_sub(listed));
         instances.extend((rest > 0).then(|| Instance {

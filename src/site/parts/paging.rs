@@ -2,7 +2,8 @@
 
 use crate::site::view::table::PageLink;
 
-/// The ends, the neighbours, and steps of 10, 100 and so on. A link to every page would take room as their number squared.
+/// Links to the first and last page, the neighbours, and pages 10, 100 and so on away. Linking every page from every
+/// other would take quadratic space.
 pub fn page_links(urls: &[String], current: usize) -> Vec<PageLink> {
     let is_linked = |page: &usize| {
         let distance = page.abs_diff(current);

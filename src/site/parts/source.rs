@@ -10,7 +10,7 @@ pub fn coloured(file: &File, text: String) -> Coloured {
     Coloured::new(file.file_name(), text, &marks(file))
 }
 
-/// A line that never ran is marked as a whole, and needs none.
+/// The highlights within lines that ran. A line that never ran is coloured as a whole, and needs none.
 fn marks(file: &File) -> Vec<(u32, Range<usize>, Mark)> {
     let data = &file.data;
     let mut marks = Vec::new();

@@ -7,7 +7,7 @@ use crate::site::view::figure::Number;
 use crate::site::view::table::{Cell, Group, GroupRow, Heading, Kind, Name, Row, Rows, Table, Values};
 use crate::support::error::Result;
 
-/// More than most rows take.
+/// A generous estimate of one row's markup, for the buffer.
 const ROW_BYTES: usize = 320;
 pub const VALUES_BYTES: usize = 40;
 
@@ -50,17 +50,17 @@ pub const fn names(key: &'static str, title: &'static str) -> Heading {
     Heading { key, title, kind: Kind::Name }
 }
 
-/// The same, for names that are code.
+/// The heading of a first column whose names are code.
 pub const fn code_names(key: &'static str, title: &'static str) -> Heading {
     Heading { kind: Kind::Code, ..names(key, title) }
 }
 
 /// A table that is yet to be rendered. It hides the type of its items, so that what renders it is compiled once.
 pub struct Plan<'a> {
-    /// The first is that of the names.
+    /// The first heading is that of the column of names.
     pub headings: Vec<Heading>,
     entries: Box<dyn Entries<'a> + 'a>,
-    /// About what the markup of all the rows takes, besides the usual.
+    /// An estimate of the markup beyond `ROW_BYTES` for each row, for the buffer.
     pub extra_bytes: usize,
 }
 
@@ -68,7 +68,7 @@ trait Entries<'a>: Sync {
     fn len(&self) -> usize;
     /// `None` for an item.
     fn group(&self, at: usize) -> Option<&Group<'a>>;
-    /// `None` for a group, like the next.
+    /// `None` for a group, as is `cell`.
     fn name(&self, at: usize) -> Option<Name<'a>>;
     fn cell(&self, at: usize, column: usize) -> Option<Cell<'a>>;
 }
@@ -123,7 +123,7 @@ impl<'a> Plan<'a> {
         Self { headings, entries: Box::new(Declared { name, columns, entries }), extra_bytes: 0 }
     }
 
-    /// Of items and groups.
+    /// The number of items and groups.
     pub fn len(&self) -> usize {
         self.entries.len()
     }
@@ -181,7 +181,7 @@ impl<'a> Plan<'a> {
         Ok(Table { id, title: title.into(), headings: self.headings.clone(), body, values, paging: None })
     }
 
-    /// All rows on this page, as links to them need; `None` if there are none.
+    /// The table without paging, so that links to its rows work; `None` if it has no rows.
     pub fn whole(&self, heading: (&'static str, &str)) -> Result<Option<Table>> {
         (self.len() > 0).then(|| self.part(heading, 0..self.len())).transpose()
     }

@@ -8,7 +8,7 @@ use crate::model::TestSet;
 use crate::site::url::Anchor;
 use crate::site::view::listing;
 
-/// Sets are named, from the smallest, until their names take this many bytes. The rest have only their numbers.
+/// Sets list their tests' names, smallest set first, up to this many bytes. Larger sets list only the tests' numbers.
 const NAMED_BYTES: usize = 40_000;
 
 #[derive(Default)]

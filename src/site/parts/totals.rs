@@ -15,11 +15,11 @@ use crate::symbol::readable::is_inline_namespace;
 
 #[derive(Clone, Copy)]
 pub enum Item<'a> {
-    /// With how many bytes of its folder's path to leave out.
+    /// A file, and how many bytes of its folder's path to leave out.
     File(usize, usize),
     Folder(usize),
     Component(usize),
-    /// With whether to name the scopes around it.
+    /// A scope, and whether to name the scopes around it.
     Scope(usize, bool),
     /// What one file adds to a scope.
     Share(&'a (usize, Totals), usize),
@@ -48,7 +48,7 @@ fn columns<'a>(page: Page<'a>) -> Vec<Column<'a, Item<'a>>> {
     rates.chain(others).collect()
 }
 
-/// Links that users have shared hold these.
+/// A column's key in URLs. It must not change, since links that users have shared hold it.
 pub fn column_key(metric: Metric) -> &'static str {
     if metric == Metric::Mcdc { "mc-dc" } else { metric.key() }
 }
@@ -163,7 +163,7 @@ fn scope_name(page: Page<'_>, at: usize, is_qualified: bool) -> Name<'_> {
     }
 }
 
-/// With the scopes around it.
+/// The scope's qualified name, for a title.
 pub fn scope_title(page: Page<'_>, at: usize) -> Cow<'_, str> {
     if at == ROOT { "Global scope".into() } else { plain_scope(&page.site.project.scopes[at].name) }
 }

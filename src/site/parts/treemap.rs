@@ -15,19 +15,19 @@ const WIDE: Area = Area { x: 0.0, y: 0.0, width: 1100.0, height: 360.0 };
 const NARROW: Area = Area { x: 0.0, y: 0.0, width: 340.0, height: 420.0 };
 const HEADING: f64 = 20.0;
 const PADDING: f64 = 2.0;
-/// A tile needs room for so many letters of its name. Those that lack it are drawn as one, which also bounds the picture.
+/// A tile needs room for this many letters of its name. Smaller tiles are merged into one, which limits their number.
 const LEAST_LETTERS: usize = 22;
 /// Tiles are about this many times as wide as they are high, which suits their names.
 const STRETCH: f64 = 2.5;
 const MOST_TILES_IN_FOLDER: usize = 30;
-/// For files that have only functions.
+/// Sizes the tile of a file that has only function data.
 const LINES_PER_FUNCTION: u64 = 8;
 
 #[derive(Clone, Copy)]
 enum Kind {
     File(usize),
     Folder(usize),
-    /// So many small things of one folder.
+    /// A folder, and how many of its small items this tile merges.
     Rest(usize, usize),
 }
 
@@ -161,7 +161,7 @@ impl Layout<'_, '_> {
             Kind::Folder(at) | Kind::Rest(at, _) if item.files == project.folders[at].all_files.len() => {
                 self.page.href(site.urls.folders[at].as_str(), Anchor::Top).to_string()
             }
-            // The folder's own page has other files too, and so other figures.
+            // The folder's own page includes other files, and so has other figures. Link to a filtered table instead.
             Kind::Folder(at) | Kind::Rest(at, _) => {
                 url::filtered("files", project.folders[at].path.get(self.shared..).unwrap_or_default())
             }

@@ -85,7 +85,7 @@ fn function_link(page: Page<'_>, id: NodeId) -> Link<'_> {
     )
 }
 
-/// `None` unless the function never ran, and there is more to say than that.
+/// The route to a function that never ran. `None` if it has no path or callers to show, and is not possibly dead.
 pub fn of_function(page: Page<'_>, id: FunctionId) -> Option<Route<'_>> {
     let route = route(page, page.site.ways.node_of(page.site.project, id)?);
     (!route.path.is_empty() || !route.callers.is_empty() || route.start.is_dead).then_some(route)

@@ -11,7 +11,7 @@ use crate::support::text::shorten;
 
 /// About what a result's row has room for, with a second line.
 const LONGEST_SIGNATURE: usize = 120;
-/// Overloads may differ only in their last parameter.
+/// Overloads get a longer limit, since they may differ only in their last parameter.
 const LONGEST_OVERLOAD: usize = 400;
 
 /// What is indexed.
@@ -46,13 +46,13 @@ enum Figure {
     /// In tenths of a percent, and its CSS class.
     Rate(u16, &'static str),
     #[serde(untagged)]
-    /// The same, with `~` if it is estimated, or else the metric if that is not lines.
+    /// A rate with a marker: `~` for estimated lines, or the metric's name if it is not lines.
     Marked(u16, &'static str, &'static str),
 }
 
 /// Numbers all the entries. Folders come first, and each file is followed by its functions.
 pub struct Entries {
-    /// Those before the first file's.
+    /// The entries of folders, components and scopes, which come before those of the files.
     others: Vec<Entry>,
     /// The number of each file's entry, and then the count of all.
     file_starts: Vec<usize>,
@@ -121,7 +121,7 @@ impl<'a> Subject<'a> {
         }
     }
 
-    /// The one file that it is in.
+    /// The entry's file, if it lies in exactly one.
     pub fn file(&self, entry: Entry) -> Option<usize> {
         match entry {
             Entry::Folder(_) | Entry::Component(_) => None,

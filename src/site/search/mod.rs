@@ -49,19 +49,19 @@ struct Head {
 
 #[derive(Serialize)]
 struct Paths<'a> {
-    /// Of the files, and then of the folders.
+    /// The paths of the files, and then of the folders.
     paths: Vec<&'a str>,
-    /// The place of each one's entry.
+    /// The position of each path's entry in the sorted index.
     entries: Numbers,
-    /// Of the files, which entries refer to by number.
+    /// The URL of each file's page. Entries refer to files by number.
     pages: Vec<&'a str>,
-    /// Their numbers of lines; 0 where a source is not shown.
+    /// The number of lines in each file; 0 where its source is not shown.
     lengths: Numbers,
     /// The path, the page and the standing of each file that does not count.
     others: Vec<(&'a str, &'a str, String)>,
 }
 
-/// `symbols` has those of each file.
+/// `symbols` has one item for each file.
 pub fn write(subject: &Subject<'_>, symbols: Vec<Symbols>, output: Output<'_>) -> Result<()> {
     let entries = Entries::new(subject.project);
     let order = Order::new(entries.len(), entries.iter().map(|entry| subject.name(entry)));
@@ -82,7 +82,7 @@ pub fn write(subject: &Subject<'_>, symbols: Vec<Symbols>, output: Output<'_>) -
     };
     let name_shards = shards(order.names.len(), NAMES_PER_SHARD).map(write_names).collect::<Result<Vec<_>>>()?;
     let entry_shards = shards(entries.len(), ENTRIES_PER_SHARD).map(write_entries).collect::<Result<Vec<_>>>()?;
-    // A run has its peak of memory here, and the symbols take as much room again.
+    // Free this first: memory use peaks here, and the symbols need as much again.
     drop(order);
     let head = Head {
         qualifiers: write_stamped(output, "qualifiers", subject.qualifiers)?,

@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-/// Each number is its distance from the one before, doubled, and less one if it is lower. That is written five
-/// bits to a character, lowest first, counting from `#` for its last character and from `]` for the others.
+/// Each number is stored as twice its distance from the one before, minus one if it is lower. That is written five bits
+/// to a character, lowest first, counting from `#` for the last character and from `]` for the others.
 #[derive(Default, Serialize)]
 #[serde(transparent)]
 pub struct Numbers {

@@ -11,7 +11,7 @@ pub struct Order<'a> {
 }
 
 impl<'a> Order<'a> {
-    /// Far fewer names than entries need sorting, and names are slow to compare.
+    /// Sorts only the distinct names, since they are far fewer than the entries, and slow to compare.
     pub fn new(count: usize, entries: impl Iterator<Item = (&'a str, usize)> + Clone) -> Self {
         let (mut numbers, mut named) = (HashMap::<&str, u32>::default(), Vec::with_capacity(count));
         entries.clone().for_each(|(name, _)| {
@@ -23,7 +23,7 @@ impl<'a> Order<'a> {
         let mut ranks = vec![0; sorted.len()];
         sorted.iter().zip(0..).for_each(|(&(_, number), rank)| ranks[number as usize] = rank);
         named.iter_mut().for_each(|name| *name = ranks[*name as usize]);
-        // Counting puts them in the order of their names, which leaves only short runs to sort.
+        // A counting sort by name leaves only short runs to sort by qualifier.
         let mut counts = vec![0; sorted.len()];
         named.iter().for_each(|name| counts[*name as usize] += 1);
         let mut next: Vec<usize> =

@@ -14,7 +14,7 @@ use crate::symbol::readable::is_inline_namespace;
 #[derive(Default, Serialize)]
 pub struct Qualifiers {
     parents: Numbers,
-    /// Each one's place in `texts`.
+    /// For each qualifier, the index in `texts` of what it adds to its parent.
     endings: Numbers,
     texts: Vec<String>,
     #[serde(skip)]
@@ -23,7 +23,7 @@ pub struct Qualifiers {
     places: HashMap<String, usize>,
     #[serde(skip)]
     first_folder: usize,
-    /// Of each scope's own entry.
+    /// The qualifier of each scope's own entry.
     #[serde(skip)]
     of_scopes: Vec<usize>,
     /// For each file, its own qualifier and that of each of its homes.

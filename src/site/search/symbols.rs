@@ -4,7 +4,7 @@ use crate::index::{File, Member};
 
 /// What the search keeps of a file while its page is made.
 pub struct Symbols {
-    /// Of each mangled name.
+    /// The hash of each mangled name.
     pub(super) hashes: Vec<u32>,
     /// How many lines its source has; 0 if that is not known.
     pub(super) length: usize,
@@ -18,7 +18,7 @@ impl Symbols {
     }
 }
 
-/// In the order of the hashes, each with the number of its function.
+/// The file's mangled symbols, each with its function's index, in the order of `Symbols::hashes`.
 pub fn mangled(file: &File) -> impl Iterator<Item = (usize, &Member)> {
     file.functions.iter().enumerate().flat_map(move |(number, function)| {
         file.members(function).iter().filter(|member| member.is_mangled).map(move |member| (number, member))
@@ -32,7 +32,7 @@ fn hash(raw: &str) -> u32 {
     words.fold(0u32, |hash, word| (hash ^ word).wrapping_mul(0x9e37_79b1).rotate_left(13))
 }
 
-/// Without what differs from tool to tool: llvm-cov's file prefix, Mach-O's underscore and a clone's suffix.
+/// The name without what differs between tools: llvm-cov's file prefix, Mach-O's underscore and a clone's suffix.
 fn bare(raw: &str) -> &str {
     let name = if raw.starts_with("_Z") { raw } else { raw.rsplit([':', ';']).next().unwrap_or(raw) };
     let name = if name.starts_with("__") { &name[1..] } else { name };

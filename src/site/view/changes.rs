@@ -26,7 +26,7 @@ pub struct Patch<'a> {
     pub is_empty: bool,
     /// Their branches that were never taken.
     pub untaken: Option<String>,
-    /// From the files to which it adds nothing.
+    /// How many lines the patch removes from the files to which it adds nothing.
     pub removed: Option<String>,
     pub missed_lines: Option<Table>,
     pub uncompiled_lines: Option<Table>,

@@ -34,7 +34,7 @@ pub struct Trend {
     pub breaks: Vec<TrendBreak>,
 }
 
-/// A run that counts other code than the one before it, and the flags that it has more and fewer.
+/// A run that counts different code from the one before it, with the flags that were added and removed.
 pub struct TrendBreak {
     pub label: String,
     pub added: Vec<String>,
@@ -67,6 +67,6 @@ pub struct TreeItem<'a> {
     pub other_metric: Option<Metric>,
     pub has_children: bool,
     pub is_open: bool,
-    /// How many branches end after it.
+    /// How many nested lists end after this item.
     pub closes: usize,
 }

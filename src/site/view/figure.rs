@@ -99,7 +99,7 @@ impl Change {
     }
 }
 
-/// A measured ratio, judged.
+/// A ratio with its rate and its coloured bar.
 #[derive(Clone, Copy)]
 pub struct Figure {
     pub fraction: Fraction,

@@ -34,7 +34,7 @@ pub struct Card {
 }
 
 impl Card {
-    /// In C each function has one symbol, and the two figures are the same.
+    /// Whether this is a symbols card that equals the functions card, as in C, where each function has one symbol.
     pub fn repeats_functions(&self, cards: &[Self]) -> bool {
         let is_alike = |other: &Self| {
             other.title == Metric::Functions.title() && other.figure.fraction.0 == self.figure.fraction.0

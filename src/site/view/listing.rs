@@ -12,9 +12,9 @@ use crate::site::url::Anchor;
 #[derive(Default)]
 pub struct Listing {
     pub blocks: Vec<Block>,
-    /// How many lines they have.
+    /// The number of lines in all the blocks.
     pub length: usize,
-    /// The runs of missed and of partly covered lines, each as its place among those and its length.
+    /// The runs of missed and of partly covered lines, each as its index in the listing and its length.
     pub missed: Vec<(usize, usize)>,
     pub partial: Vec<(usize, usize)>,
     pub legend: Legend,
@@ -63,7 +63,7 @@ pub struct Facts<'a> {
     pub state: Option<State>,
     /// Whether a gap starts here, although the line above has the same state.
     pub starts_gap: bool,
-    /// If it ran.
+    /// `None` unless the line ran.
     pub count: Option<Count>,
     pub tests: Option<Anchor>,
     pub shift: Option<Shift>,
@@ -94,13 +94,13 @@ pub enum Shift {
 /// What there is to say about a line besides its count.
 #[derive(Default)]
 pub struct Outcomes<'a> {
-    /// Of its branches, or else of its conditions.
+    /// How many of the line's branches were taken or, if it has none, how many of its conditions were covered.
     pub summary: Ratio,
-    /// Empty if none of them was reached, which leaves no more to tell.
+    /// Empty if no branch was reached, since all would say the same.
     pub branches: Vec<Outcome<'a>>,
     pub decisions: Vec<Decision<'a>>,
     pub instances: Vec<Instance>,
-    /// Where those have no counts of their own: how many there are, and which never ran.
+    /// For instantiations without line counts of their own: how many there are, and which never ran.
     pub partly_run: Option<(usize, Vec<Phrase<'a>>)>,
     /// How many branches do not count, and why.
     pub left_out: Vec<(usize, &'static str)>,
@@ -127,9 +127,9 @@ pub struct Phrase<'a> {
 }
 
 pub struct Outcome<'a> {
-    /// Empty if it has only its place among the others.
+    /// Empty if the branch is known only by its number.
     pub label: Vec<Phrase<'a>>,
-    /// Whether the label is a sentence that says all, as it is for a missed condition.
+    /// Whether the label is a complete sentence, as it is for a missed condition.
     pub is_whole: bool,
     /// Which side of its condition it is, where there is no source to quote.
     pub sense: Option<bool>,
@@ -140,10 +140,10 @@ pub struct Outcome<'a> {
 }
 
 pub struct Instance {
-    /// Empty for all the other functions that have the line.
+    /// Empty for the row that sums all the other functions on the line.
     pub name: Text<'static>,
     pub count: Number,
-    /// For each of the line's branches; `None` for one that it does not have.
+    /// The count of each of the line's branches; `None` for a branch that this instantiation lacks.
     pub taken: Vec<Option<Number>>,
 }
 
@@ -156,7 +156,7 @@ pub struct Condition<'a> {
     /// From 1.
     pub number: u64,
     pub text: Text<'a>,
-    /// The value under test, where a tool judges each by itself.
+    /// The condition's value, if the tool measures true and false separately, as gcc does.
     pub sense: Option<bool>,
     pub was_shown: bool,
     pub missing_test: Vec<Phrase<'a>>,

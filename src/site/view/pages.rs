@@ -54,7 +54,7 @@ pub struct Rankings {
 #[template(path = "pages/next.html")]
 pub struct Next<'a> {
     pub frame: Frame<'a>,
-    /// To the rankings of the other kind of code.
+    /// A link from the rankings of product code to those of test and third-party code, or back.
     pub other: Option<Link<'a>>,
     pub is_product: bool,
     pub ways: Option<WayRanking<'a>>,
@@ -119,9 +119,9 @@ pub enum SourceText {
 #[template(path = "pages/tests.html")]
 pub struct Tests<'a> {
     pub frame: Frame<'a>,
-    /// Those that failed, were skipped or have no coverage.
+    /// The tests that failed, were skipped or have no coverage.
     pub troubled: Option<Table>,
-    /// For comparing two: the data scripts with the tests, and with what they run.
+    /// The data scripts for comparing two tests: the list of tests, and what each runs.
     pub scripts: Option<(&'a str, String)>,
     pub all: Option<Table>,
 }
@@ -157,7 +157,7 @@ pub struct Owners<'a> {
 #[template(path = "pages/owner.html")]
 pub struct Owner<'a> {
     pub frame: Frame<'a>,
-    /// By age, or by author.
+    /// An author's lines by age, or an age's lines by author.
     pub parts: Option<Table>,
     pub missed: Option<Table>,
 }

@@ -7,7 +7,7 @@ use crate::model::Ratio;
 use crate::site::colour::Code;
 use crate::site::escape::Text;
 
-/// One page of them.
+/// One page of a patch's hunks.
 pub struct Hunks<'a> {
     pub hunks: Vec<Hunk<'a>>,
     /// Empty if there is only one page.
@@ -16,10 +16,10 @@ pub struct Hunks<'a> {
 }
 
 pub struct Hunk<'a> {
-    /// To its first miss in the file's listing.
+    /// A link to the hunk's first miss in the file's listing.
     pub link: Link<'a>,
     pub function: Text<'a>,
-    /// Of its added lines.
+    /// The coverage of the hunk's added lines.
     pub lines: Ratio,
     pub branches: Ratio,
     pub only_removes: bool,

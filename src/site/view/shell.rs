@@ -18,7 +18,7 @@ pub struct Shell<'a> {
     pub inline: Option<(Embedded, Embedded)>,
 }
 
-/// What it shows without scripts.
+/// What the shell shows when scripts are off.
 pub struct Totals {
     pub title: String,
     pub cards: Vec<Card>,

@@ -27,7 +27,7 @@ pub struct Table {
 impl HtmlSafe for Table {}
 
 impl Table {
-    /// What its rows take.
+    /// The size of its rendered rows and sort values.
     pub fn bytes(&self) -> usize {
         self.body.0.len() + self.values.0.len()
     }
@@ -44,15 +44,15 @@ pub struct Heading {
 /// What a column holds. It decides the width, the alignment and the first order of a sort.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
-    /// The first column; `Code` if its names are.
+    /// The first column. `Code` is for names that are code.
     Name,
     Code,
     Rate,
     Fraction,
-    /// The highest is the most interesting.
+    /// A number that sorts highest first.
     Count,
     Calls,
-    /// The lowest is.
+    /// A number that sorts lowest first.
     Ordinal,
     Word,
     Text,
@@ -95,8 +95,8 @@ pub struct PageLink {
     pub follows_gap: bool,
 }
 
-/// askama writes each piece through a pointer. The parameter makes the template's code private to its one caller,
-/// where the compiler sees that the pointer is a `String`.
+/// askama writes through a `dyn Write`. The `INLINED` parameter makes the template's code generic, so that it is
+/// compiled with its one caller, where the compiler sees that the writer is a `String`.
 #[derive(Template)]
 #[template(path = "partials/row.html")]
 pub struct Row<'r, 'a, const INLINED: bool = true> {
@@ -117,7 +117,7 @@ pub struct Group<'a> {
     pub text: Text<'a>,
     pub href: Option<Href<'a>>,
     pub remark: String,
-    /// What qualifies the names in its rows, for when a sort takes them out of it; empty if that is its text.
+    /// The scope to put before its rows' names once a sort takes them out of the group; empty if that equals `text`.
     pub scope: Option<String>,
     pub symbols: Vec<SymbolLine<'a>>,
 }
@@ -127,7 +127,7 @@ pub struct Group<'a> {
 pub struct Name<'a> {
     pub anchor: Option<Anchor>,
     pub state: Option<State>,
-    /// Whether the switch for gaps hides it; `None` if it has no coverage.
+    /// Whether the row is fully covered, and so hidden when only gaps are shown; `None` if it has no coverage.
     pub is_full: Option<bool>,
     pub qualifier: Text<'a>,
     pub text: Text<'a>,
@@ -140,7 +140,7 @@ pub struct Name<'a> {
     pub symbols: Vec<SymbolLine<'a>>,
     /// For a function that never ran.
     pub route: Option<Box<Route<'a>>>,
-    /// A function's symbols are listed once, on its file's page. On other pages, this is its row there.
+    /// The function's row on its file's page, which is the only page that lists its symbols.
     pub listed_as: Option<u32>,
 }
 
@@ -150,7 +150,7 @@ impl<'a> Name<'a> {
     }
 }
 
-/// Of a function or a line.
+/// Whether a function or a line ran.
 #[derive(Clone, Copy, PartialEq)]
 pub enum State {
     Ran,
@@ -188,7 +188,7 @@ pub enum Cell<'a> {
 #[derive(Default)]
 pub struct Rows(String);
 
-/// Digits and punctuation only.
+/// The sort values of a table's rows. They hold nothing that needs escaping.
 #[derive(Default)]
 pub struct Values(String);
 

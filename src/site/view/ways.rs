@@ -44,18 +44,18 @@ pub struct WayRow<'a> {
 
 pub struct Callee<'a> {
     pub link: Link<'a>,
-    /// With those below it.
+    /// Its missed lines, including those of the functions below it.
     pub lines: Number,
     pub is_guess: bool,
     pub has_children: bool,
-    /// How many lists end after it.
+    /// How many nested lists end after this item.
     pub closes: usize,
 }
 
-/// A list with what it leaves out.
+/// A list of the top ways in, with totals that include those not shown.
 pub struct WayRanking<'a> {
     pub list: WayList<'a>,
-    /// Of all the ways, shown or not.
+    /// The number of ways in, shown or not.
     pub count: usize,
     pub lines: Number,
     pub shown_lines: Number,
@@ -68,9 +68,9 @@ pub struct Route<'a> {
     pub start: Start<'a>,
     /// How many calls are left out before `path`.
     pub skipped: usize,
-    /// It ends with the function itself, and is empty if that is the start.
+    /// The calls that lead to the function, ending with it; empty if the function is the start.
     pub path: Vec<Link<'a>>,
-    /// Each with whether its line ran.
+    /// Each caller, with whether the line of its call ran.
     pub callers: Vec<(Link<'a>, bool)>,
     pub more_callers: usize,
 }
@@ -81,7 +81,7 @@ impl HtmlSafe for Route<'_> {}
 #[derive(Template)]
 #[template(path = "partials/patch-ways.html")]
 pub struct PatchWays<'a> {
-    /// Each with its first line, and how many it has.
+    /// For each way in: a link to its first line, its number of lines, and its route.
     pub rows: Vec<(Link<'a>, usize, Route<'a>)>,
     pub more: usize,
 }
