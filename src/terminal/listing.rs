@@ -72,7 +72,7 @@ impl<W: Write> Listing<'_, W> {
         writeln!(self.out, "{}", self.screen.paint(FAINT, &start_of(text, self.screen.room(0))))
     }
 
-    /// Of one file, in order.
+    /// Lists functions that are all in one file, and sorted by line.
     fn functions(&mut self, ids: &[FunctionId]) -> io::Result<()> {
         let project = &self.analysis.project;
         let mut spans: Vec<RangeInclusive<u32>> = Vec::new();
@@ -94,7 +94,7 @@ impl<W: Write> Listing<'_, W> {
         if has_lines {
             self.lines(at, spans, functions.clone().any(Function::is_shadowed))?;
         }
-        // The lines do not show these gaps.
+        // Also list the functions whose gaps the lines above do not show.
         let unseen = |function: &&Function| {
             !has_lines || function.is_shadowed() || function.span().is_none() && function.state != State::Ran
         };
@@ -161,7 +161,7 @@ impl<W: Write> Listing<'_, W> {
             let code = start_of(&printable(&expand_tabs(code, tab)), screen.room(gutter.len() + 1));
             let code = if mark == '!' { screen.paint(BAD, &code) } else { code };
             writeln!(self.out, "{}", format!("{} {code}", screen.paint(style, &gutter)).trim_end())?;
-            // It is not cut, since its end is the value that a condition needs.
+            // Wrap the message rather than cut it, since it ends with the value that a condition needs.
             while let Some((_, miss)) = said.next_if(|(line, _)| *line == number) {
                 let rows = wrapped(&printable(&miss.to_string()), screen.room(gutter.len() + 1));
                 for (row, sign) in rows.iter().zip(std::iter::once('^').chain(std::iter::repeat(' '))) {
@@ -175,7 +175,7 @@ impl<W: Write> Listing<'_, W> {
 
 enum Row {
     Line(u32),
-    /// So many lines are left out.
+    /// The number of lines that are folded away.
     Fold(u32),
 }
 
@@ -183,7 +183,7 @@ fn branches_on(file: &File, line: u32) -> Ratio {
     file.data.totals_in(&(line..=line)).branches
 }
 
-/// Past the `length` of the source, only instrumented lines are shown.
+/// Chooses the lines to show and to fold. Past the source's `length`, only instrumented lines are shown.
 fn rows(file: &File, misses: &Misses<'_>, spans: &[RangeInclusive<u32>], length: u32, unfolded: bool) -> Vec<Row> {
     let mut shown = BTreeSet::new();
     for span in spans {
@@ -203,7 +203,7 @@ fn rows(file: &File, misses: &Misses<'_>, spans: &[RangeInclusive<u32>], length:
     for number in shown {
         match number.saturating_sub(next) {
             0 => {}
-            // A fold would take as much room.
+            // Show a single skipped line, since a fold would take as much room.
             1 if number <= length => rows.push(Row::Line(next)),
             skipped => rows.extend((length > 0).then_some(Row::Fold(skipped))),
         }

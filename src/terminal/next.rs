@@ -139,7 +139,7 @@ impl<W: Write> Printer<'_, W> {
         writeln!(self.out, "{}", self.screen.paint(STRONG, &format!("{:>MARGIN$}  {title}", "Lines")))
     }
 
-    /// It is never cut, since its end may be the value that a condition needs.
+    /// A row is never cut to the screen's width, since it may end with the value that a condition needs.
     fn row(&mut self, lines: &str, text: &str) -> io::Result<()> {
         writeln!(self.out, "{}  {}", self.screen.paint(STRONG, &format!("{lines:>MARGIN$}")), printable(text))
     }

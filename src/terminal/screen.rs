@@ -47,7 +47,7 @@ pub fn start_of(text: &str, room: usize) -> String {
     if text.width() <= room { text.into() } else { fitting(text.chars(), room).collect() }
 }
 
-/// Its end, which tells most of a path or a qualified name.
+/// The end of `text`, in at most `room` columns. The end says the most about a path or a qualified name.
 pub fn end_of(text: &str, room: usize) -> String {
     if text.width() <= room {
         return text.into();
@@ -55,7 +55,7 @@ pub fn end_of(text: &str, room: usize) -> String {
     fitting(text.chars().rev(), room).collect::<Vec<_>>().into_iter().rev().collect()
 }
 
-/// Its words in rows of at most `room` columns. Only a word that is longer than a row is cut.
+/// Wraps `text` into rows of at most `room` columns. Only a word that is longer than a row is cut.
 pub fn wrapped(text: &str, room: usize) -> Vec<String> {
     let mut rows: Vec<String> = Vec::new();
     for word in text.split(' ') {

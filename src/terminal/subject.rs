@@ -16,8 +16,8 @@ pub enum Subject {
 /// Whether a name is the wanted one.
 type Fits<'a> = &'a dyn Fn(&str, Subject) -> bool;
 
-/// `at` is a path, `path:line`, or a name with as many of its scopes as the user cares to give. A name stands for all
-/// that have it; a whole name, only for itself.
+/// `at` is a path, `path:line`, or a name with any of its scopes. A partly qualified name gives all its matches, and a
+/// fully qualified one only the exact matches.
 pub fn find(project: &Project, at: &str) -> Result<Vec<Subject>> {
     if let Some(file) = find_file(project, at)? {
         return Ok(vec![Subject::File(file)]);
@@ -94,7 +94,7 @@ fn find_file(project: &Project, at: &str) -> Result<Option<usize>> {
     }
 }
 
-/// Those of a scope and of the scopes inside it, by file and line.
+/// The functions of a scope and of the scopes inside it, sorted by file and line.
 pub fn functions_in(project: &Project, scope: usize) -> Vec<FunctionId> {
     let (mut functions, mut waiting) = (Vec::new(), vec![scope]);
     while let Some(scope) = waiting.pop() {

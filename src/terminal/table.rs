@@ -88,7 +88,7 @@ pub fn table(analysis: &Analysis, by: Grouping, screen: Screen, out: &mut impl W
     Ok(())
 }
 
-/// Half of a number would be another line's.
+/// Shortens the list at a whole range, since a cut number would read as another line.
 fn whole_ranges(missed: &str, room: usize) -> String {
     match start_of(missed, room) {
         cut if cut == missed => cut,

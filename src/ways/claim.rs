@@ -17,7 +17,7 @@ pub struct Way {
     pub start: NodeId,
     pub lines: u64,
     pub functions: u64,
-    /// Whether some call in it is a guess, or some function's lines are.
+    /// Whether some call behind it is a guess, or some function's lines are estimated.
     pub is_estimated: bool,
 }
 
@@ -26,7 +26,7 @@ pub struct Behind {
     pub node: NodeId,
     /// 0 if the way in calls it.
     pub depth: usize,
-    /// With those that it leads to.
+    /// Its missed lines, including those of the functions that it leads to.
     pub lines: u64,
     pub is_guess: bool,
 }
@@ -36,7 +36,7 @@ struct Claim {
     is_taken: bool,
     is_guess: bool,
     parent: Option<NodeId>,
-    /// With those of the nodes below it.
+    /// The node's missed lines, including those of the nodes below it.
     lines: u64,
 }
 
@@ -55,10 +55,10 @@ pub fn claim(graph: &Graph, standings: &Standings) -> (Vec<Way>, Vec<Way>, Claim
     let is_called = called(graph);
     let is_dead = |node: NodeId| standings.dead.contains(&node);
     let mut live = claimer.round(|node| !is_called[node as usize] && !is_dead(node));
-    // What only dead code calls is dead too, so the rest of what it calls is taken first.
+    // Functions that only dead code calls are dead too, so first claim those that other code also needs.
     live.extend(claimer.round(|node| standings.needed.contains(&node)));
     let mut dead = claimer.round(is_dead);
-    // What is left is called only in a circle.
+    // The remaining functions are only called from within a cycle.
     live.extend(claimer.round(|_| true));
     for ways in [&mut live, &mut dead] {
         ways.retain(|way| way.lines + way.functions > 0);

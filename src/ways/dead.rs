@@ -27,7 +27,7 @@ const PRIVATE_WORDS: &[&str] = &["private", "priv", "internal", "detail", "detai
 #[derive(Default)]
 pub struct Standings {
     pub dead: HashSet<NodeId>,
-    /// Those that dead code calls, but that are public or named by other code too.
+    /// The functions that dead code calls, but that are also public or named by other code.
     pub needed: HashSet<NodeId>,
 }
 
@@ -36,7 +36,7 @@ pub struct Standings {
 struct Evidence {
     used: HashSet<Word>,
     fragments: HashSet<Word>,
-    /// Each with the path of its file.
+    /// The declarations, each with the path of its file.
     declared: Vec<(Declared, String)>,
 }
 
@@ -125,12 +125,12 @@ fn before_public_folder(place: &str) -> Option<&str> {
         .find(|folder| PUBLIC_FOLDERS.contains(&place[folder.len()..].split('/').next().unwrap_or_default()))
 }
 
-/// The top of the project has an empty name.
+/// The folders that contain `place`, starting with the project's top folder, whose name is empty.
 fn top_and_folders_of(place: &str) -> impl Iterator<Item = &str> {
     std::iter::once("").chain(folders_of(place))
 }
 
-/// Where a library has a folder such as `include`, its other headers are its own affair.
+/// Whether a header is public. In a library with a folder such as `include`, headers outside it are private.
 fn is_public_header(place: &str, with_public_folder: &HashSet<&str>) -> bool {
     is_header(place)
         && !place.split(['/', '_', '-', '.']).any(|word| PRIVATE_WORDS.contains(&word))
@@ -141,7 +141,7 @@ fn is_public_header(place: &str, with_public_folder: &HashSet<&str>) -> bool {
 /// The names of the functions that may be dead, and of those that they lead to.
 struct Names {
     words: HashSet<Word>,
-    /// By first byte, a bit for each length. This alone turns most words away.
+    /// For each first byte, a bit for each length that a name has. This rejects most words without hashing them.
     lengths: [u64; 256],
 }
 

@@ -10,7 +10,7 @@ pub struct Edge {
     pub to: NodeId,
     /// Whether the name could mean another function.
     pub is_guess: bool,
-    /// In the file of `from`.
+    /// The line of the call, in the file of `from`.
     pub line: u32,
 }
 
@@ -63,7 +63,7 @@ impl Graph {
         &self.edges[self.first_edges[node as usize] as usize..self.first_edges[node as usize + 1] as usize]
     }
 
-    /// With the `starts` themselves.
+    /// All nodes that `starts` lead to, including `starts` themselves.
     pub fn reached_from(&self, starts: impl Iterator<Item = NodeId>) -> HashSet<NodeId> {
         let (mut reached, mut waiting) = (HashSet::default(), Vec::from_iter(starts));
         while let Some(node) = waiting.pop() {
@@ -74,7 +74,7 @@ impl Graph {
         reached
     }
 
-    /// Those that ran come first.
+    /// The places that call `callee`, with those that ran first.
     pub fn sites_of(&self, callee: NodeId) -> &[CallSite] {
         let from = &self.sites[self.sites.partition_point(|site| site.callee < callee)..];
         &from[..from.partition_point(|site| site.callee == callee)]

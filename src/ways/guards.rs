@@ -198,7 +198,7 @@ impl<'a> Guards<'a> {
         };
         let quote = self.quote(condition.clone()).filter(|quote| !matches!(&**quote, "true" | "1"))?;
         let words = self.tokens.slice(condition.clone());
-        // Only through `&&` and `||` does an operand need the value that the whole does.
+        // An operand only needs the same value as the whole condition if there is no `?:` or `!(…)`.
         let is_plain =
             !(0..words.len()).any(|at| words.text(at) == "?" || words.text(at) == "!" && words.text(at + 1) == "(");
         let has_operands = words.texts().any(|text| matches!(text, "&&" | "||"));
@@ -206,7 +206,7 @@ impl<'a> Guards<'a> {
         operand.or(Some(Guard { line: self.tokens.all[condition.start].line, need: Need::Value(quote, value) }))
     }
 
-    /// The last condition among the tokens that was reached and never had `value`, or else never had one of the two.
+    /// The last operand in `within` that was reached but never had `value`. With `None`, either missed value counts.
     fn operand(&self, within: Range<usize>, value: Option<bool>) -> Option<Guard> {
         let tokens = self.tokens.slice(within.start..within.end.min(within.start + MOST));
         let branches = self.branches(tokens.all.first()?.line, tokens.all.last()?.line);
@@ -229,7 +229,7 @@ impl<'a> Guards<'a> {
         })
     }
 
-    /// In a line that is longer than any that people write, the column is 0, which no condition has.
+    /// A token's line and column. Far into a very long line the column is 0, which matches no condition.
     fn point(&self, token: usize) -> Point {
         let token = &self.tokens.all[token];
         let before =
@@ -239,7 +239,7 @@ impl<'a> Guards<'a> {
         Point { line: token.line, column }
     }
 
-    /// The tokens on one line, without comments; `None` if there are none.
+    /// The tokens joined into one line, without comments; `None` if there are none.
     fn quote(&self, range: Range<usize>) -> Option<Box<str>> {
         let (tokens, mut text) = (self.tokens.slice(range), String::new());
         for at in (0..tokens.len()).take(QUOTE_BYTES + 1) {

@@ -48,7 +48,7 @@ pub fn link(project: &Project, scans: &[Scan]) -> (Graph, References) {
     (graph, references)
 }
 
-/// Numbers the nodes and bodies of all files in one row.
+/// Joins the nodes and bodies of all files into one graph, and renumbers them.
 fn join(scans: &[Scan]) -> Graph {
     let mut graph = Graph::default();
     for scan in scans {
@@ -72,8 +72,8 @@ fn class_of(body: &Body) -> Class {
     (body.owner, body.is_internal.then_some(body.file))
 }
 
-/// An override is called through its base, by no name that tells its class. So where nothing of a class ever ran,
-/// its overrides and its destructor lie behind whatever makes one.
+/// A virtual call does not name the override's class. So if no member of a class ran, its overrides and destructor are
+/// linked to the code that constructs it.
 fn link_classes(graph: &mut Graph, scans: &[Scan]) -> (HashMap<Class, NodeId>, Vec<Edge>) {
     let declared = scans.iter().flat_map(|scan| &scan.declared).filter(|declared| declared.may_override);
     let overrides: HashSet<(Word, Word)> = declared.map(|declared| (declared.class, declared.name)).collect();
@@ -103,11 +103,11 @@ struct Found {
 struct Linker<'a> {
     project: &'a Project,
     graph: &'a Graph,
-    /// By name and owner, in the order of their files. Under no owner are all of that name.
+    /// Functions by name and owner, in file order. The owner `Word::NONE` lists all functions of that name.
     named: HashMap<(Word, Word), Vec<&'a Body>>,
     /// By name: the last definition, and whether there is another.
     macros: HashMap<Word, (NodeId, bool)>,
-    /// The types of fields, by class and name. Under no class is the type that all of that name have, if they agree.
+    /// Field types by class and name. The class `Word::NONE` has the type of all fields of that name, if they agree.
     fields: HashMap<(Word, Word), Word>,
     classes: HashMap<Class, NodeId>,
     common_methods: HashSet<Word>,
@@ -243,7 +243,7 @@ impl<'a> Linker<'a> {
         sure.map_or_else(|| (guess().unwrap_or_default(), false), |bodies| (bodies, true))
     }
 
-    /// Those that `file` can name and that take the arguments; of them, the ones whose paths are most like its own.
+    /// The overloads that best fit the arguments, among those visible from `file`. Ties go to the nearest paths.
     fn fitting(
         &self,
         bodies: &[&'a Body],

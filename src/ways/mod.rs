@@ -38,7 +38,7 @@ pub struct Ways {
     pub dead: Vec<Way>,
     /// Whether any source was read. If not, the ways are only functions, each with its own lines.
     pub has_sources: bool,
-    /// Found on the way, which spares the pages of classes a second reading of the sources.
+    /// Each member's specialisation. It is noted here so that class pages need not read the sources again.
     pub specialisations: BTreeMap<FunctionId, String>,
     graph: Graph,
     claims: claim::Claims,
@@ -76,18 +76,18 @@ impl Ways {
         Some(FunctionId { file: self.node(id).file, index: self.body(id)?.measured? })
     }
 
-    /// The qualified name of that function; empty for lines outside any.
+    /// The qualified name of the node's function; empty for lines outside any.
     pub fn name(&self, project: &Project, id: NodeId) -> String {
         self.body(id).map(|body| body.title(project)).unwrap_or_default()
     }
 
-    /// The same for people, to whom an anonymous namespace says nothing.
+    /// The qualified name without `(anonymous namespace)`, which tells a reader nothing.
     pub fn plain_name(&self, project: &Project, id: NodeId) -> String {
         let name = self.name(project, id);
         if name.contains('(') { name.replace(&format!("{ANONYMOUS}::"), "") } else { name }
     }
 
-    /// The same, with only the innermost scope.
+    /// The function's name with only its class, if it has one.
     pub fn short_name(&self, project: &Project, id: NodeId) -> String {
         self.body(id).map(|body| body.short_title(project)).unwrap_or_default()
     }

@@ -4,11 +4,11 @@ use crate::source::structure::{Kind, Statement, Tokens};
 
 #[derive(Clone, Copy, Default)]
 pub struct Nest {
-    /// The head or the block that it lies right in.
+    /// The control statement or block that directly contains it.
     pub parent: Option<usize>,
-    /// The statement before it there. For an `else`, that is its `if`.
+    /// The previous statement with the same parent. For an `else`, that is its `if`.
     pub previous: Option<usize>,
-    /// Just past all that it governs.
+    /// The index just past the last statement inside it.
     pub end: usize,
 }
 

@@ -31,7 +31,7 @@ pub enum Need {
     Past(Box<str>),
     /// A call of the function.
     Call,
-    /// The same, but by the code that it is handed to: a test cannot name it.
+    /// A call by the code that the function is passed to, since a test cannot name it.
     Callback,
     /// The source does not tell.
     Unknown,
@@ -54,10 +54,10 @@ impl Need {
 #[derive(Clone, Debug)]
 pub struct Node {
     pub file: u32,
-    /// Of the condition or the function; 0 if the report has none.
+    /// The line of the condition or the function; 0 if the report has none.
     pub line: u32,
     pub need: Need,
-    /// Its own that never ran. A function's lambdas are its own.
+    /// The node's own missed lines. A function's include those of its lambdas.
     pub lines: u32,
     pub functions: u32,
     pub is_estimated: bool,
@@ -76,9 +76,9 @@ impl Node {
 #[derive(Clone, Debug, Default)]
 pub struct Body {
     pub file: u32,
-    /// A destructor has that of its class.
+    /// A destructor has the name of its class.
     pub name: Word,
-    /// The own name of its class or namespace.
+    /// The unqualified name of its class or namespace.
     pub owner: Word,
     /// Its place among the file's functions.
     pub measured: Option<u32>,
@@ -91,7 +91,7 @@ pub struct Body {
     pub is_internal: bool,
     /// Whether the source shows its name, as it does not for a function that a macro makes.
     pub is_spelled_out: bool,
-    /// If it never ran.
+    /// The function's node, if it never ran.
     pub node: Option<NodeId>,
 }
 
@@ -123,12 +123,12 @@ impl Body {
 /// The code that a name is used in.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Origin {
-    /// It never ran, or is a macro.
+    /// Code that never ran, or a macro's definition.
     Node(NodeId),
     /// Its line ran, but a condition on that line may have kept it from running.
     Guarded(NodeId),
     Ran,
-    /// It has no count, as a table has none.
+    /// Code without a count, such as a table's initialiser.
     Unmeasured,
 }
 
@@ -186,7 +186,7 @@ pub struct Scan {
     pub owners: Vec<Option<NodeId>>,
     pub references: Vec<Reference>,
     pub declared: Vec<Declared>,
-    /// The class, name and type of each.
+    /// The class, name and type of each field.
     pub fields: Vec<[Word; 3]>,
     /// For each measured member of a specialisation, its place among the file's functions and that class's name.
     pub specialisations: Vec<(u32, String)>,

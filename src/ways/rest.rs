@@ -9,8 +9,8 @@ use walkdir::WalkDir;
 
 use crate::source::{Located, slashed};
 
-/// A small report of a huge tree must not take the time that the tree would. The walk ends after this many entries,
-/// or this many sources, and as many more for each measured file.
+/// Limits on the walk, so that a small report of a huge tree stays quick. Each is a base number of entries or sources,
+/// and an allowance for each measured file.
 const MOST_ENTRIES: (usize, usize) = (10_000, 20);
 const MOST_SOURCES: (usize, usize) = (1_000, 2);
 
@@ -26,7 +26,7 @@ pub fn is_header(name: &str) -> bool {
     has_extension(name, HEADERS)
 }
 
-/// Each with its path in the project; `None` if there are too many to read.
+/// The unmeasured sources, each with its path in the project; `None` if there are too many to read.
 pub fn unmeasured(measured: &[&Located]) -> Option<Vec<(PathBuf, String)>> {
     let limit = |(least, for_each): (usize, usize)| least + for_each * measured.len();
     let known: HashSet<&Path> = measured.iter().map(|located| located.file.as_path()).collect();

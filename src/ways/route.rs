@@ -14,9 +14,9 @@ const MOST_CALLS: usize = 6;
 /// The shortest path to a node from code that ran, or else from a function that no measured code calls.
 pub struct Route {
     pub start: NodeId,
-    /// The functions between that and the node.
+    /// The functions between `start` and the node.
     pub through: Vec<NodeId>,
-    /// How many more come before those.
+    /// How many functions are left out before `through`.
     pub skipped: usize,
     pub is_dead: bool,
 }
@@ -86,7 +86,7 @@ impl Ways {
         Route { start, skipped: between as usize - through.len(), through, is_dead }
     }
 
-    /// Those whose line ran come first.
+    /// The callers of a node, with those whose line ran first.
     pub fn callers<'a>(&'a self, project: &'a Project, node: NodeId) -> impl ExactSizeIterator<Item = Caller> + 'a {
         self.graph.sites_of(node).iter().map(|site| Caller {
             name: site.body.map(|body| self.graph.bodies[body as usize].short_title(project)).unwrap_or_default(),

@@ -11,7 +11,7 @@ use crate::source::lexer::code::is_keyword;
 use crate::source::parsed::ParsedSource;
 use crate::source::structure::{Form, Function, Structure, Use};
 
-/// The names of the functions that never ran, and of their classes. No other name can lead to one, but for a macro's.
+/// The names of the functions that never ran, and of their classes. Only these and macros can lead to missed code.
 pub struct Wanted {
     names: HashSet<Word>,
     /// Whether some report has no functions, so that any name may be one.
@@ -61,7 +61,7 @@ struct Scanner<'a> {
 impl Scanner<'_> {
     fn read(&mut self, structure: &Structure<'_>) {
         self.scan.is_read = true;
-        // After a `#line`, the records are no longer of these lines.
+        // After a `#line` directive, the report's line numbers no longer match this text.
         let end = structure.unsure_from().unwrap_or(u32::MAX);
         for function in &structure.functions {
             let body = (*function.body_lines.end() < end).then(|| self.add_body(structure, function)).flatten();
@@ -88,7 +88,7 @@ impl Scanner<'_> {
         }
     }
 
-    /// Any call may be that of a macro.
+    /// Whether a use may lead to missed code. Every call is kept, since it may be a macro.
     fn may_lead_on(&self, found: &Use<'_>) -> bool {
         found.form == Form::Call || self.wanted.has(found.name)
     }
@@ -128,7 +128,7 @@ impl Scanner<'_> {
         }
     }
 
-    /// The same for a node of their own, if there are any.
+    /// Gives the unclaimed missed lines in `span`, if there are any, to a new node with no known cause.
     fn take_unexplained(&mut self, span: &RangeInclusive<u32>, body: impl FnOnce(&mut Self) -> Option<u32>) {
         if let Some(first) = self.records_in(span).find(|&record| self.is_free(record)) {
             let body = body(self);
@@ -248,7 +248,7 @@ impl Scanner<'_> {
     }
 
     fn add_jumps(&mut self, structure: &Structure<'_>, runs: &[(Range<usize>, NodeId)]) {
-        /// A label with more ways to it is a way in of its own, since no one of them is sure to be the one that works.
+        /// A label with more `goto`s than this is a way in of its own, since no single one is sure to be reachable.
         const MOST_JUMPS: usize = 3;
         let (tokens, nodes, mut all) = (structure.tokens(), &self.scan.nodes, Vec::new());
         let label = |(_, node): &(_, NodeId)| match &nodes[*node as usize].need {

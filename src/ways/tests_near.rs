@@ -13,8 +13,8 @@ const MOST_TESTS: usize = 5;
 const NEARBY_LINES: usize = 60;
 
 impl Ways {
-    /// Those that reach the condition, or the call; if there are none, those that run the code around it. Of them, the
-    /// ones that run the most of that code come first.
+    /// The tests that reach the node's condition or call or, failing that, run the code around it. Those that run the
+    /// most of that code come first.
     pub fn nearest_tests(&self, project: &Project, node: NodeId) -> Vec<TestId> {
         let call = self.graph.sites_of(node).first().filter(|site| !site.never_ran);
         let (file, line) = call.map_or((self.node(node).file, self.node(node).line), |site| (site.file, site.line));
