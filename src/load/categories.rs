@@ -27,7 +27,7 @@ const FRAMEWORK_FILES: &str = "doctest.h catch.hpp catch_amalgamated.hpp catch_a
     gmock.h gmock-gtest-all.cc acutest.h greatest.h utest.h minunit.h munit.c munit.h unity.c unity.h \
     fakeit.hpp trompeloeil.hpp lest.hpp";
 
-/// A file's category, the rule that gave it, and how many bytes of its name that rule is about.
+/// A file's category, the rule that chose it, and the length of the path prefix that the rule matched.
 #[derive(Clone)]
 struct Guess {
     category: CodeCategory,
@@ -52,7 +52,7 @@ pub fn assign(files: &mut [File], checkout: &Checkout<'_>, patterns: &CodePatter
                 Guess::new(CodeCategory::ThirdParty, "outside the work tree", usize::MAX)
             }
             _ => by_name(file.place(), knows_frameworks).or_else(|| test_program(file)).or_else(|| {
-                // The actions of a grammar are written by hand, wherever the build has put it.
+                // A grammar is not generated code, even in a build folder, since its actions are written by hand.
                 let is_generated = is_generated && knows_generated && !source::is_grammar(file.file_name());
                 Guess::new(CodeCategory::Generated, "ignored by git, or in a build folder", usize::MAX)
                     .filter(|_| is_generated)
@@ -128,7 +128,7 @@ fn by_name(path: &str, knows_frameworks: bool) -> Option<Guess> {
     // Each folder's name, and where it ends.
     let folders: Vec<(&str, usize)> =
         path.match_indices('/').map(|(end, _)| (path[..end].rsplit('/').next().unwrap_or_default(), end + 1)).collect();
-    // The start of a path from another machine is no part of the project.
+    // An absolute path starts outside the project, so only its last two folders say anything about the file.
     let is_placed = !path.starts_with('/') && !path.contains(":/");
     let own_folders = &folders[if is_placed { 0 } else { folders.len().saturating_sub(2) }..];
     let in_folder = |folders: &[(&str, usize)], is_sign: &dyn Fn(&str) -> bool, category| {

@@ -29,7 +29,7 @@ pub struct Listed {
 }
 
 impl<'s> Checkout<'s> {
-    /// The one that most of the measured `files` are in. It is empty if none of them is on disk.
+    /// Lists the checkout that holds most of the measured `files`. It is empty if none of them is on disk.
     pub fn around(files: &[File], settings: &'s Settings) -> Self {
         let mut homes: HashMap<(&str, &str), usize> = HashMap::default();
         for file in files {
@@ -65,7 +65,7 @@ impl<'s> Checkout<'s> {
         self.home.join(&self.sources[at].name)
     }
 
-    /// As a report would have it.
+    /// The source's path as a report would record it.
     pub fn recorded_path(&self, at: usize) -> Option<SourcePath> {
         SourcePath::below(&self.recorded_home, &self.sources[at].name)
     }
@@ -89,7 +89,7 @@ impl<'s> Checkout<'s> {
         Some(file)
     }
 
-    /// Those of the measured `files` that git ignores, or that lie in a build folder.
+    /// For each of the measured `files`, whether git ignores it or it lies in a build folder.
     pub fn generated(&self, files: &[File]) -> Vec<bool> {
         let unlisted = || files.iter().filter(|file| self.find(&file.name).is_none());
         let places: Vec<&str> = unlisted().filter_map(|file| file.in_project.as_deref()).collect();

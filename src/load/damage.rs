@@ -8,7 +8,7 @@ use crate::model::{Code, Diagnostic};
 
 pub const EMPTY: &str = "the file is empty; did the step that writes it fail?";
 
-/// What is left of a report that lost its start.
+/// Text that identifies a report even after its start is lost.
 const REPORT_MARKS: [&str; 6] = [
     "\nend_of_record",
     "\"unexecuted_block\":",
@@ -22,7 +22,7 @@ const REPORT_MARKS: [&str; 6] = [
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Name {
     Other,
-    /// Many programs write such files.
+    /// A name that many other programs use too, such as `*.json`.
     Possible,
     Usual,
 }
@@ -45,7 +45,7 @@ impl Name {
     }
 }
 
-/// `text` is the file's start or, if it `is_whole`, all of it.
+/// Returns a warning if the file looks like a damaged report. `text` is its start or, if it `is_whole`, all of it.
 pub fn judge(label: &str, text: &str, is_whole: bool) -> Option<ReadResult> {
     let name = Some(Name::of(label)).filter(|name| *name != Name::Other)?;
     let start = text.trim_start();

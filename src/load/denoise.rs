@@ -48,7 +48,7 @@ pub fn foreign_reports(log: &Log) -> HashSet<String> {
     log.reports.iter().filter(|report| !is_own(report)).map(|report| report.label.clone()).collect()
 }
 
-/// Whether the file's noise goes: as the options say, or else if covsite measured it.
+/// Whether to remove the file's noise. Unless an option decides, only files that covsite measured are denoised.
 pub fn is_on(options: &Options, file: &File) -> bool {
     options.denoise || !options.no_denoise && file.is_measured_by_covsite
 }
@@ -64,7 +64,7 @@ pub fn apply(files: &mut [File], options: &Options, log: &mut Log) {
     let all = files.iter().any(|file| is_on(options, file));
     let totals = |files: &[File]| -> Totals { files.iter().map(|file| &file.totals).sum() };
     let mut before = totals(files);
-    // Those beside named conditions went as the files were made.
+    // Add back the compiler's own branches that were dropped earlier, when named branches replaced numbered ones.
     let unwritten = files.iter().flat_map(|file| &file.left_out).filter(|one| one.reason == Reason::Unwritten);
     before.branches.total +=
         unwritten.map(|one| if let What::Branches(count) = one.what { count as u64 } else { 0 }).sum::<u64>();
@@ -85,7 +85,7 @@ pub fn apply(files: &mut [File], options: &Options, log: &mut Log) {
     }
 }
 
-/// Returns a remark if the source was of no use.
+/// Removes the noise from one file. Returns a remark if its source is missing or is not what was measured.
 fn remove(file: &mut File, rules: Rules, names: &FunctionNames) -> Option<String> {
     let may_have_noise = !file.data.lines.is_empty() && file.totals.branches.total + file.totals.lines.missed() > 0;
     if rules == Rules::default() || !may_have_noise {
@@ -98,7 +98,8 @@ fn remove(file: &mut File, rules: Rules, names: &FunctionNames) -> Option<String
     code.err()
 }
 
-/// `None` for a language that has no such noise. Fails with a remark if `source` is not what was measured.
+/// The statements of `source`, or `None` for a language without such noise. Fails with a remark if the source is
+/// missing or is not what was measured.
 fn measured_code<'t>(file: &File, source: Option<&'t ParsedSource>) -> Result<Option<Statements<'t>>, String> {
     let source = source.ok_or_else(|| format!("{} (no source)", file.name))?;
     let Some(code) = source.structure().map(Statements::of) else { return Ok(None) };

@@ -1,4 +1,4 @@
-//! From spellings to source files: each gets its identity, its merged records and its text.
+//! Turns recorded paths into source files, each with its identity, its merged records and its text.
 
 use encoding_rs::Encoding;
 use foldhash::HashSet;
@@ -15,14 +15,14 @@ use crate::support::text::{counted, some_of};
 use crate::trust::edits::Edits;
 use crate::trust::sources::Measured;
 
-/// All that the reports say under one spelling.
+/// The merged data of all reports that spell a path in the same way.
 pub struct Spelled {
     pub spelling: Spelling,
     pub data: FileCoverage,
     pub report: String,
     /// The source text, if a page had it.
     pub embedded: Option<String>,
-    /// Of its oldest report.
+    /// The date of its oldest report.
     pub date: Option<FileDate>,
 }
 
@@ -34,9 +34,9 @@ pub struct Entry {
     /// The paths that the reports have for it, and the date of the oldest report.
     pub spelled: Vec<SourcePath>,
     pub date: Option<FileDate>,
-    /// Only if it comes from a build folder.
+    /// When it was last compiled. This is only known for data from a build folder.
     pub compiled: Option<FileDate>,
-    /// The first by name.
+    /// The label of its first report, in alphabetical order.
     report: String,
 }
 
@@ -45,14 +45,14 @@ impl Entry {
         let mut file = File::unindexed(self.id.path, self.id.name, self.data, self.source);
         file.in_project = self.id.in_project;
         file.is_measured_by_covsite = !foreign_reports.contains(&self.report) && file.data.page.is_none();
-        // `covsite run` watches all files itself.
+        // Reports of `covsite run` need no date, since their own snapshot detects changed sources.
         file.measured = self.compiled.or(self.date.filter(|_| !file.is_measured_by_covsite));
         file
     }
 
     /// Marks the source if it is not what was measured, and returns the warnings about that.
     pub fn check_source(&mut self, age: Age, edits: &Edits) -> Vec<Diagnostic> {
-        // Of the present run, each object has been judged already.
+        // Only earlier runs go by the compile date. The current run's objects were checked before the merge.
         let date = self.date.or(self.compiled.filter(|_| age == Age::Earlier));
         let measured = Measured { name: &self.id.name, path: &self.id.path, data: &self.data, date };
         let stale = match (&self.source, self.source.text()) {
@@ -112,7 +112,7 @@ pub fn entries(
     (entries, naming)
 }
 
-/// Also returns its path, if the file is there but must not be published.
+/// Merges the `parts` into one entry. Also returns the path of a source that exists but must not be published.
 fn entry(id: Identity, parts: Vec<Spelled>, encoding: Option<&'static Encoding>) -> (Entry, Option<String>) {
     let spelled = parts.iter().map(|part| part.spelling.path.clone()).collect();
     let date = parts.iter().filter_map(|part| part.date).min();

@@ -36,7 +36,7 @@ pub fn follow_markers(file: &mut File) -> Vec<String> {
     remarks.iter().map(|(line, remark)| format!("{}:{line} ({remark})", file.name)).collect()
 }
 
-/// Returns a remark if the source was of no use.
+/// Excludes the lines that match, or only their branches. Returns a remark if the source is missing or stale.
 pub fn follow_patterns(file: &mut File, patterns: &RegexSet, only_branches: bool) -> Option<String> {
     if !has_lines(file) {
         return None;
@@ -69,7 +69,7 @@ fn has_lines(file: &File) -> bool {
     !file.data.lines.is_empty() || !file.left_out.is_empty()
 }
 
-/// Lists what `work` takes out for each of the markers that it returns. Returns all those records.
+/// Runs `work`, and notes what each marker that it returns has excluded. Returns all the removed records.
 fn exclude(file: &mut File, work: impl FnOnce(&mut Pruner<'_>) -> Vec<Marker>) -> FileCoverage {
     let before = file.data.clone();
     let own = file.functions.iter().filter(|function| !file.home(function).is_local());
@@ -95,7 +95,7 @@ fn exclude(file: &mut File, work: impl FnOnce(&mut Pruner<'_>) -> Vec<Marker>) -
     removed
 }
 
-/// Joins neighbours among sorted lines, each of which says whether only its branches go.
+/// Joins runs of adjacent lines into markers. The lines are sorted, and flagged if only their branches are excluded.
 fn runs(lines: impl Iterator<Item = (u32, bool)>, reason: &str) -> Vec<Marker> {
     let lines: Vec<(u32, bool)> = lines.collect();
     let marker = |run: &[(u32, bool)]| Marker {
@@ -106,7 +106,7 @@ fn runs(lines: impl Iterator<Item = (u32, bool)>, reason: &str) -> Vec<Marker> {
     lines.chunk_by(|a, b| a.0.abs_diff(b.0) == 1 && a.1 == b.1).map(marker).collect()
 }
 
-/// A function goes only with the last of its lines.
+/// Excludes the matching lines. A function is only dropped if its first line matches and it has no lines left.
 fn exclude_lines(pruner: &mut Pruner<'_>, is_match: impl Fn(u32) -> bool) {
     pruner.lines(Reason::Pattern, &is_match);
     let mut symbols = std::mem::take(&mut pruner.data.symbols);

@@ -36,7 +36,7 @@ pub fn read(
         true => input::read(input, Some(OLDER_THAN_RAW), sink),
         false => read(input),
     });
-    // An old report only gives way if no report is newer than the counters, and if these can be read.
+    // Read an old report after all if its folder also has a newer one, or has no notes or programs for the counters.
     let folders_with = |is_it: fn(&ReadResult) -> bool| -> HashSet<Option<usize>> {
         found
             .iter()
@@ -104,7 +104,8 @@ fn last_runs(found: &[Input]) -> HashMap<Option<usize>, SystemTime> {
     last_runs
 }
 
-/// gcov's text is made from the notes beside it, so only one of the two may count: the notes, if covsite can read them.
+/// gcov's text repeats the notes beside it, so only one may count: the notes, if covsite can read them. Returns the
+/// texts to read, and those to skip.
 fn take_gcov_texts(raw: &mut Vec<RawFile>) -> (Vec<Input>, Vec<Input>) {
     let texts: Vec<Input> = raw.extract_if(.., |file| file.kind == Raw::GcovText).map(|file| file.input).collect();
     let mut with_text: HashSet<_> = texts.iter().map(|text| text.folder).collect();
@@ -114,7 +115,7 @@ fn take_gcov_texts(raw: &mut Vec<RawFile>) -> (Vec<Input>, Vec<Input>) {
     (used.into_iter().map(|text| Input { folder: None, ..text }).collect(), outranked)
 }
 
-/// A test's report from version 1 of `covsite run` is only whole with its base, even if it was named alone.
+/// The bases that version 1 reports of `covsite run` need, and that are not among the inputs.
 fn missing_bases<'a>(
     outcomes: impl Iterator<Item = (&'a Input, &'a ReadResult)>,
     found: &[Input],

@@ -54,7 +54,7 @@ pub fn by_name(input: &Input) -> Option<Raw> {
     Raw::by_extension(input.label.rsplit_once('.')?.1)
 }
 
-/// With a reason for `passing_over` reports, one that lies in a folder is not read.
+/// Reads one input. If `passing_over` gives a reason, reports are skipped unless the user named them directly.
 pub fn read(input: &Input, passing_over: Option<&'static str>, sink: &dyn Sink) -> Vec<ReadResult> {
     let (label, is_named) = (&input.label, input.is_named());
     let skipped = |reason| vec![ReadResult::Skipped(reason, label.clone())];
@@ -181,7 +181,7 @@ impl Opened {
         }
     }
 
-    /// Returns the content, if it had to be held whole.
+    /// Reads the input as a report of this `kind`. Returns its bytes, unless it was streamed.
     fn read_as(self, kind: Kind, reading: &mut Reading<'_>) -> Result<Option<Vec<u8>>, Unreadable> {
         if kind == Kind::Lcov && !text::is_utf16(&self.head) {
             return formats::lcov::read(self.into_stream(), reading).map(|()| None);
@@ -218,7 +218,7 @@ impl Opened {
     }
 }
 
-/// Yields its error once.
+/// A reader that fails once with the stored error, and then reports the end of input.
 struct Failing(Option<io::Error>);
 
 impl Read for Failing {
@@ -238,7 +238,7 @@ impl Read for Counted {
     }
 }
 
-/// Unpacks gzip, and stops at data that is packed tighter than any report.
+/// Unpacks gzip, and fails if the compression ratio is higher than that of any real report.
 struct Unpacker {
     decoder: MultiGzDecoder<BufReader<Counted>>,
     unpacked: u64,

@@ -11,13 +11,13 @@ use crate::support::text::{counted, some_of};
 pub struct Log {
     pub reports: Vec<Report>,
     pub runs: Vec<StoredRun>,
-    /// Until the project's list of tests takes them.
+    /// The tests' results, held here until they move to the project's list of tests.
     pub tests: Vec<TestResult>,
     /// The name and path of every source file in the reports, before the filters.
     pub recorded: Vec<(String, SourcePath)>,
     pub removals: Vec<Removal>,
     pub classifications: Vec<Classification>,
-    /// Whether some file kept its noise, for want of the source that was measured.
+    /// Whether some file kept its noise, because the source that was measured is not available.
     pub kept_noise: bool,
     pub notes: Vec<String>,
     pub warnings: Vec<Diagnostic>,

@@ -64,7 +64,7 @@ fn in_source<T>(file: &File, find: impl Fn(&Structure<'_>) -> Vec<T>) -> Vec<T> 
     file.parsed().and_then(|parsed| Some(find(parsed.structure()?))).unwrap_or_default()
 }
 
-/// In order.
+/// The file's macro definitions in which some function starts, in source order.
 fn macros_with_functions(file: &File) -> Vec<Definition> {
     let mut starts: Vec<u32> = file.data.symbols.iter().filter_map(Symbol::start).collect();
     starts.sort_unstable();

@@ -53,7 +53,7 @@ use unused::Headers;
 /// Demangled names are a fifth of a project's memory. Past this many symbols, that matters more than the time.
 const MOST_DEMANGLED_NAMES: usize = 1_000_000;
 
-/// Of source text. Parsed, it takes about four times as much memory.
+/// The most source text whose parse is cached. A parse takes about four times as much memory as its text.
 const MOST_CACHED_BYTES: u64 = 8 << 20;
 
 pub struct Loaded {
@@ -68,7 +68,7 @@ pub struct Loaded {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Age {
     Current,
-    /// As a baseline is, or the reports that tests are chosen by.
+    /// The sources may have changed since, as for a baseline or the reports that select tests.
     Earlier,
 }
 
@@ -106,7 +106,7 @@ pub fn load(
         let spelled = entries.iter().flat_map(|entry| entry.spelled.iter().cloned()).collect();
         filters::choose_files(&mut entries, options, &mut log)?;
         if !is_final {
-            // The files that kept the others from having a folder in common may be gone now.
+            // Name the files again, since those that are left may share a longer common folder.
             name(&mut entries);
         }
         faults::attach(&mut log, &mut entries, &spelled, &speller);
@@ -166,7 +166,7 @@ pub fn load(
     stages.time("prune", || pruning::prune(&mut files, options, &mut log))?;
     files.par_iter_mut().for_each(missing_tests::add);
     filters::exclude_functions(&mut files, options, &mut log)?;
-    // The comparison counts the unused functions of such a header from its present text.
+    // A baseline keeps an edited header without records, since the comparison counts its unused functions.
     let without_records = files.extract_if(.., |file| {
         file.totals.measured().next().is_none() && !(age == Age::Earlier && file.is_edited_header())
     });
@@ -201,7 +201,7 @@ pub fn raw_files(folder: &Path, log: &mut Log) -> Result<Vec<RawFile>> {
     Ok(raw.into_iter().flatten().collect())
 }
 
-/// Fails if there was no report at all, or if some were counted that hold only what ran.
+/// Fails if there was no usable report, or if an unreadable base leaves reports that hold only what ran.
 fn require_data(files: usize, log: &Log) -> Result<()> {
     let bases: foldhash::HashSet<&String> = log.reports.iter().flat_map(|report| &report.bases).collect();
     if let Some(fault) = log.errors.iter().find(|fault| bases.iter().any(|base| fault.report.ends_with(*base))) {

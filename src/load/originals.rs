@@ -8,8 +8,8 @@ use crate::model::{SourcePath, Sum};
 use crate::source::{self, Source};
 use crate::support::files::have_same_content;
 
-/// A header that the build copied is its original. So is the grammar that a generated parser names in a `#line`
-/// without its folder. Returns the path of each file that is gone, with that of its original.
+/// Merges copied headers into their originals, and likewise grammars that a parser's `#line` names without a folder.
+/// Returns the original's path for each file that was merged.
 pub fn join(files: &mut Vec<File>, checkout: &Checkout<'_>) -> HashMap<SourcePath, SourcePath> {
     let original = |(file, is_generated): (&File, bool)| {
         let is_it = |at: &&usize| match &file.source {

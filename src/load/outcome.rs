@@ -37,7 +37,7 @@ pub enum ReadResult {
     Read(Box<Report>),
     Error(Diagnostic),
     Warning(Diagnostic),
-    /// A warning about a file that may have been a report. A build folder has many such, and needs none.
+    /// A warning about a file that may have been a report. It is dropped in a build folder, which has many such files.
     Suspicion(Diagnostic),
     Note(String),
     /// A compiler's own data, which is only read together with other files.

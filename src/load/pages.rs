@@ -45,7 +45,7 @@ impl Views {
     }
 }
 
-/// Keeps the fuller of two pages of one date, whichever came first. Returns whether their counts differ.
+/// Keeps the fuller of two pages of one date, regardless of their order. Returns whether their counts differ.
 fn keep_better(kept: &mut Option<Page>, page: Page) -> bool {
     let counts = |data: &FileCoverage| -> Vec<u64> {
         data.symbols.iter().map(|symbol| symbol.calls.0).chain(data.lines.iter().map(|line| line.count.0)).collect()
@@ -91,7 +91,7 @@ impl View {
     }
 }
 
-/// A link to line 1 stands for any of the first three lines. The one that ran as often as the function is likeliest.
+/// genhtml links to line 1 for functions on lines 1 to 3, so pick the line whose count matches the function's calls.
 fn place_early_functions(data: &mut FileCoverage) {
     let (mut by_name, arena) = (HashMap::<String, Vec<&mut Symbol>>::default(), Bump::new());
     for symbol in data.symbols.iter_mut().filter(|symbol| symbol.start() == Some(1) && symbol.end().is_none()) {
@@ -145,7 +145,7 @@ pub fn add(views: Views, entries: &mut Vec<Spelled>, log: &mut Log) {
         older.extend(view.has_older.then(|| spelling.path.to_string()));
         rivalled.extend(view.has_rival.then(|| spelling.path.to_string()));
         let Some(entry) = view.into_spelled(spelling) else { continue };
-        // It also puts relative paths below the folder that it ran in.
+        // genhtml also puts relative paths below the folder that it ran in, so a page's path may be the longer one.
         let longer = || {
             trailing_runs(entry.spelling.path.as_str()).filter(|run| run.contains('/')).find_map(|run| by_path.get(run))
         };

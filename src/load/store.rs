@@ -40,7 +40,7 @@ struct Slot {
     oldest: Option<FileDate>,
     /// The first report with each version.
     versions: BTreeMap<String, String>,
-    /// For a relative path that its reports do not place: what they say of it and where they lie, by report.
+    /// By report, the outline of its records and its folder. Only kept for a relative path that is ambiguous.
     outlines: BTreeMap<String, (Outline, Option<PathBuf>)>,
 }
 
@@ -64,7 +64,7 @@ impl<'a> Store<'a> {
 
     fn slot(&self, origin: &Origin<'_>, path: SourcePath) -> Option<(Arc<Mutex<Slot>>, bool)> {
         let spelling = self.speller.spell(origin.folder, self.admit(path)?);
-        // A header has different lines in each object, so its records prove nothing.
+        // Headers are not compared, since each object has different lines of the same header.
         let is_doubtful = !spelling.path.is_absolute() && spelling.anchor.is_none() && !spelling.path.is_header();
         Some((Arc::clone(locked(&self.files).entry(spelling).or_default()), is_doubtful))
     }
@@ -172,7 +172,7 @@ impl Sink for Store<'_> {
     fn page(&self, origin: &Origin<'_>, page: Page) {
         if let Some(path) = self.admit(page.path.clone()) {
             let mut spelling = self.speller.spell(origin.folder, path);
-            // A site's own folders mirror the sources', so only the file itself shows anything.
+            // A genhtml site mirrors the sources' folders, so keep the anchor only if the source itself is there.
             spelling.anchor.take_if(|anchor| !anchor.join(spelling.path.as_str()).is_file());
             locked(&self.views).offer(spelling, page);
         }

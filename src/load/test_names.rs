@@ -11,7 +11,7 @@ use crate::model::{FileCoverage, ReportTests, TestId, TestSet, Tests, common_fol
 pub struct TestNames {
     /// By name; for a test that is named after its report, by the report's path in the project.
     ids: HashMap<(String, bool), TestId>,
-    /// What those reports' input folders share.
+    /// The common folder of the reports that tests are named after.
     folder: Option<String>,
 }
 
@@ -24,7 +24,7 @@ impl TestNames {
         *self.ids.entry(([reports_folder.unwrap_or_default(), name].concat(), reports_folder.is_some())).or_insert(next)
     }
 
-    /// Tests get their numbers in the order that threads meet them, which must not show in the output.
+    /// Renumbers the tests by name, since the order in which threads met them must not show in the output.
     pub fn finish<'d>(self, files: impl ParallelIterator<Item = &'d mut FileCoverage>) -> Tests {
         let folder = self.folder.unwrap_or_default();
         let mut by_name: BTreeMap<&str, (Vec<TestId>, bool)> = BTreeMap::new();

@@ -19,14 +19,14 @@ use crate::support::files::FileDate;
 
 /// A folder with more sources than this, none of them built, is listed as one. Its files are not read.
 const MOST_FILES_APART: usize = 20;
-/// Of C and C++ with its comments and declarations, for each line that can run.
+/// The average bytes of C or C++ for each executable line, to estimate the lines of sources that are not read.
 const BYTES_PER_LINE: u64 = 120;
 
 pub struct Unrecorded<'c> {
     checkout: &'c Checkout<'c>,
     /// For each source of the checkout.
     states: Vec<State>,
-    /// Those with a measured file somewhere below them, with their final slashes.
+    /// The folders with a measured file somewhere below them, each with its final slash.
     built_folders: HashSet<String>,
     /// By a header's place in the checkout, the oldest date of the code that ran and includes it.
     includers: HashMap<usize, FileDate>,
@@ -40,7 +40,7 @@ enum State {
     Known,
     /// It would count if it had records.
     Counted,
-    /// It would not, but may include one that would.
+    /// It would not count, but may include a header that would.
     Uncounted,
 }
 
@@ -87,7 +87,7 @@ impl<'c> Unrecorded<'c> {
     pub fn take_included(&mut self, from: &File, included: &Included) -> Option<(File, bool)> {
         let (at, is_sure) = self.resolve(from, included)?;
         self.surely_included.extend(is_sure.then_some(at));
-        // Code that never ran has no hits for an edit to outdate.
+        // Only includers that ran date the header, since an edit cannot outdate hits that do not exist.
         let has_run = from.data.is_empty() || from.data.lines.iter().any(|line| line.count.ran());
         if let Some(date) = from.measured.filter(|_| has_run) {
             self.includers.entry(at).and_modify(|known| *known = date.min(*known)).or_insert(date);
@@ -107,8 +107,8 @@ impl<'c> Unrecorded<'c> {
         self.checkout.find(&header.name).is_some_and(|at| self.surely_included.contains(&at))
     }
 
-    /// The compiler's search path is not known, so a name that several files end in is taken for none of them.
-    /// Also returns whether the compiler surely took that file.
+    /// Finds the file that an `#include` means, and whether that is certain. The compiler's search path is not known,
+    /// so a name that matches several files gives none.
     fn resolve(&self, from: &File, Included { spelling, is_angled }: &Included) -> Option<(usize, bool)> {
         let spelled = SourcePath::new(spelling)?;
         let alike = Some(self.checkout.with_file_name(spelled.file_name())).filter(|alike| !alike.is_empty())?;
@@ -126,7 +126,7 @@ impl<'c> Unrecorded<'c> {
         })
     }
 
-    /// What is left is not built. A source that `changed` picks always gets its lines, since a patch needs them.
+    /// Lists the remaining sources as not built. One that `changed` picks always gets its lines, for the patch.
     pub fn not_built(self, changed: impl Fn(&str) -> bool) -> (Vec<File>, Vec<UnbuiltCode>) {
         let (checkout, mut apart) = (self.checkout, Vec::new());
         let mut by_folder: BTreeMap<&str, Vec<usize>> = BTreeMap::new();

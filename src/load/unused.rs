@@ -16,7 +16,7 @@ use crate::trust::edits::Edits;
 /// What it takes to tell whether a header without records is as it was when the others were measured.
 pub struct Headers<'a> {
     pub age: Age,
-    /// The one that the reports name.
+    /// The commit that the reports name.
     pub commit: Option<String>,
     pub edits: &'a Edits,
     /// The paths in a diff, with their endings.
@@ -34,7 +34,7 @@ impl Headers<'_> {
             .is_some_and(|saved| self.edits.has_changed(&located.file, saved.time, measured, |_| true))
     }
 
-    /// Its macros and types are part of the code that includes it, so a patch that changes it relies on all that code.
+    /// Warns of an edited header. If the diff changes it, the whole run is in doubt, since its includers depend on it.
     fn doubt(&self, header: &File) -> Diagnostic {
         let message = "this header was edited after the build; build it, and run the tests again";
         let scope = if self.changed.contains(&*header.name) { FaultScope::Run } else { FaultScope::file(&header.path) };
@@ -78,7 +78,7 @@ fn count(files: &mut Vec<File>, other: &[File], unrecorded: &mut Unrecorded<'_>,
     again.for_each(|(found, file)| *found = examine(file, &facts));
 
     let mut headers = included(files.iter().zip(&found), unrecorded, &facts);
-    // Only tests may use a library that is all headers.
+    // Also follow the includes of uncounted code, since a header-only library may be included by its tests alone.
     if unrecorded.has_headers() {
         let of_other: Vec<Option<Omitted>> = other.par_iter().map(|file| examine(file, &facts)).collect();
         headers.extend(included(other.iter().zip(&of_other), unrecorded, &facts));
@@ -120,7 +120,7 @@ fn included<'f>(
     facts: &BuildFacts,
 ) -> Vec<(File, Option<Omitted>)> {
     let mut follow = |file: &File, omitted: &Option<Omitted>| -> Vec<(File, bool)> {
-        // An edit seldom changes what a source includes, and a baseline would lack those headers' unused functions.
+        // Follow a stale source's includes too. Edits seldom change them, and a baseline needs their unused functions.
         let of_stale = || {
             let parsed = file.source.is_stale().then(|| file.parsed())??;
             Some(Omitted::of(parsed.structure()?, &Default::default(), &[], facts))
@@ -141,7 +141,8 @@ fn included<'f>(
     headers
 }
 
-/// Without the source, what an export has `stored` holds, unless another report has since measured the function.
+/// Sets the file's unused functions and unbuilt lines. Without the source, it keeps the unused functions that an export
+/// has `stored`, unless another report has since measured them.
 fn apply(file: &mut File, found: Option<Omitted>, mut stored: Vec<UnusedFunction>) {
     let Some(Omitted { unused, not_built, undecided, .. }) = found else {
         stored.retain(|function| file.data.lines_in(&(function.start..=function.end)).is_empty());

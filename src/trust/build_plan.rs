@@ -36,7 +36,7 @@ impl BuildPlans {
         let path = slashed(file.with_extension("").strip_prefix(folder).unwrap_or(file));
         match &*objects {
             Some(objects) if objects.contains(&path) => Standing::Built,
-            // A build folder that was copied into another one without its own files is none of that one's business.
+            // An unlisted object is only dropped if this build owns its folder, which may be a copy from another build.
             Some(objects) if !objects.is_empty() && is_laid_out_by(folder, file) => Standing::Dropped,
             _ => Standing::Unknown,
         }
@@ -61,7 +61,8 @@ pub fn makes(program: &Path) -> bool {
     program.ancestors().skip(1).find_map(plan).unwrap_or(true)
 }
 
-/// CMake leaves an install script in each folder that it manages. Meson has no folders of other builds in its own.
+/// Whether the build at `top` owns the file's folder. CMake leaves an install script in each folder that it manages,
+/// and Meson's builds hold no others.
 fn is_laid_out_by(top: &Path, file: &Path) -> bool {
     let owner = file.ancestors().find(|folder| folder.ends_with("CMakeFiles")).and_then(Path::parent);
     owner.map_or_else(
@@ -105,6 +106,6 @@ fn of_makefiles(folder: &Path) -> Option<HashSet<String>> {
         let paths = quoted(&listed).map(|path| path.strip_prefix(&top).unwrap_or(path));
         objects.extend(paths.filter_map(without_object_extension));
     }
-    // After a move, those paths say nothing about this folder.
+    // Paths that are still absolute mean that the build was moved, so the list says nothing about this folder.
     Some(if objects.iter().any(|path| Path::new(path).is_absolute()) { HashSet::default() } else { objects })
 }

@@ -10,11 +10,11 @@ use crate::support::text::counted;
 /// What a fault does to the figures.
 #[derive(PartialEq)]
 enum Effect {
-    /// Some data was not counted, and it may be the gaps.
+    /// Some data was not counted, and it may hold uncovered code.
     Missing,
     /// Hits may have landed on other code than the one that ran.
     Misplaced,
-    /// No figure can be higher for it.
+    /// The fault cannot make any figure higher.
     Harmless,
 }
 
@@ -72,7 +72,7 @@ pub struct Doubt {
     pub path: Option<String>,
     /// What is wrong and where, and the remedy.
     pub message: String,
-    /// With at most one file.
+    /// The figures that it touches. It names at most one file.
     #[serde(skip)]
     scope: FaultScope,
 }
@@ -100,13 +100,13 @@ impl Doubt {
 /// What a figure is made from. By default, that is the data of all files.
 #[derive(Default)]
 pub struct Reliance<'a> {
-    /// Only these files.
+    /// The only files that the figure uses, or `None` for all.
     pub files: Option<HashSet<&'a SourcePath>>,
     pub on_diff: bool,
     pub on_baseline: bool,
 }
 
-/// Sorted, and each there once, so that the doubts of several exports merge as a union.
+/// The doubts of a run, sorted and without repeats, so that those of several exports merge as a union.
 #[derive(Default)]
 pub struct Doubts(Vec<Doubt>);
 
@@ -142,7 +142,7 @@ impl Doubts {
         self.0.iter().filter(|doubt| doubt.touches(reliance))
     }
 
-    /// Those about the data itself, whatever it is compared with, as an export carries them.
+    /// The doubts that an export carries: those about the data itself, and not about a diff or a baseline.
     pub fn to_store(&self) -> Vec<StoredDoubt> {
         let stored = |doubt: &Doubt| StoredDoubt {
             code: doubt.code.into(),
@@ -152,7 +152,7 @@ impl Doubts {
         self.touching(&Reliance::default()).map(stored).collect()
     }
 
-    /// A sentence, unless the reports can be trusted about what each measured test runs.
+    /// Why the reports cannot be trusted to select tests, or `None` if they can.
     pub fn objection_to_selection(&self) -> Option<String> {
         let others = self.0.iter().filter(|doubt| doubt.scope != FaultScope::UnmeasuredTests);
         Self(others.cloned().collect()).objection("what each one runs", &Reliance::default())
@@ -170,7 +170,7 @@ impl Doubts {
     }
 }
 
-/// Every output says it in these words.
+/// The wording that all outputs share for a figure in doubt.
 pub fn cannot_be_judged(subject: &str, cause: &str) -> String {
     format!("{subject} cannot be judged: {cause}")
 }

@@ -60,7 +60,7 @@ impl Edits {
         earlier.as_deref().is_some_and(fits) || committed.is_some_and(|committed| seconds(saved) <= committed)
     }
 
-    /// False if git does not know the `commit`.
+    /// Whether `file` differs from its version in `commit`. False if git does not know the commit.
     pub fn differs_from(&self, file: &Path, commit: &str) -> bool {
         let Some((history, path)) = self.history_of(file) else { return false };
         let Some(history) = &*history else { return false };
@@ -135,7 +135,7 @@ impl WorkTreeHistory {
         self.changes_since(commit).contains(path)
     }
 
-    /// What was checked out at a time. Data that was made elsewhere can only go by the dates of the commits.
+    /// The commit that was checked out at `date`. For data that was made elsewhere, only commit dates can tell.
     fn commit_at(&self, date: FileDate) -> Option<&CommitId> {
         let checkouts =
             if date.is_copy { &[] } else { &self.checkouts.get_or_init(|| self.repository().checkouts())[..] };

@@ -16,9 +16,9 @@ const BLANK: u32 = 0;
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Fingerprint {
-    /// Of the whole text, as [`fit::hash`] gives it.
+    /// The hash of the whole text, as [`fit::hash`] gives it.
     pub hash: u64,
-    /// Only for a source.
+    /// `None` unless the file is source code.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub code: Option<Box<CodeLines>>,
 }
@@ -38,13 +38,13 @@ pub struct CodeLines {
     pub bodies: Vec<(u32, u32)>,
     /// Whether it defines a variable that other files can read.
     pub shares_data: bool,
-    /// A hash of all that is no part of a function, or that may run in the compiler.
+    /// A hash of the code outside functions, and of the functions that may run at compile time.
     pub declarations: u64,
     /// A hash of the columns in which the code stands.
     pub columns: u64,
 }
 
-/// A changed line of the old file, or the two that something was put between.
+/// A changed line of the old file, or the two adjacent lines between which code was inserted.
 pub struct Edit {
     pub from: u32,
     pub to: u32,
@@ -108,7 +108,7 @@ impl CodeLines {
         }
     }
 
-    /// Of the function that starts at `line`. Its specifiers may be on the line before.
+    /// Whether the function that starts at `line` is `constexpr` or `consteval`. The keyword may be on the line before.
     pub fn is_constexpr(&self, line: u32) -> bool {
         [line, line.saturating_sub(1)].iter().any(|line| self.constant.binary_search(line).is_ok())
     }
@@ -118,7 +118,7 @@ impl CodeLines {
         (1..).zip(&self.lines).filter(|(_, hash)| **hash != BLANK).unzip()
     }
 
-    /// The changes to more than comments, in order, and where the other lines went.
+    /// The edits to code, in order and ignoring comments, and where the unchanged lines moved.
     pub fn compare(&self, new: &Self) -> (Vec<Edit>, MovedLines) {
         let ((old_lines, old_hashes), (new_lines, new_hashes)) = (self.code(), new.code());
         let (mut edits, mut now_at) = (Vec::new(), vec![None; self.lines.len()]);

@@ -13,7 +13,7 @@ const SAMPLES: usize = 12;
 /// clang starts a function at its brace, which a long list of parameters puts well below its name.
 const NAME_ABOVE_LINES: u32 = 12;
 
-/// It is the same for every kind of line end, since a checkout on Windows changes those.
+/// Hashes a source regardless of its line ends, since a checkout on Windows changes those.
 pub fn hash(source: &[u8]) -> SourceHash {
     let mut hasher = Xxh3::new();
     for line in lines_with_any_end(source) {
@@ -55,7 +55,7 @@ impl<'t> SourceLines<'t> {
         self.contradiction(data).filter(|_| !self.is_renumbered())
     }
 
-    /// Whether a `#line` gives its records other numbers. One that names a file sends them there.
+    /// Whether a `#line` renumbers this file's records. One that names another file moves them there instead.
     fn is_renumbered(&self) -> bool {
         self.text.lines().any(|line| line.starts_with("#line ") && !line.contains('"'))
     }
@@ -112,7 +112,7 @@ impl<'t> SourceLines<'t> {
         self.starts.len() as u32 - 1
     }
 
-    /// Those of the lines from `first` to `last` that the text has.
+    /// The text of the lines from `first` to `last`, cut off at the end of the file.
     fn lines(&self, first: u32, last: u32) -> &'t str {
         let start = |line: u32| self.starts[line.min(self.length()) as usize];
         &self.text[start(first.saturating_sub(1))..start(last)]
@@ -125,7 +125,7 @@ impl<'t> SourceLines<'t> {
         if is_blank_or_comment(own) {
             return true;
         }
-        // A mangled name spells out the function's own, so most need no demangling.
+        // A mangled name contains the function's plain name, so most symbols need no demangling.
         let is_in_symbol = |before: &str| words(before).next_back().is_some_and(|word| symbol.name().contains(word));
         if own.split_once('(').is_some_and(|(before, _)| is_in_symbol(before)) || may_be_macro(own) {
             return false;

@@ -60,7 +60,7 @@ pub struct FunctionLines {
     pub is_estimated: bool,
 }
 
-/// Why the changed functions do not tell all.
+/// Why a change reaches further than the functions that it edits.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Spillover {
     BuildFile,
@@ -135,7 +135,7 @@ impl Impact {
         self.spillovers.keys().any(|spillover| *spillover <= Spillover::Shared)
     }
 
-    /// Any such edit may affect a test that has no coverage, since nothing says what it runs.
+    /// Whether any code was edited. Such an edit may affect a test without coverage, since nothing says what it runs.
     pub fn has_source_edits(&self) -> bool {
         self.reaches_all_tests() || self.files.values().any(|file| !file.touched.is_empty())
     }
@@ -151,7 +151,7 @@ impl Impact {
         self.reasons_for_more().into_iter().chain(of_new).collect()
     }
 
-    /// Only why there are more.
+    /// Why more tests are affected than those that ran a changed function.
     pub fn reasons_for_more(&self) -> Vec<String> {
         let explain = |(spillover, files): (&Spillover, &Vec<String>)| {
             let (all, files) = ("all tests are affected, because", some_of(files));
@@ -215,7 +215,7 @@ impl Change {
         self.is_untracked && !(may_matter && self.old.is_some() && self.new.is_some())
     }
 
-    /// A file that is not there is an empty one. `None` if it is no source.
+    /// The old and the new code, where a missing file counts as empty. `None` if the file is not source code.
     fn code(&self) -> Option<[&CodeLines; 2]> {
         static EMPTY: std::sync::LazyLock<CodeLines> = std::sync::LazyLock::new(CodeLines::default);
         let [old, new] = [&self.old, &self.new].map(|side| side.as_ref().map_or(Some(&*EMPTY), |f| f.code.as_deref()));
@@ -269,12 +269,12 @@ fn touched_functions(
         if within.is_empty() {
             continue;
         }
-        // It may run in the compiler, where nothing counts.
+        // A `constexpr` function may run at compile time, where no counter records which tests rely on it.
         if old.is_constexpr(start) {
             return None;
         }
         touched.push(start..=end);
-        // Other files see a header's signatures.
+        // An edit to a signature in a header reaches beyond the function, since other files see it.
         within.for_each(|at| is_inside[at] |= !is_header || edits[at].to > start);
     }
     touched.sort_by_key(|lines| *lines.start());

@@ -1,11 +1,11 @@
-//! Notices a source that was edited after it was measured. There a real decision's branches land on a plain line.
+//! Detects a source that was edited after it was measured, where branches would land on lines without a decision.
 
 use crate::model::FileCoverage;
 use crate::source::left_out::by_line;
 use crate::source::structure::Statements;
 use crate::support::text::is_in_word;
 
-/// A longer stretch holds about any name, and searching it for each function would be slow.
+/// A longer stretch of tokens is assumed to match, since it holds almost any name and is slow to search.
 const SEARCHED_TOKENS: usize = 1024;
 
 /// A function, as the report places it.
@@ -38,7 +38,7 @@ pub fn moved_line<'f>(
                     || tokens.texts().any(|text| is_macro(text) || signs.iter().any(|sign| text.contains(sign)))
             })
     };
-    // Other tools give a function's last measured line for its end.
+    // Only reports that mark fall-through branches give exact ends. Others give a function's last measured line.
     let has_exact_ends = data.branches.iter().any(|branch| branch.falls_through);
     let of_function = functions.find_map(|Placed { name, start, end }| {
         let name = name.trim_start_matches('~');

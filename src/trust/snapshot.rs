@@ -20,7 +20,7 @@ use crate::support::error::Result;
 use crate::support::files::is_build_folder;
 use crate::vcs::{CommitId, Repository};
 
-/// An untracked file that is no code only matters if it is committed later. Tools may leave any number of them.
+/// Caps the untracked files that are not code. They only matter if committed later, and tools may leave any number.
 const MOST_UNTRACKED_FILES: usize = 2_000;
 const LARGEST_UNTRACKED_BYTES: u64 = 1 << 20;
 
@@ -46,13 +46,13 @@ impl Snapshot {
         Self { commit: Some(commit.as_str().into()), ..Self::default() }
     }
 
-    /// Of the files below `top` as they are now.
+    /// Takes a snapshot of the files below `top`.
     pub fn take(top: &Path) -> Result<Self> {
         let head = top.join(".git").exists().then(|| Repository { top }.find("HEAD")).flatten();
         Self::take_from(top, head.as_ref(), &Self::default())
     }
 
-    /// The same, in the form that can be compared with this one.
+    /// Takes a new snapshot that can be compared with this one.
     pub fn take_again(&self, top: &Path) -> Result<Self> {
         let head = self.commit.as_ref().map(|_| Repository { top }.resolve("HEAD")).transpose()?;
         Self::take_from(top, head.as_ref(), self)
@@ -84,7 +84,7 @@ impl Snapshot {
         self.files.keys().map(String::as_str).filter(|path| SourcePath::new(path).is_some_and(|path| path.is_header()))
     }
 
-    /// Takes over the files of `later` that are no code. Tests write such files, and must not outdate themselves.
+    /// Adopts the state of data files from `later`, since tests write such files and must not make themselves stale.
     pub fn accept_data_of(&mut self, later: Self) {
         if later.commit == self.commit {
             self.files.retain(|path, _| is_code_or_build_file(path));
@@ -94,7 +94,7 @@ impl Snapshot {
         }
     }
 
-    /// Fails if git lacks one of the two commits.
+    /// The files that differ between this snapshot and `new`. Fails if git lacks one of the two commits.
     pub fn changes_to(&self, new: &Self, top: &Path) -> Result<Vec<Change>> {
         let repository = Repository { top };
         let commit = |of: &Self| of.commit.as_ref().map(|commit| repository.resolve(commit)).transpose();

@@ -8,8 +8,8 @@ use crate::support::files::{FileDate, is_in_build_folder};
 
 const REMEDY: &str = "build and measure again, or check out the commit that was measured";
 
-/// Of a source that its records fit, so that a later reader can tell whether they still do. Generated files differ from
-/// one build to the next, and get none.
+/// The hash of an up-to-date source, so that a later reader can tell whether it has changed. Generated files differ
+/// from one build to the next, and get none.
 pub fn hash_to_store(source: &Source) -> Option<SourceHash> {
     let Source::Disk(Located { file, is_stale: false, .. }) = source else { return None };
     (!is_in_build_folder(file)).then(|| Some(fit::hash(&source::read_bytes(file).ok()?)))?
@@ -20,7 +20,7 @@ pub struct Measured<'a> {
     pub name: &'a str,
     pub path: &'a SourcePath,
     pub data: &'a FileCoverage,
-    /// Of its oldest report. A compiler's own files are judged one by one, before the merge.
+    /// The date of its oldest report. Notes and programs are instead checked one by one, before the merge.
     pub date: Option<FileDate>,
 }
 
@@ -53,7 +53,7 @@ impl Measured<'_> {
         if let Some(how) = SourceLines::new(text).misfit(self.data) {
             return Some((None, format!("this source no longer fits its report: {how}")));
         }
-        // A hash says more than any date.
+        // Only fall back on dates when no report has a hash of the source.
         let (date, saved) = (self.date.filter(|_| source_hashes.is_empty())?, FileDate::of(&located.file)?.time);
         let fits = |earlier: &[u8]| SourceLines::new(&String::from_utf8_lossy(earlier)).misfit(self.data).is_none();
         edits.has_changed(&located.file, saved, date, fits).then(changed)

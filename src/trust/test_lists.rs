@@ -30,7 +30,7 @@ fn of_ctest(build: &Path) -> BTreeSet<String> {
             let argument = command.iter().skip(2).flatten().next().map_or("", |argument| argument.as_str());
             let folder = file.parent().unwrap_or(build);
             match &command[1] {
-                // `gtest_discover_tests` has such a test in place of a program that is missing.
+                // Skip the stand-in test that `gtest_discover_tests` declares for a program that is not built.
                 "add_test" => names.extend((!argument.contains("_NOT_BUILT")).then(|| argument.into())),
                 "subdirs" => waiting.push(folder.join(argument).join("CTestTestfile.cmake")),
                 _ => waiting.push(folder.join(argument)),

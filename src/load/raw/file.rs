@@ -10,7 +10,7 @@ pub struct RawFile {
 }
 
 impl RawFile {
-    /// CMake, Meson and Autoconf try out the compiler with the project's flags.
+    /// Whether this is from a compiler check of CMake, Meson or Autoconf, which use the project's flags.
     pub(super) fn is_probe(&self) -> bool {
         let path = self.input.file().to_string_lossy().replace('\\', "/");
         let of_cmake = path.rsplit_once("/CMakeFiles/").is_some_and(|(_, inside)| {
@@ -33,7 +33,7 @@ impl RawFile {
 /// How much of a build to read.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Extent {
-    /// What never ran counts at zero.
+    /// Everything, so that code that never ran counts at zero.
     Whole,
     /// Only the objects and programs that have counters.
     Ran,

@@ -33,11 +33,11 @@ use crate::trust::fit::{self, SourceLines};
 pub(super) const LEFTOVER: &str = "left over from an earlier build, of a source that has changed or is no longer built";
 pub(super) const STALE_RECORDS: &str = "only the records of sources that have changed since it was compiled";
 
-/// It remembers what it has seen, so that the whole build can be read once, and then any part of it again.
+/// Checks translation units against their sources. It remembers them, so any part of a build can be read again.
 pub struct Freshness<'a> {
     pub(super) sources: Whereabouts<'a>,
     edits: &'a Edits,
-    /// A baseline is meant to be older than the sources.
+    /// False for a baseline, which is expected to be older than the sources.
     checks_sources: bool,
     plans: BuildPlans,
     /// The functions that up-to-date units have in each source that was saved after the oldest unit.
@@ -122,7 +122,7 @@ impl<'a> Freshness<'a> {
                 Err(unit) => stale.push(unit),
             }
         }
-        // A unit with one stale header still vouches for its other sources.
+        // Remember the unchanged sources of stale units too, since their records are still current.
         stale.iter().for_each(|(_, held, changes)| self.remember(held, oldest, |at| changes[at].is_none()));
         outcomes.extend(
             stale.into_iter().flat_map(|(at, held, changes)| self.judge_stale(&units[at], held, &changes, sink)),
@@ -149,13 +149,13 @@ impl<'a> Freshness<'a> {
         dates.into_iter().collect()
     }
 
-    /// Of a source that a unit named, unless the build generated it.
+    /// The hash of a source that a unit named, or `None` if the build generated it.
     pub fn hash_of(&self, path: &SourcePath) -> Option<SourceHash> {
         let source = self.sources.on_disk(path).filter(|source| !is_in_build_folder(&source.file))?;
         Some(fit::hash(&source::read_bytes(&source.file).ok()?))
     }
 
-    /// Of a source that `unit` named. Whether it has changed is judged later, and then the unit loses its names there.
+    /// The decisions in a source that `unit` named. If the source later proves stale, the named branches are dropped.
     pub fn decisions_of(&self, path: &SourcePath, unit: &Unit<'_>) -> Option<Arc<Decisions>> {
         let OnDisk { file, saved, .. } =
             self.sources.on_disk(path).filter(|_| !source::is_grammar(path.file_name()))?;
@@ -205,7 +205,7 @@ impl<'a> Freshness<'a> {
         (!fits(&text) || self.edits.has_changed(&file, saved, compiled, fits)).then_some(Change::Edited)
     }
 
-    /// Notes the functions in the sources that `is_current` picks by their places. Only an older unit can ask for them.
+    /// Notes the functions of the files whose indexes `is_current` accepts. Skips sources that no unit is older than.
     fn remember(&self, held: &Held, oldest: Option<SystemTime>, is_current: impl Fn(usize) -> bool) {
         for (_, (path, data)) in held.files.iter().enumerate().filter(|(at, _)| is_current(*at)) {
             if let Some(source) =
@@ -243,7 +243,7 @@ impl<'a> Freshness<'a> {
                     data.forget_names();
                     kept.push((path, data));
                 }
-                // A clean build would have more functions here, or more hits.
+                // Warn if dropping these records loses hits, or functions that no current unit has.
                 (Some(Change::Edited), Some(known))
                     if data.symbols.iter().any(|symbol| symbol.calls.ran() || !known.contains(&symbol.raw)) =>
                 {
@@ -304,7 +304,7 @@ fn leftover(unit: &Unit<'_>) -> Vec<ReadResult> {
     vec![ReadResult::Skipped(LEFTOVER, unit.origin.label.into())]
 }
 
-/// Hands a unit's records to the sink. Counters of another compile only leave this unit's sources in doubt.
+/// Hands a unit's records to the sink, and limits any warning about stale counters to this unit's sources.
 fn release(unit: &Unit<'_>, Held { files, mut outcomes }: Held, sink: &dyn Sink) -> Vec<ReadResult> {
     for outcome in &mut outcomes {
         if let ReadResult::Warning(warning @ Diagnostic { kind: Code::StaleCounters, .. }) = outcome {

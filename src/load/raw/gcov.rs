@@ -11,7 +11,7 @@ use crate::load::discover::Input;
 use crate::load::outcome::ReadResult;
 use crate::support::text::{decode, shorten};
 
-/// gcov carries on after these, and some versions then exit with 0.
+/// Words in gcov's error output that mean failure. gcov carries on after these, and some versions exit with 0.
 const COMPLAINTS: [&str; 7] = ["corrupted", "mismatch", "unsolvable", "prefer", "Invalid", "unexpected", "not a gcov"];
 
 pub fn read(

@@ -33,7 +33,7 @@ pub const COMPILER_FLAGS: &str =
 
 const PROBE: &str = "this is a build system's own probe of the compiler";
 
-/// What the compiler left, which any number of runs can be read against.
+/// The compiler's notes and programs, against which the counters of any number of runs can be read.
 pub struct Build {
     objects: Objects,
     programs: ClangBuild,

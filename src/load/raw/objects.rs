@@ -29,7 +29,7 @@ pub struct Objects {
 /// A stamp, or `None` for any, and the last components of an object's path.
 type Ending = (Option<u32>, String);
 
-/// Notes or counters that the user named bring the other half with them.
+/// Adds the `.gcda` beside each `.gcno` that the user named, and the reverse.
 pub fn add_partners(files: &mut Vec<RawFile>) {
     let known: foldhash::HashSet<_> = files.iter().map(|file| file.input.path.clone()).collect();
     let partner = |file: &RawFile| {
@@ -49,7 +49,7 @@ pub fn is_known_notes(file: &RawFile) -> bool {
     file.kind == Raw::Notes && Header::of_notes(&head(&file.input)).is_ok_and(|header| header.is_known())
 }
 
-/// Any fault is left for the real read to report.
+/// The start of the file. Errors are ignored, since the full read reports them.
 fn head(input: &Input) -> Vec<u8> {
     let mut bytes = Vec::new();
     let _ = std::fs::File::open(input.file()).and_then(|file| file.take(HEADER_BYTES).read_to_end(&mut bytes));
@@ -133,7 +133,7 @@ impl Objects {
     }
 }
 
-/// An object that was not compiled again keeps its counters, and so the hits of tests that may since have changed.
+/// A note if some counters predate the last compile. They may still hold the hits of tests that have since changed.
 fn accumulation_note(objects: &[(&Input, Vec<&Input>)]) -> Option<ReadResult> {
     let last_compile = objects.iter().filter_map(|(notes, _)| notes.modified()).max()?;
     let counters = objects.iter().flat_map(|(_, counters)| counters).filter_map(|input| input.file().metadata().ok());

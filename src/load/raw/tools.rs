@@ -60,7 +60,7 @@ impl Tools {
         paths.into_iter().map(Tool::new).collect()
     }
 
-    /// A link may lead into the inputs, or out of them to any program at all.
+    /// Whether a tool is safe to run: neither it nor its folder is in the inputs, where links could lead anywhere.
     fn trusts(&self, path: &Path) -> bool {
         [path, path.parent().unwrap_or(path)].into_iter().all(|path| {
             dunce::canonicalize(path).is_ok_and(|real| !self.untrusted.iter().any(|input| real.starts_with(input)))
@@ -105,7 +105,7 @@ impl Tool {
         Self { version: said.ok().and_then(|said| version_in(&decode(&said.out))), path }
     }
 
-    /// For messages, which show no path of this machine.
+    /// The tool's file name, for messages, which must show no path of this machine.
     pub fn name(&self) -> String {
         self.path.file_name().unwrap_or_default().to_string_lossy().into()
     }

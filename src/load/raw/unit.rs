@@ -1,4 +1,4 @@
-//! A translation unit's data on its way from a reader to the judge of its freshness.
+//! Holds a translation unit's records between reading them and checking their freshness.
 
 use std::path::Path;
 use std::sync::Mutex;
@@ -29,7 +29,7 @@ impl Unit<'_> {
     }
 }
 
-/// Keeps a unit's records back from the sink.
+/// Collects a unit's records instead of passing them to the sink, so that they can be checked first.
 pub struct Collector<'a> {
     sink: &'a dyn Sink,
     files: Mutex<Vec<(SourcePath, FileCoverage)>>,

@@ -41,7 +41,8 @@ impl<'a> Whereabouts<'a> {
         })
     }
 
-    /// Looks for the sources that are not where they were recorded. That takes all paths, since they prove each other.
+    /// Looks for the sources that are not where they were recorded. All paths are searched together, since each is
+    /// evidence of where the others moved.
     pub fn relocate(&self) {
         let paths = self.as_recorded.keys();
         let mut relocated = locked(&self.relocated).clone();
@@ -71,7 +72,7 @@ impl<'a> Whereabouts<'a> {
         matches!(locked(&self.relocated).get(path), Some(None))
     }
 
-    /// For messages, which show no path of this machine.
+    /// A short name for messages, which must show no path of this machine.
     pub fn name_of(&self, path: &SourcePath) -> String {
         let in_project = |source: OnDisk| Some(source::slashed(source.file.strip_prefix(self.roots.project()?).ok()?));
         self.on_disk(path).and_then(in_project).unwrap_or_else(|| path.file_name().into())

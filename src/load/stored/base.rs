@@ -12,7 +12,7 @@ use crate::support::error::Result;
 use crate::trust::impact::{FunctionLines, Impact};
 
 pub struct Base {
-    /// The files and their records keep the order in which they are stored, since hits go by their places.
+    /// The files and their records keep their stored order, since hits refer to them by index.
     pub files: Vec<(SourcePath, FileCoverage)>,
     pub doubts: Vec<StoredDoubt>,
 }
@@ -33,7 +33,7 @@ impl Base {
         Some(state)
     }
 
-    /// Of all that has changed in the project at `top` since `state`, but for the reports in `folder`.
+    /// The impact of all changes to the project at `top` since `state`, ignoring the reports in `folder`.
     pub fn impact(&self, state: &State, top: &Path, folder: &Path) -> Result<Impact> {
         let mut changes = state.snapshot.changes_to(&state.snapshot.take_again(top)?, top)?;
         // Some projects commit their reports.

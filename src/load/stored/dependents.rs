@@ -4,8 +4,8 @@ use foldhash::{HashMap, HashSet};
 
 use super::files::ReportHead;
 
-/// Those of the `heads` that come after an affected one, also through others. `is_affected` is only asked about the
-/// tests that some other relies on.
+/// The indexes of the tests that rely on an affected test, directly or not. `is_affected` is only asked about the tests
+/// that some other relies on.
 pub fn of(heads: &[&ReportHead], is_affected: impl Fn(usize) -> bool) -> HashSet<usize> {
     let mut followers: HashMap<&str, Vec<usize>> = HashMap::default();
     for (at, head) in heads.iter().enumerate() {

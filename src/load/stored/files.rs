@@ -23,7 +23,7 @@ pub const VERSION: u32 = 2;
 pub const ENDING: &str = ".json.gz";
 const LONGEST_HEAD: u64 = 1 << 20;
 
-/// Whether a file that starts with these bytes, once unpacked, is one of these.
+/// Whether a file that starts with these bytes, once unpacked, was written by `covsite run`.
 pub fn is_stored(start: &[u8]) -> bool {
     start.starts_with(b"{\"covsite_run\":")
 }
@@ -61,7 +61,7 @@ pub struct ReportHead {
     pub seconds: Option<f64>,
     /// Whether the body has its hits.
     pub measured: bool,
-    /// Whether it lost them to a change.
+    /// Whether its hits were dropped because a change may affect the test.
     pub stale: bool,
     /// Whether there were faults in its counters. The body has them.
     pub has_doubts: bool,
@@ -86,7 +86,7 @@ pub struct TestOrigin {
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct ReportBody<'a> {
-    /// By the file's place in the base.
+    /// The hits in each file, by the file's index in the base.
     pub hits: Vec<(u32, Hits)>,
     /// The records that the base lacks.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -108,13 +108,13 @@ pub struct State {
     pub plan: String,
     /// The size and date of each program and library, by its path in the build folder.
     pub programs: BTreeMap<String, String>,
-    /// Whether a source was newer than all of those, so that the build may have been behind the snapshot.
+    /// Whether a source was newer than all programs, so that the build may have been behind the snapshot.
     pub may_be_behind: bool,
-    /// The names in the build's own files when its runner last ran, to tell new ones by.
+    /// The test names in the build's own files when its runner last ran, so that new tests can be detected.
     pub listed: Option<BTreeSet<String>>,
     /// The tests that a run set out to measure, and has not.
     pub pending: BTreeSet<(TestOrigin, String)>,
-    /// The tests of a suite by the files of their reports, so that a lost one is missed.
+    /// A suite's tests by the file names of their reports, so that a lost report is noticed.
     #[serde(default)]
     pub reports: BTreeMap<String, (TestOrigin, String)>,
 }

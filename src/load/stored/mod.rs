@@ -149,7 +149,7 @@ impl Group<'_> {
     }
 }
 
-/// A test that a run never reached did not run, whatever an earlier run said. Returns those that have no result yet.
+/// Marks pending tests as not run, unless they failed earlier. Returns results for those that have none yet.
 fn pending_results(pending: &[&String], results: &mut [TestResult]) -> Vec<ReadResult> {
     let mut left: HashSet<&String> = pending.iter().copied().collect();
     for result in results.iter_mut().filter(|result| left.remove(&result.name)) {
@@ -176,7 +176,7 @@ impl<'a> Judge<'a> {
         reading
     }
 
-    /// Follows the lines of a file in which nothing else has changed.
+    /// Renumbers the records of a file in which lines have only moved.
     fn follow(&self, at: usize, data: &mut FileCoverage) {
         if let Some((file, hash)) = self.impact.files.get(&at).and_then(|file| Some((file, file.only_moved_to?))) {
             data.move_lines(&file.moved);

@@ -75,7 +75,7 @@ fn is_linked(bitcode: &[u8], known: &HashMap<u64, Vec<SourcePath>>) -> bool {
     let main = name_hash(b"main");
     memmem::find_iter(bitcode, MAPPING_SYMBOL).all(|at| {
         let rest = &bitcode[at + MAPPING_SYMBOL.len()..];
-        // Nothing ends a symbol's name, so the next one's first letters may look like more digits.
+        // Symbol names have no terminator, so try each length: the next name may start with hexadecimal digits.
         (1..=rest.len().min(16)).rev().any(|digits| {
             let name = str::from_utf8(&rest[..digits]).ok().and_then(|digits| u64::from_str_radix(digits, 16).ok());
             let is_named = |path: &SourcePath| memmem::rfind(bitcode, path.file_name().as_bytes()).is_some();
@@ -84,7 +84,7 @@ fn is_linked(bitcode: &[u8], known: &HashMap<u64, Vec<SourcePath>>) -> bool {
     })
 }
 
-/// A newer `llc` reads older bitcode, so the newest is taken.
+/// Compiles bitcode to an object. Uses the newest `llc`, since that also reads older bitcode.
 fn compile(bitcode: &[u8], tools: &Tools) -> Result<Vec<u8>, String> {
     let unwritable = |error| format!("the temporary folder cannot be written to ({error})");
     let scratch = tempfile::tempdir().map_err(unwritable)?;

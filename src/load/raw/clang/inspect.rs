@@ -22,7 +22,7 @@ const NO_MAPPING: &str =
     "this has no coverage mapping; compile it with clang -fprofile-instr-generate -fcoverage-mapping";
 const PACKED_GPU_CODE: &str =
     "its code for GPUs is compressed, and is not measured; compile it without --offload-compress";
-/// A function's mapping takes dozens of bytes, and far more if it is long.
+/// Bounds the lines that a program's mappings may span. A real mapping takes dozens of bytes, and more if it is long.
 const LINES_PER_MAPPING_BYTE: usize = 8;
 
 pub struct Inspected {
@@ -35,7 +35,7 @@ pub struct Inspected {
 #[derive(Default)]
 pub struct Found {
     pub programs: Vec<Program>,
-    /// Those whose mappings are damaged, and those that are so damaged that nothing says whether they had any.
+    /// The names with damaged mappings, and those too damaged to tell whether they had mappings.
     with_damaged_mappings: Vec<String>,
     damaged: Vec<String>,
     has_unknown_version: bool,
@@ -94,7 +94,7 @@ pub fn label(input: &Input, member: Option<&str>) -> String {
 }
 
 impl Found {
-    /// A damaged file may have had code that now counts nowhere. In a build of gcc's, the notes have that code.
+    /// Reports damage, since the file's code may now count nowhere. A gcc build needs no warning, as its notes have it.
     fn faults(&self, input: &Input, is_of_clang: bool) -> Vec<ReadResult> {
         let mut faults: Vec<ReadResult> =
             self.with_damaged_mappings.iter().map(|label| damaged_mappings(label)).collect();
@@ -122,7 +122,7 @@ fn damaged_mappings(label: &str) -> ReadResult {
     ReadResult::error(Code::Unreadable, label, message)
 }
 
-/// A cut file has lost its table of sections, but may still have the names that the profiling code uses.
+/// Whether the file has the names that profiling code uses. A truncated file may keep them without its section table.
 fn mentions_coverage(input: &Input) -> bool {
     let mentions = |bytes: Vec<u8>| {
         ["LLVM_PROFILE_FILE", "__covrec_"].iter().any(|name| memmem::find(&bytes, name.as_bytes()).is_some())
@@ -130,7 +130,7 @@ fn mentions_coverage(input: &Input) -> bool {
     contents(input).is_ok_and(mentions)
 }
 
-/// Reports the programs with functions that cannot be decoded, and drops those whose few bytes would fill the memory.
+/// Reports programs with functions that cannot be decoded, and drops those whose mappings span implausibly many lines.
 pub fn keep_readable(programs: Vec<Program>, catalog: &Catalog, outcomes: &mut Vec<ReadResult>) -> Vec<Program> {
     let is_readable = |program: &Program| {
         let functions = program.functions.iter().map(|&id| catalog.function(id));

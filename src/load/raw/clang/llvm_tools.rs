@@ -19,7 +19,7 @@ use crate::support::text::decode;
 const NEEDS_TOOLS: &str = "it is damaged, or from an LLVM whose format covsite does not know. Reading it needs \
                            llvm-profdata and llvm-cov of its compiler's version; install them, or name their folder \
                            with --llvm-path";
-/// In LLVM's text format. llvm-cov needs a profile even for programs that never ran.
+/// An empty profile in LLVM's text format. llvm-cov needs a profile even for programs that never ran.
 const EMPTY_PROFILE: &str = "no function\n0\n1\n0\n";
 
 pub fn export(
@@ -39,7 +39,7 @@ pub fn export(
             .map(|input| ReadResult::warning(Code::UnmatchedCounters, &input.label, &message))
             .collect();
     };
-    // llvm-cov drops a function whose statements are not those in the profile. The export without profiles has it.
+    // llvm-cov drops a function whose hash differs from the profile's, so also export without profiles to count it.
     let mut outcomes = Vec::new();
     if extent == Extent::Whole && !profiles.is_empty() && !build.of_unknown_version.is_empty() {
         outcomes = export(build, &[], extent, tools, sink);
@@ -71,7 +71,7 @@ pub fn export(
         .collect()
 }
 
-/// Whatever its version, a profile has its program's build ID as it is. The other programs must not get its counts.
+/// The programs that may have written the profiles. Every version of the format holds the build ID as plain bytes.
 fn possible_writers<'b>(build: &'b ClangBuild, profiles: &[&Input]) -> Vec<&'b Input> {
     let programs: Vec<_> = build.programs.linked().filter(|program| !program.binary.is_for_gpu).collect();
     let mut may_have_run = vec![false; programs.len()];

@@ -82,7 +82,7 @@ pub fn pair_bytes(build: &ClangBuild, input: &Input, bytes: &[u8]) -> Paired {
     paired
 }
 
-/// A `main` with no branch has run in full in each program that ran.
+/// Whether this is a `main` without branches, which has run in full in each program that ran.
 fn is_plain_main(identity: ProfileKey, counters: &Counters) -> bool {
     identity.name == name_hash(b"main") && counters.values.len() == 1
 }

@@ -41,7 +41,7 @@ pub struct ClangBuild {
     programs: Programs,
     /// The files whose mappings have a version that only LLVM's tools read.
     of_unknown_version: Vec<Input>,
-    /// Without the code for GPUs, and with it.
+    /// The sources without the code for GPUs, and then with it.
     sources: [OnceLock<Sources>; 2],
     staleness: OnceLock<Staleness>,
 }
@@ -99,7 +99,7 @@ impl ClangBuild {
         if self.is_empty() && raw.is_empty() && merged.is_empty() {
             return Vec::new();
         }
-        // Another thread's task could ask again while this one waits inside `get_or_init`, and would never get an answer.
+        // `get_or_init` could deadlock: while it waits for parallel work, its thread may run a task that asks again.
         if self.staleness.get().is_none() {
             let _ = self
                 .staleness
@@ -140,7 +140,7 @@ impl ClangBuild {
         let mut reading = Reading::new(sink, Origin { label: &label, is_test: false, ..first.input.origin() });
         reading.format = Some(Format::LlvmProfile);
         let sources = self.sources[usize::from(run.is_from_gpu)].get_or_init(|| self.sources(run.is_from_gpu));
-        // The code for GPUs is missing from the build at zero, so a test that has any must bring all of it.
+        // The base leaves out the code for GPUs, so a test that ran on a GPU must include the unreached records too.
         sources.read(&self.catalog, &run.counts, extent == Extent::Ran && !run.is_from_gpu, &mut reading);
         let mut outcomes = ReadResult::of(&label, reading, Ok(()));
         if !run.is_from_gpu && extent == Extent::Whole && programs.iter().any(|program| program.binary.is_for_gpu) {

@@ -16,7 +16,7 @@ pub struct Program {
     /// Its name in messages.
     pub label: String,
     pub binary: Binary,
-    /// Those of all its units, sorted.
+    /// The functions of all its translation units, sorted.
     pub functions: Vec<FunctionId>,
     /// See [`Programs::dropped_by_linker`].
     dropped: OnceLock<HashMap<ProfileKey, Vec<FunctionId>>>,

@@ -64,7 +64,7 @@ fn pair_one(
         return Err(Box::new(ReadResult::warning(Code::UnmatchedCounters, &input.label, message)));
     };
     let mut functions = functions_of(build, first, &records);
-    // Copies of one program have the same functions. Of different ones, any may never have run.
+    // Keep only the functions that all candidate programs share, since any one of those programs may never have run.
     for other in others.iter().filter(|other| other.functions != first.functions) {
         for (function, in_other) in functions.iter_mut().zip(functions_of(build, other, &records)) {
             if function.take_if(|function| Some(*function) != in_other).is_some() && paired.outcomes.is_empty() {
@@ -91,7 +91,7 @@ fn pair_one(
     Ok(())
 }
 
-/// Without a build ID on both sides, a program fits if it has the profile's names, and none with other statements.
+/// Finds a profile's programs without a build ID: those with the same function names, and no conflicting hash.
 fn writers_by_content<'b>(
     build: &'b ClangBuild,
     input: &Input,
@@ -117,7 +117,7 @@ fn writers_by_content<'b>(
         mapped.all(|identity| program.function(&build.catalog, *identity).is_some())
     });
     prefer(&mut writers, |program| is_named_after(input, program));
-    // A changed constant changes no hash.
+    // Also check the dates, since an edit such as a changed constant leaves every function's hash the same.
     if let Some(rebuilt) = writers.iter().find(|program| program.was_rebuilt_after(input, &build.catalog)) {
         let message = format!(
             "this profile is older than a change to {}, and is not counted; run the tests again",
@@ -135,7 +135,7 @@ fn prefer(programs: &mut Vec<&Program>, test: impl Fn(&Program) -> bool) {
     }
 }
 
-/// As `parser.profraw` and `parser-4711.profraw` are named after `parser` and `parser.exe`.
+/// Whether the profile is named after the program, as `parser.profraw` and `parser-4711.profraw` are after `parser`.
 fn is_named_after(profile: &Input, program: &Program) -> bool {
     let [profile, program] =
         [profile, &program.input].map(|input| input.file().file_stem().unwrap_or_default().to_string_lossy());

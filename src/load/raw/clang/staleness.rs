@@ -17,12 +17,12 @@ use crate::model::{FileCoverage, SourcePath};
 use crate::support::files::FileDate;
 use crate::trust::build_plan::{self, Standing};
 
-/// The lists follow that of the programs.
+/// Each list has one entry for each program, in the same order.
 #[derive(Default)]
 pub struct Staleness {
-    /// Neither its code nor its profiles count.
+    /// Whether the program is a leftover, so that neither its code nor its profiles count.
     pub is_leftover: Vec<bool>,
-    /// The sources that it has in an old form, and another program in the present one.
+    /// The sources of which the program has an old version, while another program has the current one.
     pub outdated: Vec<HashSet<FileId>>,
     pub outcomes: Vec<ReadResult>,
 }
@@ -68,7 +68,7 @@ impl Staleness {
                     continue;
                 }
                 outdated.insert(file);
-                // A clean build would have more functions here. Whether it would have more hits, the profiles show.
+                // Warn if a clean build would have more functions here. The profiles show later whether hits are lost.
                 let has_more = newer.is_some_and(|known| names(&functions, catalog).any(|name| !known.contains(&name)));
                 all.outcomes.push(match has_more && (standing == Standing::Built || path.is_header()) {
                     true => freshness.outdated(&program.label, path),
@@ -86,7 +86,7 @@ fn names(functions: &[FunctionId], catalog: &Catalog) -> impl Iterator<Item = u6
     functions.iter().filter_map(|&id| Some(catalog.function(id)?.identity.name))
 }
 
-/// At zero.
+/// The records of the `functions` in `file`, with all counts at zero.
 fn records_of(
     file: FileId,
     functions: Vec<FunctionId>,
@@ -112,7 +112,8 @@ fn by_file(program: &Program, catalog: &Catalog, wanted: impl Fn(FileId) -> bool
     all
 }
 
-/// A build's plan names objects. A program stands as those in the folder of its target do: `CMakeFiles/app.dir` or `app.p`.
+/// Whether each program is still built. Build plans list only objects, so a linked program follows the objects in its
+/// target's folder: `CMakeFiles/app.dir` or `app.p`.
 fn standings(programs: &[Program], freshness: &Freshness<'_>) -> Vec<Standing> {
     let own: Vec<Standing> = programs
         .par_iter()
@@ -153,7 +154,7 @@ fn changes(
     let dates: Vec<Option<FileDate>> = programs.par_iter().map(|program| FileDate::of(program.input.file())).collect();
     let files: HashSet<FileId> =
         programs.iter().flat_map(|program| &program.binary.units).flat_map(|unit| &*unit.files).copied().collect();
-    // A program is also linked again for another source's sake, so an object's date says more.
+    // Prefer an object's date, since a program is also linked again when any other source changes.
     let in_objects: HashSet<FileId> =
         programs.iter().filter(|one| !one.binary.is_linked).flat_map(|one| one.units_by_file().into_keys()).collect();
     for (program, date) in programs.iter().zip(&dates) {
@@ -171,7 +172,7 @@ fn changes(
     }
     freshness.sources.relocate();
 
-    // Many programs have the same functions of a file, which then need one look.
+    // Many programs have the same functions of a file, so check each such set only once.
     type Holders = Vec<(FileDate, usize)>;
     let mut holders: HashMap<(FileId, Vec<FunctionId>), Holders> = HashMap::default();
     for (at, date) in dates.iter().enumerate().filter(|(at, _)| standings[*at] != Standing::Dropped) {
@@ -182,7 +183,7 @@ fn changes(
     }
     let judge = |((file, functions), mut holders): ((FileId, Vec<FunctionId>), Holders)| {
         let records = records_of(file, functions, &programs[holders[0].1], catalog, sink);
-        // What has not changed since the oldest program has not changed since the others.
+        // Go from the oldest program, and stop at the first that is up to date, since the newer ones are too.
         holders.sort();
         let changed = holders.into_iter().map_while(|(date, at)| {
             let (path, data) = records.as_ref()?;
