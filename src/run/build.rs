@@ -72,7 +72,7 @@ pub fn plan(build: &Path) -> String {
     hasher.map(|hasher| format!("{:016x}", hasher.digest() ^ generated_sources(build))).unwrap_or_default()
 }
 
-/// No snapshot of the project sees these change. A build among the sources has none that can be told from them.
+/// A hash of the generated sources, which no snapshot of the project covers. It is 0 for an in-source build.
 fn generated_sources(build: &Path) -> u64 {
     if source_folder(build).is_none_or(|source| source.starts_with(build)) {
         return 0;

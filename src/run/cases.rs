@@ -23,7 +23,7 @@ use crate::support::text::decode;
 const LONGEST_LISTING: Duration = Duration::from_secs(60);
 /// googletest exits with 0 after a case that skipped itself, and prints this.
 pub const SKIPPED_BY_GOOGLETEST: &str = "[  SKIPPED ] 1 test";
-/// Catch2 then exits with 4, but before version 3.7 it also does so after four failures.
+/// Catch2 prints this after a skipped case. It exits with 4, but before version 3.7 so do four failures.
 pub const SKIPPED_BY_CATCH2: &str = "test cases: 1 | 1 skipped";
 
 #[derive(Clone, Copy, PartialEq)]
@@ -35,7 +35,7 @@ pub enum Framework {
     Doctest,
 }
 
-/// Each has a flag's name, and a symbol for programs that link the framework as a shared library.
+/// Strings that identify a framework in a program: a flag's name, or a symbol if it is linked as a shared library.
 const SIGNS: [(Framework, &str); 6] = [
     (Framework::Googletest, "--gtest_list_tests"),
     (Framework::Googletest, "_ZN7testing8internal23MakeAndRegisterTestInfo"),
@@ -52,7 +52,7 @@ struct Case {
     is_disabled: bool,
 }
 
-/// Looks at the tests' programs, and with `splits` puts their cases in their place. Also returns notes.
+/// Inspects the tests' programs and, if `splits` is set, replaces each test with its cases. Also returns notes.
 pub fn prepare(mut tests: Vec<Test>, splits: bool, scratch: &Path, stop: &AtomicBool) -> (Vec<Test>, Vec<String>) {
     let mut uses = HashMap::<OsString, usize>::default();
     tests
@@ -61,7 +61,7 @@ pub fn prepare(mut tests: Vec<Test>, splits: bool, scratch: &Path, stop: &Atomic
         .for_each(|program| *uses.entry(program.clone()).or_default() += 1);
     let inspect = |program: &OsString| {
         let bytes = std::fs::read(program).unwrap_or_default();
-        // A script may well mention a flag.
+        // Only search binaries, since a script may mention a flag without being a test program.
         let is_program = splits && bytes.iter().take(1024).any(|&byte| byte == 0);
         let sign = SIGNS.iter().find(|(_, sign)| is_program && memmem::find(&bytes, sign.as_bytes()).is_some());
         (program.clone(), (sign.map(|(framework, _)| *framework), counters::has_continuous_mode(&bytes)))
@@ -147,7 +147,7 @@ impl Framework {
             has_patterns.then(|| names.iter().map(|name| case(name.clone(), vec![catch2_pattern(name)])).collect())
         };
         Some(match self {
-            // Its `main` keeps the arguments from googletest.
+            // The program ran its tests instead of listing them, so its `main` does not pass the arguments on.
             Self::Googletest if text.contains("[ RUN      ]") => return None,
             Self::Googletest => {
                 let runs_all = test.words.iter().any(|word| word == "--gtest_also_run_disabled_tests");
@@ -161,12 +161,12 @@ impl Framework {
                 let unquoted = |line: &'_ str| Some(format!("#{}", line.strip_prefix("\"#")?.strip_suffix('"')?));
                 let names: Vec<String> =
                     text.lines().map(|line| unquoted(line).unwrap_or_else(|| line.into())).collect();
-                // Anything else that the program printed would pass for a case. The count stops at 255.
+                // Check the count against the exit code, which stops at 255, since stray output would pass for cases.
                 (status.code() == Some(names.len().min(255) as i32)).then_some(())?;
                 of_catch2(names)?
             }
             Self::Catch2 => of_catch2(xml_names(&text)?)?,
-            // Its filters cannot express every name, but it can choose a case by its number.
+            // doctest's filters cannot express every name, so choose each case by its number.
             Self::Doctest => {
                 let choice = |number: usize| vec![format!("--dt-first={number}"), format!("--dt-last={number}")];
                 xml_names(&text)?.into_iter().zip(1..).map(|(name, number)| case(name, choice(number))).collect()

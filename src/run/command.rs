@@ -28,7 +28,7 @@ impl PlainCommand<'_> {
         // Two programs of one file name are two tests, wherever the build folder is.
         let parent = program.parent().and_then(|folder| dunce::canonicalize(folder).ok());
         let whole = parent.zip(program.file_name()).map_or_else(|| program.into(), |(folder, name)| folder.join(name));
-        // A script in the checkout moves with the build.
+        // Identify a script in the checkout by its path from the build folder, so that the two can move together.
         let is_near = self.build.parent().is_some_and(|project| whole.starts_with(project));
         let path = if is_near { folder::relative(&whole, self.build) } else { slashed(&whole) };
         let name = self.options.name.clone();
@@ -43,7 +43,7 @@ impl PlainCommand<'_> {
         }
     }
 
-    /// A script may choose the profile's name itself. Profiles that did not exist before can only be its own.
+    /// Copies the profiles that were created after `since`, because a script may choose the profile's name itself.
     fn gather_profiles(&self, since: SystemTime, into: &Path) {
         let entries = WalkDir::new(self.build).into_iter().chain(WalkDir::new(".").max_depth(1)).flatten();
         let is_new = |entry: &walkdir::DirEntry| {
@@ -54,7 +54,7 @@ impl PlainCommand<'_> {
             entries.filter(is_new).flat_map(|entry| dunce::canonicalize(entry.path())).collect();
         for (at, file) in found.iter().enumerate() {
             let copy = into.join(at.to_string()).join(file.file_name().unwrap_or_default());
-            // A test without counters is reported as such.
+            // A failed copy is ignored here, since a test without counters is reported later.
             let _ = std::fs::create_dir_all(into.join(at.to_string())).and_then(|()| std::fs::copy(file, copy));
         }
     }
@@ -88,7 +88,7 @@ impl Runner for PlainCommand<'_> {
             return direct::run_queues(jobs.map(|job| vec![job]).collect(), launch.jobs.unwrap_or(1).max(1), launch);
         }
         for job in jobs {
-            // Files get their dates from a coarser clock than the system's.
+            // Take the start time from a new file, since file dates come from a coarser clock than the system's.
             let stamp = tempfile::tempfile_in(launch.scratch).and_then(|file| file.metadata()?.modified());
             let Some(ended) = job.run_openly(launch)? else { break };
             if let (Ok(since), false) = (stamp, ended.counters.exists()) {

@@ -28,7 +28,7 @@ pub fn variables(folder: &Path, is_continuous: bool) -> [(&'static str, String);
     ]
 }
 
-/// For a program whose counters nobody wants, such as one that only lists its cases.
+/// Sends the counters to a scratch folder, for a run that is not a test, such as one that only lists cases.
 pub fn discard<'c>(command: &'c mut Command, scratch: &Path) -> &'c mut Command {
     command.envs(variables(&scratch.join("discarded"), false))
 }
@@ -37,7 +37,7 @@ pub fn is_redirection(variable: &str) -> bool {
     variable == PROFILE_FILE || variable.starts_with("GCOV_PREFIX")
 }
 
-/// The test's words, with new values where they set such a variable themselves, as `env` and `sh -c` can.
+/// The test's command line, with any counter variables that it sets through `env` or `sh -c` pointed at `folder`.
 pub fn redirected_words(test: &Test, folder: &Path) -> Vec<OsString> {
     let variables = variables(folder, test.is_continuous);
     let assignment = |name: &str, quote: &str| {

@@ -11,7 +11,7 @@ use super::runner::Test;
 use crate::load::raw::Freshness;
 use crate::source::read_text;
 
-/// Those of googletest.
+/// Matches googletest's death assertions.
 static ASSERTION: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?:EXPECT|ASSERT)_(?:DEBUG_)?(?:DEATH|EXIT)[A-Z_]* *\(").expect("the pattern is valid")
 });
@@ -33,7 +33,7 @@ impl DeathTests {
         Self { lines: found.into_iter().collect() }
     }
 
-    /// The name is googletest's convention, and tells where the test's own code is not measured.
+    /// Whether the test reached a death assertion. Where test code is not measured, googletest's naming rule tells.
     pub fn has(&self, test: &Test, data: &TestData, base: &BaseFiles) -> bool {
         test.name.contains("DeathTest")
             || data.hits.iter().any(|(at, hits)| {

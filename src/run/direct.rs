@@ -54,7 +54,7 @@ impl Job<'_> {
         Ok(command)
     }
 
-    /// With the standard streams. Returns how it ended, unless it was stopped.
+    /// Runs the job on covsite's own standard streams. Returns how it ended, unless it was stopped.
     pub fn run_openly(&self, launch: &Launch<'_>) -> Result<Option<Ended>> {
         let started = Instant::now();
         let process = Process::start(&mut self.command(launch)?, !std::io::stdin().is_terminal())?;
@@ -62,7 +62,7 @@ impl Job<'_> {
         Ok(status.map(|_| self.ended(self.outcome(status, ""), Some(started), launch)))
     }
 
-    /// Returns what it printed, if it failed.
+    /// Runs the job with its output captured, and returns that output if it failed.
     fn run_quietly(&self, launch: &Launch<'_>) -> Result<Option<String>> {
         if self.test.is_disabled {
             (launch.ended)(self.ended(TestOutcome::Skipped, None, launch));

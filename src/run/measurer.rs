@@ -37,14 +37,14 @@ impl<'a> Measurer<'a> {
         let mut outcomes = Vec::new();
         let notes = std::mem::take(&mut log.notes);
         let mut files = load::raw_files(&options.build, log)?;
-        // The walk would remark on the links to each shared library.
+        // Drop the walk's notes, since it would remark on the links to each shared library.
         log.notes = notes;
         files.retain(|file| matches!(file.kind, Raw::Notes | Raw::Program));
         let (programs, last_link) = build::programs(&files);
         let (build, _) = Build::new(files, &options.toolchain, std::slice::from_ref(&options.build), &mut outcomes);
         let records = Records::new(options.keep_system_headers);
         outcomes.extend(build.read(&[], Extent::Whole, freshness, &records, stages));
-        // The notes are about a build that has not run, which is the point here.
+        // Drop the notes too: they would say that the build has not run, which is intended here.
         outcomes.retain(|outcome| !matches!(outcome, ReadResult::Note(_)));
         log.record(outcomes);
         let mut files = records.finish();
@@ -97,7 +97,7 @@ impl<'a> Measurer<'a> {
     }
 }
 
-/// They are stored with the data, so that no later command forgets them.
+/// The log's doubts, to be stored with the data so that no later command forgets them.
 pub fn doubts(log: &Log) -> Vec<StoredDoubt> {
     Doubts::new(log.faults(), SourcePath::to_string).to_store()
 }

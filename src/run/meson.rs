@@ -26,9 +26,9 @@ use crate::support::text::decode;
 const WITH_VALUES: &str = "--maxfail --repeat --gdb-path --wrapper -C --suite --no-suite --logbase -j --num-processes -t \
                            --timeout-multiplier --setup --test-args --max-lines --slice";
 const REFUSED: [&str; 7] = ["--wrapper", "--logbase", "-C", "--gdb", "--list", "--benchmark", "--interactive"];
-/// These change how a test runs, in ways that covsite does not repeat for a case.
+/// Options that prevent splitting into cases, since they change how a test runs in ways that covsite does not repeat.
 const WITHOUT_CASES: [&str; 3] = ["--setup", "--test-args", "--repeat"];
-/// So do these words of a `meson.build`, and Meson does not list the tests that they apply to.
+/// Words in a `meson.build` that prevent splitting too, since Meson does not list the tests that they apply to.
 const HIDDEN_SETTINGS: [&str; 4] = ["should_fail", "expected_fail", "expected_exitcode", "is_default"];
 const SKIP_STATUS: i32 = 77;
 const MARK: &str = "covsite-counters=";
@@ -65,7 +65,7 @@ struct Logged {
 }
 
 impl Declared {
-    /// How well it fits the words that Meson prints before a name: its project and suites, in a form that varies.
+    /// Whether the prefix that Meson prints before a name, in a form that varies, has this test's project and suites.
     fn fits(&self, before: &str) -> bool {
         let words: Vec<&str> = before.split([':', '+', '/', ' ']).collect();
         let mut own = self.suite.iter().flat_map(|suite| suite.split([':', '+', '/', ' ']));

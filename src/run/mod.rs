@@ -118,7 +118,7 @@ fn measure(options: &RunOptions, build: &Path, runner: &mut dyn Runner, scratch:
         None => session.run(|ended| start(&tests, ended), step),
     });
 
-    // No list would ever show that a mistyped command is gone, so it must not stay pending.
+    // A command that failed to start must not stay pending, since no listing would ever remove a mistyped one.
     let has_not_started = is_command && result.is_err();
     let ended = tests.iter().zip(&measured).filter(|(_, measured)| measured.is_some() || has_not_started);
     let ended: foldhash::HashSet<_> = ended.map(|(test, _)| &test.origin).collect();

@@ -80,7 +80,7 @@ impl RunOptions {
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct Run {
-    /// Those that it set out to measure, in the order that they were listed.
+    /// The tests that it set out to measure, in the order that they were listed.
     pub tests: Vec<TestRun>,
     /// How many others kept their reports, under [`RunOptions::changed`].
     pub unchanged: usize,
@@ -104,7 +104,7 @@ pub struct TestRun {
     pub outcome: TestOutcome,
     /// How long it took.
     pub seconds: Option<f64>,
-    /// What it printed, if it failed and did not have the standard streams.
+    /// What it printed, if it failed and its output was captured.
     pub output: String,
     /// `None` if it left no counters.
     pub report: Option<PathBuf>,

@@ -41,7 +41,7 @@ pub fn update(folder: &mut Folder, listing: &Listing, build: &Path) -> Result<()
         !chosen.contains(origin) && (split.contains(&whole) || is_of_suite && !others.contains(&whole))
     };
     folder.state.pending.retain(|(origin, _)| !is_gone(origin));
-    // No later run would replace a command's report whose test a suite now has, or that version 1 knew only by name.
+    // Also delete a command's report that no run would replace: a suite now has its test, or it is from version 1.
     let names: HashSet<&String> = listing.chosen.iter().map(|test| &test.name).collect();
     let is_superseded = |head: &ReportHead| {
         head.origin.runner == command::NAME
@@ -59,7 +59,7 @@ pub fn update(folder: &mut Folder, listing: &Listing, build: &Path) -> Result<()
     listing.others.par_iter().flatten().try_for_each(|test| {
         let mut head = head_of(test, build);
         match folder.reports.get(&test.origin).map(|report| &report.head) {
-            // Its report is of another command.
+            // The test's command or properties have changed since its report was made.
             Some(old) if old.measured && !old.definition.is_empty() && old.definition != head.definition => {
                 head = ReportHead { measured: false, stale: true, ..old.clone() };
             }
@@ -70,7 +70,7 @@ pub fn update(folder: &mut Folder, listing: &Listing, build: &Path) -> Result<()
     })
 }
 
-/// Once a setup has run again, nothing would show that its users ran after the earlier one.
+/// Marks tests stale if a setup that they rely on is stale or redefined. That no longer shows once the setup reruns.
 fn outdate_dependents(folder: &mut Folder, listing: &Listing, build: &Path) -> Result<()> {
     let tests = listing.chosen.iter().chain(listing.others.iter().flatten());
     let now: HashMap<&TestOrigin, &Test> = tests.map(|test| (&test.origin, test)).collect();
@@ -92,7 +92,7 @@ fn outdate_dependents(folder: &mut Folder, listing: &Listing, build: &Path) -> R
     Ok(())
 }
 
-/// Separate commands know nothing of each other, so a later one that has an earlier one's name gets its program's path.
+/// Renames a command to its program's path if an earlier command has taken its name.
 pub fn keep_names_apart(tests: &mut [Test], folder: &Folder, build: &Path) {
     let mut taken: HashSet<String> = folder.reports.values().map(|report| report.head.name.clone()).collect();
     taken.extend(folder.others.iter().map(|report| report.head.name.clone()));
@@ -108,7 +108,7 @@ pub fn keep_names_apart(tests: &mut [Test], folder: &Folder, build: &Path) {
     }
 }
 
-/// A name that the user gives stands for one report in the folder, whichever build it was of.
+/// Deletes other builds' reports of this name, since a name that the user gives stands for one report in the folder.
 pub fn take_over_name(name: &str, folder: &Folder) -> Result<()> {
     let is_named_so = |origin: &TestOrigin| origin.runner == command::NAME && origin.test == name;
     folder

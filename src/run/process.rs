@@ -70,7 +70,7 @@ pub fn read_lines(mut command: Command, stop: &AtomicBool, mut each: impl FnMut(
     let pipe = io::pipe().and_then(|(reader, writer)| Ok((reader, writer.try_clone()?, writer)));
     let (reader, out, errors) = pipe.map_err(|error| cannot_start(&command, error))?;
     let process = Process::start(command.stdin(Stdio::null()).stdout(out).stderr(errors), true)?;
-    // The pipe only ends once the command has let go of it too.
+    // Drop the command's copies of the pipe's write end, or the reader would never reach the end.
     drop(command);
     Ok(process.finish(stop, None, || {
         for line in BufReader::new(reader).split(b'\n').map_while(io::Result::ok) {
@@ -86,7 +86,7 @@ fn terminate(id: u32, has_own_group: bool, by_force: bool) {
     let (Some(id), signal) = (Pid::from_raw(id as i32), if by_force { Signal::KILL } else { Signal::TERM }) else {
         return;
     };
-    // It may have ended by itself.
+    // Ignore errors, since the process may have ended by itself.
     let _ = if has_own_group { kill_process_group(id, signal) } else { kill_process(id, signal) };
 }
 

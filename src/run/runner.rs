@@ -23,12 +23,12 @@ pub struct Test {
     pub definition: String,
     /// The tests whose work it relies on, by their names for the runner.
     pub after: Vec<String>,
-    /// Whether its cases would pass one by one just if it passes whole.
+    /// Whether it can be split: its cases pass one by one exactly when it passes whole.
     pub is_divisible: bool,
-    /// Only of a case.
+    /// The test framework, if this test is one case of a program.
     pub framework: Option<Framework>,
     pub is_disabled: bool,
-    /// Whether clang's runtime is to keep its counters in the file all along.
+    /// Whether to use clang's continuous mode (`%c`), which keeps the profile on disk up to date.
     pub is_continuous: bool,
 }
 
@@ -44,7 +44,7 @@ pub struct Ended {
     pub test: usize,
     pub outcome: TestOutcome,
     pub seconds: Option<f64>,
-    /// It need not exist.
+    /// The folder of its counters, which need not exist.
     pub counters: PathBuf,
 }
 
@@ -77,10 +77,10 @@ pub fn cores() -> usize {
 pub type Outputs = Vec<(usize, String)>;
 
 pub trait Runner: Sync {
-    /// No counters are written into the build.
+    /// Lists the tests, without writing counters into the build.
     fn list(&mut self, scratch: &Path) -> Result<Listing>;
 
-    /// Adds to `listed` the tests that those cannot do without.
+    /// Adds to `listed` the tests that its members depend on, such as fixtures' setups.
     fn add_needed(&self, _listed: &mut foldhash::HashSet<usize>) {}
 
     fn run(&self, tests: &[Test], launch: &Launch<'_>) -> Result<Outputs>;
@@ -97,7 +97,7 @@ pub fn number_namesakes<'n>(names: impl Iterator<Item = &'n mut String>) {
     }
 }
 
-/// Arguments for a runner, each option with its values. `takes_value` knows the options that have one in the next word.
+/// Groups a runner's arguments by option. `takes_value` says whether the next word is the option's value.
 pub fn split_options(arguments: &[OsString], takes_value: impl Fn(&str, &str) -> bool) -> Vec<(String, Vec<OsString>)> {
     let (mut options, mut words) = (Vec::new(), arguments.iter().peekable());
     while let Some(word) = words.next() {

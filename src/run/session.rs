@@ -24,7 +24,7 @@ pub struct Session<'a> {
     pub stop: &'a AtomicBool,
 }
 
-/// For each test that ended, by its place.
+/// Each test's result by its index, or `None` if it did not end.
 pub type Measured = Vec<Option<(TestRun, Log)>>;
 
 impl Session<'_> {
@@ -34,7 +34,7 @@ impl Session<'_> {
         start: impl FnOnce(&(dyn Fn(Ended) + Sync)) -> Result<Outputs>,
         step: &(dyn Fn() + Sync),
     ) -> (Measured, Result<()>) {
-        // Only a few tests' counters wait on the disk, since they can be megabytes each.
+        // Bound the queue, since each waiting test can hold megabytes of counters on the disk.
         let (queue, ended) = mpsc::sync_channel::<Ended>(4 * cores());
         let ended = Mutex::new(ended);
         let next = || locked(&ended).recv().ok();
@@ -48,7 +48,7 @@ impl Session<'_> {
                         Ok(stored) => locked(&measured)[ended.test] = Some(stored),
                         Err(error) => result = Err(error),
                     }
-                    // The whole scratch folder goes at the end anyway.
+                    // A failure is harmless, since the whole scratch folder is deleted at the end.
                     let _ = std::fs::remove_dir_all(&ended.counters);
                     step();
                 }
@@ -104,7 +104,7 @@ impl Session<'_> {
         Ok((TestRun { name, passed, outcome, seconds, output: String::new(), report }, log))
     }
 
-    /// Those of the build's programs that its words name.
+    /// The build's programs that the test's command line names.
     fn programs_of(&self, test: &Test) -> Vec<String> {
         let words = test.words.iter().filter(|word| !word.as_encoded_bytes().starts_with(b"-"));
         let files =

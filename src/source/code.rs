@@ -3,13 +3,13 @@
 use std::io::Read;
 use std::path::Path;
 
-/// Of the languages that have coverage tools, and of what C and C++ include or generate code from.
+/// The extensions of languages that have coverage tools, and of files that C and C++ include or generate code from.
 const EXTENSIONS: &str = "c cc cp cpp cxx c++ cppm ccm cxxm c++m mpp ixx h hh hp hpp hxx h++ inl inc ipp tcc tpp txx def cu cuh hip cl m mm s asm y yy ypp l ll lpp \
     moc rs go zig d nim swift f for f77 f90 f95 f03 f08 ada adb ads pas pp java kt kts scala groovy clj cs fs vb py pyx pxd rb pl pm php lua \
     r jl dart js mjs cjs jsx ts mts cts tsx vue svelte coffee ex exs erl hs ml mli sol v sv svh vhd vhdl tcl sh bash ps1 cmake el vim";
 const HEAD_BYTES: u64 = 8 * 1024;
 
-/// By its extension or, like a header that has none, by its text. `in_project` is its path in the project.
+/// Whether the file is source code, judged by its extension or else by its text. `in_project` is its project path.
 pub fn looks_like_code(file: &Path, in_project: &str) -> bool {
     let name = file.file_name().unwrap_or_default().to_string_lossy();
     if name.starts_with('.') {
@@ -34,7 +34,7 @@ pub fn is_grammar(file_name: &str) -> bool {
     file_name.rsplit_once('.').is_some_and(|(_, extension)| ["y", "yy", "ypp", "l", "ll", "lpp"].contains(&extension))
 }
 
-/// Settings and keys have neither a preprocessor nor calls.
+/// Whether the text has a shebang, directives or many calls, which settings files and private keys do not.
 fn reads_as_code(text: &str) -> bool {
     let lines = || text.lines().map(str::trim).filter(|line| !line.is_empty());
     let is_directive = |line: &str| {

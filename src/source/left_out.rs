@@ -12,7 +12,7 @@ pub struct LeftOut {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum What {
-    /// With its branches.
+    /// The whole line, with its branches.
     Line,
     Branches(usize),
 }
@@ -39,7 +39,7 @@ pub struct Exclusion {
     pub lines: std::ops::RangeInclusive<u32>,
     /// What is written after the marker.
     pub reason: String,
-    /// Each with how many of them ran.
+    /// The excluded lines and branches, each with how many of them ran.
     pub excluded_lines: Ratio,
     pub excluded_branches: Ratio,
 }
@@ -57,12 +57,12 @@ impl LeftOut {
 }
 
 impl Reason {
-    /// Whether it is one of those that `--denoise` has.
+    /// Whether it is one of the reasons that `--denoise` applies.
     pub fn is_noise(self) -> bool {
         !matches!(self, Self::Marker | Self::Pattern | Self::NotBuilt | Self::Unrecorded)
     }
 
-    /// To follow "left out: ".
+    /// The reason in words, to follow "left out: ".
     pub fn describe(self) -> &'static str {
         match self {
             Self::Marker => "an exclusion marker in the source",
@@ -101,7 +101,7 @@ impl Pruner<'_> {
         self.data.conditions.retain(|condition| !unwanted(condition.line));
     }
 
-    /// `unwanted` gets the branches of one line, and the place of one among them.
+    /// Drops the branches that `unwanted` picks. It gets all branches of a line, and the index of the one to judge.
     pub fn branches(&mut self, reason: Reason, mut unwanted: impl FnMut(&[Branch], usize) -> bool) {
         let mut goes = Vec::with_capacity(self.data.branches.len());
         for on_line in by_line(&self.data.branches) {

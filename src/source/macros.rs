@@ -14,7 +14,7 @@ pub struct Definition {
     words: Vec<String>,
 }
 
-/// Those of all arms, in order.
+/// The source's macro definitions in order, from all arms of its `#if`s.
 pub fn definitions(structure: &Structure<'_>) -> Vec<Definition> {
     let definition = |(lines, tokens): (RangeInclusive<u32>, Tokens<'_>)| {
         let mut words = words(tokens);
@@ -49,7 +49,7 @@ impl Macros {
         Self(all)
     }
 
-    /// Those that a source names outside its directives. What is under `#if 0` is often an example of their use.
+    /// The macros that a source names outside its directives. `#if 0` is skipped, since it often holds examples of use.
     pub fn named_in(&self, structure: &Structure<'_>) -> Vec<&str> {
         let (tokens, mut distinct, mut from) = (structure.tokens(), HashSet::default(), 0);
         let disabled = structure.arms().iter().filter(|arm| arm.is_disabled).map(|arm| arm.tokens.clone());
@@ -60,7 +60,7 @@ impl Macros {
         distinct.into_iter().filter_map(|word| Some(self.0.get_key_value(word)?.0.as_str())).collect()
     }
 
-    /// The `named` macros, and all that they lead to.
+    /// The `named` macros, and all that they expand in turn.
     pub fn expanded_by<'m>(&'m self, mut named: Vec<&'m str>) -> HashSet<&'m str> {
         let mut seen = HashSet::default();
         while let Some(word) = named.pop() {

@@ -164,7 +164,7 @@ fn is_missed_decision(branch: &Branch) -> bool {
     !branch.taken.ran() && !branch.exception
 }
 
-/// `1/2`, with and without exception branches: a marker's author counted one way or the other.
+/// The missed and total branches, such as `1/2`, both with and without exception branches. A marker may use either.
 fn missed_of(branches: &[Branch]) -> [String; 2] {
     [true, false].map(|with_exceptions| {
         let counted = || branches.iter().filter(|branch| with_exceptions || !branch.exception);

@@ -26,7 +26,7 @@ impl ParsedSource {
 /// Up to five stages need a source's structure. Parsing it only once saves a tenth of the time on the benchmark `clang`.
 #[derive(Default)]
 pub struct ParseCache {
-    /// If not, each stage parses the source again.
+    /// Whether to keep the parse. If not, each stage parses the source again.
     pub is_on: bool,
     kept: Mutex<Option<Arc<ParsedSource>>>,
 }
@@ -39,7 +39,7 @@ impl ParseCache {
         Some(parsed)
     }
 
-    /// The same for the last stage, after which the memory is free.
+    /// Like [`Self::get`], but empties the cache. The last stage calls this to free the memory.
     pub fn take(&self, source: &Source, file_name: &str) -> Option<Arc<ParsedSource>> {
         let kept = locked(&self.kept).take();
         kept.or_else(|| {

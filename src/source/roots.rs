@@ -13,7 +13,7 @@ pub struct Roots {
     pub bases: Vec<PathBuf>,
     /// How many of the bases the user named.
     named: usize,
-    /// How many of them do not come from where one report of several lies.
+    /// How many of the bases apply to all reports, rather than coming from one report's location.
     pub general: usize,
     /// The work tree, or else the current folder.
     project: Option<PathBuf>,

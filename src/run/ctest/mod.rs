@@ -23,7 +23,7 @@ use crate::support::error::{Error, Result};
 use crate::support::text::decode;
 use crate::support::threads::{locked, unlocked};
 
-/// These choose tests, and so only apply to the list. All but the last three have a value.
+/// Options that choose tests, and so only apply to the listing. All but the last three take a value.
 const SELECTING: &str = "-R --tests-regex -E --exclude-regex -L --label-regex -LE --label-exclude -I --tests-information \
     -FA --fixture-exclude-any -FS --fixture-exclude-setup -FC --fixture-exclude-cleanup --tests-from-file \
     --exclude-from-file -U --union --rerun-failed";
@@ -34,7 +34,7 @@ const WITH_PATHS: &str = "-O --output-log --output-junit --resource-spec-file";
 const IGNORED: &str = "-Q --quiet --progress --output-on-failure -V --verbose -VV --extra-verbose";
 const REFUSED: &str = "--preset --test-dir -N --show-only -S -SP -D -M -T --build-and-test";
 const JOBS_VARIABLE: &str = "CTEST_PARALLEL_LEVEL";
-/// With these, a test's cases would not pass one by one, or would repeat its work.
+/// Properties that keep a test from being split, since its cases would not pass one by one, or would repeat its work.
 const INDIVISIBLE: [&str; 4] = ["WILL_FAIL", "PASS_REGULAR_EXPRESSION", "FIXTURES_SETUP", "FIXTURES_CLEANUP"];
 
 fn is_in(list: &str, option: &str) -> bool {
@@ -76,7 +76,7 @@ impl Declared {
         self.list("DEPENDS").filter(move |_| !is_cleanup)
     }
 
-    /// CTest adds to `DEPENDS` for the fixtures of the tests that are chosen, and learns the costs from its runs.
+    /// Its command and properties as text, without labels and those that CTest itself changes: `DEPENDS` and `COST`.
     fn definition(&self) -> String {
         let own = self.properties.iter().filter(|one| !["DEPENDS", "COST", "LABELS"].contains(&one.name.as_str()));
         own.fold(self.command.join("\0"), |text, one| format!("{text}\0{}={}", one.name, one.value))
@@ -174,7 +174,7 @@ impl<'a> Ctest<'a> {
         let cases_take_turns = launch.jobs.is_none() && !self.has_own_jobs();
         script::write(&folder, self.build, tests, &self.declared, cases_take_turns, launch)
             .map_err(|error| Error::io("write to", &folder, error))?;
-        // A test may run again, and a fixture may start a server that writes its counters at the cleanup.
+        // Hold some results to the end: a test may be repeated, and a fixture's server writes its counters at cleanup.
         let repeats = self.words(|option| option.starts_with("--repeat")).next().is_some();
         let waits = |at: usize| repeats || self.declared[tests[at].listed].property("FIXTURES_SETUP").is_some();
         let (mut results, mut held) = (output::Results::new(tests.len()), std::collections::BTreeMap::new());
@@ -246,8 +246,8 @@ impl Runner for Ctest<'_> {
         }
     }
 
-    /// Plain `ctest` runs one test at a time, and a suite may rely on that. So where the parallel run was covsite's own
-    /// idea, what fails in it gets a second run in CTest's way.
+    /// Runs the tests in parallel. Unless the user asked for that, failures are retried one at a time, since plain
+    /// `ctest` runs serially and a suite may rely on it.
     fn run(&self, tests: &[Test], launch: &Launch<'_>) -> Result<Outputs> {
         let has_jobs = launch.jobs.is_some() || self.has_own_jobs() || std::env::var_os(JOBS_VARIABLE).is_some();
         if has_jobs || tests.iter().all(|test| test.listed == tests[0].listed) {

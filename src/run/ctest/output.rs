@@ -1,4 +1,4 @@
-//! Reads what CTest prints. Its files of results are only written at the end, when all counters would lie on the disk.
+//! Reads results from CTest's output as tests end. Its result files come too late: all counters would pile up on disk.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -58,7 +58,7 @@ fn outcome(line: &str) -> Option<(usize, TestOutcome)> {
     Some((test.parse().ok()?, outcome))
 }
 
-/// From the log that CTest left in `folder`.
+/// The output of each failed test, from the log that CTest left in `folder`.
 pub fn of_failures(folder: &Path, failed: &BTreeSet<usize>) -> Outputs {
     let log = (!failed.is_empty()).then(|| read_text(&folder.join("Testing/Temporary/LastTest.log")));
     let log = log.and_then(Result::ok).unwrap_or_default();

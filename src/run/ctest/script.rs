@@ -13,7 +13,7 @@ use crate::run::counters;
 use crate::run::runner::{Launch, Test};
 use crate::source::{read_text, slashed};
 
-/// CTest knows each test by its place, so that no name can be taken for a part of its output.
+/// Tests are named by this prefix and their index, so that no real name can be mistaken for a part of CTest's output.
 pub const NAME_START: &str = "covsite-";
 
 pub fn write(
@@ -58,7 +58,7 @@ pub fn write(
             Some(Framework::Catch2) => add("SKIP_REGULAR_EXPRESSION", SKIPPED_BY_CATCH2.replace('|', ".")),
             _ => {}
         }
-        // They ran one after the other in their program, and may share files.
+        // Run one program's cases in turn, as the program itself did, since they may share files.
         if test.framework.is_some() && cases_take_turns {
             add("RESOURCE_LOCK", format!("{NAME_START}cases-{}", test.listed));
         }

@@ -50,17 +50,17 @@ pub struct Folder {
     id: String,
     base: String,
     pub state: State,
-    /// This build's.
+    /// The reports of this build.
     pub reports: HashMap<TestOrigin, Stored>,
-    /// Those of other builds.
+    /// The reports of other builds.
     pub others: Vec<Stored>,
-    /// What [`State::reports`] is to get of the reports that are new.
+    /// The new reports, to be added to [`State::reports`] at the end of the run.
     added: Mutex<BTreeMap<String, (TestOrigin, String)>>,
-    /// Runs that share the folder take turns to change more than their own reports.
+    /// Held while changing shared files, so that runs that use the same folder take turns.
     lock: Option<File>,
 }
 
-/// Git lists nothing in a folder that covsite makes. One that is there already may hold the user's files.
+/// Creates a folder that git ignores. One that already has files gets no `.gitignore`, since they may be the user's.
 pub fn make_ignored(path: &Path) -> Result<PathBuf> {
     let is_new = path.read_dir().map_or(true, |mut entries| entries.next().is_none());
     let ignore = || if is_new { fs::write(path.join(".gitignore"), "*\n") } else { Ok(()) };
@@ -68,7 +68,7 @@ pub fn make_ignored(path: &Path) -> Result<PathBuf> {
     made.map_err(|error| Error::io("write to", path, error))
 }
 
-/// Some file systems have no locks, and Windows opens no folder.
+/// Locks the folder if possible. Some file systems have no locks, and Windows cannot open a folder.
 fn lock(folder: &Path) -> Option<File> {
     File::open(folder).ok().filter(|folder| folder.lock().is_ok())
 }
@@ -108,7 +108,7 @@ impl Folder {
         self.write_state().map(|()| self.lock = None)
     }
 
-    /// `change` gets the state as it is now, which another run may have changed.
+    /// Applies `change` to the stored state. That is read again first, since another run may have changed it.
     pub fn end(mut self, change: impl FnOnce(&mut State)) -> Result<()> {
         self.lock = lock(&self.path);
         self.state = Base::read_state(&self.path.join(&self.base)).unwrap_or(self.state);
@@ -177,12 +177,12 @@ impl Folder {
         }
     }
 
-    /// It is not synced, since that would take longer than most tests. A file that a crash cuts is seen to be damaged.
+    /// Writes a temporary gzip file. Syncing would take longer than most tests, and gzip detects a truncated file.
     fn draft(&self, json: &[u8]) -> Result<tempfile::NamedTempFile> {
         let write = || {
             let mut packer = GzEncoder::new(Vec::new(), Compression::new(2));
             packer.write_all(json)?;
-            // Made as any other file is, since a temporary one would be private to its owner.
+            // Create it with the usual permissions, since a temporary file would be private to its owner.
             let mut draft =
                 tempfile::Builder::new().prefix(DRAFT_PREFIX).make_in(&self.path, |path| File::create_new(path))?;
             draft.write_all(&packer.finish()?).map(|()| draft)
@@ -196,12 +196,12 @@ impl Folder {
     }
 }
 
-/// Nothing lists plain commands, so deleting a report is the way to drop one.
+/// The report's entry for [`State::reports`]. A plain command gets none, since deleting its report is how to drop it.
 fn expected(file: &str, head: &ReportHead) -> Option<(String, (TestOrigin, String))> {
     (head.origin.runner != command::NAME).then(|| (file.into(), (head.origin.clone(), head.name.clone())))
 }
 
-/// Both have their links resolved. The result stays right when a project moves as a whole.
+/// The path from `from` to `path`, which stays right when a project moves. Both must have their links resolved.
 pub fn relative(path: &Path, from: &Path) -> String {
     let shared = path.components().zip(from.components()).take_while(|(a, b)| a == b).count();
     let up = from.components().skip(shared).filter(|_| shared > 0).map(|_| std::path::Component::ParentDir);
@@ -219,7 +219,7 @@ impl Stored {
     }
 }
 
-/// The name itself where every file system keeps it apart from others, and otherwise with a hash of it.
+/// A file name for a test: its own name if that is safe on every file system, or else a simplified one with a hash.
 fn file_stem(test: &str) -> String {
     let plain = |c: char| if c.is_ascii_alphanumeric() || "_-".contains(c) { c.to_ascii_lowercase() } else { '_' };
     let stem: String = test.chars().take(LONGEST_NAME).map(plain).collect();

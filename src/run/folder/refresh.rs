@@ -65,7 +65,7 @@ pub fn refresh(
             folder.remove(&twin.file)?;
         }
     }
-    // Only now are the reports those of the new state.
+    // Write the state only now, so that it never describes reports that have not been carried over.
     folder.write_state()?;
     for base in outdated {
         folder.remove(&base)?;
@@ -74,7 +74,7 @@ pub fn refresh(
     Ok(notes)
 }
 
-/// Of a base whose build folder is gone: whether the present one has the same sources, from the same kind of compiler.
+/// Whether a base whose build folder is gone is of this build: most of its sources match, as does the kind of compiler.
 fn is_same_build(base: &Base, state: &State, current: &Current<'_>) -> bool {
     let has_regions = |files: &[(SourcePath, FileCoverage)]| files.iter().any(|(_, data)| !data.regions.is_empty());
     let places: HashSet<&String> = current.state.places.values().collect();
@@ -104,7 +104,7 @@ fn carry(Stored { file, mut head }: Stored, carrier: Option<&Carrier<'_>>, folde
     Ok(Stored { file, head: ReportHead { base: folder.base.clone(), ..head } })
 }
 
-/// Leads from an earlier base to the present one.
+/// Carries reports from an earlier base over to the present one.
 struct Carrier<'a> {
     old: Base,
     current: &'a Current<'a>,
@@ -112,7 +112,7 @@ struct Carrier<'a> {
     impact: Impact,
     /// The programs that a change to the build itself may have altered.
     rebuilt: BTreeSet<String>,
-    /// For each old file, its place in the present base, and how to get there.
+    /// For each old file, its index in the present base, and the mapping of its records.
     successors: Vec<Option<(usize, OnceLock<Renumbering>)>>,
 }
 
@@ -135,7 +135,7 @@ impl<'a> Carrier<'a> {
             current.files.place_of(path).or_else(|| by_place.get(state.places.get(path.as_str())?).copied())
         };
         let successors: Vec<_> = old.files.iter().map(|(path, _)| successor(path)).collect();
-        // A source may lie where the snapshot does not look.
+        // Also compare the hashes, since a changed source may lie outside the snapshot.
         for (at, ((path, data), successor)) in old.files.iter().zip(&successors).enumerate() {
             let differs = successor.is_some_and(|now| current.files.files[now].1.source_hashes != data.source_hashes);
             if differs && !impact.files.contains_key(&at) {
@@ -143,16 +143,16 @@ impl<'a> Carrier<'a> {
             }
         }
         let inputs = LazyCell::new(|| build::list_of_inputs(current.build));
-        // A file that is gone is listed no more, and presets only act through the commands.
+        // Deleted files and presets count as build inputs too, although the build's list does not have them.
         let is_read =
             |path: &str| inputs.contains(path) || path.ends_with("Presets.json") || !now.top.join(path).exists();
-        // Those tests ran older code than the snapshot shows.
+        // If the old build was behind its sources, its tests ran older code than the snapshot shows, and are stale.
         if !is_same_base && old.doubts.iter().any(|doubt| doubt.code.parse() == Ok(Code::StaleSource)) {
             impact.add(Spillover::BuildFile, "it was behind its sources");
         } else if !now.plan.is_empty() && impact.take_build_change(is_read) | (state.plan != now.plan)
             || state.may_be_behind
         {
-            // The build system has shown what the change means: it linked again what the change altered.
+            // The programs that were linked again show what the change to the build has altered.
             let is_rebuilt =
                 |(path, stamp): &(&String, &String)| now.programs.get(*path).is_some_and(|now| now != *stamp);
             let rebuilt: BTreeSet<String> =
@@ -183,7 +183,7 @@ impl<'a> Carrier<'a> {
         self.is_same_base && self.impact.edited_files().is_empty() && self.rebuilt.is_empty()
     }
 
-    /// The file's place in the present base.
+    /// The file's index in the present base, and the mapping of its records.
     fn renumbering(&self, file: usize) -> Option<(usize, &Renumbering)> {
         let (now, renumbering) = self.successors.get(file)?.as_ref()?;
         let moved = self.impact.files.get(&file).map(|impact| &impact.moved);
@@ -191,7 +191,7 @@ impl<'a> Carrier<'a> {
         Some((*now, renumbering.get_or_init(make)))
     }
 
-    /// `None` if the test must run again.
+    /// The test's data, renumbered for the present base. `None` if the test must run again.
     fn carry(&self, head: &ReportHead, body: ReportBody<'_>) -> Option<TestData> {
         // A script may start any program, and nothing says what a test without counters runs.
         let is_rebuilt = head.programs.iter().any(|program| self.rebuilt.contains(program))
@@ -214,7 +214,7 @@ impl<'a> Carrier<'a> {
             };
             let (now, renumbering) = self.renumbering(old)?;
             if self.impact.files.contains_key(&old) {
-                // Only test vectors can be followed without a place in the base.
+                // In an edited file, test vectors are the only records outside the base that can be renumbered.
                 (rest.is_empty() && rest.instances.is_empty()).then_some(())?;
                 rest.vectors = rest.vectors.iter().map(|vector| renumbering.vector(vector)).collect::<Option<_>>()?;
             }

@@ -37,7 +37,7 @@ pub fn convert(folder: &Folder, names: &[String], current: &Current<'_>) -> Resu
         let _ = file.and_then(|file| GzDecoder::new(file).take(HEAD_BYTES).read_to_end(&mut head));
         String::from_utf8_lossy(&head).contains(&format!("\"base\":\"{start_of_bases}"))
     };
-    // It has no hashes of the sources, so only their dates and git can show an edit that moved no line.
+    // Version 1 has no source hashes, so only dates and git can show an edit that moved no line.
     let sources = current.state.places.values().take_while(|_| !bases.is_empty());
     let sources: Vec<(PathBuf, FileDate)> = sources
         .map(|path| current.state.top.join(path))
@@ -55,7 +55,7 @@ pub fn convert(folder: &Folder, names: &[String], current: &Current<'_>) -> Resu
         let is_current = bases.iter().any(|(base, is_same)| *is_same && export.base.as_deref() == Some(base))
             && !FileDate::of(&folder.path.join(file)).is_none_or(is_edited_since);
         let recorder = current.files.recorder();
-        // Its branches are only numbered. As hits in the base, they would leave the base's named ones at zero.
+        // Version 1 has only numbered branches. Keep them apart from the base, or its named ones would stay at zero.
         let mut numbered = Vec::new();
         for (path, mut data) in export.files.into_iter().filter_map(stored::records) {
             let (branches, conditions) = (std::mem::take(&mut data.branches), std::mem::take(&mut data.conditions));

@@ -12,8 +12,8 @@ use crate::support::error::Result;
 
 const FLAGS_FILE: &str = "covsite-flags.cmake";
 
-/// A target's own `-O2` would come later than any option, and the optimiser credits lines that never ran. So this goes
-/// into the rule that compiles. The C library warns about `_FORTIFY_SOURCE` without optimisation.
+/// Puts `-O0` in the compile rule itself, since a target's `-O2` would override any option and credit lines that never
+/// ran. Also unsets `_FORTIFY_SOURCE`, which the C library warns about without optimisation.
 const UNOPTIMISED: &str = r#"foreach(covsite_language C CXX)
   if(CMAKE_${covsite_language}_COMPILER_ID MATCHES "GNU|Clang" AND NOT MSVC AND NOT CMAKE_${covsite_language}_COMPILE_OBJECT MATCHES "-O0")
     string(REPLACE "<FLAGS>" "<FLAGS> -O0 -U_FORTIFY_SOURCE" CMAKE_${covsite_language}_COMPILE_OBJECT "${CMAKE_${covsite_language}_COMPILE_OBJECT}")

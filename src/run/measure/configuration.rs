@@ -11,7 +11,7 @@ use super::BuildOptions;
 
 #[derive(PartialEq, Serialize, Deserialize)]
 pub struct Configuration {
-    /// covsite's, since its flags may change.
+    /// covsite's version, since its flags may change.
     version: String,
     is_cmake: bool,
     source: OsString,
@@ -25,7 +25,7 @@ pub struct Configuration {
 }
 
 impl Configuration {
-    /// The arguments and the compilers each stay as `before` until others are given.
+    /// Keeps the arguments and the compilers from `before`, unless new ones are given.
     pub fn new(options: &BuildOptions, is_cmake: bool, source: &Path, build: &Path, before: Option<&Self>) -> Self {
         let before = before.filter(|before| before.is_cmake == is_cmake);
         let (preset, arguments) = match before.filter(|_| options.preset.is_none() && options.arguments.is_empty()) {

@@ -43,7 +43,7 @@ fn items(list: &Value) -> impl Iterator<Item = &Value> {
     list.as_array().into_iter().flatten()
 }
 
-/// The compiler's name, as CMake has it, and its major version. Not every Meson records them, so its macros tell.
+/// The compiler's CMake name and major version, taken from its macros since not every Meson records them.
 fn identify(words: &Value, dialect: &str) -> Option<(&'static str, u32)> {
     let mut words = items(words).filter_map(Value::as_str);
     let said = Command::new(words.next()?).args(words).args(["-dM", "-E", "-x", dialect, "-"]).output().ok()?;

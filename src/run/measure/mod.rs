@@ -20,7 +20,7 @@ use configuration::Configuration;
 const DEFAULT_FOLDER: &str = "covsite-build";
 /// Marks a build folder as covsite's, and holds what it was last configured with.
 const STAMP: &str = "covsite-configured.json";
-/// Of a tool that fails, this many lines are shown.
+/// How many lines of a failed tool's output are shown.
 const MOST_LINES: usize = 200;
 
 const GCC_FLAGS: &str = "--coverage -O0 -fprofile-update=atomic";
@@ -88,7 +88,7 @@ pub fn build_for_coverage(options: &BuildOptions) -> Result<RunOptions> {
     let configuration = Configuration::new(options, is_cmake, &source, &build, before.as_ref());
     let project = Project { options, configuration: &configuration, source: &source, build: &build, tools };
     if before.as_ref() != Some(&configuration) {
-        // A cache would keep the options and the compiler of the last time.
+        // Start from an empty folder, since the build system's cache would keep the old options and compiler.
         project.clear().map_err(|error| Error::io("clear", project.build, error))?;
         if is_cmake { cmake::configure(&project) } else { meson::configure(&project) }?;
         project.write(STAMP, &serde_json::to_string(&configuration).unwrap_or_default())?;
@@ -134,7 +134,7 @@ struct Project<'a> {
 }
 
 impl Project<'_> {
-    /// The stamp stays, but empty, so that the folder is still known to be covsite's if the next step fails.
+    /// Empties the build folder. An empty stamp stays, so that the folder is still known as covsite's if a step fails.
     fn clear(&self) -> std::io::Result<()> {
         std::fs::write(self.build.join(STAMP), "")?;
         for entry in self.build.read_dir()? {
@@ -160,9 +160,9 @@ pub struct Tools<'a> {
 }
 
 impl Tools<'_> {
-    /// If the command fails, the error has its own words.
+    /// Runs one step of the build. If it fails, the error quotes its output.
     pub fn run(&self, stage: &'static str, mut command: Command) -> Result<()> {
-        // A build runs its generators, and the programs of `gtest_discover_tests`.
+        // Discard counters, since a build may run instrumented generators and the programs of `gtest_discover_tests`.
         counters::discard(&mut command, self.scratch).env("NINJA_STATUS", "[%f/%t] ");
         let show = |done, total| self.on_progress.iter().for_each(|observer| observer(Progress { stage, done, total }));
         let (mut lines, mut known_total, mut has_error) = (VecDeque::new(), 1, false);

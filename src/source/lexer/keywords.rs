@@ -9,7 +9,7 @@ pub const LONGEST_KEYWORD: usize = 16;
 pub struct Keywords {
     /// Each word as one number, which is quick to hash.
     words: HashSet<u128>,
-    /// By first byte, a bit for each length. This alone turns most names away.
+    /// For each first byte, a bit for each keyword length. This alone rejects most names.
     lengths: [u32; 256],
 }
 

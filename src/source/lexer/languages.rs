@@ -130,7 +130,7 @@ fn through(text: &[u8], start: usize, end: &[u8]) -> usize {
     memmem::find(&text[start..], end).map_or(text.len(), |at| start + at + end.len())
 }
 
-/// In C a quote that is never closed, as in `#error don't`, ends with its line.
+/// The length of the quoted literal that starts `text`. In C an unclosed one, as in `#error don't`, ends with its line.
 fn quoted(text: &[u8], spans_lines: bool) -> usize {
     let (quote, mut at) = (text[0], 1);
     while let Some(next) = text.get(at..).and_then(|rest| memchr3(quote, b'\\', b'\n', rest)) {
@@ -151,13 +151,13 @@ fn raw_cxx(text: &[u8]) -> usize {
     }
 }
 
-/// `None` for a raw name, such as `r#type`.
+/// The length of a Rust raw string, or `None` for a raw identifier such as `r#type`.
 fn raw_rust(text: &[u8]) -> Option<usize> {
     let hashes = run(text, 0, |byte| byte == b'#');
     (text.get(hashes) == Some(&b'"')).then(|| through(text, hashes + 1, &[b"\"", &text[..hashes]].concat()))
 }
 
-/// `None` for a lifetime.
+/// The length of a Rust character literal, or `None` for a lifetime.
 fn character(text: &str) -> Option<usize> {
     let mut inside = text.char_indices().skip(1).take_while(|(_, c)| *c != '\n');
     let (end, last) = match inside.next()?.1 {

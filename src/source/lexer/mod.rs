@@ -14,7 +14,7 @@ use keywords::LONGEST_KEYWORD;
 use languages::{Language, may_start_token};
 pub use token::{Colour, Token};
 
-/// Tokens may start in this much of a window. The rest shows where a keyword ends.
+/// Tokens may start in this many bytes of a 64-byte window. The rest is lookahead, to see where a keyword ends.
 const STRIDE: usize = 64 - LONGEST_KEYWORD;
 
 pub fn is_c_family(file_name: &str, text: &str) -> bool {
@@ -57,7 +57,7 @@ pub fn tokens(file_name: &str, text: &str) -> Vec<Token> {
 #[inline]
 fn add(tokens: &mut Vec<Token>, (span, colour): Token, bytes: &[u8]) {
     match tokens.last_mut() {
-        // `const unsigned int` needs one element, not three.
+        // Join adjacent tokens of one colour, so that `const unsigned int` needs one HTML element and not three.
         Some((last, last_colour))
             if (last.end + 1 == span.start) & (*last_colour == colour) && bytes[last.end] == b' ' =>
         {

@@ -5,17 +5,17 @@ use foldhash::HashSet;
 use crate::source::lexer::code::is_keyword;
 use crate::source::structure::{Kind, Statements, Tokens};
 
-/// These stop the program. An `ASSERT` of unknown origin may just as well return an error.
+/// Assertion macros that are known to stop the program. An unknown `ASSERT` may return an error instead.
 const ASSERTIONS: &str = "assert BOOST_ASSERT BOOST_ASSERT_MSG Q_ASSERT Q_ASSERT_X g_assert";
 /// Before a name, these do not make it a declaration.
 const BEFORE_EXPRESSIONS: &str = "return throw delete not compl xor bitand bitor sizeof";
 
-/// A line with several statements is judged by the last of these that it has.
+/// What a statement holds. A line with several statements takes the variant that comes last in this list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Content {
     /// The end of a block, where destructors run.
     Brace,
-    /// No decision, though an optimiser may have moved here those of what it calls.
+    /// No decision, though an optimiser may have inlined branches from the functions that it calls.
     Straight,
     /// Something for which the compiler writes a test of its own.
     Guarded,
@@ -24,8 +24,8 @@ pub enum Content {
     Decision,
 }
 
-/// Of the statement `at`. `macros` are those that the file defines. Only the names that `is_function` knows are surely
-/// no macros.
+/// Classifies the statement `at`. `macros` are those that the file defines. Any other name that is called may be a
+/// macro too, unless `is_function` knows it.
 pub fn content(
     code: &Statements<'_>,
     at: usize,
@@ -67,7 +67,7 @@ pub fn content(
     if is_guarded { Content::Guarded } else { Content::Straight }
 }
 
-/// It may also be the target of one, and `&&` may be a reference.
+/// Whether the token may make a branch or be the target of one. It errs towards yes, as for `&&` in a reference.
 fn is_decision(text: &str) -> bool {
     matches!(text, "if" | "for" | "while" | "do" | "switch" | "case" | "default" | "catch" | "goto")
         || matches!(text, "?" | "&&" | "||" | "and" | "or")
@@ -80,10 +80,10 @@ fn is_guard(tokens: Tokens<'_>, at: usize, kind: Kind) -> bool {
         "new" | "delete" | "dynamic_cast" | "typeid" | "co_await" | "co_yield" | "co_return" => true,
         // A pointer to a member may lead to a virtual function.
         "*" => matches!(tokens.text_before(at), "->" | "."),
-        // A constructor or a destructor does that for a member that is an array.
+        // A constructor or a destructor loops over any member that is an array.
         ":" if kind == Kind::Opening => tokens.text_before(at) == ")",
         "~" if kind == Kind::Opening => tokens.is_sign(at + 2, b'(') && tokens.is_sign(at + 3, b')'),
-        // In front of a block, the rest belong to a function's head.
+        // In a statement that opens a block, the tokens below belong to a function's head, and make no branches.
         _ if kind != Kind::Simple => false,
         "static" | "thread_local" => true,
         "{" => !tokens.is_sign(at + 1, b'}'),

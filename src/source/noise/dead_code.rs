@@ -55,8 +55,8 @@ fn with_surroundings(code: &Statements<'_>, at: usize) -> std::ops::Range<usize>
     (0..start).rev().take_while(leads_there).last().unwrap_or(start)..end
 }
 
-/// The side of a single condition that leads straight to the statement `at`, if it was never taken. Of several
-/// conditions, a test could take any one side without getting there.
+/// The true branch of the `if` that leads straight to the statement `at`, if it was never taken. The `if` must have a
+/// single condition: with several, a test could take any one branch without getting there.
 fn way_in<'d>(code: &Statements<'_>, at: usize, data: &'d FileCoverage) -> Option<&'d Branch> {
     let head = &code.all[at.checked_sub(1).filter(|&before| code.lead(before) == "if")?];
     let (on_true, on_false) = match data.branches_in(&head.lines) {

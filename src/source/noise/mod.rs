@@ -23,7 +23,7 @@ impl Rules {
     pub const ALL: Self = Self { branches: true, braces: true, dead_code: true };
 }
 
-/// `code` must be the text that was measured. Without it, only what the report itself marks can go.
+/// Removes the noise. `code` must be the text that was measured; without it, only what the report marks is removed.
 pub fn remove(
     pruner: &mut Pruner<'_>,
     code: Option<&Statements<'_>>,
@@ -57,7 +57,7 @@ fn remove_branches(pruner: &mut Pruner<'_>, code: Option<&Statements<'_>>, is_fu
             // A branch with a place in the source is a condition that someone wrote, if only in a macro.
             _ if kept.contains(&on_line[0].line) || on_line.iter().any(|branch| branch.side().is_some()) => false,
             Some(Content::Brace | Content::Guarded) => true,
-            // What is left beside the marked checks is the cleaning up after an exception, unless it ran.
+            // Where the report marks exception branches, the others here are cleanup code, unless one was taken.
             Some(Content::Straight) if has_marks => taken == 0,
             Some(Content::Straight) => taken * 2 <= on_line.len(),
             _ => false,
@@ -67,18 +67,18 @@ fn remove_branches(pruner: &mut Pruner<'_>, code: Option<&Statements<'_>>, is_fu
     pruner.branches(Reason::NoDecision, |on_line, _| lines.contains(&on_line[0].line));
 }
 
-/// gcc gives a call that may throw two outcomes: it returns, and then it throws.
+/// Whether the branch is one of the two that gcc gives a call that may throw: first the return, then the throw.
 fn is_exception_check(on_line: &[Branch], at: usize) -> bool {
     match &on_line[at..] {
         [this, ..] if this.exception || this.side().is_some() => this.exception,
-        // An optimiser may swap the two, and then this one belongs to the jump before.
+        // An optimiser may swap the pair, and then this branch belongs to the previous jump.
         [this, _, after, ..] if after.falls_through && !this.falls_through => false,
         [this, next, ..] => next.exception && next.block == this.block,
         _ => false,
     }
 }
 
-/// Of each line that has branches.
+/// Classifies each line that has branches.
 fn contents(data: &FileCoverage, code: &Statements<'_>, is_function: &dyn Fn(&str) -> bool) -> HashMap<u32, Content> {
     let macros = code.structure.macros().iter().map(|one| one.name).collect();
     let mut known = vec![None; code.all.len()];
@@ -94,11 +94,11 @@ fn telling_exceptions(data: &FileCoverage, code: &Statements<'_>) -> HashSet<u32
     let mut kept = HashSet::default();
     for (at, statement) in code.all.iter().enumerate() {
         let (first, last) = (*statement.lines.start(), *statement.lines.end());
-        // A handler on the line of its `try` runs or not without a line to show it.
+        // Keep a `catch`'s branches: on the same line as its `try`, no line count shows whether the handler ran.
         if code.lead(at) == "catch" {
             kept.insert(first);
         }
-        // Instantiations pair their branches by position, so one's decision can lie under another's check.
+        // Instantiations merge branches by position, so one's real decision can hide under another's exception branch.
         let is_decided = decided.get(decided.partition_point(|&line| line < first)).is_some_and(|&line| line <= last);
         let decides = |text| matches!(text, "if" | "while" | "for" | "switch" | "?" | "||");
         if !is_decided && code.tokens(at).texts().any(decides) {

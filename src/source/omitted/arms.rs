@@ -11,7 +11,7 @@ use super::conditions::{Condition, Values, truth_of};
 use super::records::Records;
 use crate::source::structure::{Arm, Function, Macro, Structure, Test};
 
-/// Stands among the conditions for the fact that some file is C++.
+/// A pseudo-condition which records that some file was compiled as C++.
 const ANY_CXX: &str = "C++";
 const TRUE_IN_CXX: [&str; 4] =
     ["defined __cplusplus", "__cplusplus", "__cplusplus > = 201103L", "__cplusplus > 199711L"];
@@ -60,7 +60,7 @@ impl Arms {
         Self { statuses, learned }
     }
 
-    /// What lies in no arm was read.
+    /// The status of an arm. Code outside all arms (`None`) counts as taken.
     pub fn status(&self, arm: Option<usize>) -> Status {
         arm.map_or(Status::Taken, |arm| self.statuses[arm])
     }
@@ -137,7 +137,7 @@ fn mark_taken(structure: &Structure<'_>, records: &Records<'_>, statuses: &mut [
     }
 }
 
-/// What the arms with evidence show of conditions: of those with a macro that the file defines, and of the others.
+/// What the decided arms show of conditions: first of those that use the file's own macros, and then of the rest.
 fn learn(structure: &Structure<'_>, conditions: &[Option<Condition<'_>>], statuses: &[Status]) -> (Values, Values) {
     let arms = structure.arms();
     let last_changes: HashMap<&str, u32> =
@@ -182,7 +182,7 @@ fn deduce(
 ) {
     let arms = structure.arms();
     let last_taken = last_taken_of_each_group(structure, statuses);
-    // Whether an earlier arm of the group was true, for each arm and then including it.
+    // For each arm, whether it or an earlier arm of its group was true.
     let mut any_true: Vec<Option<bool>> = vec![None; arms.len()];
     let mut definitions = structure.macros().iter().peekable();
     let mut macros = Macros::default();

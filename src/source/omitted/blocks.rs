@@ -1,4 +1,4 @@
-//! Finds the lambdas and the arms of `if constexpr` that have no records, in code that has.
+//! Finds the lambdas and the arms of `if constexpr` that have no records, inside code that was measured.
 
 use std::cell::LazyCell;
 
@@ -10,13 +10,13 @@ use super::records::Records;
 use crate::model::UnusedFunction;
 use crate::source::structure::{Statement, Structure};
 
-/// A lambda is unused, and an arm that every instantiation discards is not built.
+/// Adds such lambdas as unused functions, and the arms that every instantiation discards as not built.
 pub fn add(structure: &Structure<'_>, records: &Records<'_>, arms: &Arms, omitted: &mut Omitted) {
     let (tokens, mut done_to) = (structure.tokens().all, 0);
     let macros = LazyCell::new(|| structure.macros().iter().map(|one| one.name).collect::<HashSet<_>>());
     for block in structure.optional_blocks() {
         let (start, end) = (block.tokens.start, block.tokens.end);
-        // The lines that it shares with the code around it have that code's records.
+        // Skip the lines that the block shares with the code around it, since they have that code's records.
         let first = tokens[start].line.max(tokens[start - 1].line + 1);
         let last = tokens[end - 1].line.min(tokens.get(end).map_or(u32::MAX, |next| next.line - 1));
         let is_omitted = match block.lambda_from {

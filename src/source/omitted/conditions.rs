@@ -83,7 +83,7 @@ impl<'s> Condition<'s> {
         }
     }
 
-    /// Adds what follows if it is `value`.
+    /// Adds to `values` what can be inferred if the condition is `value`.
     pub fn learn(&self, value: bool, values: &mut Values) {
         match self {
             Self::Constant(_) => {}

@@ -50,7 +50,7 @@ pub struct Omitted {
     pub undecided: Vec<u32>,
     /// What it includes in the arms that a compiler took.
     pub includes: Vec<Included>,
-    /// What this file shows.
+    /// What this file shows about the build.
     pub facts: BuildFacts,
     /// Whether the facts of other files could change this result.
     pub needs_facts: bool,
@@ -123,7 +123,7 @@ impl Omitted {
         omitted
     }
 
-    /// Functions may share a line.
+    /// Leaves each line in only one list, since functions may share a line.
     fn give_each_line_one_list(&mut self) {
         let counted: Vec<u32> = self.unused.iter().flat_map(|function| &function.lines).copied().collect();
         self.not_built.sort_unstable();

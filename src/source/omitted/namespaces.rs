@@ -11,7 +11,7 @@ use crate::symbol::NameParser;
 /// How many functions of a scope are tried. A symbol on a function's line may be that of a lambda or a macro.
 const ATTEMPTS: usize = 8;
 
-/// For the written scopes up to and including a macro, joined with `::`, those that the compiler saw.
+/// Maps the scopes as written, joined with `::` up to the last macro, to the namespaces that the compiler saw.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Namespaces(HashMap<String, Vec<String>>);
 
@@ -71,7 +71,7 @@ impl Namespaces {
     }
 }
 
-/// Parts them after the last macro.
+/// Splits the scopes after the last macro.
 fn split(scopes: &[ScopeName]) -> (&[ScopeName], &[ScopeName]) {
     scopes.split_at(scopes.iter().rposition(|scope| scope.is_macro).map_or(0, |at| at + 1))
 }

@@ -57,8 +57,8 @@ impl<'d> Records<'d> {
         !self.data.lines_in(&lines).is_empty() || self.symbols_in(&lines).next().is_some()
     }
 
-    /// Of a lambda with those `inner` lines, in a statement that starts on the line `from`. clang gives the lines of a
-    /// lambda that it does not emit the count of the code around it.
+    /// Whether the lambda with these `inner` lines, in a statement that starts on line `from`, was not emitted. It may
+    /// still have line counts, since clang gives it those of the code around it.
     pub fn lacks_lambda(&self, from: u32, inner: RangeInclusive<u32>) -> bool {
         let (lines, regions) = (self.data.lines_in(&inner), &self.data.regions);
         let later = &regions[regions.partition_point(|region| region.place.line() < from)..];

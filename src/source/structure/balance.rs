@@ -59,7 +59,7 @@ impl Surplus {
     }
 }
 
-/// It counts once through the tokens, however deeply the arms nest.
+/// The bracket surplus of each arm, in one pass over the tokens however deeply the arms nest.
 fn surplus_of_each(tokens: &[Token], arms: &[Arm]) -> Vec<Surplus> {
     let mut places: Vec<usize> = arms.iter().flat_map(|arm| [arm.tokens.start, arm.tokens.end]).collect();
     places.sort_unstable();

@@ -1,4 +1,4 @@
-//! Parts a function from the lambdas and local classes in it, which a compiler makes functions of their own.
+//! Separates a function from the lambdas and local classes in it, which are compiled as functions of their own.
 
 use super::tokens::Tokens;
 use crate::source::lexer::code::{Kind, Token};
@@ -58,7 +58,7 @@ pub fn closing_brackets(tokens: Tokens<'_>) -> Vec<usize> {
     closes
 }
 
-/// After a parenthesis it may be a subscript too, and then an operator or the statement's end comes before any brace.
+/// Whether the `[` at `open` may start a lambda. After a `)` it may be a subscript, which `lambda_brace` rules out.
 pub fn may_open_lambda(tokens: Tokens<'_>, open: usize) -> bool {
     let follows_operand = match tokens.text_before(open) {
         "return" | "co_return" | "co_yield" | "else" => false,

@@ -108,8 +108,7 @@ impl<'s> Walk<'s> {
         }
     }
 
-    /// Statements in a block whose head was not understood are code all the same. A `;` after it shows a type or a
-    /// variable instead.
+    /// Treats a block with an unknown head as a function if it has statements. A `;` after it means a type or variable.
     fn unknown_block(&mut self, start: usize, brace: usize) -> usize {
         let tokens = self.context.tokens;
         let end = tokens.after_group(brace);

@@ -68,7 +68,7 @@ pub struct Directives<'t> {
     /// The first line from which records cannot be matched with the text: that of a `#line`, or of a directive whose
     /// group does not open or close.
     pub unsure_from: Option<u32>,
-    /// Each line from which another arm is the innermost.
+    /// Each line at which the innermost arm changes, with the new arm.
     changes: Vec<(u32, Option<usize>)>,
 }
 
@@ -160,7 +160,7 @@ impl<'t> Directives<'t> {
         at
     }
 
-    /// A guard defines the macro that it tests. So does a fallback for what another header may provide, but that
+    /// Marks the arms that are include guards. A fallback definition also defines the macro that it tests, but it
     /// neither holds all of the file's code nor is named after a header.
     fn mark_include_guards(&mut self, source: &str, lexed: &Lexed) {
         for definition in self.macros.iter().filter(|definition| !definition.is_undef) {

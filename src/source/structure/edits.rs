@@ -44,7 +44,7 @@ impl Structure<'_> {
         let (mut start, mut at) = (0, 0);
         while at < tokens.len() {
             if let Some(function) = functions.next_if(|function| function.body.start <= at) {
-                // A method's class has been stepped over already, and its declaration goes on.
+                // A method's body was already skipped with its class, whose declaration has not ended yet.
                 if function.body.end > at {
                     (start, at) = (function.body.end, function.body.end);
                 }
@@ -72,7 +72,7 @@ fn opens_namespace(head: Tokens<'_>) -> bool {
     last_words.any(|text| text == "namespace") || head.text_before(head.len()).starts_with('"')
 }
 
-/// Of a macro whose arguments `next` follows. Those that register tests only concern their own file.
+/// Whether a macro call followed by `next` may define a shared variable. One that registers a test does not.
 fn may_define_variable(name: &str, next: &str) -> bool {
     let registers = ["test", "bench"].iter().any(|part| contains_ignoring_case(name, part));
     !(registers || next == "{" || name.starts_with('_') || is_keyword(name))

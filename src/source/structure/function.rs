@@ -7,7 +7,7 @@ pub enum ScopeKind {
     Namespace,
     /// What a macro such as `FMT_BEGIN_NAMESPACE` opens. The text does not tell which namespaces those are.
     NamespaceMacro,
-    /// Also a struct or a union.
+    /// A class, a struct or a union.
     Class,
 }
 
@@ -29,9 +29,9 @@ pub struct Scope {
 pub struct Specifiers {
     /// It is a template, or a member of one.
     pub is_template: bool,
-    /// It is declared so, or defined in its class.
+    /// It is declared `inline`, or defined in its class.
     pub is_inline: bool,
-    /// It is declared so, or lies in an anonymous namespace.
+    /// It is declared `static`, or lies in an anonymous namespace.
     pub is_static: bool,
     pub is_constexpr: bool,
     pub is_consteval: bool,

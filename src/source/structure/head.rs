@@ -54,7 +54,7 @@ pub struct Head {
     /// Whether `extern "C"` or `extern "C++"` was seen, and which.
     pub has_c_linkage: Option<bool>,
     pub is_unsure: bool,
-    /// The names and built-in types so far. `unsigned long` counts once.
+    /// How many names and built-in types have been read so far. `unsigned long` counts once.
     types: usize,
     has_builtin_type: bool,
     /// Whether a type follows the declarator, which shows that to be a macro's call.
@@ -117,7 +117,7 @@ impl Head {
                 return after_operand();
             }
             "template" if is_cxx && tokens.is_sign(at + 1, b'<') => {
-                // What came before was a macro's call, or another arm's form of this head.
+                // Start afresh: what came before `template` was a macro call, or this head in another `#if` arm.
                 let end = self.after_angles(tokens, at + 1);
                 *self = Self { template: Some(at + 2..end - 1), is_unsure: self.is_unsure, ..Self::default() };
                 self.specifiers.is_template = true;

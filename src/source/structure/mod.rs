@@ -94,7 +94,7 @@ impl<'t> Structure<'t> {
         Tokens { source: self.source, all: &self.lexed.in_directives[arm.condition.clone()] }
     }
 
-    /// Those that name a file, and not a macro.
+    /// The includes that name a file directly, and not through a macro.
     pub fn includes(&self) -> &[Include<'t>] {
         &self.directives.includes
     }
@@ -103,7 +103,7 @@ impl<'t> Structure<'t> {
         &self.directives.macros
     }
 
-    /// The lines of each, and what follows its `#`.
+    /// The lines of each directive, and the tokens after its `#`.
     pub fn directives(&self) -> impl Iterator<Item = (RangeInclusive<u32>, Tokens<'_>)> {
         let all = Tokens { source: self.source, all: &self.lexed.in_directives };
         self.lexed
@@ -124,7 +124,7 @@ impl<'t> Structure<'t> {
         next.is_some_and(|directive| directive.lines.start() <= lines.end())
     }
 
-    /// Those of all arms in its body. Their governors are places in this list.
+    /// The statements of the function's body, from all `#if` arms. Each `governor` is an index into this list.
     pub fn statements_of(&self, function: &Function) -> Vec<Statement> {
         statements::cut(self.tokens(), function.body.clone())
     }

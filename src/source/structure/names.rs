@@ -125,7 +125,7 @@ fn add_scope(tokens: Tokens<'_>, scope: &Scope, names: &mut Vec<ScopeName>) {
     }
 }
 
-/// Real namespaces are often named in capitals too, but seldom with several words.
+/// Whether a namespace's name is likely a macro. Real ones are often in capitals too, but seldom have several words.
 fn is_macro_for_namespace(name: &str) -> bool {
     looks_like_macro(name) && name.contains('_')
 }

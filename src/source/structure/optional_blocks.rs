@@ -16,8 +16,8 @@ pub struct OptionalBlock {
 }
 
 impl Structure<'_> {
-    /// In order, each before those in it. A lambda in a macro's arguments is none, since its records go to the macro.
-    /// Nor is one that is called at once, which has no record only if it ran in the compiler.
+    /// The optional blocks in order, outer ones first. Skips a lambda in a macro's arguments, whose records go to the
+    /// macro, and one that is called at once, which only lacks records if it ran at compile time.
     pub fn optional_blocks(&self) -> Vec<OptionalBlock> {
         let (tokens, mut blocks) = (self.tokens(), Vec::new());
         let closes = LazyCell::new(|| closing_brackets(tokens));
@@ -57,7 +57,7 @@ impl Structure<'_> {
     }
 }
 
-/// Of the `if constexpr` whose first arm is at `start`. An arm without braces is only taken if it is one plain statement.
+/// The arms of the `if constexpr` whose first arm is at `start`. One without braces must be a single plain statement.
 fn arms(tokens: Tokens<'_>, closes: &[usize], start: usize) -> impl Iterator<Item = OptionalBlock> {
     // Its tokens, and where it ends.
     let arm = |start: usize| match tokens.text(start) {

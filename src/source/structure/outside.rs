@@ -6,7 +6,7 @@ use super::uses::{Use, declared_type, items_in, name_at, use_at};
 use super::{Function, Structure};
 use crate::source::lexer::code::Kind;
 
-/// In tokens, on each side of a function's name.
+/// How many tokens are searched on each side of a function's name.
 const LONGEST_HEAD: usize = 64;
 
 /// The head of a function, with or without a body.
@@ -25,7 +25,7 @@ pub struct Declaration<'t> {
 #[derive(Default)]
 pub struct Outside<'t> {
     pub declarations: Vec<Declaration<'t>>,
-    /// In initialisers, default values and the arguments of macros.
+    /// The names used in initialisers, default values and the arguments of macros.
     pub uses: Vec<Use<'t>>,
     /// The fields of classes: each one's class, name and type.
     pub fields: Vec<[&'t str; 3]>,
@@ -112,7 +112,7 @@ impl Structure<'_> {
             self.scopes[function.scope?].name.clone()
         };
         let class = Some(tokens.slice(class)).filter(|class| class.text_before(class.len()) == ">")?;
-        // Outside its class, a member of the primary template has the parameters for arguments.
+        // Defined outside its class, a member of the primary template has only template parameters as its arguments.
         let head = tokens.slice(function.name.start.saturating_sub(LONGEST_HEAD)..function.name.start);
         let head = head.slice(
             head.texts().collect::<Vec<_>>().iter().rposition(|text| matches!(*text, ";" | "}")).unwrap_or(0)
@@ -135,7 +135,7 @@ impl Structure<'_> {
         self.tokens().is_sign(function.own_name, b'~')
     }
 
-    /// `None` if it takes any number.
+    /// The number of parameters, or `None` if the function is variadic.
     pub fn parameter_count(&self, function: &Function) -> Option<u8> {
         let is_variadic = self.tokens().slice(function.parameters.clone()).texts().any(|text| text == ".");
         items_in(self.tokens(), function.parameters.start.checked_sub(1)?).filter(|_| !is_variadic)
@@ -160,7 +160,7 @@ fn block(head: Tokens<'_>) -> Declaration<'_> {
     }
 }
 
-/// Of the function whose name is at `at`, in a declaration that began at `start`.
+/// Describes the function whose name is at `at`, in a declaration that began at `start`.
 fn declaration<'t>(tokens: Tokens<'t>, start: usize, at: usize, around: Declaration<'t>) -> Declaration<'t> {
     let before = tokens.slice(start.max(at.saturating_sub(LONGEST_HEAD))..at);
     let after = tokens.slice(at..tokens.len().min(at + LONGEST_HEAD));

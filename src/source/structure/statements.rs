@@ -37,7 +37,7 @@ pub struct Statement {
     pub holds_block: bool,
 }
 
-/// Those of a whole source, with its declarations.
+/// All statements of a source, including its declarations.
 pub struct Statements<'t> {
     pub structure: &'t Structure<'t>,
     pub all: Vec<Statement>,
@@ -54,7 +54,7 @@ impl<'t> Statements<'t> {
         first..first + self.all[first..].partition_point(|statement| *statement.lines.start() <= line)
     }
 
-    /// There are none past the last statement.
+    /// The tokens of the statement `at`; empty past the last statement.
     pub fn tokens(&self, at: usize) -> Tokens<'_> {
         self.structure.tokens().slice(self.all.get(at).map_or(0..0, |statement| statement.tokens.clone()))
     }
@@ -93,7 +93,7 @@ pub fn cut(tokens: Tokens<'_>, range: Range<usize>) -> Vec<Statement> {
     all
 }
 
-/// A function template has the word `class` too, but ends with its parameters.
+/// Whether the block is a class. A function template has the word `class` too, but its head ends with parameters.
 fn opens_class(opening: Tokens<'_>) -> bool {
     !matches!(opening.text_before(opening.len() - 1), ")" | "const" | "noexcept" | "override")
         && opening.texts().any(|word| matches!(word, "class" | "struct" | "union"))

@@ -96,7 +96,7 @@ impl<'s> Tokens<'s> {
         Err(self.len())
     }
 
-    /// A comparison has a space on both sides. So has a bracket in some styles, but then the `outer` one has too.
+    /// Whether the `<` at `at` opens template arguments. Spaces around it mean a comparison, unless `outer` has them.
     fn opens_inner_angles(self, at: usize, outer: usize) -> bool {
         let is_spaced = |at: usize| !self.touches_previous(at) && !self.touches_previous(at + 1);
         let name = self.text_before(at);
@@ -120,7 +120,7 @@ impl<'s> Tokens<'s> {
         std::iter::successors(Some(0), move |&at| Some(self.after_item(at))).take_while(move |&at| at < self.len())
     }
 
-    /// The items of a list, which its own commas part.
+    /// The items of a list, split at its top-level commas.
     pub fn items(self) -> impl Iterator<Item = Self> {
         let ends = self.outermost().filter(move |&at| self.is_sign(at, b',')).chain([self.len()]);
         let items = ends.scan(0, move |start, end| Some(self.slice(std::mem::replace(start, end + 1)..end)));

@@ -17,7 +17,7 @@ pub enum Form {
     MemberCall,
     /// `Type x`, `new Type` or `make_unique<Type>`, which may run a constructor.
     Object,
-    /// As a function is when it is passed or stored.
+    /// The bare name, as when a function is passed or stored.
     Value,
     /// A field, a variable, a string or a part of a type.
     Other,
@@ -47,7 +47,7 @@ pub struct MacroBody<'t> {
 }
 
 impl Structure<'_> {
-    /// Those in its parameters and its body, in order. `is_wanted` gets each name, and if a `(` follows it, its line.
+    /// The names used in its parameters and body, in order. `is_wanted` gets each name, and its line if a `(` follows.
     pub fn uses_in(&self, function: &Function, is_wanted: impl Fn(&str, Option<u32>) -> bool) -> Vec<Use<'_>> {
         let (tokens, parameters) = (self.tokens(), function.parameters.clone());
         let places = parameters.start.min(function.body.start)..function.body.end;
@@ -157,7 +157,7 @@ fn type_of<'t>(tokens: Tokens<'t>, at: usize, parameters: &Range<usize>) -> Opti
     alike.find_map(|name| declared_type(tokens, name))
 }
 
-/// The same, if the word at `name` is the one that a declaration declares. A smart pointer stands for what it points to.
+/// The type of the variable at `name`, if this is its declaration. A smart pointer stands for what it points to.
 pub(super) fn declared_type(tokens: Tokens<'_>, name: usize) -> Option<&str> {
     let last = (name.saturating_sub(4)..name).rfind(|&at| !matches!(tokens.text(at), "*" | "&" | "const"))?;
     match tokens.text(last) {

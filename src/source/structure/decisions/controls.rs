@@ -10,7 +10,7 @@ use crate::source::structure::statements::{self, Kind, Statement};
 /// An outermost decision in its statement.
 pub struct Placed {
     pub found: Found,
-    /// Those on whose lines a compiler may put its branches.
+    /// The tokens on whose lines a compiler may put its branches.
     pub tokens: Range<usize>,
     /// gcc lays decisions out in this order. It is `None` if the statement has others, which may come first or not.
     pub rank: Option<(usize, std::cmp::Reverse<usize>)>,

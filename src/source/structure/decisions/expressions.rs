@@ -11,14 +11,14 @@ const DEEPEST: usize = 48;
 /// An outermost decision.
 pub struct Found {
     pub expression: Expression,
-    /// With the results of a `?:`.
+    /// Its tokens, including both results of a `?:`.
     pub tokens: Range<usize>,
     pub is_clear: bool,
     /// Whether a compiler may have needed no branch for one of its conditions.
     pub may_fold: bool,
 }
 
-/// The conditions whose false side, and those whose true side, leave an operand: each with the value that does.
+/// The conditions that end an operand as false, and those that end it as true, each with the value that does so.
 type Exits = [Vec<(usize, bool)>; 2];
 
 pub struct Parser<'t> {
@@ -50,7 +50,7 @@ impl<'t> Parser<'t> {
         }
     }
 
-    /// Adds a decision whose one condition is `named`, and is worked out by `value`.
+    /// Adds a decision with the single condition `named`, whose value is computed by the tokens in `value`.
     pub fn opaque_decision(&mut self, named: Range<usize>, value: Range<usize>, role: Role) {
         let decision = self.open_decision(named.clone(), named.start.min(value.start)..named.end.max(value.end), role);
         self.value(value);
@@ -241,7 +241,7 @@ impl<'t> Parser<'t> {
         self.depth -= 1;
     }
 
-    /// Of the open decision and those in it.
+    /// How many conditions the open decision has so far, with those nested in it.
     fn conditions(&self) -> usize {
         self.found.last().filter(|_| self.open > 0).map_or(0, |found| found.expression.order.len())
     }

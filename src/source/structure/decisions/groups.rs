@@ -3,7 +3,7 @@
 use super::controls::Placed;
 use super::{Group, Text};
 
-/// For these a compiler writes tests of its own.
+/// Keywords for which a compiler generates branches of its own.
 const GUARDED: [&str; 6] = ["new", "delete", "static", "thread_local", "dynamic_cast", "typeid"];
 
 pub fn of(text: &Text<'_>, mut placed: Vec<Placed>) -> Vec<Group> {
@@ -31,7 +31,7 @@ fn group(text: &Text<'_>, mut run: Vec<Placed>) -> Group {
 
     let has_macro = on_lines.clone().any(|at| text.is_macro_call(at));
     let has_word = |words: &[&str]| tokens.slice(on_lines.clone()).texts().any(|word| words.contains(&word));
-    // A condition that needed no branch, and a branch that has no condition, would pass for each other.
+    // A condition that was folded away and a branch that the compiler added could be mistaken for each other.
     let may_mislead = (has_macro || has_word(&GUARDED)) && run.iter().any(|one| one.found.may_fold);
     let is_clear = run.iter().all(|one| one.found.is_clear && (one.rank.is_some() || run.len() == 1))
         && !may_mislead

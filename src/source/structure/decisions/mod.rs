@@ -15,7 +15,7 @@ use super::{Structure, bodies};
 use crate::model::{Next, Point, Span};
 use text::Text;
 
-/// It does not borrow the text, so it can be kept for all the objects that include a header.
+/// The decisions of one source. It does not borrow the text, so it can be kept for all objects that include a header.
 pub struct Decisions {
     /// In the order of their ends.
     bodies: Vec<Body>,
@@ -43,13 +43,13 @@ pub struct LastReturn {
 
 /// The expressions of one body that share lines. A compiler may put the branches of each on any of them.
 pub struct Group {
-    /// Those that it has tokens on, in order.
+    /// The lines that it has tokens on, in order.
     pub lines: Vec<u32>,
     /// In the order in which gcc lays them out.
     pub expressions: Vec<Expression>,
     /// False if the text leaves open which branches it has, or in which order.
     pub is_clear: bool,
-    /// Whether a conditional temporary is the only thing here that would explain a test around one call.
+    /// Whether a branch around a single call can only be the cleanup of a conditional temporary.
     pub may_clean_up: bool,
 }
 
@@ -91,7 +91,7 @@ pub enum Role {
     },
     /// `?:`.
     Choice {
-        /// For false, and for true.
+        /// The result if the condition is false, and if it is true.
         operands: [Operand; 2],
         /// Whether its condition is a negation, or may hide one.
         is_negated: bool,
@@ -106,7 +106,7 @@ pub enum Role {
 /// What one of the two results of `?:` is made of.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Operand {
-    /// Also a character, a truth value or a null pointer.
+    /// A number, a character, a truth value or a null pointer.
     Number,
     Text,
     Name,
@@ -121,7 +121,7 @@ pub enum Operand {
 pub struct Case {
     /// From the first label up to the colon of the last.
     pub span: Span,
-    /// Up to the next case.
+    /// From its first label up to the next case.
     pub lines: RangeInclusive<u32>,
     pub is_default: bool,
     /// Whether an `#if` may leave it out.

@@ -48,7 +48,7 @@ impl<'s> Text<'s> {
         std::iter::successors(Some(range.start), next).take_while(move |&at| at < range.end)
     }
 
-    /// Angle brackets only matter for the commas in them, so those that may be comparisons are taken for such.
+    /// The `>` that closes the template arguments at `open`. In doubt, `<` is taken for a comparison.
     fn closing_angle(&self, open: usize) -> Option<usize> {
         let tokens = self.tokens;
         if !tokens.is_sign(open, b'<') || !tokens.is_word(open.wrapping_sub(1)) || self.structure.is_c {
@@ -72,7 +72,7 @@ impl<'s> Text<'s> {
     pub fn is_logical(&self, at: usize) -> bool {
         match self.tokens.text(at) {
             "||" | "or" | "and" => true,
-            // It may also make a reference.
+            // `&&` may also declare an rvalue reference.
             "&&" => self.tokens.text_before(at) != "auto" && !matches!(self.tokens.text(at + 1), ">" | ")" | "," | "."),
             _ => false,
         }
