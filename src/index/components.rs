@@ -19,7 +19,7 @@ pub struct Component {
     /// Sorted. A file may be in several components.
     pub files: Vec<usize>,
     pub totals: Totals,
-    /// The foremost among its files.
+    /// The first of its files' categories in [`CodeCategory`]'s order, so any product code makes it product.
     pub category: CodeCategory,
     /// Markdown.
     pub notes: Option<String>,

@@ -1,4 +1,4 @@
-//! A few tests that together reach all that many do.
+//! Finds a few tests that together cover as much as the whole suite.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -54,11 +54,11 @@ impl Cover {
         self.of_test[test as usize].iter().map(|&group| group as usize)
     }
 
-    /// Some of the `candidates` that reach all that they do, sorted. None can be spared, but a smaller set may exist.
+    /// A sorted subset of the `candidates` with the same coverage. None can be spared, but a smaller subset may exist.
     pub fn minimal(&self, candidates: &[TestId]) -> Vec<TestId> {
         let mut holders = vec![0_u32; self.groups.len()];
         candidates.iter().flat_map(|&test| self.groups_of(test)).for_each(|group| holders[group] += 1);
-        // Those that cannot be done without come first, and then whichever adds most for its time.
+        // Take the tests with unique coverage first, and then whichever adds most for its time.
         let mut queue: BinaryHeap<_> = candidates
             .iter()
             .map(|&test| (self.groups_of(test).any(|group| holders[group] == 1), u64::MAX, Reverse(test)))
@@ -75,7 +75,7 @@ impl Cover {
                 queue.push((is_needed, gain, Reverse(test)));
             }
         }
-        // Later choices may have made an early one needless. The slowest go first.
+        // Drop the tests that later choices have made redundant, the slowest first.
         chosen.sort_by_key(|&test| Reverse(self.costs[test as usize]));
         chosen.retain(|&test| {
             let is_spare = self.groups_of(test).all(|group| reached[group] > 1);

@@ -30,7 +30,8 @@ pub fn measure(functions: &mut [Function], homes: &[Home], texts: &Texts, data: 
     find_shadowed(functions);
 }
 
-/// Reports count a line once, though a macro, a lambda or a second `#include` can put several functions on it.
+/// Clears the hits of functions that never ran but share lines with one that did, as a macro, a lambda or a second
+/// `#include` can cause.
 fn find_shadowed(functions: &mut [Function]) {
     let mut ran_to = None;
     for on_line in functions.chunk_by_mut(|a, b| a.line == b.line) {

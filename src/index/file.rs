@@ -29,7 +29,7 @@ pub struct File {
     /// What is not built, and what markers, patterns and the search for noise took from `data`. Sorted by line.
     pub left_out: Vec<LeftOut>,
     pub exclusions: Vec<Exclusion>,
-    /// How many lines those took from the functions of each scope, which may have none left.
+    /// How many lines the exclusions took from the functions of each scope, which may have none left.
     pub excluded_by_scope: Vec<(String, u64)>,
     /// The records that markers took from `data`. The JSON export keeps them.
     pub excluded: Option<Box<FileCoverage>>,
@@ -43,12 +43,12 @@ pub struct File {
     /// Symbols that belong to no function.
     pub generated: Vec<Member>,
     texts: Texts,
-    /// `None` once they are forgotten.
+    /// `None` after [`File::forget_demangled_names`].
     demangled: Option<DemangledNames>,
-    /// The types that the functions mention, one on a line, which shows that they are no namespaces.
+    /// The types that the functions mention, one per line. They show which scopes are classes and not namespaces.
     pub(super) types: String,
     pub totals: Totals,
-    /// Of its busiest function.
+    /// The call count of its most called function.
     pub most_calls: Count,
     pub folder: usize,
 }
@@ -111,7 +111,7 @@ impl File {
         self.data.reconcile();
     }
 
-    /// A copy of such a file that has its functions.
+    /// A copy with its symbols folded, for a file that was indexed without functions.
     pub fn with_functions(&self) -> Self {
         let mut file = Self::unindexed(self.path.clone(), self.name.clone(), self.data.clone(), self.source.clone());
         (file.category, file.excluded) = (self.category, self.excluded.clone());
@@ -163,7 +163,7 @@ impl File {
         self.left_out.sort();
         if sizes(&self.data) != before {
             self.data.unreconciled = None;
-            // The header's totals must not stand in for the records that are gone.
+            // Clear the totals from a genhtml page's header, or they would stand in for the removed records.
             self.data.page.iter_mut().for_each(|page| page.stated = Totals::default());
             if self.data.symbols.len() == before[0] { self.measure() } else { self.fold() }
         }
@@ -194,7 +194,7 @@ impl File {
         self.left_out.iter().filter(|one| one.reason == Reason::NotBuilt).count() as u64
     }
 
-    /// Those that may be unused or not built. The sources do not tell which.
+    /// How many lines have no record for an unknown reason: they may be unused or not built.
     pub fn lines_unrecorded(&self) -> u64 {
         self.left_out.iter().filter(|one| one.reason == Reason::Unrecorded).count() as u64
     }
@@ -233,7 +233,7 @@ impl File {
         &self.homes[function.home()]
     }
 
-    /// Its bodies come first.
+    /// The function's symbols, with its bodies before any wrappers.
     pub fn members(&self, function: &Function) -> &[Member] {
         function.members(&self.members)
     }
@@ -242,7 +242,7 @@ impl File {
         &self.data.symbols[member.symbol as usize]
     }
 
-    /// With no scope, template arguments or parameters.
+    /// The function's name, with no scope, template arguments or parameters.
     pub fn name_of(&self, function: &Function) -> &str {
         self.texts.name_of(function)
     }

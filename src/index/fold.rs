@@ -16,7 +16,7 @@ use crate::symbol::{Evidence, NameParser, Part, Role};
 pub struct Folded {
     pub functions: Vec<Function>,
     pub homes: Vec<Home>,
-    /// Those of the functions, in their order.
+    /// The symbols of the functions, in the functions' order.
     pub members: Vec<Member>,
     pub generated: Vec<Member>,
     pub(super) texts: Texts,
@@ -81,7 +81,7 @@ fn parse<'a>((task, (symbols, arena)): (usize, (&'a [Symbol], &'a mut Bump))) ->
     symbols.iter().zip(task * SYMBOLS_PER_TASK..).map(parse).collect()
 }
 
-/// Generated symbols come last. In a family, bodies with a line come first, so that wrappers and the rest find them.
+/// Sorts symbols by scope and name, with generated ones last. Bodies with a line lead, so that wrappers can find them.
 fn by_family<'a>(all: impl Iterator<Item = &'a Parsed<'a>>) -> Vec<&'a Parsed<'a>> {
     let key = |Parsed { name, family, symbol, .. }: &Parsed<'_>| {
         let within = (name.role as u64) << 33 | symbol.start().map_or(1 << 32, u64::from);
@@ -126,7 +126,7 @@ fn drafts<'a>(written: &'a mut [&'a Parsed<'a>], signatures: &'a Bump) -> Vec<Dr
     drafts
 }
 
-/// They come first.
+/// How many of the members are bodies, which come first.
 fn bodies(members: &[&Parsed<'_>]) -> usize {
     members.iter().take_while(|parsed| parsed.name.role == Role::Body).count()
 }
@@ -162,7 +162,7 @@ fn member(parsed: &Parsed<'_>, is_gap: bool) -> Member {
 fn function<'a>(draft: &Draft<'a>, home: usize, instances: &mut Instances<'a>, folded: &mut Folded) -> Function {
     let (line, members, bodies) = (draft.line, draft.members, bodies(draft.members));
     instances.count(members);
-    // A wrapper's calls are among those of what it wraps. They only tell when that was inlined away.
+    // Count only the bodies' calls, which include the wrappers'. Fall back on the wrappers if the body was inlined.
     let mut calls = Count(0);
     instances.calls.iter().for_each(|instance| calls += instance.of_bodies);
     if !calls.ran() {
@@ -177,7 +177,7 @@ fn function<'a>(draft: &Draft<'a>, home: usize, instances: &mut Instances<'a>, f
         (true, false) => State::Ran,
     };
 
-    // A coroutine's own symbol ends where it starts; its body is in a piece.
+    // Take the furthest end, since a coroutine's own symbol ends where it starts, and its body is in another symbol.
     let end =
         members.iter().filter(|parsed| parsed.symbol.start() == line).filter_map(|parsed| parsed.symbol.end()).max();
     let mut tests = TestSet::default();
@@ -208,7 +208,7 @@ struct Instances<'a> {
 #[derive(Default)]
 struct InstanceCalls {
     of_bodies: Count,
-    /// Of its busiest symbol, wrappers included.
+    /// The highest call count of any of its symbols, wrappers included.
     any: Count,
 }
 
@@ -218,7 +218,7 @@ impl<'a> Instances<'a> {
         self.of_member.clear();
         if !self.by_name.is_empty() {
             self.by_name.clear();
-            // Clearing takes as long as the room is large.
+            // Shrink the map, since clearing takes time in proportion to its capacity.
             self.by_name.shrink_to(256);
         }
         for parsed in members {
@@ -229,7 +229,7 @@ impl<'a> Instances<'a> {
             self.of_member.push(at);
             let sum = &mut self.calls[at];
             sum.any = sum.any.max(calls);
-            // Demangled, a deleting destructor looks like the one that it calls.
+            // Take the maximum, since a deleting destructor demangles to the same name as the one that it calls.
             if name.name.starts_with('~') && parsed.demangled().is_none() {
                 sum.of_bodies = sum.of_bodies.max(calls);
             } else if name.role == Role::Body {

@@ -18,7 +18,7 @@ pub struct Folder {
     /// Every file below it; they are together because files are sorted by name.
     pub all_files: Range<usize>,
     pub totals: Totals,
-    /// The foremost among its files.
+    /// The first of its files' categories in [`CodeCategory`]'s order, so any product code makes it product.
     pub category: CodeCategory,
 }
 

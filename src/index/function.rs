@@ -67,12 +67,12 @@ pub struct Function {
     pub(super) line: Option<NonZeroU32>,
     pub calls: Count,
     pub state: State,
-    /// Its place among the file's members.
+    /// The range of its symbols in the file's list of members.
     pub(super) members: Range<u32>,
     pub(super) measures: Option<Box<Measures>>,
 }
 
-/// What a function table does not say.
+/// A function's extent, line figures and tests. They are boxed, since a report of only functions has none.
 #[derive(Default)]
 pub(super) struct Measures {
     pub end: Option<u32>,
@@ -122,7 +122,7 @@ impl DemangledNames {
 #[derive(Default)]
 pub(super) struct Texts(String);
 
-/// Its start, and its length in the lowest bits.
+/// A range of [`Texts`]: the start in the high bits, and the length in the low ones.
 #[derive(Clone, Copy)]
 pub(super) struct TextSpan(u64);
 
@@ -189,12 +189,12 @@ impl Function {
         self.measures.as_ref().map_or_else(Ratio::default, |measures| measures.branches)
     }
 
-    /// Those that ran any of its symbols.
+    /// The tests that ran any of its symbols.
     pub fn tests(&self) -> &TestSet {
         self.measures.as_ref().map_or(TestSet::EMPTY, |measures| &measures.tests)
     }
 
-    /// Of those two metrics.
+    /// Its lines and branches. The other metrics are left empty.
     pub fn totals(&self) -> Totals {
         Totals { lines: self.lines(), branches: self.branches(), ..Totals::default() }
     }

@@ -3,7 +3,7 @@
 use super::parsed::Parsed;
 use crate::symbol::{NameView, is_lambda};
 
-/// Gives clang's `$_N` the name that g++ has for it. On one line, as many of each are the same ones, in order.
+/// Renames clang's `$_N` lambdas as g++ does. Where a line has equally many of each kind, they are paired in order.
 pub fn align<'a, 'p>(all: impl Iterator<Item = &'p mut Parsed<'a>>)
 where
     'a: 'p,

@@ -73,7 +73,7 @@ fn belongs(name: &NameView<'_>, members: &[&Parsed<'_>]) -> bool {
     {
         return true;
     }
-    // MSVC's takes a flag, but a class has only one destructor.
+    // MSVC's deleting destructor takes a flag, but still belongs to the class's only destructor.
     if name.name.starts_with('~')
         && name.role != Role::Body
         && first.context == name.context
@@ -84,7 +84,7 @@ fn belongs(name: &NameView<'_>, members: &[&Parsed<'_>]) -> bool {
     if name.role == Role::LambdaHelper && !name.full.contains("{lambda(") {
         return first.context == name.context;
     }
-    // With the same arguments, other parameters can only mean another overload.
+    // Bodies with the same template arguments and different parameters can only be overloads.
     let same_arguments = |member: &&Parsed<'_>| member.name.argument_lists == name.argument_lists;
     let is_overload = name.role == Role::Body && members.iter().take(MOST_COMPARED).any(same_arguments);
     let matches =
@@ -102,7 +102,7 @@ fn same_when_blanked(a: (&str, &NameView<'_>), b: (&str, &NameView<'_>)) -> bool
     let pair_matches = |(a, b): (&Parameter, &Parameter)| {
         a.outline == b.outline || a.is_dependent && b.is_dependent && a.is_bare == b.is_bare
     };
-    // A pack makes one list longer.
+    // A parameter pack can make one list longer.
     let extra = if a.len() < b.len() { &b[a.len()..] } else { &a[b.len()..] };
     a.iter().zip(&b).all(pair_matches) && extra.iter().all(|parameter| parameter.is_dependent)
 }

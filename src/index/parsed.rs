@@ -24,7 +24,7 @@ impl<'a> Parsed<'a> {
         Self { index, symbol, name, home, family: hasher.finish() }
     }
 
-    /// `None` if that is its raw name.
+    /// The demangled name, or `None` if it equals the raw one.
     pub fn demangled(&self) -> Option<&'a str> {
         Some(self.name.full).filter(|full| *full != self.symbol.name())
     }

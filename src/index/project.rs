@@ -20,7 +20,7 @@ pub struct Project {
     pub components: Vec<Component>,
     pub tests: Tests,
     pub totals: Totals,
-    /// Those of the product code, which differ only if all code counts.
+    /// The totals of the product code, which differ from `totals` only under `--all-code`.
     pub product: Totals,
     pub uncounted: Uncounted,
 }
@@ -97,7 +97,7 @@ impl Project {
         self.product == self.totals
     }
 
-    /// With a single test, saying which one runs a line says nothing.
+    /// Whether there are several tests. With a single one, showing which test runs a line is pointless.
     pub fn has_tests(&self) -> bool {
         self.tests.names.len() > 1
     }

@@ -64,7 +64,7 @@ fn outermost(project: &Project, file: usize) -> Vec<(FunctionId, &Function)> {
         on_line.sort_by_key(|(_, function)| (Reverse(function.end()), function.state));
     }
     let mut reached = None;
-    // One whose lines all ran has no gap but itself, if it never did.
+    // Keep an inner function that never ran if all its lines did, since no other entry would show that gap.
     let all_ran = |span| project.files[file].data.lines_in(&span).iter().all(|line| line.count.ran());
     functions.retain(|(_, function)| {
         let is_inside = function.end().is_some() && function.end() <= reached;

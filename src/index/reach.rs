@@ -16,13 +16,13 @@ pub struct Reach {
     pub branches: u64,
     /// The lines that no other test runs, but for the `identical` ones.
     pub only: Places,
-    /// The same for branches. A line is there once for each.
+    /// The lines of the branches that only it and identical tests take, once for each branch.
     pub only_branches: Places,
-    /// The first of the tests that reach just the same, if there are several; it may be this one.
+    /// The first of the tests with exactly this coverage, if there are several. It may be this test.
     pub identical: Option<TestId>,
     /// Whether it is in the minimal set.
     pub is_chosen: bool,
-    /// If not, the chosen tests that together reach all that it does.
+    /// For a test outside the minimal set, the tests in it that together cover all that this one does.
     pub covered_by: Vec<TestId>,
 }
 

@@ -35,7 +35,7 @@ impl Kind {
 pub struct Scope {
     /// Qualified; empty for the global scope.
     pub name: String,
-    /// Where its own name starts in that. A local class's includes its function.
+    /// Where its own name starts in `name`. A local class's own name includes its function.
     own_name: usize,
     pub kind: Kind,
     pub parent: usize,
@@ -47,10 +47,10 @@ pub struct Scope {
     pub(super) first_file: usize,
     /// What each file adds to the totals.
     pub files: Vec<(usize, Totals)>,
-    /// With those of the scopes inside it. A line counts once, however many functions share it.
+    /// The totals include nested scopes. A line counts once, however many functions share it.
     pub totals: Totals,
     pub is_estimated: bool,
-    /// The foremost among its files.
+    /// The first of its files' categories in [`CodeCategory`]'s order, so any product code makes it product.
     pub category: CodeCategory,
     /// The source file that it is private to, if another one has a scope of the same name.
     pub unit: Option<usize>,
@@ -81,7 +81,7 @@ impl Scope {
         self.files.iter().filter(|(_, share)| share.lines.total == 0 && share.functions.total > 0).count()
     }
 
-    /// The one figure that stands for it. Its lines cannot, if they are only those of some of its files.
+    /// Its headline metric. That is functions if some of its files have no lines, which would give a partial figure.
     pub fn leading(&self) -> (Metric, Ratio) {
         if self.files_without_lines() > 0 { (Metric::Functions, self.totals.functions) } else { self.totals.leading() }
     }
@@ -104,7 +104,7 @@ pub fn build(files: &mut [File]) -> Vec<Scope> {
         for (scope, totals, is_estimated) in shares {
             let known = (!scopes[scope].files.is_empty()).then_some(scopes[scope].category);
             scopes[scope].category = known.map_or(file.category, |known| known.min(file.category));
-            // Most scopes are in one file.
+            // Reserve just one entry at first, since most scopes are in one file.
             let files = &mut scopes[scope].files;
             files.reserve_exact(usize::from(files.is_empty()));
             files.push((at, totals));
@@ -180,7 +180,7 @@ fn private_name(parts: &[Part]) -> Option<(String, usize)> {
     Some((parts.get(..length)?.iter().flat_map(|part| [&part.name, "::"]).collect(), length))
 }
 
-/// Classes of one name in the anonymous namespaces of two source files are two classes.
+/// The names that several source files define in anonymous namespaces. Each is a different class in each file.
 fn names_in_several_units(files: &[File]) -> HashSet<String> {
     let names = files
         .par_iter()
@@ -225,7 +225,7 @@ fn shares(file: &File, scopes: &[Scope]) -> Vec<(usize, Totals, bool)> {
     memberships.chunk_by(|a, b| a.0 == b.0).map(share).collect()
 }
 
-/// Functions come in source order, so each adds only its lines past the furthest end so far.
+/// Sums the functions' totals and counts shared lines once. They are in source order, so overlap is easy to skip.
 fn on_lines<'f>(file: &File, functions: impl Iterator<Item = &'f (Totals, RangeInclusive<u32>)>) -> Totals {
     let (mut totals, mut counted_to) = (Totals::default(), 0);
     for (whole, span) in functions {

@@ -31,7 +31,7 @@ fn write_list<'a>(members: &[&Parsed<'a>], list: impl Fn(&NameView<'a>) -> Optio
     }
     let mut items: Vec<Option<&str>> = split_list(text).map(Some).collect();
     for other in others {
-        // No further symbol can change a list that ends elided and has nothing else left.
+        // Stop once every item is elided, since no further symbol can change the list.
         if !items.is_empty() && items.iter().all(Option::is_none) {
             break;
         }

@@ -6,7 +6,7 @@ use super::fold::Folded;
 use super::function::Member;
 use crate::model::Symbol;
 
-/// Without what demanglers differ in: spaces, ABI tags, and a template's return type.
+/// The name without the parts that demanglers disagree on: spaces, ABI tags, and a template's return type.
 fn compact(name: &str) -> String {
     let mut depth = 0_isize;
     let head = &name[..name.find("operator").unwrap_or(name.len())];
@@ -34,7 +34,7 @@ pub fn find(folded: &Folded, symbols: &[Symbol]) -> Vec<(usize, usize)> {
         if mangled.clone().next().is_none() || plain.clone().next().is_none() {
             continue;
         }
-        // Variants of a destructor read alike. Its body comes first.
+        // Variants of a destructor demangle alike. Insert in reverse so that the body, which comes first, wins.
         let by_text: HashMap<String, &Member> =
             mangled.clone().rev().map(|member| (compact(folded.demangled.of(member)), member)).collect();
         // Demanglers differ in their spelling, but a function with one instance leaves no doubt.

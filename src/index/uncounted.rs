@@ -1,4 +1,4 @@
-//! The code that stands beside the totals.
+//! The code that is listed, but not counted in the totals.
 
 use rayon::prelude::*;
 
@@ -16,10 +16,10 @@ pub struct Uncounted {
 
 /// A whole folder of which nothing is built, or a source that git does not track.
 pub struct UnbuiltCode {
-    /// A folder's has a final slash.
+    /// A folder's path ends with a slash.
     pub path: String,
     pub files: usize,
-    /// A folder's are estimated from the sizes of its files.
+    /// For a folder, this is estimated from the sizes of its files.
     pub lines: u64,
 }
 

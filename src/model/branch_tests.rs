@@ -27,7 +27,7 @@ fn key(branch: &Branch) -> Key<'_> {
     (branch.rank(), branch.label.as_deref().map_or(Name::Index(branch.index), Name::Label))
 }
 
-/// Branches of different kinds on one line are the same ones, as different tools name them.
+/// The way in which a branch is identified. Different kinds on one line are different tools' names for the same ones.
 fn kind((rank, name): Key<'_>) -> (bool, Option<std::mem::Discriminant<Label>>) {
     let label = if let Name::Label(label) = name { Some(std::mem::discriminant(label)) } else { None };
     (rank as u32 == Branch::UNPLACED, label)

@@ -1,6 +1,6 @@
 //! What a source file is there for.
 
-/// In the order that lists lead with.
+/// The variants are in the order that lists show them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum CodeCategory {
     #[default]

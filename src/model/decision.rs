@@ -2,7 +2,7 @@
 
 use super::{Condition, Count, FileCoverage, Span, TestVector};
 
-/// Pairing them takes quadratic time, so a decision's further vectors only count within their own reports.
+/// Caps the test vectors of a decision that are paired across reports, since pairing takes quadratic time.
 const MOST_VECTORS: usize = 256;
 
 /// What a decision does once one of its conditions has a value.
@@ -14,9 +14,9 @@ pub enum Next {
 }
 
 pub struct Decision<'a> {
-    /// In the order of their numbers, without the constant ones.
+    /// Its conditions in the order of their numbers, without the constant ones.
     pub conditions: &'a [Condition],
-    /// Those that ran; empty if no report has them.
+    /// The test vectors that ran; empty if no report has them.
     pub vectors: &'a [TestVector],
 }
 
@@ -28,8 +28,8 @@ impl Decision<'_> {
 }
 
 impl FileCoverage {
-    /// The two test vectors that show a condition may come from different reports, as they do if each test has its own.
-    /// They must be of one instantiation, and a vector does not say of which, so a function that has several is left alone.
+    /// Finds MC/DC independence pairs whose two test vectors come from different reports. Skips functions with several
+    /// instantiations, since a pair must be from one and a vector does not say which.
     pub(super) fn pair_vectors(&mut self) {
         if self.vectors.is_empty() {
             return;

@@ -51,20 +51,20 @@ pub enum Code {
 /// The figures that a fault may have changed.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum FaultScope {
-    /// Any of them.
+    /// Any figure.
     Run,
-    /// Any of them too, but only for lack of some tests. What the others run is known.
+    /// Any figure, but only because some tests were not measured. What the others run is known.
     UnmeasuredTests,
-    /// Those of some source files.
+    /// The figures of these source files.
     Files(BTreeSet<SourcePath>),
-    /// Those that come from the diff: of one file, or of all.
+    /// The figures that come from the diff: of one file, or of all.
     Diff(Option<SourcePath>),
-    /// Those that come from the comparison with the baseline.
+    /// The figures that come from the comparison with the baseline.
     Baseline,
 }
 
 impl FaultScope {
-    /// One report may have a fault in each of its files, and must not cost memory for that.
+    /// Past this many files the scope becomes the whole run, which bounds the memory for a badly damaged report.
     const MOST_FILES: usize = 1000;
 
     pub fn file(path: &SourcePath) -> Self {

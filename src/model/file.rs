@@ -27,7 +27,7 @@ pub struct PageFacts {
 pub struct FileCoverage {
     pub lines: Vec<Line>,
     pub branches: Vec<Branch>,
-    /// It may still hold branches that a filter took out.
+    /// The tests that took each branch. The list may still hold branches that a filter took out.
     pub branch_tests: Vec<BranchTests>,
     pub conditions: Vec<Condition>,
     pub regions: Vec<Region>,
@@ -45,7 +45,7 @@ pub struct FileCoverage {
     pub skipped: Vec<LineRange>,
     /// These are among the lines and symbols only after [`FileCoverage::count_unused`].
     pub unused: Vec<UnusedFunction>,
-    /// As an export says. Their records are still here.
+    /// The lines that an export says are excluded by markers. Their records have not been removed yet.
     pub marked: Vec<MarkedLine>,
     pub unreconciled: Option<Box<Unreconciled>>,
 }
@@ -77,7 +77,7 @@ impl FileCoverage {
 
     /// Makes one symbol of each name, for a format that counts calls by name.
     pub fn join_namesakes(&mut self) {
-        // Nearly all sections have none, and this is quicker than the sort.
+        // Most sections repeat no name, and checking that is quicker than the sort.
         let mut seen = HashSet::with_capacity(self.symbols.len());
         if !self.symbols.iter().all(|symbol| seen.insert(symbol.raw.hash)) {
             normalise(&mut self.symbols);
@@ -85,7 +85,7 @@ impl FileCoverage {
         }
     }
 
-    /// The same, for normalised data, as a copy.
+    /// A copy of the symbols, with those of one name joined. The data must be normalised.
     pub fn symbols_by_name(&self) -> Vec<Symbol> {
         let mut symbols = self.symbols.clone();
         join_namesakes(&mut symbols);
@@ -109,7 +109,7 @@ impl FileCoverage {
         thin(&mut self.skipped, &base.skipped, Record::ran);
     }
 
-    /// Empties it, but keeps its room.
+    /// Empties the records, but keeps their capacity.
     pub fn clear(&mut self) {
         self.remove_lines(|_| true);
         self.symbols.clear();
@@ -166,7 +166,7 @@ impl FileCoverage {
         &mut self.lines[places]
     }
 
-    /// Of the metrics that lie on lines.
+    /// The totals within `span`, for all metrics but functions and symbols.
     pub fn totals_in(&self, span: &RangeInclusive<u32>) -> Totals {
         Totals::from_fn(|metric| self.ratio_in(metric, span))
     }

@@ -19,7 +19,7 @@ impl MovedLines {
         *self.now_at.get(line.checked_sub(1)? as usize)?
     }
 
-    /// A line that is gone, or past the end, stays just below the one before it.
+    /// Where `line` is now. A line that is gone, or past the end, lands just below the last surviving line before it.
     fn nearest(&self, line: u32) -> u32 {
         let before = &self.now_at[..self.now_at.len().min(line.saturating_sub(1) as usize)];
         self.follow(line).unwrap_or_else(|| before.iter().rev().flatten().next().map_or(1, |before| before + 1))
@@ -35,7 +35,7 @@ impl MovedLines {
 }
 
 impl FileCoverage {
-    /// For a file in which only comments and empty lines have changed.
+    /// Renumbers the records of a file in which only comments and empty lines have changed.
     pub fn move_lines(&mut self, moved: &MovedLines) {
         let keep = |line: &mut u32| moved.follow(*line).map(|now| *line = now).is_some();
         self.lines.retain_mut(|line| keep(&mut line.number));
@@ -79,7 +79,7 @@ enum Successor {
     Unknown,
 }
 
-/// Leads from the records of one file in a base to those in the base of a later build.
+/// Maps the records of one file in a base to those in the base of a later build.
 pub struct Renumbering {
     lines: Vec<Successor>,
     symbols: Vec<Successor>,
@@ -91,7 +91,7 @@ pub struct Renumbering {
 }
 
 impl Renumbering {
-    /// `new` must be normalised. Without `moved`, the source is the same.
+    /// `new` must be normalised. `moved` is `None` if the source has not changed.
     pub fn new(old: &FileCoverage, new: &FileCoverage, moved: Option<&MovedLines>) -> Self {
         let follow = |line: u32| moved.map_or(Some(line), |moved| moved.follow(line));
         let mut lines = by_line(&old.lines, &new.lines, |line| line.number, moved);
@@ -129,7 +129,7 @@ impl Renumbering {
         }
     }
 
-    /// `None` if the test reached a record that has no successor.
+    /// Renumbers the hits for the later base. `None` if the test reached a record that has no successor.
     pub fn apply(&self, hits: &Hits) -> Option<Hits> {
         let follow = |hits: &[(u32, Count)], successors: &[Successor]| {
             let mut followed = Vec::with_capacity(hits.len());

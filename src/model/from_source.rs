@@ -17,7 +17,7 @@ pub struct UnusedFunction {
     pub start: u32,
     /// The line of its closing brace.
     pub end: u32,
-    /// An estimate, in order. None of them has a record.
+    /// Its estimated executable lines, in order. None of them has a record.
     pub lines: Vec<u32>,
 }
 
@@ -45,7 +45,7 @@ impl FileCoverage {
         normalise(&mut self.symbols);
     }
 
-    /// The reverse, for `unused` functions that an export has counted.
+    /// Undoes [`FileCoverage::count_unused`] for the `unused` functions that an export has counted.
     pub fn uncount(&mut self, unused: &[UnusedFunction]) {
         let lines: foldhash::HashSet<u32> = unused.iter().flat_map(|function| &function.lines).copied().collect();
         let symbols: foldhash::HashSet<_> = unused.iter().map(|one| (one.name.as_str(), Some(one.start))).collect();
@@ -62,7 +62,7 @@ impl FileCoverage {
         self.unused_at(line).is_some_and(|function| function.lines.binary_search(&line).is_ok())
     }
 
-    /// The records that `kept` has lost since it was a copy of these.
+    /// The records that are here and not in `kept`, which is a copy of these after filtering.
     pub fn without(mut self, kept: &Self) -> Self {
         fn subtract<R: Record>(records: &mut Vec<R>, kept: &[R]) {
             records.retain(|record| kept.binary_search_by(|known| known.order(record)).is_err());

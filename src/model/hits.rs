@@ -1,4 +1,4 @@
-//! What one test did in one file, by the places of the records in a base that has them all at zero.
+//! What one test ran in one file. Records are given by their indexes in a base that has them all at zero.
 //!
 //! Thousands of tests share the names, lines and columns of one build. Without those, a test takes a few kilobytes.
 
@@ -23,13 +23,13 @@ pub struct Hits {
     pub conditions: Vec<(u32, Count)>,
     #[serde(with = "steps", skip_serializing_if = "Vec::is_empty")]
     pub regions: Vec<(u32, Count)>,
-    /// With the counts of all its lines, and then of all its branches.
+    /// Each instantiation's index, with the counts of all its lines and then of all its branches.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub instances: Vec<(u32, Vec<Count>)>,
 }
 
 impl Hits {
-    /// Moves the records that `base` has out of `data`. Only those that add to the base stay there.
+    /// Moves the hits on records that `base` has out of `data`, and leaves only the records that the base lacks.
     pub fn take(&mut self, data: &mut FileCoverage, base: &FileCoverage) {
         take(&mut data.lines, &base.lines, &mut self.lines, |line, known| {
             (line.ran() || known.is_placeholder && !line.is_placeholder).then_some(line.count)
@@ -91,7 +91,8 @@ fn has_same_records(a: &Instance, b: &Instance) -> bool {
         && a.branches.iter().map(|side| side.0).eq(b.branches.iter().map(|side| side.0))
 }
 
-/// `count` has the record and the base's, and gives `None` if there is nothing to keep.
+/// Moves the records that `base` has into `hits`. `count` gets a record and its match in the base, and returns the
+/// count to keep, if any.
 fn take<R: Record>(
     records: &mut Vec<R>,
     base: &[R],

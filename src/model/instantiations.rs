@@ -38,7 +38,7 @@ impl FileCoverage {
         Instantiations { lines }
     }
 
-    /// `None` if a filter took it.
+    /// The index of the instantiation's symbol, or `None` if a filter removed it.
     fn symbol_of(&self, instance: &Instance) -> Option<usize> {
         let first = self.symbols.partition_point(|symbol| symbol.raw < instance.symbol);
         let namesakes = self.symbols[first..].iter().take_while(|symbol| symbol.raw == instance.symbol);

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use super::{Branch, Checksum, Condition, Line, LineRange, Region, SourceHash, Symbol, TestId, TestVector};
 
 pub trait Record {
-    /// The start of its order, which is quick to compare and often decides.
+    /// A cheap prefix of the sort key, which decides most comparisons.
     fn rank(&self) -> u64;
     /// Records that compare equal measure the same thing.
     fn order(&self, other: &Self) -> Ordering;
@@ -250,7 +250,7 @@ pub fn normalise<R: Record>(records: &mut Vec<R>) {
     });
 }
 
-/// Most records are known from earlier reports. Those are added where they are, and only the rest stay in `new`.
+/// Adds the records of `new` that `sorted` already has in place, and leaves only the others in `new`.
 pub fn add_known<R: Record>(sorted: &mut [R], new: &mut Vec<R>, test: Option<TestId>) {
     let credit = |record: &mut R, ran: bool| {
         if let Some(test) = test.filter(|_| ran) {
@@ -265,7 +265,7 @@ pub fn add_known<R: Record>(sorted: &mut [R], new: &mut Vec<R>, test: Option<Tes
                 (unknown, at) = (unknown + 1, at + 1);
                 continue;
             };
-            // Those that follow it mostly follow it here too.
+            // The next records are usually adjacent in `sorted` too, which saves a search for each.
             for (known, record) in sorted[place..].iter_mut().zip(&new[at..]) {
                 if known.order(record).is_ne() {
                     break;

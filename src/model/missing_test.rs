@@ -18,8 +18,8 @@ pub struct MissingTest {
 }
 
 impl MissingTest {
-    /// For the condition `at` of the decision `next`, which has each condition's way on for false and for true. It pairs
-    /// up with one of the `vectors` if it can, and else gives the condition `value`.
+    /// The test for condition `at`. `next` has each condition's successor when it is false and when it is true. The
+    /// test pairs with one of the `vectors` if it can, and otherwise sets the condition to `value`.
     pub fn new(next: &[[Next; 2]], at: usize, value: bool, vectors: &[TestVector]) -> Option<Self> {
         if at >= next.len() || next.len() > MOST_CONDITIONS {
             return None;
@@ -46,7 +46,7 @@ impl MissingTest {
     }
 }
 
-/// Those of the `values` that the decision looks at. `None` if it needs one that is not there.
+/// The `values` that the decision evaluates, given short-circuiting. `None` if it needs one that is not set.
 fn evaluated(next: &[[Next; 2]], values: &[Option<bool>]) -> Option<Values> {
     let (mut seen, mut step) = (vec![None; next.len()], Next::Condition(0));
     while let Next::Condition(at) = step {

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Branch, BranchTests, Condition, FileCoverage, Place};
 
-/// What the reports that have a branch or an MC/DC outcome say of its decision. It is a set, so that merging joins it.
+/// Flags for whether the reports could match a branch or an MC/DC outcome to the source. Merging takes their union.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Naming(u8);
 
@@ -43,7 +43,7 @@ impl BitOrAssign for Naming {
 }
 
 impl FileCoverage {
-    /// Leaves the records that gcov has. They may be in any order.
+    /// Drops the named records, and keeps the numbered ones that gcov has. The records need not be sorted.
     pub fn forget_names(&mut self) {
         let is_name = |branch: &Branch| branch.side().is_some() && !branch.naming.has(Naming::PLAIN);
         let lines: HashSet<u32> = self.branches.iter().filter(|one| is_name(one)).map(|one| one.line).collect();
@@ -53,14 +53,14 @@ impl FileCoverage {
         self.make_plain();
     }
 
-    /// Leaves the named records where all agree on them, and the numbered ones elsewhere. Returns the lines that lost
-    /// numbered branches, each with how many more those were than its named ones.
+    /// Keeps the named records where all reports agree on them, and the numbered ones elsewhere. Returns each line that
+    /// had more numbered branches than named ones, with the difference.
     pub fn choose_names(&mut self) -> Vec<(u32, usize)> {
         if self.branches.iter().all(|branch| branch.naming.is_plain()) {
             self.make_plain();
             return Vec::new();
         }
-        // A report that has only numbers, such as a tracefile, adds its hits to those alone.
+        // A report with only numbered branches, such as a tracefile, adds no hits to the named ones, so drop those.
         let is_mixed = |one: &Branch| one.side().is_none() && one.naming.has(Naming::PLAIN) && !one.naming.is_plain();
         if self.branches.iter().any(is_mixed) {
             self.forget_names();
@@ -104,8 +104,8 @@ impl FileCoverage {
     }
 }
 
-/// From each line's numbered and named branches. A name may be on another line than its number was, as that of a case
-/// is, so the names that a line has to spare make up for the nearest lines before it.
+/// How many more numbered branches than named ones each line has. A named branch may lie below its numbered one, as a
+/// `case` does, so a line's spare named branches offset the nearest lines above.
 fn surplus_by_line(counts: &[(u32, usize, usize)]) -> Vec<(u32, usize)> {
     let (mut surplus, mut spare) = (Vec::new(), 0);
     for &(line, numbered, named) in counts.iter().rev() {

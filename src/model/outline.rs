@@ -48,7 +48,7 @@ impl Outline {
                 || 2 * shared(&self.lines, &other.lines) >= self.lines.len().max(other.lines.len()))
     }
 
-    /// `None` if one has none, or only one has mangled names.
+    /// How many symbols the two share. `None` if one has no symbols, or only one has mangled names.
     pub fn shared_symbols(&self, other: &Self) -> Option<usize> {
         let comparable = !self.symbols.is_empty() && !other.symbols.is_empty() && self.is_mangled == other.is_mangled;
         comparable.then(|| shared(&self.symbols, &other.symbols))

@@ -42,7 +42,7 @@ impl SourcePath {
         self.0.starts_with('/') || has_drive(&self.0) || self.0.contains("://")
     }
 
-    /// A drive letter shows a file system that does.
+    /// Whether the path is from a case-insensitive file system, as a drive letter shows.
     pub fn ignores_case(&self) -> bool {
         has_drive(&self.0)
     }
@@ -58,7 +58,7 @@ impl SourcePath {
         self.0.rsplit('/').next().unwrap_or_default()
     }
 
-    /// With its final slash; empty for a bare name.
+    /// The folder with its final slash; empty for a bare name.
     pub fn folder(&self) -> &str {
         &self.0[..self.0.len() - self.file_name().len()]
     }

@@ -54,7 +54,7 @@ pub struct Place {
     pub span: Span,
     /// Where it is in that macro's definition; zero outside a macro.
     pub in_definition: Point,
-    /// Tells apart those that agree in all else: in nested macros, or with the same text.
+    /// Tells apart places that agree in all else, as in nested macros or with the same text.
     pub key: u32,
 }
 

@@ -66,7 +66,7 @@ impl FileCoverage {
     }
 }
 
-/// One name is one symbol, unless it has definitions whose lines do not overlap.
+/// Joins the symbols of one name, unless they are definitions whose lines do not overlap.
 fn reconciled_symbols(symbols: &[Symbol], lines: &[Line]) -> Option<Vec<Symbol>> {
     symbols.windows(2).find(|pair| pair[0].has_name_of(&pair[1]))?;
     let is_apart = |earlier: &Symbol, later: &Symbol| {
@@ -106,7 +106,7 @@ fn reconciled_branches(branches: &[Branch], macro_lines: &[u32]) -> Option<Vec<B
         let (beside, others): (Vec<_>, Vec<_>) = others.into_iter().partition(|one| one.block == Branch::BESIDE_NAMED);
         let (unplaced, placed): (Vec<_>, Vec<_>) = others.into_iter().partition(|branch| kind(branch).0);
         let placed = paired(placed);
-        // Outcomes that only stand for a number are the same ones as the others. The side with more hits counts.
+        // Unplaced outcomes duplicate the placed ones, so keep only the set with more hits.
         let first = reconciled.len();
         reconciled.extend(sides_or(sides, if figure(&unplaced) > figure(&placed) { unplaced } else { placed }));
         if reconciled.get(first).is_none_or(|branch: &Branch| branch.side().is_some()) {
@@ -116,7 +116,7 @@ fn reconciled_branches(branches: &[Branch], macro_lines: &[u32]) -> Option<Vec<B
     (reconciled != branches).then_some(reconciled)
 }
 
-/// A line's branches, where one report knows their places and another does not.
+/// Combines a line's branches where one report has their source positions and another does not.
 ///
 /// The other may list each instantiation, or constant sides, and it orders a macro's branches in its own way. So the
 /// two only add up where they are numbered alike. Otherwise one of them counts, since a wrong pair would flatter.
@@ -128,7 +128,7 @@ fn sides_or(mut sides: Vec<Branch>, others: Vec<Branch>) -> Vec<Branch> {
             && !is_from_gcc
             && own.side().is_some_and(|side| !side.place.is_in_macro())
     };
-    // It has conditions that start together in any order.
+    // llvm-cov's LCOV export lists conditions that start at the same point in any order, so those cannot be paired.
     let places: Vec<_> = sides.iter().filter_map(|branch| Some(branch.side()?.place)).collect();
     let is_ordered = places.windows(2).all(|two| two[0] == two[1] || two[0].span.start < two[1].span.start);
     if is_ordered && sides.len() == others.len() && numbered(&sides).zip(&others).all(is_same) {
@@ -139,7 +139,7 @@ fn sides_or(mut sides: Vec<Branch>, others: Vec<Branch>) -> Vec<Branch> {
     if sides.is_empty() || knows_more { others } else { sides }
 }
 
-/// As many outcomes with no place as with one, in the same unit, are the same ones. The side with more hits counts.
+/// Where a line has equally many MC/DC outcomes with and without a position, keeps only the set with more hits.
 fn reconciled_conditions(conditions: &[Condition]) -> Option<Vec<Condition>> {
     conditions
         .windows(2)
@@ -154,7 +154,7 @@ fn reconciled_conditions(conditions: &[Condition]) -> Option<Vec<Condition>> {
     (reconciled != conditions).then_some(reconciled)
 }
 
-/// As many labelled branches as numbered ones are the same ones, in the same order.
+/// Merges labelled and numbered branches pairwise if there are equally many, since they are then the same ones.
 fn paired(branches: Vec<Branch>) -> Vec<Branch> {
     if 2 * branches.iter().filter(|branch| branch.label.is_some()).count() != branches.len() {
         return branches;

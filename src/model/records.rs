@@ -45,7 +45,7 @@ pub struct Branch {
     pub block: u32,
     /// With a label, this only says in which order the report gave them.
     pub index: u32,
-    /// What some tools give instead of an index. Tracefiles seldom do, so the pointer is thin.
+    /// What some tools give instead of an index. It is boxed to keep branches small, since tracefiles seldom have one.
     pub label: Option<Box<Label>>,
     pub taken: Count,
     /// False if the jump was never reached.
@@ -57,9 +57,9 @@ pub struct Branch {
 }
 
 impl Branch {
-    /// The block of outcomes that only stand for a number, because their report did not say which were taken.
+    /// The block number for outcomes that were made up from a total, because their report did not say which were taken.
     pub const UNPLACED: u32 = 1_000_000;
-    /// The block of numbered outcomes on a line that also has named ones, and that are other outcomes than those.
+    /// The block number for numbered outcomes that are additional to the named ones on their line.
     pub const BESIDE_NAMED: u32 = 999_999;
 
     /// One side of a condition. It has no block or index of its own; see [`numbered`].
@@ -157,7 +157,7 @@ pub struct ConditionSite {
     pub decision: Span,
     /// `None` if the report does not show which text has the condition's number.
     pub place: Option<Place>,
-    /// For one that was never shown. It is worked out after the merge.
+    /// The test that would show the condition's independence, if none did. It is worked out after the merge.
     pub missing: Option<MissingTest>,
 }
 
@@ -176,7 +176,7 @@ pub struct TestVector {
     pub result: bool,
 }
 
-/// What lcov says of the text of a line.
+/// lcov's checksum of a line's text.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Checksum {
     pub line: u32,
@@ -184,7 +184,7 @@ pub struct Checksum {
     pub md5: [u8; 22],
 }
 
-/// Of the whole text that was measured.
+/// A hash of the whole source text that was measured.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct SourceHash(pub u64);
 
@@ -193,7 +193,7 @@ impl SourceHash {
         format!("{:016x}", self.0)
     }
 
-    /// A damaged one matches no source.
+    /// Parses a hash. Invalid text gives one that matches no source.
     pub fn from_hex(text: &str) -> Self {
         Self(u64::from_str_radix(text, 16).unwrap_or(0))
     }

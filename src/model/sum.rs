@@ -1,4 +1,4 @@
-//! Adds up many measurements of one file, at a cost that follows their size and not the sum's.
+//! Adds up many measurements of one file, at a cost proportional to their size rather than the sum's.
 
 use super::merge::{Record, absorb, add_known};
 use super::{BranchTests, FileCoverage, TestId, TestSet};

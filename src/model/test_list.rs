@@ -7,10 +7,10 @@ use crate::support::text::{counted, some_of};
 
 #[derive(Debug, Default)]
 pub struct Tests {
-    /// Those that have coverage. Sorted; a [`TestSet`](super::TestSet) indexes this.
+    /// The names of the tests that have coverage, sorted. A [`TestSet`](super::TestSet) indexes this.
     pub names: Vec<String>,
     pub of_reports: Option<ReportTests>,
-    /// Of those and of the tests that have no coverage, sorted by name.
+    /// The results of all tests, with or without coverage, sorted by name.
     pub results: Vec<TestResult>,
 }
 
@@ -34,7 +34,7 @@ pub enum TestOutcome {
     Skipped,
     /// It was not chosen, could not start, or its run stopped before it.
     NotRun,
-    /// Also if it crashed or ran out of time.
+    /// It failed, crashed or ran out of time.
     Failed,
 }
 

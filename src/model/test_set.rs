@@ -11,7 +11,7 @@ pub struct TestSet(Bits);
 /// Each set has one form, so that equal sets compare equal.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 enum Bits {
-    /// All within 64 of the lowest, which is the first bit.
+    /// All members fit in one word, whose first bit stands for `lowest`.
     Near {
         lowest: TestId,
         word: u64,
@@ -63,7 +63,7 @@ impl TestSet {
         })
     }
 
-    /// Each with the test that its first bit stands for.
+    /// The set's words, each with the test that its first bit stands for.
     fn words(&self) -> impl Iterator<Item = (TestId, u64)> + '_ {
         let (near, spread) = match &self.0 {
             Bits::Near { lowest, word } => (Some((*lowest, *word)), &[][..]),
@@ -72,7 +72,7 @@ impl TestSet {
         near.into_iter().chain(spread.iter().copied())
     }
 
-    /// The first of `bits` must be set.
+    /// Adds the tests in `bits`, whose lowest bit stands for `first` and must be set.
     #[inline]
     fn add_near(&mut self, first: TestId, bits: u64) {
         match &mut self.0 {

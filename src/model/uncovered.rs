@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::place::innermost;
 use super::{FileCoverage, Span};
 
-/// Made once for a file, and asked for each line.
+/// The stretches of a file's text that never ran. Computed once for a file, and queried for each line.
 pub struct UncoveredText<'a> {
     data: &'a FileCoverage,
     /// In source order; no two touch.

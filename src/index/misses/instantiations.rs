@@ -9,10 +9,10 @@ use crate::symbol::{Role, readable};
 
 const NAME_BYTES: usize = 160;
 
-/// The functions of which an instantiation never ran, where the report has no lines for each, as gcc's has not.
+/// The functions with an instantiation that never ran, for reports without per-instantiation lines, such as gcc's.
 #[derive(Default)]
 pub struct PartlyRun {
-    /// Those that ran in another instantiation, in order. Each has the place of its function in the next list.
+    /// The lines that ran in another instantiation, in order, each with its function's index in `functions`.
     lines: Vec<(u32, usize)>,
     functions: Vec<(usize, Sentence)>,
 }
@@ -47,7 +47,7 @@ impl PartlyRun {
     }
 }
 
-/// Only one is named, since a template may have hundreds, and their names are costly to make readable.
+/// Counts the instantiations, and names just one that never ran, since hundreds of names would be costly to format.
 fn describe(file: &File, function: &Function) -> (usize, Sentence) {
     let bodies = file.members(function).iter().filter(|member| member.role == Role::Body);
     let (idle, ran): (Vec<&Member>, Vec<&Member>) = bodies.partition(|member| member.is_gap);
@@ -62,14 +62,14 @@ pub fn never_ran_in(first: &str, count: usize) -> Sentence {
     if count > 1 { sentence.words(format!(" and {} more", count - 1)) } else { sentence }
 }
 
-/// By symbol. A function that a macro defines shares its text with others, although it has no instantiations.
+/// A display name for each symbol, by index. Plain functions get one too, since those from one macro share their text.
 pub fn names(file: &File) -> HashMap<usize, String> {
     let named =
         |function| file.members(function).iter().map(|member| member.symbol as usize).zip(names_of(file, function));
     file.functions.iter().flat_map(named).collect()
 }
 
-/// Instantiations go without the long start and end that their names share.
+/// A name for each of the function's symbols, without the long prefix and suffix that instantiations share.
 fn names_of(file: &File, function: &Function) -> Vec<String> {
     match file.members(function) {
         [] | [_] => vec![shorten(&(file.qualified_name(function) + file.signature_of(function)), NAME_BYTES).into()],
@@ -84,7 +84,7 @@ fn readable_name(file: &File, member: &Member) -> String {
 }
 
 fn differences(names: &[String]) -> impl Iterator<Item = String> {
-    /// So much of what they share stays, for context.
+    /// How much of the shared prefix and suffix is kept, for context.
     const CONTEXT_BYTES: usize = 24;
     let first = names[0].as_bytes();
     let shared = |length: &dyn Fn(&[u8]) -> usize| {

@@ -19,14 +19,14 @@ pub use outcome::Outcome;
 pub use quotes::holds_code;
 use quotes::{Quotes, on_one_line};
 
-/// Made once for a file, and asked for each line.
+/// Words what each line of a file misses. Built once for the file, and queried for each line.
 pub struct Misses<'a> {
     file: &'a File,
     quotes: Quotes<'a>,
     uncovered: UncoveredText<'a>,
     pub instantiations: Instantiations<'a>,
     partly_run: PartlyRun,
-    /// By symbol.
+    /// The display name of each symbol, by its index.
     names: OnceCell<HashMap<usize, String>>,
     /// Whether to say how many numbered branches are missed. A listing has that in its margin.
     pub counts_branches: bool,
@@ -46,7 +46,7 @@ impl<'a> Misses<'a> {
         }
     }
 
-    /// Reads the source, if it `may_quote` it, and lists the misses of those of the sorted `lines` that have any.
+    /// The misses on the sorted `lines`. The source is only read if `may_quote` is set.
     pub fn of(file: &File, lines: &[u32], may_quote: bool) -> Vec<(u32, Sentence)> {
         let has_places = !file.data.regions.is_empty() || file.data.branches.iter().any(|one| one.side().is_some());
         let text = (may_quote && has_places).then(|| file.source.measured_text()).flatten();
@@ -63,7 +63,7 @@ impl<'a> Misses<'a> {
         lines
     }
 
-    /// An instantiation that skips several lines in a row is named at the first.
+    /// The misses on the sorted `lines`. An instantiation that skips several lines in a row is only named at the first.
     pub fn on_lines(&self, lines: &[u32]) -> Vec<(u32, Sentence)> {
         let (mut all, mut skipped_above) = (Vec::new(), None);
         for &line in lines {
@@ -82,7 +82,7 @@ impl<'a> Misses<'a> {
         let (branches, conditions) = (data.branches_in(&(line..=line)), data.conditions_in(&(line..=line)));
         let ran = data.line(line).map_or_else(|| is_any_reached(branches), |line| line.count.ran());
         let (mut all, mut unnamed) = (Vec::new(), 0);
-        // The line of a case never ran, and still its label tells what to test.
+        // Also report a `case` whose line never ran, since its label says what to test.
         for branch in branches.iter().filter(|branch| !branch.taken.ran() && (ran || branch.evaluated)) {
             match self.outcome(branch) {
                 Some(outcome) if branch.evaluated => all.push(outcome.never_taken()),
@@ -160,7 +160,7 @@ impl<'a> Misses<'a> {
         parts.filter(|text| text.is_none_or(holds_code))
     }
 
-    /// Whether a branch, an MC/DC outcome or a region of the line is missed. It is given its records.
+    /// Whether the line, which has these `branches` and `conditions`, misses a branch, an MC/DC outcome or a region.
     #[inline]
     pub fn has_own(&self, line: u32, branches: &[Branch], conditions: &[Condition]) -> bool {
         let is_reached = || self.file.data.line(line).is_some() || branches.is_empty() || is_any_reached(branches);
@@ -193,7 +193,7 @@ impl<'a> Misses<'a> {
         self.partly_run.on(line)
     }
 
-    /// Of a symbol that shares its text with others.
+    /// The display name of a symbol that shares its source text with others.
     pub fn name_of(&self, symbol: usize) -> &str {
         let names = self.names.get_or_init(|| instantiations::names(self.file));
         names.get(&symbol).map_or_else(|| self.file.data.symbols[symbol].name(), String::as_str)

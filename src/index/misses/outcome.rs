@@ -38,7 +38,7 @@ impl Outcome {
         Some(Self { kind, quote, value: !side.is_false })
     }
 
-    /// To stand before a count.
+    /// The outcome's name, to be shown before its count.
     pub fn name(self) -> Sentence {
         let (start, value) = (Sentence::new(), if self.value { " true" } else { " false" });
         match (self.kind, self.value) {
@@ -70,7 +70,7 @@ impl Outcome {
         }
     }
 
-    /// It stands for both sides.
+    /// Says that the condition was never reached, which covers both of its outcomes.
     pub fn never_reached(self) -> Sentence {
         match self.kind {
             Kind::InMacro => Sentence::new().words("a condition in ").code(self.quote),

@@ -42,7 +42,7 @@ impl<'t> Quotes<'t> {
         line.get(columns.start.min(line.len())..columns.end.min(line.len())).filter(|_| !line.is_empty())
     }
 
-    /// A macro comes with its arguments, which for an assertion are its condition. `None` if the source has no such place.
+    /// The text at `place`, or `None` if the source has no such place. A macro is quoted with its arguments.
     pub fn of(&self, place: &Place) -> Option<String> {
         let Range { start, mut end } = self.bytes_of(&place.span)?;
         if place.is_in_macro() {
@@ -81,7 +81,7 @@ fn arguments(text: &[u8]) -> usize {
 
 pub fn on_one_line(text: &str) -> String {
     let text = shorten(text, REACH);
-    // A comment would swallow what follows it.
+    // Drop `//` comments, which would swallow the following lines once they are joined.
     let lines = text.split_inclusive('\n').map(|line| match line.split_once("//") {
         Some((code, _)) if line.ends_with('\n') && code.matches('"').count() % 2 == 0 => code.trim(),
         _ => line.trim(),
