@@ -88,7 +88,7 @@ pub fn compare(
     Ok(comparison)
 }
 
-/// Up to the commit that this run's reports name, or else to the work tree.
+/// The diff from `commit` to the commit that this run's reports name, or else to the work tree.
 fn diff_from(commit: &str, earlier: &Project, log: &Log, settings: &Settings) -> Result<Diff> {
     let now = log.sole_commit();
     if now == Some(commit) {

@@ -39,7 +39,7 @@ impl Analysis {
     pub fn new(options: &Options) -> Result<Self> {
         let stages = Stages::new(options.on_progress.clone());
         let settings = Settings::resolve(options)?;
-        // The small files come first, so that a fault in one costs no time.
+        // Read the small files first, so that an error in one shows before the slow work.
         let diff = read_diff(&settings)?;
         let repository = options.blame.then(|| Repository::at(settings.roots.work_tree.as_deref())).transpose()?;
         let mut history = options.history.as_deref().map(History::read).transpose()?;
@@ -87,7 +87,7 @@ impl Analysis {
         Ok(Self { settings, name, commit, project, log, patch, comparison, blame, history, doubts, gates, stages })
     }
 
-    /// It reads the sources, so only the outputs that show it ask for it.
+    /// Finds the ways in to missed code. This reads the sources, so only the outputs that show them call it.
     pub fn ways(&self) -> Ways {
         self.stages.time("ways", || Ways::new(&self.project))
     }

@@ -35,7 +35,7 @@ pub fn select(project: &Project, log: &Log, doubts: &Doubts, settings: &Settings
         ));
     }
     let (mut measured, mut notes): (Vec<TestId>, _) = ((0..tests.names.len() as TestId).collect(), Vec::new());
-    // Nothing says what these run, so no change rules them out, and no other test stands in for them.
+    // It is not known what these tests run, so no change rules them out and no other test replaces them.
     let is_unknown = |test: &&TestResult| !test.measured || test.outcome >= Some(TestOutcome::NotRun);
     let mut names = BTreeSet::new();
     if let Some(reference) = &settings.options.affected_since {
@@ -69,7 +69,7 @@ pub fn select(project: &Project, log: &Log, doubts: &Doubts, settings: &Settings
     Ok(Selection { names: names.into_iter().collect(), notes })
 }
 
-/// `None` for all of them.
+/// The tests that the changes since `reference` may affect, or `None` for all tests.
 fn affected_since(
     reference: &str,
     project: &Project,
@@ -87,8 +87,8 @@ fn affected_since(
     Ok(found.map_err(|cause| notes.push(format!("all tests are affected, because {cause}"))).ok())
 }
 
-/// The reports know the code that they measured. Whatever differs between `from` and the work tree also differs from
-/// that code in one of the two.
+/// The tests that changes since `from` may affect. The reports only know the code that they measured, so that is
+/// compared with both `from` and the work tree: any change between those two shows in one comparison.
 fn follow_reports(
     from: &Snapshot,
     repository: Repository<'_>,
@@ -103,7 +103,7 @@ fn follow_reports(
     if origins.iter().all(|origin| origin.commit.is_none()) {
         origins.push(from.clone());
     }
-    // Some projects commit their reports.
+    // Ignore changes to the reports themselves, since some projects commit them.
     let inputs: Vec<PathBuf> = settings.options.inputs.iter().flat_map(dunce::canonicalize).collect();
     let is_report = |file: PathBuf| {
         let is_read = || log.reports.iter().any(|read| file.ends_with(&read.label));
@@ -125,7 +125,7 @@ fn follow_reports(
     Ok(tests)
 }
 
-/// The tests besides the sorted `affected` ones that their own coverage cannot rule out.
+/// The tests that rely on one of the sorted `affected` tests, or whose coverage is too partial to rule them out.
 fn indirectly_affected(log: &Log, affected: &[TestId], tests: &Tests) -> Vec<String> {
     let is_affected = |head: &ReportHead| tests.id_of(&head.name).is_some_and(|id| affected.binary_search(&id).is_ok());
     let mut names = Vec::new();

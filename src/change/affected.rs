@@ -7,7 +7,7 @@ use crate::index::{Function, Project};
 use crate::model::{SourcePath, TestId, TestSet};
 use crate::trust::impact::{Change, FunctionLines, Impact};
 
-/// `changes` start at the code that `project` measured. Also returns why there are so many.
+/// The tests that `changes` to the measured code may affect, and the reasons for any beyond the changed functions.
 pub fn affected(changes: &[Change], project: &Project, work_tree: &Path) -> (TestSet, Vec<String>) {
     let paths: Vec<_> = changes.iter().map(|change| change.old.as_ref().and(SourcePath::new(&change.path))).collect();
     let files =

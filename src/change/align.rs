@@ -62,7 +62,7 @@ pub fn diff_paths<'f>(
     known.into_iter().zip(aligned).zip(paths).map(|((known, aligned), path)| known.or(guess(aligned, path))).collect()
 }
 
-/// The present file for each earlier one, leaving out those that `taken` picks on each side.
+/// Pairs each earlier file with a present one. `taken` picks files to skip, by index and whether they are in `now`.
 pub fn runs(before: &[File], now: &[File], taken: impl Fn(usize, bool) -> bool) -> Vec<Option<usize>> {
     fn open<'a>(files: &'a [File], taken: impl Fn(usize) -> bool) -> Vec<Option<Named<'a>>> {
         files.iter().enumerate().map(|(at, file)| (!taken(at)).then(|| file.into())).collect()
@@ -71,8 +71,7 @@ pub fn runs(before: &[File], now: &[File], taken: impl Fn(usize, bool) -> bool) 
     align(&open(before, |at| taken(at, false)), &open(now, |at| taken(at, true)), convincing)
 }
 
-/// Of the files that end alike, only this many are tried, the least deep first. Once the two folders are known, the
-/// others need no trying.
+/// How many files with the same path ending are tried, shortest first. The rest pair up once the two folders are known.
 const CANDIDATES: usize = 16;
 
 struct Pair<'a> {

@@ -13,7 +13,7 @@ use crate::model::Totals;
 use crate::source::Source;
 use crate::support::text::{counted, some_of};
 
-/// The lists follow the project's; `None` means new since the baseline.
+/// The lists are indexed like the project's. `None` means new since the baseline.
 pub struct Comparison {
     pub before: Totals,
     pub files: Vec<Option<FileChange>>,
@@ -156,7 +156,7 @@ impl Comparison {
     }
 }
 
-/// A file is like another if it has the same name, or one of its functions. Any program has a `main`.
+/// Pairs gone files that ran with new files that have the same name or share a function other than `main`.
 fn maybe_moved<'f>(
     gone: impl Iterator<Item = &'f File>,
     now: &Project,

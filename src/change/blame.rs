@@ -14,7 +14,7 @@ use crate::support::error::Result;
 use crate::support::stages::Stages;
 use crate::vcs::{self, Blamed, Commit, Repository};
 
-/// Each with the most days that it holds. Older lines go by their year, since most of a project's are that old.
+/// The age groups, each with its most days. Older lines are grouped by year, since most of a project's are that old.
 const AGES: [(&str, i64); 4] =
     [("Up to a week", 7), ("Up to a month", 31), ("Up to 6 months", 183), ("Up to a year", 366)];
 const EVERY_LINE: RangeInclusive<u32> = 1..=u32::MAX;
@@ -44,9 +44,9 @@ pub enum Origin {
 pub struct Share {
     pub name: String,
     pub lines: Ratio,
-    /// Those that never ran, by the file's place in the project.
+    /// The lines that never ran, by the file's index in the project.
     pub missed: Vec<(usize, Vec<u32>)>,
-    /// An author's lines by age, or an age's by author, each under its place in that list.
+    /// An author's lines by age, or an age's by author, keyed by the index in [`Blame::ages`] or [`Blame::owners`].
     pub parts: BTreeMap<usize, Ratio>,
 }
 
@@ -60,7 +60,7 @@ impl Origin {
         }
     }
 
-    /// Its rank among the ages, and their name for it.
+    /// The sort rank and the name of its age group.
     fn age(&self, as_of: Timestamp) -> Key {
         match self {
             Self::Uncommitted => (0, self.owner().into()),

@@ -4,8 +4,8 @@ use crate::index::File;
 use crate::source::parsed::ParsedSource;
 use crate::source::structure::Kind;
 
-/// The `added` lines, with a recorded line of each statement that is only changed where it has no record. Of several,
-/// one that never ran stands for the statement.
+/// The `added` lines, plus one recorded line for each statement that changed only on unrecorded lines. A line that
+/// never ran is preferred.
 pub fn with_their_statements(added: &[u32], file: &File) -> Vec<u32> {
     let mut all = added.to_vec();
     let parsed = file.parsed_as_measured();

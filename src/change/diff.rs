@@ -101,7 +101,7 @@ impl Diff {
     }
 }
 
-/// Whether no whole diff ends with this line, or with a start of it.
+/// Whether a diff that ends with this line must be truncated, since the line is all or the start of a header.
 fn needs_more(line: &str) -> bool {
     // An empty file has no hunk, so its `index` line, which names the empty blob, may be the last.
     let is_of_empty_file = ["e69de29", "473a0f4"].iter().any(|id| line.contains(id));
@@ -112,7 +112,7 @@ fn needs_more(line: &str) -> bool {
     !is_of_empty_file && openings.iter().any(is_start)
 }
 
-/// An attribute or UTF-16 makes git call a source binary.
+/// Whether git has hidden a C or C++ source as binary, as an attribute or UTF-16 makes it do.
 fn is_hidden_source(line: &str) -> bool {
     let paths = line.strip_prefix("Binary files ").and_then(|rest| rest.strip_suffix(" differ"));
     let name = paths.and_then(|paths| paths.trim_end_matches('"').rsplit('/').next());
@@ -125,7 +125,7 @@ fn moved_path(line: &str) -> Option<(&'static str, &str)> {
         .find_map(|key| Some((key, line.strip_prefix(key)?)))
 }
 
-/// Without prefixes, git names an unmoved file twice in the same way.
+/// Whether the two paths have prefixes such as `a/` and `b/`. Without them, an unmoved file has the same path twice.
 fn has_prefixes(paths: &str) -> bool {
     let half = paths.len() / 2;
     paths.get(..half) != paths.get(half + 1..)

@@ -12,7 +12,7 @@ pub struct FileDiff {
     pub old: Option<SourcePath>,
     /// `None` for a deleted file.
     pub new: Option<SourcePath>,
-    /// Sorted lines of the new file, and of the old one.
+    /// The added lines of the new file and the removed lines of the old one, each sorted.
     pub added: Vec<u32>,
     pub removed: Vec<u32>,
     /// Whether it only counts as new because its submodule lacks the commit to compare with.
@@ -47,7 +47,7 @@ impl FileDiff {
         self.hunks.iter().flatten().zip(lines(&self.text)).filter_map(|(kind, line)| Some((kind.new_line()?, line)))
     }
 
-    /// With the new side numbered as a compiler numbers `source`, if that differs: a lone CR ends no line for git.
+    /// Renumbers the new side as a compiler would, which unlike git ends a line at a lone CR. `None` if they agree.
     pub fn by_compiler_lines(&self, source: &[u8]) -> Option<Self> {
         let mut starts = vec![0, 1];
         for line in lines(source) {
@@ -67,7 +67,7 @@ impl FileDiff {
         Some(moved)
     }
 
-    /// By default the encoding is guessed.
+    /// The hunks with their text decoded. Without an `encoding`, it is guessed.
     pub fn hunks(&self, encoding: Option<&'static Encoding>) -> Vec<Hunk> {
         let text = encoding.map_or_else(|| text::decode(&self.text), |encoding| encoding.decode(&self.text).0);
         let mut lines = text.lines();
@@ -78,7 +78,7 @@ impl FileDiff {
     /// Where a line of the old file is now; `None` if it was changed or deleted.
     pub fn follow(&self, old_line: u32) -> Option<u32> {
         let rank = old_line.checked_sub(self.removed.binary_search(&old_line).err()? as u32)?;
-        // The line is the `rank`th of those that were not added. Before the nth added line are `line - n - 1` such.
+        // It is the `rank`th line that was not added. Search for how many added lines come before it.
         let (mut low, mut high) = (0, self.added.len());
         while low < high {
             let middle = (low + high) / 2;
@@ -88,7 +88,7 @@ impl FileDiff {
     }
 }
 
-/// As git counts them, without their ends.
+/// Splits text into lines as git does, and drops the line ends.
 pub fn lines(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
     let lines = bytes.split_inclusive(|&byte| byte == b'\n').map(|line| line.strip_suffix(b"\n").unwrap_or(line));
     lines.map(|line| line.strip_suffix(b"\r").unwrap_or(line))

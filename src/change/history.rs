@@ -117,7 +117,7 @@ impl History {
         self.runs.sort_by(|a, b| a.date.cmp(&b.date));
     }
 
-    /// A run to a line, so that the file diffs well.
+    /// Writes one run per line, so that the file diffs well.
     pub fn to_json(&self) -> String {
         let runs: Vec<String> = self.runs.iter().filter_map(|run| serde_json::to_string(run).ok()).collect();
         format!("{{\"schema\":{SCHEMA},\"runs\":[\n{}\n]}}\n", runs.join(",\n"))
@@ -141,7 +141,8 @@ impl History {
     }
 }
 
-/// A run of covsite's first release has none, and counted as `--as-recorded` does unless it had filters.
+/// The options that change how figures are counted, as flags. Runs from covsite's first release store none, and counted
+/// as `--as-recorded` does unless they had filters.
 fn counted(options: &Options) -> Vec<String> {
     let switches = [
         (!options.all_code, "--product-only"),

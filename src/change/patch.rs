@@ -23,8 +23,7 @@ static DECISION: LazyLock<Regex> =
 pub struct Patch {
     /// By the file's place in the project.
     pub files: BTreeMap<usize, PatchedFile>,
-    /// The same for the files that do not count, by their places in [`Project::all_files`]. Only lines that are not
-    /// built count there.
+    /// The changed files that do not count, by their indexes in [`Project::all_files`]. Only their unbuilt lines count.
     pub uncounted: BTreeMap<usize, PatchedFile>,
     /// The files that only lose lines. They have no part in any figure, but a review shows them.
     pub trimmed: BTreeMap<usize, PatchedFile>,
@@ -39,7 +38,7 @@ pub struct Patch {
 
 #[derive(Default)]
 pub struct PatchedFile {
-    /// All its added lines and those that stand for them, and those of them that are instrumented but never ran.
+    /// The added lines, with the recorded lines of their statements; and those among them that never ran.
     pub changed: Vec<u32>,
     pub missed: Vec<u32>,
     /// Its added lines of code that no compiler read, which are misses too, and those that the user has excluded.
@@ -135,7 +134,7 @@ impl Patch {
 
     /// What the figure for some of the project's files is made from.
     pub fn reliance<'p>(&self, project: &'p Project, files: &[usize]) -> Reliance<'p> {
-        // The hits of a test that has changed since may be gone.
+        // Also rely on changed files that do not count, since an edited test may no longer give its recorded hits.
         let changed = files.iter().filter(|at| self.files.contains_key(at)).chain(self.uncounted.keys());
         let changed = changed.map(|&at| &project.any_file(at).path);
         Reliance { files: Some(changed.collect()), on_diff: true, on_baseline: false }

@@ -23,7 +23,7 @@ impl Diff {
         };
         let starts: Vec<PathBuf> =
             dunce::canonicalize(".").into_iter().filter(|current| current != top).chain([top.into()]).collect();
-        // The last of equals wins.
+        // On a tie, `max_by_key` takes the last, which is the top of the work tree.
         let start = if starts.len() > 1 { starts.iter().max_by_key(fitting).map_or(top, |start| start) } else { top };
         for path in self
             .files
@@ -45,7 +45,7 @@ impl Diff {
 /// The first line of the diff's new side that `source` does not have.
 pub fn misfit(diff: &FileDiff, source: &[u8]) -> Option<u32> {
     let lines: Vec<&[u8]> = source.split(|&byte| byte == b'\n').collect();
-    // Neither a line's encoding nor a mail program changes its visible ASCII.
+    // Compare only visible ASCII, which neither a change of encoding nor a mail program alters.
     let visible = |line: &[u8]| line.iter().copied().filter(u8::is_ascii_graphic).collect::<Vec<u8>>();
     let differs = |&(number, text): &(u32, &[u8])| {
         lines.get((number as usize).wrapping_sub(1)).is_none_or(|line| visible(line) != visible(text))

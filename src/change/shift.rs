@@ -84,15 +84,15 @@ pub fn compare(old: &File, new: &File, edit: Option<&FileDiff>) -> FileChange {
     change
 }
 
-/// clang gives the lines of a lambda that it does not emit the count of the function around it.
+/// Whether the line's hits are not its own: clang gives a lambda that it does not emit the enclosing function's count.
 fn is_borrowed(line: &Line, old: &File, new: &File, edit: Option<&FileDiff>) -> bool {
     line.count.ran()
         && follow(edit, line.number).and_then(|line| new.data.unused_at(line)).is_some_and(|one| one.name.is_empty())
         && old.function_at(line.number).is_some_and(|at| !is_lambda(old.name_of(&old.functions[at])))
 }
 
-/// Unused functions and markers are found in the source, and that of a tracefile is gone once the file has changed.
-/// Those on the lines that have not changed were there before, too.
+/// The baseline's line figure, counted by the present rules. An edited source no longer shows the baseline's unused
+/// functions and markers, so those on unchanged lines are assumed to have been there before.
 fn comparable_lines(old: &File, new: &File, edit: Option<&FileDiff>) -> Ratio {
     let is_stale = old.source.is_stale();
     let lacks_unused = is_stale && old.data.unused.is_empty() && old.excluded.is_none();
@@ -109,7 +109,7 @@ fn comparable_lines(old: &File, new: &File, edit: Option<&FileDiff>) -> Ratio {
     Ratio::count(kept.map(|line| line.count.ran()).chain(unused.map(|_| false)))
 }
 
-/// The compiler's noise is found in the source too. What is noise on a line that has not changed was noise before.
+/// Removes from the baseline's totals what is now noise on unchanged lines, since it was noise before too.
 fn without_noise(mut before: Totals, old: &File, new: &File, edit: Option<&FileDiff>) -> Totals {
     let noise = new.left_out.iter().filter(|one| one.reason.is_noise());
     let noise: HashMap<u32, What> = noise.rev().map(|one| (one.line, one.what)).collect();
@@ -148,7 +148,8 @@ fn compare_branches(old: &File, new: &File, edit: Option<&FileDiff>, change: &mu
     }
 }
 
-/// Other flags or instantiations add lines, or take some away. Only moved code does both, and moves functions too.
+/// Whether code has moved without the diff showing it. Other flags or instantiations only add lines or remove them;
+/// moved code does both, and moves functions too.
 fn is_misaligned(old: &File, new: &File, edit: Option<&FileDiff>) -> bool {
     let followed: Vec<u32> = old.data.lines.iter().filter_map(|line| follow(edit, line.number)).collect();
     let is_old =

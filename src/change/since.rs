@@ -31,7 +31,7 @@ impl Diff {
     }
 }
 
-/// Of a file that git does not track.
+/// Whether a file that git does not track is a source that belongs in the diff.
 pub fn is_source(file: &Path, in_project: &str) -> bool {
     !file.is_symlink() && file.is_file() && source::looks_like_code(file, in_project)
 }

@@ -61,7 +61,7 @@ fn may_only_declare(path: &SourcePath) -> bool {
     path.is_header() || ["lib.rs", "mod.rs"].contains(&path.file_name())
 }
 
-/// No report can measure a file that only declares. One that cannot be seen whole is taken to have bodies.
+/// Whether the file has function bodies, without which no report can measure it. An unreadable one is assumed to.
 fn has_bodies(change: &FileDiff, path: &SourcePath, top: &Path, settings: &Settings) -> bool {
     static BODY: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"[)\]]([^;{}=]|[=!<>]=)*\{").ok());
     let text = match change.old {
