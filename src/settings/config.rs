@@ -23,7 +23,7 @@ pub struct ComponentSettings {
 pub struct Settings {
     /// The caller's options, with the file's values where they had none.
     pub options: Options,
-    /// The one that was read.
+    /// The settings file that was read.
     pub file: Option<PathBuf>,
     pub components: Vec<ComponentSettings>,
     pub code: CodePatterns,
@@ -84,10 +84,10 @@ impl Settings {
     }
 }
 
-/// Flags come before keys, and in each of the two a switch comes before `as_recorded`.
+/// Merges the options with the file's keys. Flags win over keys, and within each, a switch wins over `as_recorded`.
 fn layered(given: &Options, file: &Keys) -> Options {
     let mut options = given.clone();
-    // A change to a test, or to an excluded line, affects the tests that run it like any other.
+    // Select tests from all recorded code, since a change to a test or to an excluded line affects tests too.
     options.as_recorded |= options.affected_since.is_some();
     options.apply_as_recorded();
     options.fill_from(file);

@@ -19,7 +19,7 @@ pub enum BareName {
 /// Files, each as its name in the project and its recorded path, that many patterns can choose from.
 pub struct Choice<'a> {
     files: Vec<(&'a str, &'a SourcePath)>,
-    /// The files that have a folder or a name. A pattern that spells one out need only be tried on those.
+    /// The files by each component of their paths, so that a pattern with a literal component is only tried on those.
     by_component: HashMap<&'a str, Vec<usize>>,
 }
 
@@ -85,7 +85,7 @@ pub fn pass_filters(
     if options.include.is_empty() && options.exclude.is_empty() {
         return Ok(vec![true; files.len()]);
     }
-    // What a glob matches depends on the other files too.
+    // Include the recorded files, since a glob only matches further into paths if no file matches from the start.
     let recorded = recorded.iter().map(|(name, path)| (name.as_str(), path));
     let choice = Choice::new(files.iter().copied().chain(recorded).collect());
     let included = choice.select(&options.include, BareName::AnyDepth)?;

@@ -95,7 +95,7 @@ pub(super) fn parse(path: &Path) -> Result<Keys> {
     })
 }
 
-/// serde's message for an unknown key quotes it, and then every known one.
+/// Turns serde's message for an unknown key, which quotes it and then every known key, into a suggestion.
 fn with_suggestion(message: &str) -> String {
     let mut quoted = message.split('`').skip(1).step_by(2);
     let Some(unknown) = quoted.next().filter(|_| message.starts_with("unknown field")) else {

@@ -10,7 +10,7 @@ pub fn replace_file<T>(path: &Path, write: impl FnOnce(&mut File) -> io::Result<
     replace_file_if(path, write, |_| Ok(()))
 }
 
-/// The same, if the finished draft passes `check`.
+/// Like [`replace_file`], but only replaces the file if the finished draft passes `check`.
 pub fn replace_file_if<T>(
     path: &Path,
     write: impl FnOnce(&mut File) -> io::Result<T>,
@@ -24,7 +24,7 @@ pub fn replace_file_if<T>(
     let path = link_target(path);
     let folder = folder_of(&path);
     fs::create_dir_all(folder)?;
-    // Made as any other file is, since a temporary one would be private to its owner.
+    // Create it with the usual permissions, since a temporary file would be private to its owner.
     let mut draft = tempfile::Builder::new().prefix(DRAFT_PREFIX).make_in(folder, |path| File::create_new(path))?;
     if let Some(existing) = existing {
         draft.as_file().set_permissions(existing.permissions())?;
@@ -46,7 +46,7 @@ pub fn link_target(path: &Path) -> PathBuf {
 /// How the name of a file starts while it is being written.
 pub const DRAFT_PREFIX: &str = ".covsite-draft";
 
-/// `.` for a bare name.
+/// The folder that holds `path`; `.` for a bare name.
 pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."))
 }

@@ -6,7 +6,7 @@ const MIB: usize = 1 << 20;
 pub const RECORD_BYTES: usize = 4 * MIB;
 /// Bytes of a plain report that must be held whole: any format but LCOV.
 pub const DOCUMENT_BYTES: u64 = 8 << 30;
-/// The same when the size is not known beforehand: gzip and standard input.
+/// Bytes of such a report when its size is not known beforehand: gzip and standard input.
 pub const STREAMED_DOCUMENT_BYTES: usize = 512 * MIB;
 /// A gzip report may unpack to this many bytes, whatever its own size.
 pub const UNPACKED_BYTES: u64 = 128 * MIB as u64;

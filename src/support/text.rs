@@ -12,7 +12,7 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     let start = bytes[..Encoding::utf8_valid_up_to(bytes)].iter().rposition(|byte| *byte <= b'"').unwrap_or(0);
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(&bytes[start..], true);
-    // A few symbols, such as © or µ, fit many encodings. The domain makes the Western one win such ties.
+    // A few symbols, such as © or µ, fit many encodings. Passing a French domain makes the Western one win such ties.
     detector.guess(Some(b"fr"), Utf8Detection::Allow).decode(bytes).0
 }
 

@@ -10,7 +10,7 @@ use super::error::{Error, ErrorKind, Result};
 const STACK_BYTES: usize = 32 << 20;
 const MOST_THREADS: usize = 512;
 
-/// By default, one for each core.
+/// A thread pool, by default with one thread for each core.
 pub fn pool(threads: Option<usize>) -> Result<ThreadPool> {
     let builder = ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0).min(MOST_THREADS)).stack_size(STACK_BYTES);
     builder.build().map_err(|error| {
@@ -18,7 +18,7 @@ pub fn pool(threads: Option<usize>) -> Result<ThreadPool> {
     })
 }
 
-/// A lock is only poisoned by a panic, which is already ending the run.
+/// Locks the mutex and ignores poisoning, since the panic that caused it is already ending the run.
 pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
