@@ -45,6 +45,13 @@ test("a phone shows every tab, and names on the map", async (t) => {
   assert.ok(await page.locator(".treemap text:visible", { hasText: "semantics.cc" }).isVisible());
 });
 
+test("on a phone a way in keeps its nearest tests within its row", async (t) => {
+  const page = await open(t, sample, "next.html", { viewport: { width: 360, height: 740 } });
+  const overhangs = await page.locator("#ways .near").evaluateAll((all) =>
+    all.map((near) => near.getBoundingClientRect().bottom - near.closest("li").getBoundingClientRect().bottom));
+  assert.ok(overhangs.length > 0 && Math.max(...overhangs) <= 0, String(overhangs));
+});
+
 test("on paper a table keeps its columns and headings, and says that it is filtered", async (t) => {
   const page = await open(t, sample, "files.html", { hash: "#filter=pantry", viewport: { width: 718, height: 1000 } });
   await page.emulateMedia({ media: "print" });
