@@ -24,7 +24,7 @@ const THIRD_PARTY_FOLDERS: &str = "third_party third-party thirdparty 3rdparty 3
 /// Test frameworks are other people's code, unless the project is one of them itself.
 const FRAMEWORK_FOLDERS: &str = "googletest googlemock gtest gmock catch2 doctest";
 const FRAMEWORK_FILES: &str = "doctest.h catch.hpp catch_amalgamated.hpp catch_amalgamated.cpp gtest.h gtest-all.cc \
-    gmock.h gmock-gtest-all.cc acutest.h greatest.h utest.h minunit.h munit.c munit.h unity.c unity.h \
+    gmock.h gmock-gtest-all.cc acutest.h greatest.h utest.h minunit.h munit.c munit.h \
     fakeit.hpp trompeloeil.hpp lest.hpp";
 
 /// A file's category, the rule that chose it, and the length of the path prefix that the rule matched.
@@ -97,13 +97,16 @@ pub fn are_product<'n>(
     Ok(files.par_iter().zip(set).map(is_product).collect())
 }
 
-/// A name such as `xmltest.cpp` only shows a test together with a `main`.
+/// A name such as `xmltest.cpp` or `hit-test.c` only shows a test together with a `main`.
 fn test_program(file: &File) -> Option<Guess> {
+    let defines = |name: &str| file.data.symbols.iter().any(|symbol| symbol.name() == name);
+    if defines("LLVMFuzzerTestOneInput") {
+        return Guess::new(CodeCategory::Test, "a fuzzer", usize::MAX);
+    }
     let stem = file.file_name().rsplit_once('.')?.0.to_ascii_lowercase();
-    let start = stem.trim_end_matches('s').strip_suffix("test")?;
-    let is_word = ["at", "con", "de", "fas", "grea", "la", "pro", "shor"].contains(&start);
-    let has_main = file.data.symbols.iter().any(|symbol| symbol.name() == "main");
-    Guess::new(CodeCategory::Test, "a program named like a test", usize::MAX).filter(|_| has_main && !is_word)
+    let start = stem.trim_end_matches('s').strip_suffix("test")?.rsplit(['_', '-']).next()?;
+    let is_word = ["at", "back", "con", "de", "fas", "grea", "la", "mem", "pro", "shor", "speed"].contains(&start);
+    Guess::new(CodeCategory::Test, "a program named like a test", usize::MAX).filter(|_| !is_word && defines("main"))
 }
 
 fn by_patterns(files: Vec<(&str, &SourcePath)>, patterns: &CodePatterns) -> Result<Vec<Option<CodeCategory>>> {
@@ -149,11 +152,10 @@ fn by_name(path: &str, knows_frameworks: bool) -> Option<Guess> {
     let named = |is_so: bool, category, rule: &str| is_so.then(|| Guess::new(category, rule, path.len()))?;
 
     let stem = file.rsplit_once('.').map_or(file, |(stem, _)| stem);
-    // googletest's own sources have names such as `gtest-death-test.cc`.
-    let is_framework = stem.starts_with("gtest-") || stem.starts_with("gmock-");
-    let mut words = stem.trim_end_matches('_').split(|c| c == '_' || c == '.' || c == '-' && !is_framework);
-    let first = words.clone().next().unwrap_or_default();
-    let is_test = is_in("test unittest tst fuzz", first)
+    let mut words = stem.trim_end_matches('_').split(['_', '.']);
+    let first = stem.split(['_', '.', '-']).next().unwrap_or_default();
+    let is_test = is_in("test unittest", first)
+        || stem.starts_with("tst_")
         || stem.strip_prefix("Test").is_some_and(|rest| rest.starts_with(char::is_uppercase))
         || words.next_back().is_some_and(|last| is_in(TEST_WORDS, last))
         || [".spec", "Test", "Tests", "_test_helper", "_test_util", "_test_utils"]
@@ -188,11 +190,11 @@ mod tests {
         let cases = [
             (
                 Product,
-                "db/contest.cc latest/a.cc src/gtest-death-test.cc attestation.h /home/test/app/src/db/a.c lib/Protest.cpp src/com/example/A.java parser.y include/benchmark/a.h check_disk.c Testament.cpp",
+                "db/contest.cc latest/a.cc src/gtest-death-test.cc attestation.h /home/test/app/src/db/a.c lib/Protest.cpp src/com/example/A.java parser.y include/benchmark/a.h check_disk.c hit-test.c tst.c fuzz_impl.c Testament.cpp",
             ),
             (
                 Test,
-                "db/table_test.cc test_io.py unittests/ADT/A.cpp sc/qa/unit/a.cxx ParserTest.cpp a.spec.ts util/testutil.h /ci/app/tests/a.c test-parser.c parser-test.c TestParser.c tst_a.cpp fuzz_a.c t/a.c Lib.Tests/a.cpp test_utils/a.c",
+                "db/table_test.cc test_io.py unittests/ADT/A.cpp sc/qa/unit/a.cxx ParserTest.cpp a.spec.ts util/testutil.h /ci/app/tests/a.c test-parser.c TestParser.c tst_a.cpp t/a.c Lib.Tests/a.cpp test_utils/a.c",
             ),
             (
                 ThirdParty,

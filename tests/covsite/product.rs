@@ -82,7 +82,7 @@ fn a_program_whose_name_ends_in_test_is_a_test() {
     let scratch = Scratch::tracing(&format!(
         "{}|{}|SF:selftest.c|DA:1,0|end_of_record",
         program("xmltest.cpp"),
-        program("contest.c")
+        program("get_latest.c")
     ));
     scratch.ok(&["summary", "a.info"]).says("set aside 1 test file (xmltest.cpp)");
 }
