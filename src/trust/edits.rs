@@ -87,9 +87,13 @@ impl Edits {
     }
 
     fn history_of(&self, file: &Path) -> Option<(Arc<Option<WorkTreeHistory>>, String)> {
-        let top = file.ancestors().skip(1).find(|folder| folder.join(".git").exists())?;
+        let top = work_tree_of(file)?;
         Some((self.histories.get(top.into(), || WorkTreeHistory::new(top)), slashed(file.strip_prefix(top).ok()?)))
     }
+}
+
+pub fn work_tree_of(file: &Path) -> Option<&Path> {
+    file.ancestors().skip(1).find(|folder| folder.join(".git").exists())
 }
 
 impl WorkTreeHistory {

@@ -96,18 +96,6 @@ impl<'t> SourceLines<'t> {
             && !data.symbols.iter().any(|symbol| self.has_moved(symbol, lines_above, 0) || has_lost_its_end(symbol))
     }
 
-    /// Whether the text has the functions of `data` where they were recorded, as it does after a rename.
-    pub fn defines_functions_of(&self, data: &FileCoverage) -> bool {
-        let is_in_place = |symbol: &Symbol| {
-            // clang starts a function at its brace.
-            let (name, above) = (short_name(symbol), if data.regions.is_empty() { 0 } else { NAME_ABOVE_LINES });
-            symbol
-                .start()
-                .is_some_and(|start| words(self.lines(start.saturating_sub(above), start)).any(|word| word == name))
-        };
-        data.symbols.iter().take(SAMPLES).any(is_in_place) && self.fits_exactly(data)
-    }
-
     fn length(&self) -> u32 {
         self.starts.len() as u32 - 1
     }
@@ -146,7 +134,7 @@ impl<'t> SourceLines<'t> {
     }
 }
 
-fn short_name(symbol: &Symbol) -> String {
+pub(super) fn short_name(symbol: &Symbol) -> String {
     NameParser::new(&Bump::new()).parse(symbol.name()).name.trim_start_matches('~').into()
 }
 

@@ -11,6 +11,7 @@ pub mod fingerprint;
 pub mod fit;
 pub mod impact;
 pub mod moved;
+pub mod renames;
 pub mod snapshot;
 pub mod sources;
 pub mod test_lists;

@@ -4,7 +4,6 @@
 //! pass at once. The others are read a second time, once it is known where their sources are. Only those that turn out
 //! to be stale wait in memory, until all newer objects are known.
 
-use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
@@ -27,8 +26,9 @@ use crate::support::stages::Stages;
 use crate::support::text::{decode, unix_line_ends};
 use crate::support::threads::locked;
 use crate::trust::build_plan::{BuildPlans, Standing};
-use crate::trust::edits::Edits;
+use crate::trust::edits::{self, Edits};
 use crate::trust::fit::{self, SourceLines};
+use crate::trust::renames::Candidates;
 
 pub(super) const LEFTOVER: &str = "left over from an earlier build, of a source that has changed or is no longer built";
 pub(super) const STALE_RECORDS: &str = "only the records of sources that have changed since it was compiled";
@@ -44,6 +44,8 @@ pub struct Freshness<'a> {
     current: Mutex<HashMap<PathBuf, HashSet<RawName>>>,
     /// The date of the newest unit that has each path.
     compiled: Mutex<HashMap<SourcePath, FileDate>>,
+    /// By work tree, the files that a deleted source may have become.
+    renamed: Cache<PathBuf, Candidates>,
     decisions: Cache<PathBuf, Option<Arc<Decisions>>>,
 }
 
@@ -61,8 +63,17 @@ struct Held {
 
 impl<'a> Freshness<'a> {
     pub fn new(speller: &'a Speller<'a>, roots: &'a Roots, edits: &'a Edits, checks_sources: bool) -> Self {
-        let (plans, current, compiled, decisions) = Default::default();
-        Self { sources: Whereabouts::new(speller, roots), edits, checks_sources, plans, current, compiled, decisions }
+        let (plans, current, compiled, renamed, decisions) = Default::default();
+        Self {
+            sources: Whereabouts::new(speller, roots),
+            edits,
+            checks_sources,
+            plans,
+            current,
+            compiled,
+            renamed,
+            decisions,
+        }
     }
 
     /// Reads the `units` into `sink`, less what is stale. `read` reads the unit at a place in the list, maybe twice.
@@ -257,20 +268,28 @@ impl<'a> Freshness<'a> {
 
     /// Whether a deleted source's code has come to a file that no unit has, and nothing was compiled since.
     pub(super) fn was_renamed(&self, path: &SourcePath, data: &FileCoverage) -> bool {
-        let last_compile = locked(&self.compiled).values().max().copied();
-        let Some((old, compiled)) = self.sources.on_disk(path).zip(last_compile) else { return false };
+        let Some(old) = self.sources.on_disk(path) else { return false };
+        let Some(top) = edits::work_tree_of(&old.file) else { return false };
+        self.renamed.get(top.into(), || Candidates::read(self.new_sources(&old.file).into_iter())).have(data)
+    }
+
+    /// The sources in the work tree of `beside` that no unit has, and that may have come since the last compile.
+    fn new_sources(&self, beside: &Path) -> Vec<PathBuf> {
+        let Some(last_compile) = locked(&self.compiled).values().max().copied() else { return Vec::new() };
+        let compiled = self.sources.all_on_disk();
+        // A source that moves to a folder where nothing is built is more likely retired.
+        let built_folders: HashSet<&Path> = compiled.iter().map(|file| folder_of(file)).collect();
         // A rename keeps the file's date, and renews that of its folder.
-        let is_recent = |file: &Path| {
-            folder_of(file).metadata().and_then(|folder| folder.modified()).is_ok_and(|time| time > compiled.time)
-        };
-        let compiled_files = LazyCell::new(|| self.sources.all_on_disk());
-        self.edits.changed_beside(&old.file, compiled).iter().any(|file| {
+        let is_recent =
+            |folder: &Path| folder.metadata().and_then(|own| own.modified()).is_ok_and(|time| time > last_compile.time);
+        let mut files = self.edits.changed_beside(beside, last_compile);
+        files.retain(|file| {
             lexer::is_c_family(&file.file_name().unwrap_or_default().to_string_lossy(), "")
-                && is_recent(file)
-                && !compiled_files.contains(file)
-                && source::read_text(file)
-                    .is_ok_and(|text| SourceLines::new(&unix_line_ends(&text)).defines_functions_of(data))
-        })
+                && built_folders.contains(folder_of(file))
+                && is_recent(folder_of(file))
+                && !compiled.contains(file)
+        });
+        files
     }
 
     pub(super) fn still_built(&self, path: &SourcePath) -> ReadResult {
