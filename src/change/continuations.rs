@@ -21,9 +21,11 @@ pub fn with_their_statements(added: &[u32], file: &File) -> Vec<u32> {
     for statement in functions.flat_map(|function| structure.statements_of(function)) {
         let recorded = file.data.lines_in(&statement.lines);
         let is_plain = matches!(statement.kind, Kind::Simple | Kind::Control) && !statement.holds_block;
+        // An argument under an `#if` of its own may not be compiled.
+        let is_compiled = |line: u32| recorded.iter().any(|one| structure.arm_at(one.number) == structure.arm_at(line));
         if is_plain
             && !recorded.iter().any(|line| is_added(&line.number))
-            && structure.counted_lines_of(&statement).any(|line| is_added(&line))
+            && structure.counted_lines_of(&statement).any(|line| is_added(&line) && is_compiled(line))
         {
             all.extend(recorded.iter().min_by_key(|line| line.count.ran()).map(|line| line.number));
         }
