@@ -165,6 +165,14 @@ fn conclude(mut run: Run, tests: &[Test], measured: Measured, log: Log, options:
     run.warnings.dedup();
     run.notes.sort();
     run.notes.dedup();
+    let flaky = run.tests.iter().filter(|test| test.passed && !test.output.is_empty());
+    let flaky: Vec<&str> = flaky.map(|test| test.name.as_str()).collect();
+    run.notes.extend((!flaky.is_empty()).then(|| {
+        let (tests, names) = (counted(flaky.len(), "test"), some_of(&flaky));
+        format!(
+            "{tests} failed beside others, and passed in a second run alone: {names}; with -j there is no second run"
+        )
+    }));
     let has_run = |test: &&TestRun| matches!(test.outcome, TestOutcome::Passed | TestOutcome::Failed);
     let silent = run.tests.iter().filter(has_run).filter(|test| test.report.is_none());
     let silent: Vec<&str> = silent.map(|test| test.name.as_str()).collect();

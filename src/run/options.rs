@@ -104,7 +104,7 @@ pub struct TestRun {
     pub outcome: TestOutcome,
     /// How long it took.
     pub seconds: Option<f64>,
-    /// What it printed, if it failed and its output was captured.
+    /// What it printed, if it failed and its output was captured. If it only passed in a second run, this says so.
     pub output: String,
     /// `None` if it left no counters.
     pub report: Option<PathBuf>,

@@ -73,7 +73,8 @@ pub fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, Into::into)
 }
 
-/// What the tests that failed printed, by their places among those that were started.
+/// What the tests that failed printed, by their places among those that were started. A test that only passed in a
+/// second run has an entry too.
 pub type Outputs = Vec<(usize, String)>;
 
 pub trait Runner: Sync {

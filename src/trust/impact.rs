@@ -28,8 +28,10 @@ const NEVER_INPUTS: [&str; 9] = [
     keys::HIDDEN_FILE_NAME,
 ];
 const SCRIPT_EXTENSIONS: [&str; 6] = ["sh", "bash", "py", "pl", "ps1", "bat"];
-const LITTER_EXTENSIONS: [&str; 13] =
-    ["log", "trs", "out", "tmp", "bak", "orig", "rej", "swp", "pyc", "o", "gcno", "gcda", "profraw"];
+const LITTER_EXTENSIONS: [&str; 19] = [
+    "a", "so", "d", "exe", "lo", "la", "log", "trs", "out", "tmp", "bak", "orig", "rej", "swp", "pyc", "o", "gcno",
+    "gcda", "profraw",
+];
 const BUILD_EXTENSIONS: [&str; 9] = ["cmake", "mk", "am", "ac", "bazel", "bzl", "gn", "gni", "vcxproj"];
 const BUILD_NAMES: [&str; 9] = [
     "cmakelists.txt",
@@ -210,7 +212,10 @@ impl Change {
     /// Most untracked files are what tools left behind. But a new test's script and data are edited before `git add`.
     fn is_litter(&self) -> bool {
         let name = self.name();
-        let is_test_input = self.is_among_tests() && !name.ends_with('~') && !is_one_of(name, &[], &LITTER_EXTENSIONS);
+        let is_test_input = self.is_among_tests()
+            && name.contains('.')
+            && !name.ends_with('~')
+            && !is_one_of(name, &[], &LITTER_EXTENSIONS);
         let may_matter = lexer::is_c_family(name, "") || is_one_of(name, &[], &SCRIPT_EXTENSIONS) || is_test_input;
         self.is_untracked && !(may_matter && self.old.is_some() && self.new.is_some())
     }

@@ -31,6 +31,9 @@ pub struct Snapshot {
     /// The files that differ from the commit, with `None` for a deleted one. Outside git, all code and build files.
     files: BTreeMap<String, Option<Fingerprint>>,
     untracked: BTreeSet<String>,
+    /// The untracked files that tests were seen to write. Any run of those tests may change them.
+    #[serde(default)]
+    outputs: BTreeSet<String>,
 }
 
 fn name_of(path: &str) -> &str {
@@ -76,7 +79,7 @@ impl Snapshot {
             Some(known.cloned().unwrap_or_else(|| Fingerprint::of(name_of(path), &bytes)))
         };
         let files = paths.par_iter().chain(&untracked).map(|path| (path.clone(), fingerprint(path))).collect();
-        Ok(Self { commit: head.map(|head| head.as_str().into()), files, untracked })
+        Ok(Self { commit: head.map(|head| head.as_str().into()), files, untracked, outputs: BTreeSet::new() })
     }
 
     /// The headers that are not as they were committed. Outside git, all of them.
@@ -87,11 +90,20 @@ impl Snapshot {
     /// Adopts the state of data files from `later`, since tests write such files and must not make themselves stale.
     pub fn accept_data_of(&mut self, later: Self) {
         if later.commit == self.commit {
+            let is_written =
+                |path: &&String| !is_code_or_build_file(path) && self.files.get(*path) != later.files.get(*path);
+            let written: Vec<String> = later.untracked.iter().filter(is_written).cloned().collect();
+            self.outputs.extend(written);
             self.files.retain(|path, _| is_code_or_build_file(path));
             self.untracked.retain(|path| is_code_or_build_file(path));
             self.files.extend(later.files.into_iter().filter(|(path, _)| !is_code_or_build_file(path)));
             self.untracked.extend(later.untracked.into_iter().filter(|path| !is_code_or_build_file(path)));
         }
+    }
+
+    /// The tests that are not run again still own their outputs.
+    pub fn keep_outputs_of(&mut self, earlier: &Self) {
+        self.outputs.extend(earlier.outputs.intersection(&self.untracked).cloned());
     }
 
     /// The files that differ between this snapshot and `new`. Fails if git lacks one of the two commits.
@@ -116,7 +128,12 @@ impl Snapshot {
             // Git may name a change in something that it cannot show, such as a submodule that lacks the commit.
             let is_hidden = old.is_none() && committed.contains(path) && !self.files.contains_key(path);
             let differs = old.as_ref().map(|old| old.hash) != now.as_ref().map(|now| now.hash) || is_hidden;
-            differs.then(|| Change { path: path.clone(), old, new: now, is_untracked })
+            (differs && !(is_untracked && self.outputs.contains(path))).then(|| Change {
+                path: path.clone(),
+                old,
+                new: now,
+                is_untracked,
+            })
         };
         Ok(paths.into_par_iter().filter_map(change).collect())
     }

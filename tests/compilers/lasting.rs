@@ -123,6 +123,16 @@ fn a_tests_script_and_data_are_watched_whatever_their_names_and_before_they_are_
 }
 
 #[test]
+fn what_a_test_writes_outdates_no_report() {
+    let scratch =
+        reading("add_test(NAME t COMMAND sh -c \"./a && echo $$ > ../tests/result.txt\")", &[("tests/a.txt", "")]);
+    for _ in 0..2 {
+        scratch.sh("ctest --test-dir covsite-build");
+        scratch.ok(&["measure", "--strict"]).says("0 tests, and kept 1");
+    }
+}
+
+#[test]
 fn a_change_to_a_setup_affects_the_tests_that_rely_on_it() {
     let setup = "#include <stdio.h>\nint main(void) {\n  return fputs(\"1\", fopen(\"data\", \"w\")) < 0;\n}\n";
     let tests = "add_executable(setup setup.c)|add_test(NAME setup COMMAND setup)|add_test(NAME t COMMAND a data)\

@@ -51,6 +51,10 @@ fn a_suite_that_relies_on_one_test_at_a_time_passes() {
     );
     scratch.ok(&["run", "build", "--ctest"]);
     assert_eq!(scratch.outcomes(), "reads passed 1, writes passed 0");
+
+    let scratch = cmake("add_test(NAME one COMMAND a)|add_test(NAME flaky COMMAND sh ../flaky.sh)", "");
+    scratch.put("flaky.sh", "test -e seen && exit\ntouch seen\nexit 1\n");
+    scratch.ok(&["run", "build", "--ctest"]).says("passed in a second run alone: flaky");
 }
 
 #[test]

@@ -268,13 +268,16 @@ impl Runner for Ctest<'_> {
         self.add_needed(&mut needed);
         let is_needed = |at: &usize| needed.contains(&tests[*at].listed) && !own.contains(&tests[*at].listed);
         let places: Vec<usize> = (0..tests.len()).filter(|at| failed.contains(at) || is_needed(at)).collect();
+        let passed = Mutex::new(Outputs::new());
         let if_failed = |ended: Ended| {
             if failed.contains(&places[ended.test]) {
+                let has_passed = ended.outcome < TestOutcome::NotRun;
+                locked(&passed).extend(has_passed.then(|| (places[ended.test], "it failed in its first run".into())));
                 (launch.ended)(Ended { test: places[ended.test], ..ended });
             }
         };
         let alone = Launch { scratch: &launch.scratch.join("again"), jobs: Some(1), ended: &if_failed, ..*launch };
         let outputs = self.run_once(&places.iter().map(|&at| tests[at].clone()).collect::<Vec<_>>(), &alone)?;
-        Ok(outputs.into_iter().map(|(at, output)| (places[at], output)).collect())
+        Ok(outputs.into_iter().map(|(at, output)| (places[at], output)).chain(unlocked(passed)).collect())
     }
 }

@@ -46,6 +46,7 @@ pub fn refresh(
         }
         let carrier = earlier.and_then(|(base, state)| {
             folder.state.pending.extend(state.pending.iter().cloned());
+            folder.state.snapshot.keep_outputs_of(&state.snapshot);
             folder.state.listed = folder.state.listed.take().or_else(|| state.listed.clone());
             let carrier = Carrier::new(base, state, name == folder.base, &reports, folder, current);
             carrier.map_err(|error| notes.push(format!("all tests are affected, because {error}"))).ok()

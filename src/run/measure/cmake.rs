@@ -8,14 +8,17 @@ use crate::run::build::cmake_setting;
 use crate::run::options::RunOptions;
 use crate::run::runner::cores;
 use crate::source::slashed;
-use crate::support::error::Result;
+use crate::support::error::{Error, Result};
 
 const FLAGS_FILE: &str = "covsite-flags.cmake";
+const NEEDS_OPTIMISATION: &str =
+    "covsite compiles with -O0; if a target only links with its own -O2, add `-- -DCOVSITE_KEEP_OPTIMISATION=ON`";
 
 /// Puts `-O0` in the compile rule itself, since a target's `-O2` would override any option and credit lines that never
 /// ran. Also unsets `_FORTIFY_SOURCE`, which the C library warns about without optimisation.
 const UNOPTIMISED: &str = r#"foreach(covsite_language C CXX)
-  if(CMAKE_${covsite_language}_COMPILER_ID MATCHES "GNU|Clang" AND NOT MSVC AND NOT CMAKE_${covsite_language}_COMPILE_OBJECT MATCHES "-O0")
+  if(CMAKE_${covsite_language}_COMPILER_ID MATCHES "GNU|Clang" AND NOT MSVC AND NOT COVSITE_KEEP_OPTIMISATION
+     AND NOT CMAKE_${covsite_language}_COMPILE_OBJECT MATCHES "-O0")
     string(REPLACE "<FLAGS>" "<FLAGS> -O0 -U_FORTIFY_SOURCE" CMAKE_${covsite_language}_COMPILE_OBJECT "${CMAKE_${covsite_language}_COMPILE_OBJECT}")
   endif()
 endforeach()
@@ -79,7 +82,10 @@ pub fn build(project: &Project<'_>) -> Result<RunOptions> {
             command.args(["--parallel", &options.threads.filter(|&jobs| jobs > 0).unwrap_or_else(cores).to_string()]);
         }
         command.args(targets.iter().flat_map(|target| ["--target", target]));
-        tools.run("build", command)?;
+        tools.run("build", command).map_err(|error| match error.to_string() {
+            said if said.to_lowercase().contains("undefined") => Error::tool(format!("{said}\n{NEEDS_OPTIMISATION}")),
+            _ => error,
+        })?;
     }
     Ok(run)
 }
