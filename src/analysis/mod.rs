@@ -12,11 +12,15 @@ use crate::load::{self, Age, Loaded, Log};
 use crate::model::{Code, Diagnostic, FaultScope, SourcePath};
 use crate::settings::config::Settings;
 use crate::settings::options::Options;
+use crate::source::{Source, lexer};
 use crate::support::error::{Error, Result};
 use crate::support::stages::Stages;
 use crate::trust::{Doubts, Reliance};
 use crate::vcs::{self, Repository};
 use crate::ways::Ways;
+
+const NEEDS_SOURCES: &str =
+    "some changed code has no record, and only its source shows whether that is a miss; run this in the checkout";
 
 pub struct Analysis {
     pub settings: Settings,
@@ -157,10 +161,19 @@ fn patch(diff: &Diff, project: &Project, settings: &Settings, log: &mut Log) -> 
             "it is empty; if the step that writes it did not fail, use --since instead",
         );
     }
+    let has_no_source = project.files.iter().all(|file| matches!(file.source, Source::Missing));
+    let lacks_sources =
+        has_no_source && project.files.iter().any(File::has_lost_its_source) && !settings.options.no_unused;
+    if lacks_sources && patch.unmeasured.iter().any(|name| lexer::is_c_family(name, "")) {
+        warn(Code::PatchWithoutSource, None, None, NEEDS_SOURCES);
+    }
     for (file, patched) in patch.all().map(|(at, patched)| (project.any_file(at), patched)) {
         if patched.misfit.is_some() {
             let message = "the diff's new side is not this text, so its lines may be the wrong ones; make the diff again, from the base to the measured code";
             warn(Code::StaleDiff, Some(file), patched.misfit, message);
+        }
+        if patched.needs_source.is_some() {
+            warn(Code::PatchWithoutSource, Some(file), patched.needs_source, NEEDS_SOURCES);
         }
         if patched.lacks_base {
             let message =

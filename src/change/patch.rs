@@ -55,6 +55,8 @@ pub struct PatchedFile {
     pub misfit: Option<u32>,
     /// Whether all of it counts as changed, because git could not compare it.
     pub lacks_base: bool,
+    /// The first added statement that has no record, if only the missing source could tell whether it is a miss.
+    pub needs_source: Option<u32>,
 }
 
 impl Patch {
@@ -208,6 +210,26 @@ impl PatchedFile {
             hunks,
             misfit,
             lacks_base: change.lacks_base,
+            needs_source: unrecorded_statement(change, file).filter(|_| !settings.options.no_unused),
         }
     }
+}
+
+/// An export that has a source's hash was made beside that source, where such a line may have counted as not built.
+fn unrecorded_statement(change: &FileDiff, file: &File) -> Option<u32> {
+    if !file.has_lost_its_source() || !source::lexer::is_c_family(file.file_name(), "") {
+        return None;
+    }
+    let is_in_function = |line: u32| {
+        let started = file.functions.partition_point(|function| function.line().is_some_and(|start| start <= line));
+        file.functions[..started].last().is_some_and(|last| last.end() >= Some(line) || file.home(last).is_local())
+    };
+    let is_statement = |text: &[u8]| text.trim_ascii().ends_with(b";") && text.iter().any(u8::is_ascii_alphanumeric);
+    let mut statements = change.new_side().filter(|(_, text)| is_statement(text)).map(|(line, _)| line);
+    statements.find(|&line| {
+        change.added.binary_search(&line).is_ok()
+            && file.data.line(line).is_none()
+            && file.lines_excluded(&(line..=line)) == 0
+            && is_in_function(line)
+    })
 }

@@ -185,6 +185,11 @@ impl File {
         self.source.is_stale() && self.data.is_empty() && self.left_out.is_empty()
     }
 
+    /// Whether its source was there when its export was made, and is not here now.
+    pub fn has_lost_its_source(&self) -> bool {
+        matches!(self.source, Source::Missing) && !self.data.source_hashes.is_empty()
+    }
+
     pub fn is_unused(&self, function: &Function) -> bool {
         let unused = function.line().and_then(|line| self.data.unused_at(line).filter(|unused| unused.start == line));
         unused.is_some() && function.state == State::NeverRan

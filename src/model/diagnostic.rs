@@ -42,6 +42,7 @@ pub enum Code {
     UnreadSource,
     StaleDiff,
     IncompleteDiff,
+    PatchWithoutSource,
     UnrelatedBaseline,
     MisalignedBaseline,
     LargeSite,

@@ -38,6 +38,7 @@ fn effect(code: Code) -> Effect {
         | Code::InvalidLine
         | Code::InvalidPath
         | Code::UnreadRow
+        | Code::PatchWithoutSource
         | Code::IncompleteDiff => Effect::Missing,
         Code::DuplicateFunction
         | Code::AmbiguousPath

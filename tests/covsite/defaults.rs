@@ -199,3 +199,19 @@ fn a_change_to_a_line_that_continues_a_statement_counts_as_that_statement() {
     scratch.put("a.diff", adding(&scratch, "a.c", 6, 1));
     scratch.ok(&["summary", "a.info", "--diff", "a.diff", "--fail-under-patch", "100", "--as-recorded"]);
 }
+
+#[test]
+fn without_the_sources_an_export_passes_no_patch_of_code_that_is_not_built() {
+    let (scratch, elsewhere) =
+        (Scratch::tracing("SF:a.c|FN:1,6,f|FNDA:1,f|DA:1,1|DA:5,1|end_of_record"), Scratch::new());
+    scratch
+        .put("a.c", "int f(void) {\n#ifdef _WIN32\n  g();\n#endif\n  return 0;\n}\n")
+        .put("win.c", "int w() { return 1; }\n");
+    elsewhere.put("a.json", scratch.ok(&["export", "a.info", "--format", "json"]).out);
+    for (path, line, statuses) in [("a.c", 3, [3, 1]), ("win.c", 1, [3, 1]), ("a.c", 5, [0, 0])] {
+        for ((folder, report), status) in [(&scratch, "a.info"), (&elsewhere, "a.json")].into_iter().zip(statuses) {
+            folder.put("a.diff", adding(&scratch, path, line, 1));
+            folder.exits(status, &["summary", report, "--diff", "a.diff", "--fail-under-patch", "100"]);
+        }
+    }
+}
