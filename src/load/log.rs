@@ -50,10 +50,16 @@ impl Log {
         let is_raw =
             |report: &&Report| matches!(report.format, Format::GccNotes | Format::GcovText | Format::LlvmProfile);
         match (self.reports.iter().filter(is_raw).count(), self.reports.len()) {
+            (0, _) if self.is_one_run() => "the measured tests".into(),
             (0, all) => counted(all, "report"),
             (raw, all) if raw == all => "the build's counters".into(),
             (raw, all) => format!("the build's counters and {}", counted(all - raw, "report")),
         }
+    }
+
+    /// Whether all reports are those that `covsite run` stored of one build, whose number tells a user nothing.
+    pub fn is_one_run(&self) -> bool {
+        self.runs.len() == 1 && self.reports.iter().all(|report| !report.bases.is_empty())
     }
 
     /// The commits that the reports name, sorted.

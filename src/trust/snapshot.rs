@@ -144,8 +144,9 @@ fn without_outputs(paths: Vec<String>, top: &Path) -> impl Iterator<Item = Strin
     let mut sites = foldhash::HashMap::<String, bool>::default();
     paths.into_iter().filter(move |path| {
         let mut folders = path.match_indices('/').map(|(slash, _)| &path[..slash]);
-        !folders.any(|folder| *sites.entry(folder.into()).or_insert_with(|| output::is_site(&top.join(folder))))
-            && !(path.ends_with(".json") && is_history_or_export(&top.join(path)))
+        let is_in_site =
+            folders.any(|folder| *sites.entry(folder.into()).or_insert_with(|| output::is_site(&top.join(folder))));
+        !(is_in_site || path.ends_with(".json") && is_history_or_export(&top.join(path)))
     })
 }
 

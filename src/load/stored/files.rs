@@ -44,7 +44,7 @@ pub struct Head {
 pub enum Content {
     Base,
     State,
-    Report(ReportHead),
+    Report(Box<ReportHead>),
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]

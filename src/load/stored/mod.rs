@@ -46,7 +46,7 @@ pub fn read(inputs: &[&Input], roots: &Roots, age: Age, sink: &dyn Sink, stages:
                 groups.entry(input.path.clone()).or_insert_with(|| new(input.clone())).is_listed = true
             }
             Ok(Content::Report(head)) => match input.beside(&head.base).filter(|_| !head.base.contains(['/', '\\'])) {
-                Some(base) => groups.entry(base.path.clone()).or_insert_with(|| new(base)).reports.push((input, head)),
+                Some(base) => groups.entry(base.path.clone()).or_insert_with(|| new(base)).reports.push((input, *head)),
                 None => {
                     let base = shorten(&head.base, 60);
                     let message = format!(

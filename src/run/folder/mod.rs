@@ -140,7 +140,7 @@ impl Folder {
             runner => format!("{runner}-{}-{}", self.id, file_stem(&head.name)),
         };
         let body = ReportBody { hits: data.hits, files: records::entries(&data.rest), doubts };
-        let json = files::to_json(Content::Report(head.clone()), &body);
+        let json = files::to_json(Content::Report(head.clone().into()), &body);
         if let Some(file) = file {
             return self.replace(&file, &json).map(|()| file);
         }
@@ -161,7 +161,7 @@ impl Folder {
     pub fn amend(&self, stored: &Stored, head: ReportHead) -> Result<()> {
         let file = self.path.join(&stored.file);
         let (_, body) = files::read(&file).map_err(|fault| Error::input(format!("{}: {fault}", file.display())))?;
-        self.replace(&stored.file, &[&files::head_json(Content::Report(head)), body.as_bytes()].concat())
+        self.replace(&stored.file, &[&files::head_json(Content::Report(head.into())), body.as_bytes()].concat())
     }
 
     pub fn path_of(&self, file: &str) -> PathBuf {

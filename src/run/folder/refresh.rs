@@ -26,7 +26,9 @@ pub fn refresh(
     for (content, file) in found {
         match content {
             Some(Content::Base) => drop(by_base.entry(file).or_default()),
-            Some(Content::Report(head)) => by_base.entry(head.base.clone()).or_default().push(Stored { file, head }),
+            Some(Content::Report(head)) => {
+                by_base.entry(head.base.clone()).or_default().push(Stored { file, head: *head })
+            }
             Some(Content::State) => {}
             None => unknown.push(file),
         }

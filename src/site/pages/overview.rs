@@ -90,7 +90,7 @@ fn facts(site: &Site<'_>) -> Vec<String> {
         (project.files.len(), "file"),
         (classes, "class"),
         (if project.has_tests() { project.tests.names.len() } else { 0 }, "test"),
-        (analysis.log.reports.len(), "report"),
+        (if analysis.log.is_one_run() { 0 } else { analysis.log.reports.len() }, "report"),
     ];
     let counts = counts.into_iter().filter(|(count, _)| *count > 0).map(|(count, noun)| counted(count, noun));
     counts.chain(analysis.commit.as_deref().map(|commit| format!("commit {}", vcs::short(commit)))).collect()
