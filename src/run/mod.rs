@@ -34,6 +34,7 @@ use crate::model::TestOutcome;
 use crate::settings::options::Options;
 use crate::source::Roots;
 use crate::support::error::{Error, Result};
+use crate::support::files::work_tree_of;
 use crate::support::stages::Stages;
 use crate::support::text::{counted, some_of};
 use crate::support::threads::{self, locked, unlocked};
@@ -143,7 +144,7 @@ fn measure(options: &RunOptions, build: &Path, runner: &mut dyn Runner, scratch:
 
 /// The git work tree that holds the sources, or else their own folder.
 fn project_folder(source: Option<PathBuf>, roots: &Roots, build: &Path) -> PathBuf {
-    let work_tree = source.iter().flat_map(|source| source.ancestors()).find(|folder| folder.join(".git").exists());
+    let work_tree = source.as_deref().and_then(work_tree_of);
     work_tree.or(source.as_deref()).or(roots.project()).unwrap_or(build).into()
 }
 

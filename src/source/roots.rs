@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::support::error::{Error, Result};
+use crate::support::files::work_tree_of;
 
 /// All paths here have their links resolved.
 #[derive(Debug)]
@@ -25,9 +26,7 @@ impl Roots {
     pub fn new(named: &[PathBuf], inputs: &[PathBuf]) -> Result<Self> {
         let mut allowed = named.iter().map(|root| real_folder(root)).collect::<Result<Vec<_>>>()?;
         let current = dunce::canonicalize(".").ok();
-        let work_tree =
-            current.iter().flat_map(|current| current.ancestors()).find(|folder| folder.join(".git").exists());
-        let work_tree = work_tree.map(Path::to_owned);
+        let work_tree = current.as_deref().and_then(work_tree_of).map(Path::to_owned);
         let inputs: Vec<PathBuf> = inputs.iter().filter_map(|input| dunce::canonicalize(input).ok()).collect();
         // The root of the file system is no project: it is where a container starts.
         let project = work_tree.clone().or(current.clone()).filter(|project| project.parent().is_some());

@@ -65,6 +65,11 @@ pub fn is_build_folder(folder: &Path) -> bool {
         && !has(&["CMakeLists.txt", "meson.build", "configure", "configure.ac"])
 }
 
+/// The top of the git work tree that `folder` is in, which may be `folder` itself.
+pub fn work_tree_of(folder: &Path) -> Option<&Path> {
+    folder.ancestors().find(|folder| folder.join(".git").exists())
+}
+
 /// Whether a folder above the file, but inside its git work tree, is a build folder.
 pub fn is_in_build_folder(file: &Path) -> bool {
     file.ancestors().skip(1).take_while(|folder| !folder.join(".git").exists()).any(is_build_folder)

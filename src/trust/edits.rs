@@ -11,7 +11,7 @@ use foldhash::HashSet;
 
 use crate::source::slashed;
 use crate::support::cache::Cache;
-use crate::support::files::{FileDate, is_in_build_folder};
+use crate::support::files::{FileDate, is_in_build_folder, work_tree_of};
 use crate::vcs::{CommitId, Repository};
 
 /// Asks git each question once, and only about sources that are newer than their data.
@@ -87,13 +87,9 @@ impl Edits {
     }
 
     fn history_of(&self, file: &Path) -> Option<(Arc<Option<WorkTreeHistory>>, String)> {
-        let top = work_tree_of(file)?;
+        let top = work_tree_of(file.parent()?)?;
         Some((self.histories.get(top.into(), || WorkTreeHistory::new(top)), slashed(file.strip_prefix(top).ok()?)))
     }
-}
-
-pub fn work_tree_of(file: &Path) -> Option<&Path> {
-    file.ancestors().skip(1).find(|folder| folder.join(".git").exists())
 }
 
 impl WorkTreeHistory {

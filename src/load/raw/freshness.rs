@@ -21,12 +21,12 @@ use crate::source::structure::Structure;
 use crate::source::structure::decisions::Decisions;
 use crate::source::{self, Roots, lexer};
 use crate::support::cache::Cache;
-use crate::support::files::{FileDate, folder_of, is_in_build_folder};
+use crate::support::files::{FileDate, folder_of, is_in_build_folder, work_tree_of};
 use crate::support::stages::Stages;
 use crate::support::text::{decode, unix_line_ends};
 use crate::support::threads::locked;
 use crate::trust::build_plan::{BuildPlans, Standing};
-use crate::trust::edits::{self, Edits};
+use crate::trust::edits::Edits;
 use crate::trust::fit::{self, SourceLines};
 use crate::trust::renames::Candidates;
 
@@ -269,7 +269,7 @@ impl<'a> Freshness<'a> {
     /// Whether a deleted source's code has come to a file that no unit has, and nothing was compiled since.
     pub(super) fn was_renamed(&self, path: &SourcePath, data: &FileCoverage) -> bool {
         let Some(old) = self.sources.on_disk(path) else { return false };
-        let Some(top) = edits::work_tree_of(&old.file) else { return false };
+        let Some(top) = old.file.parent().and_then(work_tree_of) else { return false };
         self.renamed.get(top.into(), || Candidates::read(self.new_sources(&old.file).into_iter())).have(data)
     }
 
