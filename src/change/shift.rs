@@ -42,14 +42,15 @@ fn follow(edit: Option<&FileDiff>, line: u32) -> Option<u32> {
 }
 
 pub fn compare(old: &File, new: &File, edit: Option<&FileDiff>) -> FileChange {
+    let own: Vec<&Line> = old.data.lines.iter().filter(|line| !is_borrowed(line, old, new, edit)).collect();
     let mut change = FileChange {
-        before: without_noise(Totals { lines: comparable_lines(old, new, edit), ..old.totals }, old, new, edit),
+        before: without_noise(Totals { lines: comparable_lines(&own, old, new, edit), ..old.totals }, old, new, edit),
         lost: Shift::default(),
         gained: Shift::default(),
         earlier_tests: Vec::new(),
         is_misaligned: is_misaligned(old, new, edit),
     };
-    for was in old.data.lines.iter().filter(|line| !is_borrowed(line, old, new, edit)) {
+    for was in own {
         let number = follow(edit, was.number);
         if let Some(is) = number.and_then(|number| new.data.line(number)).filter(|is| is.count.ran() != was.count.ran())
         {
@@ -92,11 +93,11 @@ fn is_borrowed(line: &Line, old: &File, new: &File, edit: Option<&FileDiff>) -> 
 }
 
 /// The baseline's line figure, counted by the present rules. An edited source no longer shows the baseline's unused
-/// functions and markers, so those on unchanged lines are assumed to have been there before.
-fn comparable_lines(old: &File, new: &File, edit: Option<&FileDiff>) -> Ratio {
+/// functions and markers, so those on unchanged lines are assumed to have been there before. `own` are the
+/// baseline's lines whose hits are not borrowed.
+fn comparable_lines(own: &[&Line], old: &File, new: &File, edit: Option<&FileDiff>) -> Ratio {
     let is_stale = old.source.is_stale();
     let lacks_unused = is_stale && old.data.unused.is_empty() && old.excluded.is_none();
-    let own: Vec<&Line> = old.data.lines.iter().filter(|line| !is_borrowed(line, old, new, edit)).collect();
     if own.len() == old.data.lines.len() && (!lacks_unused || own.is_empty() && !old.is_edited_header()) {
         return old.totals.lines;
     }
