@@ -195,13 +195,12 @@ impl File {
         unused.is_some() && function.state == State::NeverRan
     }
 
-    pub fn lines_not_built(&self) -> u64 {
-        self.left_out.iter().filter(|one| one.reason == Reason::NotBuilt).count() as u64
+    pub fn count_left_out(&self, reason: Reason) -> u64 {
+        self.left_out.iter().filter(|one| one.reason == reason).count() as u64
     }
 
-    /// How many lines have no record for an unknown reason: they may be unused or not built.
-    pub fn lines_unrecorded(&self) -> u64 {
-        self.left_out.iter().filter(|one| one.reason == Reason::Unrecorded).count() as u64
+    pub fn lines_not_built(&self) -> u64 {
+        self.count_left_out(Reason::NotBuilt)
     }
 
     /// How many lines in `span` the user took out.

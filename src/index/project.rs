@@ -10,6 +10,7 @@ use super::scopes::{self, Scope};
 use super::uncounted::Uncounted;
 use crate::model::{CodeCategory, Tests, Totals};
 use crate::settings::config::ComponentSettings;
+use crate::source::left_out::Reason;
 use crate::support::error::Result;
 
 /// Files, folders, scopes and components refer to each other by their places in these lists.
@@ -74,8 +75,9 @@ impl Project {
         self.all_files().map(File::lines_not_built).chain(without_page).sum()
     }
 
+    /// How many lines have no record for an unknown reason: they may be unused or not built.
     pub fn lines_unrecorded(&self) -> u64 {
-        self.all_files().map(File::lines_unrecorded).sum()
+        self.all_files().map(|file| file.count_left_out(Reason::Unrecorded)).sum()
     }
 
     pub fn function(&self, id: FunctionId) -> (&File, &Function) {

@@ -64,28 +64,33 @@ fn exclusions<'a>(page: Page<'a>) -> Plan<'a> {
 }
 
 enum Unbuilt<'a> {
-    /// A file with lines that are not built, by its index in `Project::all_files`.
-    WithPage(usize),
-    /// A file with lines that no report has, which may be unused rather than not built. It is indexed likewise.
-    Unrecorded(usize),
+    /// A file by its index in `Project::all_files`, and why some of its lines have no records.
+    WithPage(usize, Reason),
     WithoutPage(&'a UnbuiltCode),
 }
 
 fn not_built<'a>(page: Page<'a>) -> Plan<'a> {
     let project = page.site.project;
-    let files = project.all_files().enumerate().map(|(at, file)| (Unbuilt::WithPage(at), file.lines_not_built()));
-    let unsure = project.all_files().enumerate().map(|(at, file)| (Unbuilt::Unrecorded(at), file.lines_unrecorded()));
+    let files = [Reason::NotBuilt, Reason::Unrecorded].into_iter().flat_map(|reason| {
+        project
+            .all_files()
+            .enumerate()
+            .map(move |(at, file)| (Unbuilt::WithPage(at, reason), file.count_left_out(reason)))
+    });
     let others = project.uncounted.unbuilt.iter().map(|code| (Unbuilt::WithoutPage(code), code.lines));
-    let mut all: Vec<(Unbuilt<'a>, u64)> = files.chain(unsure).chain(others).filter(|(_, lines)| *lines > 0).collect();
+    let mut all: Vec<(Unbuilt<'a>, u64)> = files.chain(others).filter(|(_, lines)| *lines > 0).collect();
     all.sort_by_key(|(_, lines)| std::cmp::Reverse(*lines));
-    let in_file = move |at: usize, reason: Reason, note: &'static str| {
-        let first = project.any_file(at).left_out.iter().find(|one| one.reason == reason);
-        let href = first.map(|first| page.file_href(at, Anchor::Line(first.line)));
-        Name { note: note.into(), href, ..file_name(page, at, 0) }
-    };
     let name = move |(code, _): &(Unbuilt<'a>, u64)| match *code {
-        Unbuilt::WithPage(at) => in_file(at, Reason::NotBuilt, if at < project.files.len() { "in part" } else { "" }),
-        Unbuilt::Unrecorded(at) => in_file(at, Reason::Unrecorded, "in no report: not built, or unused"),
+        Unbuilt::WithPage(at, reason) => {
+            let first = project.any_file(at).left_out.iter().find(|one| one.reason == reason);
+            let href = first.map(|first| page.file_href(at, Anchor::Line(first.line)));
+            let note = match reason {
+                Reason::Unrecorded => "in no report: not built, or unused",
+                _ if at < project.files.len() => "in part",
+                _ => "",
+            };
+            Name { note: note.into(), href, ..file_name(page, at, 0) }
+        }
         Unbuilt::WithoutPage(UnbuiltCode { path, files, .. }) => {
             let note = if path.ends_with('/') {
                 format!("{}, lines estimated", counted(*files, "file"))
