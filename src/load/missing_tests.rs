@@ -6,10 +6,12 @@ use crate::source::structure::decisions::Decision;
 
 pub fn add(file: &mut File) {
     let is_wanted = |condition: &Condition| condition.site.is_some() && !condition.count.ran();
-    if file.source.is_stale() || !file.data.conditions.iter().any(is_wanted) {
+    if !file.data.conditions.iter().any(is_wanted) {
         return;
     }
-    let Some(decisions) = file.parsed().and_then(|parsed| Some(parsed.structure()?.decisions())) else { return };
+    let Some(decisions) = file.parsed_as_measured().and_then(|parsed| Some(parsed.structure()?.decisions())) else {
+        return;
+    };
     let mut written: Vec<&Decision> = decisions.all().collect();
     written.sort_by_key(|decision| decision.conditions[0].span.end);
 
